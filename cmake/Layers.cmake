@@ -1,0 +1,27 @@
+if(GRAMARYE_SANITIZE)
+  add_compile_options(-fsanitize=${GRAMARYE_SANITIZE} -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${GRAMARYE_SANITIZE})
+endif()
+
+# Fused multiply-adds would make one seed's results differ between processors.
+add_compile_options(-ffp-contract=off)
+
+function(gramarye_warnings target)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
+                         $<$<BOOL:${GRAMARYE_WERROR}>:-Werror>)
+endfunction()
+
+# Makes the library gramarye_<folder> from the calling folder. Its include path holds a link to
+# that folder alone, so including a layer that is not named in USES fails to compile.
+function(gramarye_layer folder)
+  cmake_parse_arguments(ARG "" "" "SOURCES;USES;PRIVATE" ${ARGN})
+  set(view ${PROJECT_BINARY_DIR}/layers/${folder})
+  file(MAKE_DIRECTORY ${view})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${view}/${folder} SYMBOLIC)
+  add_library(gramarye_${folder} STATIC ${ARG_SOURCES})
+  target_include_directories(gramarye_${folder} PUBLIC ${view})
+  list(TRANSFORM ARG_USES PREPEND gramarye_)
+  target_link_libraries(gramarye_${folder} PUBLIC ${ARG_USES} fmt::fmt PRIVATE ${ARG_PRIVATE})
+  gramarye_warnings(gramarye_${folder})
+endfunction()

@@ -1,0 +1,86 @@
+// The way in to the core: run an engine on a model. Results depend on the settings and the seed,
+// never on the number of threads or (short of a time limit) on the clock.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "core/model.hpp"
+#include "core/posterior.hpp"
+#include "core/prior_settings.hpp"
+
+namespace gramarye {
+
+/// Four standard errors of this size are 0.01.
+inline constexpr double kDefaultTolerance = 0.0025;
+
+struct RunSettings {
+  Engine engine = Engine::automatic;
+  /// `distinct` needs a chain: `mcmc` or `tempering`.
+  Estimator estimator = Estimator::visits;
+  std::uint64_t seed = 1;
+  /// Independent chains, or populations for SMC. Each engine has its default.
+  std::optional<std::uint32_t> chains;
+  /// Run exactly this many steps in each chain, whatever the tolerance and budget.
+  std::optional<std::uint64_t> steps;
+  double tolerance = kDefaultTolerance;
+  /// Multiplies the default work budget.
+  double budget = 1;
+  std::optional<double> time_limit_seconds;
+  std::uint32_t threads = 1;
+  /// At least this many derivations are wanted in Posterior::best.
+  std::uint32_t best = 100;
+};
+
+/// Lets a front end watch and stop a run. Either function may be empty.
+struct Monitor {
+  /// Gets the fraction done, roughly. Called often, on the thread that started the run.
+  std::function<void(double)> progress;
+  /// Polled from every thread. Once it is true the run soon returns what it has.
+  std::function<bool()> interrupted;
+};
+
+/// Throws InputError for settings that cannot work, such as a size limit below the smallest tree
+/// or a space too large for the exact engine.
+Posterior run_engine(const Grammar& grammar, const PriorSettings& prior, const Model& model,
+                     const RunSettings& settings, const Monitor& monitor = {});
+
+/// The posterior after some of the trials.
+struct CurvePoint {
+  /// One for each statistic asked for at this point; empty if the trials so far are impossible.
+  std::vector<Estimate> statistics;
+  Estimate log_evidence;
+};
+
+struct Curve {
+  /// Point t has seen t trials, for t from 0 to Model::trials().
+  std::vector<CurvePoint> points;
+  Stop stop = Stop::tolerance;
+  bool converged = false;
+  std::uint64_t steps = 0;
+  double largest_mcse = 0;
+};
+
+/// Sequential Monte Carlo over trials. `wanted[t]` lists the statistics to report at point t.
+Curve run_curve(const Grammar& grammar, const PriorSettings& prior, const Model& model,
+                std::span<const std::vector<std::size_t>> wanted, const RunSettings& settings,
+                const Monitor& monitor = {});
+
+struct PriorDraws {
+  std::vector<Derivation> derivations;
+  /// The share of the prior that lies beyond the size limit, infinite trees included.
+  Estimate beyond_limit;
+};
+
+/// Independent draws from the prior, conditioned on the size limit.
+PriorDraws draw_from_prior(const Grammar& grammar, const PriorSettings& prior, std::size_t count,
+                           std::uint64_t seed);
+
+/// Eq. 3 or 4, before conditioning on size. The order of the productions does not matter.
+double log_prior(const Grammar& grammar, const PriorSettings& prior,
+                 std::span<const ProductionId> productions);
+
+}  // namespace gramarye

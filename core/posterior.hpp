@@ -1,0 +1,88 @@
+// What an engine returns. It speaks of derivations and statistics; the study layer turns these
+// into formulas, predictions and advice.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "grammar/grammar.hpp"
+
+namespace gramarye {
+
+enum class Engine { automatic, tempering, mcmc, smc, exact };
+enum class Estimator { visits, distinct };
+
+enum class Stop {
+  exact,      ///< nothing was left to estimate
+  tolerance,  ///< every standard error fell below the tolerance
+  steps,      ///< the steps asked for were run
+  budget,     ///< the work budget ran out first
+  time_limit,
+  interrupted,
+};
+
+/// A Monte Carlo estimate and its standard error, which is zero when the value is exact.
+struct Estimate {
+  double value = 0;
+  double mcse = 0;
+};
+
+struct WeightedTree {
+  Derivation derivation;
+  double probability = 0;
+  /// Eq. 3 or 4, before conditioning on size.
+  double log_prior = 0;
+  double log_likelihood = 0;
+};
+
+struct Diagnostics {
+  double largest_mcse = 0;
+  /// The worst split rank-normalised R-hat and bulk effective sample size among the traces of log
+  /// likelihood, log prior and size. R-hat is infinite when chains sit still on different values.
+  std::optional<double> rhat;
+  std::optional<double> ess;
+  /// False when chains disagree with each other, whatever their standard errors say.
+  bool chains_agree = true;
+  std::optional<double> acceptance_rate;
+  /// Tempering and SMC: how many temperatures were used.
+  std::optional<std::uint32_t> temperatures;
+  /// Tempering: journeys of a replica from the prior to the posterior and back.
+  std::optional<std::uint64_t> round_trips;
+  /// False when the evidence may be further off than its standard error says.
+  bool evidence_reliable = true;
+  /// The posterior mass of trees over half the size limit, or zero if no tree exceeds the limit.
+  /// Where it is not small, the limit shapes the answer.
+  double mass_near_limit = 0;
+  /// Estimator::distinct: the posterior mass of the trees that a chain weighted, on average.
+  std::optional<Estimate> distinct_coverage;
+};
+
+struct Posterior {
+  /// The engine that ran, never `automatic`.
+  Engine engine = Engine::exact;
+  Stop stop = Stop::exact;
+  /// Standard errors are within the tolerance and the chains agree.
+  bool converged = false;
+  /// False when no tree with a positive likelihood was found; then nothing below is filled in.
+  /// With Stop::exact that is a proof that the data are impossible.
+  bool possible = true;
+  std::uint64_t steps = 0;
+  std::uint32_t chains = 0;
+
+  /// The posterior mean of each of the model's statistics.
+  std::vector<Estimate> statistics;
+  /// Under the prior renormalised to the size limit.
+  std::optional<Estimate> log_evidence;
+  /// The most probable derivations found, best first, each with its own probability.
+  std::vector<WeightedTree> best;
+  /// When set, any tree within the size limit has probability
+  /// exp(log_prior + log_likelihood - log_normaliser), and `best` was weighted so.
+  std::optional<double> log_normaliser;
+  /// Distinct trees whose weights sum to one and stand for the whole posterior, its tail included.
+  /// Any other posterior mean can be estimated from them.
+  std::vector<WeightedTree> sample;
+  Diagnostics diagnostics;
+};
+
+}  // namespace gramarye

@@ -1,0 +1,36 @@
+// Derivation trees as flat arrays, so that a proposal is a few block copies and no allocation.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "grammar/grammar.hpp"
+
+namespace gramarye {
+
+struct Node {
+  ProductionId production;
+  /// Nodes in the subtree, this one included. The first child follows at once, and each later
+  /// child follows its elder sibling's subtree.
+  std::uint32_t size;
+  /// The evaluator's own summary of the subtree, such as its value or a hash. It travels with the
+  /// subtree, which is how unchanged parts of a proposal escape evaluation.
+  std::uint64_t note;
+};
+
+/// Nodes in preorder.
+using Tree = std::vector<Node>;
+using TreeView = std::span<const Node>;
+
+/// The positions, ascending, of the nodes whose notes are out of date. With a node come all of
+/// its ancestors.
+using Stale = std::span<const std::uint32_t>;
+
+/// The tree of a derivation, with no notes yet.
+Tree make_tree(const Grammar& grammar, std::span<const ProductionId> derivation);
+Derivation derivation_of(TreeView tree);
+/// 0, 1, ..., size - 1: what is stale in a tree with no notes.
+std::vector<std::uint32_t> every_node(std::size_t size);
+
+}  // namespace gramarye

@@ -1,0 +1,3 @@
+gramarye_layer(grammar
+  SOURCES error.cpp
+  PRIVATE Boost::headers)

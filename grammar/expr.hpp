@@ -1,0 +1,77 @@
+// Expressions, from the parser's output to the typed meaning of a production.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "grammar/error.hpp"
+#include "grammar/value.hpp"
+
+namespace gramarye {
+
+enum class Op {
+  // Only before names are resolved.
+  name,       ///< `name`
+  subscript,  ///< args[0][args[1], ...]
+
+  literal,   ///< `value`
+  hole,      ///< the production's child number `index`
+  self,      ///< `x`
+  context,   ///< the objects of x's scene
+  objects,   ///< every object of x's table
+  variable,  ///< Grammar::variables[index], written `name`
+  column,    ///< feature `name`, Vocabulary::columns[index], of the object args[0]
+  call,      ///< `name`(args); in a meaning, Vocabulary::functions[index]
+  list,      ///< [args]
+
+  logical_not,
+  logical_and,  ///< two or more arguments
+  logical_or,   ///< two or more arguments
+  logical_xor,
+  implies,
+  iff,
+  equal,
+  not_equal,
+  less,
+  less_equal,
+  greater,
+  greater_equal,
+  member,  ///< args[0] in args[1]
+  range,   ///< the integers from args[0] to args[1], inclusive
+  negate,
+  add,
+  subtract,
+  multiply,
+  divide,       ///< always real
+  modulo,       ///< takes the sign of the divisor
+  conditional,  ///< if args[0] then args[1] else args[2]
+
+  // Binders: variable `index`, written `name`, runs over the list args[0] in the body args[1].
+  // `size(L)`, `sum(L)`, `min(L)` and `max(L)` of a list are written with the ops further down.
+  exists,
+  forall,
+  count,
+  sum,
+  minimum,
+  maximum,
+  filter,  ///< the items for which the body holds
+
+  list_size,
+  list_sum,
+  list_minimum,
+  list_maximum,
+};
+
+/// Nesting is limited when text is read, so walking an expression by recursion is safe.
+struct Expr {
+  Op op = Op::literal;
+  Type type;
+  std::uint32_t index = 0;
+  std::string name;
+  Value value;
+  std::vector<Expr> args;
+  Place place;
+};
+
+}  // namespace gramarye

@@ -1,0 +1,62 @@
+// A grammar after expansion and checking: what every later layer works from.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "grammar/expr.hpp"
+
+namespace gramarye {
+
+using NonterminalId = std::uint32_t;
+using ProductionId = std::uint32_t;
+
+/// The productions of one tree, in preorder.
+using Derivation = std::vector<ProductionId>;
+
+inline constexpr NonterminalId kStart = 0;
+
+/// A variable that a binder introduces. Binders share one only when nonterminals below them use it.
+struct Variable {
+  std::string name;
+  Type type;
+};
+
+struct Production {
+  NonterminalId parent = 0;
+  /// The nonterminal of each hole, left to right.
+  std::vector<NonterminalId> children;
+  /// Positive and finite.
+  double weight = 1;
+  /// As written, with `for` variables replaced by their values: what is printed and parsed back.
+  Expr shape;
+  /// The same with every `def` inlined and every node typed: what is evaluated. A hole may appear
+  /// in it any number of times. A binder over anything but objects has a list with no hole and no
+  /// bound variable in it.
+  Expr meaning;
+  /// The column of each mention of a feature, for complexity and feature weights.
+  std::vector<std::uint32_t> features;
+};
+
+struct Nonterminal {
+  /// With its indices, as in `F["f1"]`.
+  std::string name;
+  Type type;
+  /// Its productions are [first, last).
+  ProductionId first = 0;
+  ProductionId last = 0;
+  /// The variables that some tree below it uses without binding them, ascending.
+  std::vector<std::uint32_t> free_variables;
+  Place place;
+};
+
+/// Invariants: every nonterminal is reachable and derives a finite tree; the start symbol has no
+/// free variable; no nonterminal derives itself alone.
+struct Grammar {
+  std::vector<Nonterminal> nonterminals;
+  std::vector<Production> productions;
+  std::vector<Variable> variables;
+};
+
+}  // namespace gramarye

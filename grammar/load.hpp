@@ -1,0 +1,71 @@
+// From text to a checked grammar, in two stages: reading tells which plugins are wanted, and
+// expanding needs their functions.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "grammar/grammar.hpp"
+#include "grammar/vocabulary.hpp"
+
+namespace gramarye {
+
+struct Argument {
+  std::string name;
+  Value value;
+  Place place;
+};
+
+/// A `prior`, `likelihood` or `use` statement: `name(argument = constant, ...)`.
+struct Directive {
+  std::string name;
+  std::vector<Argument> arguments;
+  Place place;
+};
+
+struct Statements;
+
+/// A grammar file with its includes, parsed but not expanded.
+struct Document {
+  std::optional<Directive> prior;
+  std::optional<Directive> likelihood;
+  std::vector<Directive> uses;
+  std::shared_ptr<const Statements> statements;
+};
+
+/// Finds the source that `include "path";` names from within `from`, or throws InputError. One
+/// file must always get one name, since that is how repeats and cycles are seen.
+using Includer = std::function<Source(const std::string& path, const Source& from)>;
+
+Document read_document(Source source, const Includer& includer);
+
+struct Expansion {
+  Grammar grammar;
+  /// Messages, with their places, about things that are legal but probably mistakes.
+  std::vector<std::string> warnings;
+};
+
+Expansion expand(const Document& document, const Vocabulary& vocabulary);
+
+/// The columns that a document names outright, typed by how it uses them, and whether it uses
+/// scenes and relations: enough to make up a table when a grammar is checked without data.
+struct Needs {
+  struct Column {
+    std::string name;
+    Type type;
+  };
+  std::vector<Column> columns;
+  bool scenes = false;
+  /// Whether it runs over `features`, `categorical` or `numeric`.
+  bool categorical = false;
+  bool numeric = false;
+};
+Needs guess_needs(const Document& document);
+
+/// Reads a constant as a user types it after `--set name=`; a bare word is text.
+Value parse_constant(const std::string& text);
+
+}  // namespace gramarye

@@ -1,0 +1,45 @@
+// What a grammar may refer to beyond itself. The layers above fill it in from the data and the
+// registry of primitives, so that this layer needs to know neither.
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "grammar/value.hpp"
+
+namespace gramarye {
+
+struct ColumnInfo {
+  std::string name;
+  Type type;
+  bool categorical = false;
+  /// What `values(f)` and `thresholds(f)` give, in order.
+  std::function<std::vector<Value>()> values;
+  std::function<std::vector<Value>()> thresholds;
+};
+
+/// Functions may share a name; a call takes the first whose parameters fit.
+struct FunctionInfo {
+  std::string name;
+  std::vector<Type> parameters;
+  Type result;
+  /// Calls it on constants, for `for`, `if` and `@`. Empty if it needs objects. One that returns
+  /// a list is a domain: it can be called on constants only.
+  std::function<Value(std::span<const Value>)> call;
+};
+
+struct Vocabulary {
+  std::vector<ColumnInfo> columns;
+  std::vector<FunctionInfo> functions;
+  /// The names that `relations` lists.
+  std::vector<std::string> relations;
+  /// Whether the data name scenes, which `context` needs.
+  bool has_scenes = false;
+  /// Columns of the table that are not features, each with the reason to give a grammar that
+  /// reads it, such as "it is the label".
+  std::vector<std::pair<std::string, std::string>> withheld;
+};
+
+}  // namespace gramarye

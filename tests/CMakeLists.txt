@@ -1,0 +1,20 @@
+find_package(doctest 2.4 REQUIRED)
+
+add_library(test_main STATIC main.cpp)
+target_link_libraries(test_main PUBLIC doctest::doctest)
+target_compile_definitions(test_main PUBLIC GRAMARYE_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                                            DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+# Tests spend their time in the library, so optimising them would only slow the build.
+target_compile_options(test_main PUBLIC -O1)
+
+# Makes test_<folder> from the calling folder's sources and registers it with CTest.
+function(gramarye_test folder)
+  cmake_parse_arguments(ARG "" "" "SOURCES;LINK" ${ARGN})
+  add_executable(test_${folder} ${ARG_SOURCES})
+  target_link_libraries(test_${folder} PRIVATE test_main ${ARG_LINK})
+  add_test(NAME ${folder} COMMAND test_${folder})
+endfunction()
+
+foreach(folder grammar core semantics study io cli)
+  add_subdirectory(${folder})
+endforeach()
