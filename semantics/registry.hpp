@@ -1,0 +1,94 @@
+// The functions and likelihoods that a grammar may name. Built-in ones are added by the same calls
+// as a plugin's, so nothing downstream can tell them apart.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "semantics/table_model.hpp"
+
+namespace gramarye {
+
+class Likelihood;
+struct LikelihoodInputs;
+struct Plugin;
+struct Primitive;
+
+/// A numeric parameter of a likelihood.
+struct Parameter {
+  std::string name;
+  double default_value = 0;
+  /// Both ends are allowed. `high` may be infinite, and then `inf` is a legal value.
+  double low = 0;
+  double high = 1;
+  /// Whether the text `unknown` integrates it out.
+  bool may_be_unknown = false;
+};
+
+struct LikelihoodInfo {
+  std::string name;
+  std::vector<Parameter> parameters;
+  /// The types of rule that it can score, and how their labels are coded.
+  std::vector<Kind> kinds;
+  Output output = Output::boolean;
+  std::function<std::unique_ptr<Likelihood>(const LikelihoodInputs&)> make;
+};
+
+/// Load every plugin file, `use` each of a document's `uses`, then call `finish_plugins`. After
+/// that it is only read, from any thread. Faults of a plugin are thrown as InputError.
+class Registry {
+ public:
+  Registry();
+  ~Registry();
+  Registry(const Registry&) = delete;
+  Registry& operator=(const Registry&) = delete;
+
+  /// Opens a library that the user named. It is set up by `use` or `finish_plugins`.
+  void load_plugin_file(const std::string& path);
+  /// Sets a plugin up with the directive's options: one loaded by file under that name, else
+  /// `<name>.so` in the first of `folders` that has it. Files that its options name are relative
+  /// to `grammar_folder`.
+  void use(const Directive& directive, std::span<const std::string> folders,
+           const std::string& grammar_folder);
+  /// Sets up, with no options, the plugins that were loaded by file and never used.
+  void finish_plugins();
+
+  /// These throw InputError if the name is taken.
+  void add_type(std::string name);
+  void add_primitive(Primitive primitive);
+  void add_likelihood(LikelihoodInfo likelihood);
+
+  [[nodiscard]] const std::vector<std::string>& types() const { return types_; }
+  [[nodiscard]] const std::vector<Primitive>& primitives() const { return primitives_; }
+  [[nodiscard]] const std::vector<LikelihoodInfo>& likelihoods() const { return likelihoods_; }
+  /// The likelihood that a directive names; throws InputError if there is none.
+  [[nodiscard]] const LikelihoodInfo& likelihood(const Directive& directive) const;
+
+ private:
+  /// First, so that libraries are closed after everything that points into them.
+  std::vector<std::shared_ptr<Plugin>> plugins_;
+  std::vector<std::string> types_;
+  std::vector<Primitive> primitives_;
+  std::vector<LikelihoodInfo> likelihoods_;
+};
+
+/// How to code the labels for rules of type `start`. Throws InputError if the likelihood is unknown
+/// or cannot score such rules.
+Output output_of(const Registry& registry, const Directive& likelihood, const Type& start);
+
+/// The value of each of a likelihood's parameters, in order, with defaults filled in; none for one
+/// that is `unknown`. Throws InputError for a bad name or value.
+std::vector<std::optional<double>> parameter_values(const LikelihoodInfo& info,
+                                                    const Directive& directive);
+
+/// What a grammar may say about a table; `objects` and `registry` must outlive it. Columns are the
+/// features, in order; `withheld` is left to the caller. A numeric column has at most
+/// `max_thresholds` thresholds.
+Vocabulary make_vocabulary(const Objects& objects, const Registry& registry,
+                           std::size_t max_thresholds);
+
+}  // namespace gramarye
