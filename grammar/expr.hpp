@@ -11,7 +11,7 @@
 namespace gramarye {
 
 enum class Op {
-  // Only before names are resolved.
+  // Never in a meaning.
   name,       ///< `name`
   subscript,  ///< args[0][args[1], ...]
 

@@ -26,14 +26,17 @@ struct Directive {
   Place place;
 };
 
+/// What is private to this layer lives in `gram`.
+namespace gram {
 struct Statements;
+}
 
 /// A grammar file with its includes, parsed but not expanded.
 struct Document {
   std::optional<Directive> prior;
   std::optional<Directive> likelihood;
   std::vector<Directive> uses;
-  std::shared_ptr<const Statements> statements;
+  std::shared_ptr<const gram::Statements> statements;
 };
 
 /// Finds the source that `include "path";` names from within `from`, or throws InputError. One
@@ -63,7 +66,8 @@ struct Needs {
   bool categorical = false;
   bool numeric = false;
 };
-Needs guess_needs(const Document& document);
+/// With `functions`, a column that is passed to one takes the type of that parameter.
+Needs guess_needs(const Document& document, std::span<const FunctionInfo> functions = {});
 
 /// Reads a constant as a user types it after `--set name=`; a bare word is text.
 Value parse_constant(const std::string& text);

@@ -1,0 +1,191 @@
+// Gathers a file and its includes. Each file is taken in before those that it includes, so "the
+// first wins" gives the main file its say over the start symbol, the prior and the likelihood.
+#include <limits>
+#include <set>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "grammar/constants.hpp"
+#include "grammar/lexer.hpp"
+#include "grammar/limits.hpp"
+
+namespace gramarye {
+namespace {
+
+using namespace gram;
+
+void read_bare_words(Expr& expr) {
+  if (expr.op == Op::name) {
+    expr = literal(expr.name == "inf" ? number_value(std::numeric_limits<double>::infinity())
+                                      : text_value(expr.name),
+                   expr.place);
+  }
+  if (expr.op == Op::call || expr.op == Op::column || is_binder(expr.op)) {
+    throw InputError(expr.place, "an argument must be a plain constant",
+                     "write a number, a word, a list, or text in double quotes");
+  }
+  for (Expr& arg : expr.args) read_bare_words(arg);
+}
+
+bool same_directive(const Directive& a, const Directive& b) {
+  return a.name == b.name &&
+         std::ranges::equal(a.arguments, b.arguments, [](const Argument& p, const Argument& q) {
+           return p.name == q.name && p.value == q.value;
+         });
+}
+
+bool same_definition(const Definition& a, const Definition& b) {
+  return std::ranges::equal(a.parameters, b.parameters, {}, &Name::text, &Name::text) &&
+         print_expression(a.body) == print_expression(b.body);
+}
+
+/// Evaluates the arguments of directives, which can refer to nothing.
+class PlainConstants {
+ public:
+  Value evaluate(Expr expr) {
+    read_bare_words(expr);
+    return interpreter_.evaluate(expr, nullptr);
+  }
+
+ private:
+  Statements statements_;
+  Vocabulary vocabulary_;
+  Workspace workspace_{statements_, vocabulary_};
+  Interpreter interpreter_{workspace_};
+};
+
+class Gatherer {
+ public:
+  explicit Gatherer(const Includer& includer) : includer_(includer) {}
+
+  Document run(Source source) {
+    statements_->file = source.name;
+    take_in(std::move(source));
+    resolve_names(*statements_);
+    document_.statements = statements_;
+    return std::move(document_);
+  }
+
+ private:
+  void take_in(Source text) {
+    const auto source = admit(std::move(text));
+    bytes_ += source->text.size();
+    seen_.insert(source->name);
+    File file = parse_file(source);
+    std::ranges::move(file.rules, std::back_inserter(statements_->rules));
+    for (Definition& definition : file.definitions) define(std::move(definition));
+    apply(file.settings);
+    route_.push_back(source->name);
+    for (const Name& path : file.includes) include(path, *source);
+    route_.pop_back();
+  }
+
+  [[nodiscard]] Source fetch(const Name& path, const Source& from) const {
+    if (!includer_) throw InputError(path.place, "no file can be included here");
+    try {
+      return includer_(path.text, from);
+    } catch (const InputError& error) {
+      // The includer knows the cause, and only we know the place.
+      constexpr std::string_view kHint = "\nhint: ";
+      const std::string_view message = error.what();
+      const std::size_t split = message.find(kHint);
+      throw InputError(path.place, message.substr(0, split),
+                       split == std::string_view::npos ? "" : message.substr(split + kHint.size()));
+    }
+  }
+
+  void include(const Name& path, const Source& from) {
+    const auto check = [&](std::size_t amount, std::size_t limit, std::string_view what) {
+      if (amount > limit) throw InputError(path.place, fmt::format("more than {} {}", limit, what));
+    };
+    check(++includes_, limits::kIncludes, "includes");
+    check(route_.size(), limits::kIncludeDepth, "levels of includes");
+    Source source = fetch(path, from);
+    if (const auto loop = std::ranges::find(route_, source.name); loop != route_.end()) {
+      throw InputError(path.place,
+                       fmt::format("{0} includes itself: {1} -> {0}", source.name,
+                                   fmt::join(loop, route_.end(), " -> ")),
+                       "remove one of these includes");
+    }
+    if (seen_.contains(source.name)) return;
+    check(bytes_ + source.text.size(), limits::kTextBytes, "bytes in a grammar and its includes");
+    take_in(std::move(source));
+  }
+
+  void define(Definition definition) {
+    const Name name = definition.name;
+    const auto earlier = statements_->definitions.find(name.text);
+    if (earlier == statements_->definitions.end()) {
+      statements_->definitions.emplace(name.text, std::move(definition));
+    } else if (!same_definition(earlier->second, definition)) {
+      throw InputError(name.place, fmt::format("`{}` has two different definitions", name.text),
+                       "rename one; " + describe(earlier->second.name.place, "the other is here"));
+    }
+  }
+
+  Directive evaluate(const Setting& setting) {
+    Directive directive{.name = setting.name.text, .place = setting.name.place};
+    for (const auto& [name, value] : setting.arguments) {
+      if (std::ranges::count(directive.arguments, name.text, &Argument::name) > 0) {
+        throw InputError(name.place, fmt::format("`{}` is given twice", name.text), "remove one");
+      }
+      directive.arguments.push_back({name.text, constants_.evaluate(value), name.place});
+    }
+    return directive;
+  }
+
+  void use(Directive plugin) {
+    const auto same = [&](const Directive& other) { return same_directive(plugin, other); };
+    if (std::ranges::any_of(document_.uses, same)) return;
+    if (document_.uses.size() == limits::kIncludes) {
+      throw InputError(plugin.place, fmt::format("more than {} plugins", limits::kIncludes));
+    }
+    document_.uses.push_back(std::move(plugin));
+  }
+
+  void apply(const std::vector<Setting>& settings) {
+    std::set<std::string> stated;
+    for (const Setting& setting : settings) {
+      const auto& [keyword, place] = setting.keyword;
+      Directive directive = evaluate(setting);
+      if (keyword == "use") {
+        use(std::move(directive));
+        continue;
+      }
+      if (!stated.insert(keyword).second) {
+        throw InputError(place, fmt::format("this file already has a `{}`", keyword), "remove one");
+      }
+      auto& slot = keyword == "prior" ? document_.prior : document_.likelihood;
+      if (!slot) slot = std::move(directive);
+    }
+  }
+
+  const Includer& includer_;
+  Document document_;
+  std::shared_ptr<Statements> statements_ = std::make_shared<Statements>();
+  PlainConstants constants_;
+  std::set<std::string> seen_;
+  std::vector<std::string> route_;
+  std::size_t bytes_ = 0;
+  std::size_t includes_ = 0;
+};
+
+}  // namespace
+
+Document read_document(Source source, const Includer& includer) {
+  return Gatherer(includer).run(std::move(source));
+}
+
+Value parse_constant(const std::string& text) {
+  const auto source = admit({"the value", text});
+  try {
+    return PlainConstants().evaluate(parse_expression(source));
+  } catch (const InputError&) {
+    // A shell has already taken the quotes from a path or a phrase.
+    if (text.empty() || text.front() == '"' || text.front() == '[') throw;
+    return text_value(text);
+  }
+}
+
+}  // namespace gramarye

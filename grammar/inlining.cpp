@@ -1,0 +1,138 @@
+// From a shape to a meaning: definitions are inlined, and what exists only during expansion is
+// folded to literals. Arguments are finished before they are put in, and a definition's binders get
+// marks of their own, so no variable can be captured.
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "grammar/constants.hpp"
+#include "grammar/limits.hpp"
+#include "grammar/stages.hpp"
+
+namespace gramarye::gram {
+namespace {
+
+class Inliner {
+ public:
+  Inliner(Production& production, Workspace& workspace)
+      : production_(production), workspace_(workspace), interpreter_(workspace) {}
+
+  void run() { production_.meaning = convert(production_.shape, nullptr, 1); }
+
+ private:
+  /// A parameter with its argument, or a binder's variable with its mark.
+  struct Local {
+    std::string_view name;
+    const Expr* argument = nullptr;
+    std::uint32_t mark = 0;
+    const Local* outer = nullptr;
+  };
+
+  static const Local* find(const std::string& name, const Local* scope) {
+    while (scope != nullptr && scope->name != name) scope = scope->outer;
+    return scope;
+  }
+
+  void check(std::size_t amount, std::size_t limit, std::string_view what) const {
+    if (amount <= limit) return;
+    throw InputError(
+        production_.shape.place,
+        fmt::format("with its definitions put in, this has more than {} {}", limit, what),
+        "an argument is copied to each use of its parameter; use fewer levels of `def`");
+  }
+
+  Expr make(const Expr& model, std::size_t depth) {
+    terms_ += workspace_.keep(model);
+    check(terms_, limits::kTermsInProduction, "terms");
+    check(depth, limits::kInlinedNesting, "levels of nesting");
+    return head_of(model);
+  }
+
+  Expr copy(const Expr& expr, std::size_t depth) {
+    Expr node = make(expr, depth);
+    for (const Expr& arg : expr.args) node.args.push_back(copy(arg, depth + 1));
+    return node;
+  }
+
+  Expr convert(const Expr& expr, const Local* scope, std::size_t depth) {
+    const bool is_word = expr.op == Op::name || expr.op == Op::variable;
+    const Local* local = is_word ? find(expr.name, scope) : nullptr;
+    if (local != nullptr && local->argument != nullptr) return copy(*local->argument, depth);
+    Expr node = make(expr, depth);
+    if (local != nullptr) node.index = local->mark;
+    if (is_binder(expr.op)) node.index = mentions(expr.args[1], Op::hole) ? 0 : ++marks_;
+    const Local bound{expr.name, nullptr, node.index, scope};
+    for (const Expr& arg : expr.args) {
+      const bool in_body = is_binder(expr.op) && !node.args.empty();
+      node.args.push_back(convert(arg, in_body ? &bound : scope, depth + 1));
+    }
+    finish(node, depth);
+    return node;
+  }
+
+  void finish(Expr& node, std::size_t depth) {
+    if (node.op == Op::subscript) return subscript(node);
+    if (node.op == Op::column) return column(node);
+    if (node.op == Op::call) return call(node, depth);
+    const bool negative_literal =
+        node.op == Op::negate && node.args[0].op == Op::literal && is_number(node.args[0].type);
+    if (node.op == Op::name || negative_literal) fold(node);
+  }
+
+  void fold(Expr& node) {
+    node = embed(interpreter_.evaluate(node, nullptr), node.place, workspace_);
+  }
+
+  void column(Expr& node) {
+    node.index = workspace_.column(node.name, node.place);
+    production_.features.push_back(node.index);
+  }
+
+  void subscript(Expr& node) {
+    Value index = interpreter_.evaluate(node.args[1], nullptr);
+    if (node.args.size() == 2 && is_a(index.type, Kind::text)) {
+      node.op = Op::column;
+      node.name = std::move(index.text);
+      node.args.pop_back();
+      return column(node);
+    }
+    if (node.args[0].op == Op::self) {
+      throw InputError(node.place, "a column is chosen by one name, in text",
+                       "write `x.name`, `x[\"name\"]`, or `x[features[0]]` for the first");
+    }
+    fold(node);
+  }
+
+  void call(Expr& node, std::size_t depth) {
+    const auto& definitions = workspace_.statements.definitions;
+    if (const auto found = definitions.find(node.name); found != definitions.end()) {
+      std::vector<Local> frame(node.args.size());
+      const Local* scope = nullptr;
+      for (std::size_t i = 0; i < frame.size(); ++i) {
+        frame[i] = {found->second.parameters[i].text, &node.args[i], 0, scope};
+        scope = &frame[i];
+      }
+      Expr body = convert(found->second.body, scope, depth + 1);
+      body.place = node.place;
+      node = std::move(body);
+    } else if (const auto op = reduction_of(node)) {
+      node.op = *op;
+    } else if (is_column_list(node) || workspace_.is_domain(node.name)) {
+      fold(node);
+    }
+  }
+
+  Production& production_;
+  Workspace& workspace_;
+  Interpreter interpreter_;
+  std::size_t terms_ = 0;
+  std::uint32_t marks_ = 0;
+};
+
+}  // namespace
+
+void inline_definitions(Production& production, Workspace& workspace) {
+  Inliner(production, workspace).run();
+}
+
+}  // namespace gramarye::gram

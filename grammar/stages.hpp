@@ -1,0 +1,49 @@
+// The stages of an expansion, in the order in which they run. Each fills in more of one Grammar.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "grammar/workspace.hpp"
+
+namespace gramarye::gram {
+
+/// The nonterminals that the start leads to, with each production's shape, weight and children.
+Grammar instantiate(Workspace& workspace);
+
+/// Drops nonterminals that were left with no productions, and whatever depends on them. Refuses a
+/// nonterminal that never ends or that derives itself alone.
+void prune(Grammar& grammar, Workspace& workspace);
+
+/// For each nonterminal, the variables that it needs bound, by name; their types come later.
+using FreeVariables = std::vector<std::map<std::string, std::optional<Type>>>;
+
+/// Refuses a grammar in which some route from the start leaves a variable unbound.
+FreeVariables find_free_variables(const Grammar& grammar, Workspace& workspace);
+
+/// Sets a production's features and its meaning, still without types. A binder whose variable is
+/// visible below its holes has index 0, as have the uses of that variable; each other binder
+/// shares a positive index with its uses, so that nothing is captured.
+void inline_definitions(Production& production, Workspace& workspace);
+
+void infer_types(Grammar& grammar, FreeVariables& free, Workspace& workspace);
+
+/// Sets the type of a node other than a variable or a hole from the types of its arguments.
+void check_node(Expr& node, Workspace& workspace);
+/// The type of a binder's variable, given that of its list.
+Type check_domain(const Expr& binder);
+
+/// Fills Grammar::variables, and points binders, their uses and nonterminals at it.
+void number_variables(Grammar& grammar, const FreeVariables& free);
+
+/// For each nonterminal, the productions that have it as a child, once for each such hole.
+std::vector<std::vector<ProductionId>> users_of(const Grammar& grammar);
+
+/// As in `S -> A -> B`, shortened if long.
+std::string print_route(const Grammar& grammar, std::span<const NonterminalId> route);
+
+/// A constant as a node of a production. Throws InputError if it has no spelling as a literal.
+Expr embed(const Value& value, const Place& place, Workspace& workspace);
+
+}  // namespace gramarye::gram

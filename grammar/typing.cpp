@@ -1,0 +1,209 @@
+// The typing rule of each operator, with the fix for each common way of breaking it.
+#include <fmt/format.h>
+
+#include "grammar/stages.hpp"
+
+namespace gramarye::gram {
+namespace {
+
+std::string described(const Expr& expr) {
+  return fmt::format("`{}` is {}", print_briefly(expr), with_article(expr.type));
+}
+
+[[noreturn]] void fail(const Expr& node, const Expr& arg, std::string_view wanted,
+                       std::string_view hint) {
+  throw InputError(
+      arg.place, fmt::format("`{}` needs {}, but {}", spelling_of(node.op), wanted, described(arg)),
+      hint);
+}
+
+void need_boolean(const Expr& node, const Expr& arg) {
+  if (is_a(arg.type, Kind::boolean)) return;
+  std::string_view form = "write a comparison, such as `{} == x`";
+  if (is_number(arg.type)) form = "write a comparison, such as `{} == 1`";
+  if (is_a(arg.type, Kind::text)) form = "write a comparison, such as `{} == \"yes\"`";
+  if (arg.type.depth > 0) form = "write a comparison, such as `size({}) > 0`";
+  fail(node, arg, "a Boolean", fmt::format(fmt::runtime(form), print_briefly(arg)));
+}
+
+void need_number(const Expr& node, const Expr& arg) {
+  if (is_number(arg.type)) return;
+  std::string_view form = "only numbers have order and arithmetic; compare `{}` with `==` or `in`";
+  if (is_a(arg.type, Kind::boolean)) form = "write `(if {} then 1 else 0)`";
+  if (is_a(arg.type, Kind::object)) form = "name one of its columns, as in `{}.size`";
+  if (arg.type.depth > 0) form = "write `size({0})`, `sum({0})`, `min({0})` or `max({0})`";
+  fail(node, arg, "a number", fmt::format(fmt::runtime(form), print_briefly(arg)));
+}
+
+void need_list(const Expr& node, const Expr& arg) {
+  if (arg.type.depth == 0) fail(node, arg, "a list", "write `[a, b]`, `1..10` or `context`");
+}
+
+bool is_empty_list(const Expr& expr) {
+  return expr.type.depth > 0 && expr.args.empty() &&
+         (expr.op == Op::list || (expr.op == Op::literal && expr.value.items.empty()));
+}
+
+/// An empty list has no items to give it a type, so it takes the one that its place asks for.
+void adapt_empty(Expr& list, const Type& wanted) {
+  if (!is_empty_list(list) || wanted.depth != 1) return;
+  list.type = wanted;
+  list.value.type = wanted;
+}
+
+[[noreturn]] void fail_unlike(const Expr& node, const Expr& a, const Expr& b,
+                              std::string_view what) {
+  const auto either = [&](Kind kind) { return a.type.kind == kind || b.type.kind == kind; };
+  std::string_view hint = "give both the same type";
+  if (either(Kind::text)) hint = "text is written in double quotes, and numbers without";
+  if (either(Kind::boolean)) hint = "a Boolean is `true` or `false`, and is not a number or text";
+  if (either(Kind::object)) hint = "name a column of the object, as in `x.size`";
+  throw InputError(node.place, fmt::format("{}: {} and {}", what, described(a), described(b)),
+                   hint);
+}
+
+Type comparison(Expr& node) {
+  const Expr& left = node.args[0];
+  Expr& right = node.args[1];
+  if (node.op == Op::member) {
+    need_list(node, right);
+    adapt_empty(right, list_of(left.type));
+    if (!common_type(left.type, item_of(right.type))) {
+      fail_unlike(node, left, right, "`in` needs a list of items like the value");
+    }
+  } else if (node.op == Op::equal || node.op == Op::not_equal) {
+    if (left.type.depth > 0 || right.type.depth > 0) {
+      fail(node, left.type.depth > 0 ? left : right, "single values",
+           "write `a in list`, or compare two lists with `forall`");
+    }
+    if (!common_type(left.type, right.type)) fail_unlike(node, left, right, "cannot compare these");
+  } else {
+    for (const Expr& arg : node.args) need_number(node, arg);
+  }
+  return {Kind::boolean};
+}
+
+Type arithmetic(const Expr& node) {
+  bool real = node.op == Op::divide;
+  for (const Expr& arg : node.args) {
+    need_number(node, arg);
+    real = real || arg.type.kind == Kind::real;
+    if (real && node.op == Op::range) fail(node, arg, "integers", "write `a <= v and v <= b`");
+  }
+  return {real ? Kind::real : Kind::integer, node.op == Op::range ? 1 : 0};
+}
+
+Type conditional(Expr& node) {
+  need_boolean(node, node.args[0]);
+  adapt_empty(node.args[1], node.args[2].type);
+  adapt_empty(node.args[2], node.args[1].type);
+  if (const auto type = common_type(node.args[1].type, node.args[2].type)) return *type;
+  fail_unlike(node, node.args[1], node.args[2], "the branches of `if` differ");
+}
+
+Type list(const Expr& node) {
+  Type type = node.args.empty() ? Type{Kind::integer} : node.args[0].type;
+  for (const Expr& item : node.args) {
+    const auto common = common_type(type, item.type);
+    if (!common) fail_unlike(node, node.args[0], item, "the items of this list differ");
+    type = *common;
+  }
+  return list_of(type);
+}
+
+Type binder(const Expr& node) {
+  const Expr& body = node.args[1];
+  if (node.op == Op::sum || node.op == Op::minimum || node.op == Op::maximum) {
+    need_number(node, body);
+    return body.type;
+  }
+  need_boolean(node, body);
+  if (node.op == Op::filter) return node.args[0].type;
+  return {node.op == Op::count ? Kind::integer : Kind::boolean};
+}
+
+Type reduction(const Expr& node) {
+  const Expr& items = node.args[0];
+  need_list(node, items);
+  if (node.op == Op::list_size) return {Kind::integer};
+  if (!is_number(item_of(items.type))) {
+    fail(node, items, "a list of numbers",
+         fmt::format("write `{}(y in {}: ...)`", spelling_of(node.op), print_briefly(items)));
+  }
+  return item_of(items.type);
+}
+
+Type column(const Expr& node, const Workspace& workspace) {
+  const Expr& owner = node.args[0];
+  if (is_a(owner.type, Kind::object)) return workspace.vocabulary.columns[node.index].type;
+  throw InputError(
+      node.place, fmt::format("only an object has columns, but {}", described(owner)),
+      fmt::format("write `x{0}`, or `exists y in context: y{0} ...`", print_column(node.name)));
+}
+
+Type call(Expr& node, const Workspace& workspace) {
+  std::vector<Type> types(node.args.size());
+  std::ranges::transform(node.args, types.begin(), &Expr::type);
+  node.index = workspace.overload(node, types);
+  return workspace.vocabulary.functions[node.index].result;
+}
+
+Type type_of(Expr& node, const Workspace& workspace) {
+  const Op op = node.op;
+  if (is_connective(op)) {
+    for (const Expr& arg : node.args) need_boolean(node, arg);
+    return {Kind::boolean};
+  }
+  if (op >= Op::equal && op <= Op::member) return comparison(node);
+  if (op >= Op::range && op <= Op::modulo) return arithmetic(node);
+  if (is_binder(op)) return binder(node);
+  if (op >= Op::list_size) return reduction(node);
+  if (op == Op::context && !workspace.vocabulary.has_scenes) {
+    throw InputError(node.place, "`context` needs scenes, and the data name none",
+                     "pass --context COLUMN, or write `objects` for every row");
+  }
+  switch (op) {
+    case Op::self:
+      return {Kind::object};
+    case Op::context:
+    case Op::objects:
+      return {Kind::object, 1};
+    case Op::column:
+      return column(node, workspace);
+    case Op::call:
+      return call(node, workspace);
+    case Op::list:
+      return list(node);
+    case Op::conditional:
+      return conditional(node);
+    default:
+      return node.value.type;
+  }
+}
+
+}  // namespace
+
+void check_node(Expr& node, Workspace& workspace) {
+  node.type = type_of(node, workspace);
+  if (node.type.depth <= 1) return;
+  throw InputError(node.place, "a production cannot hold a list of lists",
+                   "take it apart with `for`, as in `x.n in row for row in [[1, 2], [3]]`");
+}
+
+Type check_domain(const Expr& binder) {
+  const Expr& items = binder.args[0];
+  need_list(binder, items);
+  if (items.type.kind != Kind::object &&
+      (mentions(items, Op::hole) || mentions(items, Op::variable))) {
+    throw InputError(
+        items.place,
+        fmt::format("a binder over {} needs a list with no nonterminal or bound variable in it",
+                    with_article(items.type)),
+        fmt::format("run over a fixed list and test in the body, as in `exists {0} in 1..100: "
+                    "{0} in {1} and ...`",
+                    binder.name, print_briefly(items)));
+  }
+  return item_of(items.type);
+}
+
+}  // namespace gramarye::gram
