@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "semantics/primitive.hpp"
 #include "semantics/table_model.hpp"
 
 namespace gramarye {
@@ -16,7 +17,6 @@ namespace gramarye {
 class Likelihood;
 struct LikelihoodInputs;
 struct Plugin;
-struct Primitive;
 
 /// A numeric parameter of a likelihood.
 struct Parameter {
@@ -29,6 +29,13 @@ struct Parameter {
   bool may_be_unknown = false;
 };
 
+/// The objects on which a likelihood needs the rule's output.
+enum class Scope {
+  labelled,
+  universe,  ///< all of the table's
+  features,  ///< all, with no two merged unless every feature agrees
+};
+
 struct LikelihoodInfo {
   std::string name;
   std::vector<Parameter> parameters;
@@ -36,6 +43,7 @@ struct LikelihoodInfo {
   std::vector<Kind> kinds;
   Output output = Output::boolean;
   std::function<std::unique_ptr<Likelihood>(const LikelihoodInputs&)> make;
+  Scope scope = Scope::labelled;
 };
 
 /// Load every plugin file, `use` each of a document's `uses`, then call `finish_plugins`. After
@@ -84,6 +92,9 @@ Output output_of(const Registry& registry, const Directive& likelihood, const Ty
 /// that is `unknown`. Throws InputError for a bad name or value.
 std::vector<std::optional<double>> parameter_values(const LikelihoodInfo& info,
                                                     const Directive& directive);
+
+/// A hint for a word that is not among the choices: the nearest, or else all of them.
+std::string suggest(std::string_view word, std::span<const std::string> choices);
 
 /// What a grammar may say about a table; `objects` and `registry` must outlive it. Columns are the
 /// features, in order; `withheld` is left to the caller. A numeric column has at most

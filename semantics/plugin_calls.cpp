@@ -1,0 +1,311 @@
+#include "semantics/plugin_calls.hpp"
+
+#include <deque>
+
+#include <fmt/format.h>
+
+#include "semantics/compiled.hpp"
+#include "semantics/likelihood.hpp"
+
+namespace gramarye {
+namespace {
+
+std::shared_ptr<void> own(void* state, void (*destroy)(void*)) {
+  return {state, [destroy](void* owned) {
+            if (destroy != nullptr) destroy(owned);
+          }};
+}
+
+/// Collects the results of one call as cells.
+class Results : public gramarye_results {
+ public:
+  Results(const std::string& owner, Kind kind, Strings* strings, LineVector<double>& cells)
+      : gramarye_results{on_number, on_bytes, on_fail},
+        owner_(owner),
+        kind_(kind),
+        strings_(strings),
+        cells_(cells) {
+    cells.clear();
+  }
+
+  /// Makes the call, and throws whatever went wrong in it.
+  template <class Call>
+  void during(const Call& call) {
+    guarded(call);
+    if (fault_) refuse(*fault_);
+  }
+
+  [[noreturn]] void refuse(std::string_view why) const {
+    throw InputError(fmt::format("`{}`, from a plugin, failed: {}", owner_, why));
+  }
+
+ private:
+  template <class Action>
+  void guarded(const Action& action) {
+    try {
+      action();
+    } catch (const std::exception& error) {
+      if (!fault_) fault_ = error.what();
+    } catch (...) {
+      if (!fault_) fault_ = "it threw an exception";
+    }
+  }
+
+  static void on_number(gramarye_results* results, double number) {
+    auto& self = static_cast<Results&>(*results);
+    self.guarded([&] {
+      if (std::isnan(number)) return self.cells_.push_back(kUndefined);
+      if (is_interned(self.kind_, 0))
+        throw std::runtime_error("it gave a number in place of bytes");
+      if (self.kind_ == Kind::integer && number != std::floor(number)) {
+        throw std::runtime_error(fmt::format("it gave {} in place of an integer", number));
+      }
+      self.cells_.push_back(self.kind_ == Kind::boolean ? (number != 0 ? 1 : 0) : number + 0.0);
+    });
+  }
+
+  static void on_bytes(gramarye_results* results, const char* data, std::size_t size) {
+    auto& self = static_cast<Results&>(*results);
+    self.guarded([&] {
+      if (!is_interned(self.kind_, 0))
+        throw std::runtime_error("it gave bytes in place of a number");
+      const bool fits = size <= (self.kind_ == Kind::text ? kLongestText : kLongestOpaque);
+      self.cells_.push_back(fits ? self.strings_->intern({data, size}) : kUndefined);
+    });
+  }
+
+  static void on_fail(gramarye_results* results, const char* message) {
+    auto& self = static_cast<Results&>(*results);
+    if (!self.fault_) self.fault_ = message != nullptr ? message : "no reason was given";
+  }
+
+  const std::string& owner_;
+  Kind kind_;
+  Strings* strings_;
+  LineVector<double>& cells_;
+  std::optional<std::string> fault_;
+};
+
+struct PluginFunction {
+  std::string name;
+  std::vector<Type> parameters;
+  Type result;
+  decltype(gramarye_function::call) call;
+  std::shared_ptr<void> state;
+
+  void operator()(const Batch& batch) const {
+    // Kept between calls so that evaluation allocates nothing.
+    thread_local LineVector<std::size_t> defined;
+    thread_local LineVector<double> cells;
+    defined.clear();
+    for (std::size_t i = 0; i < batch.count; ++i) {
+      batch.results[i] = kUndefined;
+      const auto lacks = [i](const double* column) { return std::isnan(column[i]); };
+      if (std::ranges::none_of(batch.arguments, lacks)) defined.push_back(i);
+    }
+    if (result.depth == 0) {
+      if (!defined.empty()) invoke(batch, defined, cells);
+      for (std::size_t i = 0; i < defined.size(); ++i) batch.results[defined[i]] = cells[i];
+      return;
+    }
+    for (const std::size_t& at : defined) {
+      invoke(batch, {&at, 1}, cells);
+      const auto fits = [&](double item) { return std::fabs(item) <= limit_of(result); };
+      if (std::ranges::all_of(cells, fits)) batch.results[at] = batch.strings.intern_list(cells);
+    }
+  }
+
+  void invoke(const Batch& batch, std::span<const std::size_t> places,
+              LineVector<double>& cells) const {
+    thread_local LineVector<double> numbers;
+    thread_local LineVector<gramarye_bytes> bytes;
+    numbers.resize(parameters.size() * places.size());
+    bytes.resize(numbers.size());
+    std::array<gramarye_column, kMostParameters> columns{};
+    for (std::size_t p = 0; p < parameters.size(); ++p) {
+      std::size_t next = p * places.size();
+      if (!is_interned(parameters[p].kind, 0)) {
+        columns[p].numbers = &numbers[next];
+        for (const std::size_t at : places) numbers[next++] = batch.arguments[p][at];
+        continue;
+      }
+      columns[p].bytes = &bytes[next];
+      for (const std::size_t at : places) {
+        const std::string_view text = batch.strings.text(batch.arguments[p][at]);
+        bytes[next++] = {text.data(), text.size()};
+        batch.strings.work += 4 * text.size();
+      }
+    }
+    Results results(name, result.kind, &batch.strings, cells);
+    results.during([&] { call(state.get(), columns.data(), places.size(), &results); });
+    if (result.depth == 0 && cells.size() != places.size()) {
+      results.refuse(fmt::format("it gave {} results for {} calls", cells.size(), places.size()));
+    }
+  }
+};
+
+Type type_named(const char* name, const Registry& registry) {
+  const std::string text = checked_name(name, "type");
+  if (text == "boolean") return {Kind::boolean};
+  if (text == "integer") return {Kind::integer};
+  if (text == "real") return {Kind::real};
+  if (text == "text") return {Kind::text};
+  if (std::ranges::count(registry.types(), text) > 0) return {Kind::opaque, 0, text};
+  throw InputError(fmt::format("the type `{}` is used before it is added", text));
+}
+
+/// The data as a plugin sees them while it prepares.
+class Data : public gramarye_data {
+ public:
+  explicit Data(const LikelihoodInputs& inputs) : gramarye_data{}, inputs_(inputs) {
+    for (const Observation& seen : inputs.observations) {
+      observations_.push_back({seen.row, seen.trial, seen.label});
+    }
+    for (const std::optional<double>& value : inputs.parameters) parameters_.push_back(*value);
+    static_cast<gramarye_data&>(*this) = {inputs.rows.size(),   inputs.class_cells.size(),
+                                          observations_.data(), observations_.size(),
+                                          parameters_.data(),   on_feature};
+  }
+
+ private:
+  static gramarye_column on_feature(gramarye_data* data, const char* name) {
+    auto& self = static_cast<Data&>(*data);
+    const std::vector<Feature>& features = self.inputs_.table.features;
+    const auto found = std::ranges::find(features, name != nullptr ? name : "", &Feature::name);
+    return found == features.end() ? gramarye_column{} : self.read(*found);
+  }
+
+  /// Each column has a spare cell, so that it is not null when there are no objects.
+  gramarye_column read(const Feature& column) {
+    const std::span<const std::uint32_t> rows = inputs_.rows;
+    if (column.type.kind == Kind::text) {
+      std::vector<gramarye_bytes>& texts = texts_.emplace_back(rows.size() + 1);
+      for (std::size_t i = 0; i < rows.size(); ++i) {
+        const std::uint32_t code = column.codes[rows[i]];
+        if (code != kMissing) texts[i] = {column.texts[code].data(), column.texts[code].size()};
+      }
+      return {nullptr, texts.data()};
+    }
+    std::vector<double>& numbers = numbers_.emplace_back(rows.size() + 1, kUndefined);
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      const std::uint32_t code = column.codes[rows[i]];
+      if (code != kMissing) numbers[i] = column.numbers[code];
+    }
+    return {numbers.data(), nullptr};
+  }
+
+  const LikelihoodInputs& inputs_;
+  std::vector<gramarye_observation> observations_;
+  std::vector<double> parameters_;
+  std::deque<std::vector<double>> numbers_;
+  std::deque<std::vector<gramarye_bytes>> texts_;
+};
+
+class PluginLikelihood final : public Likelihood {
+ public:
+  PluginLikelihood(std::string name, Output output, const gramarye_likelihood& calls,
+                   const LikelihoodInputs& inputs)
+      : name_(std::move(name)),
+        output_(output),
+        objects_(inputs.rows.size()),
+        classes_(inputs.class_cells),
+        score_(calls.score) {
+    Data data(inputs);
+    LineVector<double> unused;
+    Results results(name_, Kind::real, nullptr, unused);
+    results.during([&] {
+      void* prepared = calls.prepare(calls.state, &data, &results);
+      prepared_ = own(prepared, prepared != nullptr ? calls.release : nullptr);
+    });
+    work = 50 + 5 * (objects_ + inputs.observations.size());
+  }
+
+  [[nodiscard]] double score(const Outputs& outputs, double /*floor*/) const override {
+    thread_local LineVector<double> values;
+    thread_local LineVector<double> answer;
+    values.resize(objects_);
+    for (std::size_t i = 0; i < objects_; ++i) {
+      values[i] = output_ == Output::boolean ? truth_at(outputs, i) : outputs.cells[i];
+      if (output_ == Output::classes && !std::isnan(values[i])) {
+        values[i] = static_cast<double>(classes_.find(values[i]));
+      }
+    }
+    Results results(name_, Kind::real, nullptr, answer);
+    results.during([&] { score_(prepared_.get(), values.data(), &results); });
+    if (answer.size() == 1) answer.push_back(0);
+    if (answer.size() != 2 || !(answer[0] < -kMiss) || !(answer[1] >= 0 && answer[1] < -kMiss)) {
+      results.refuse("its log likelihood is absent, not a number or infinitely large");
+    }
+    LogProduct product;
+    product.add(std::max(answer[1], std::isinf(answer[0]) ? 1.0 : 0.0), 0);
+    product.add_log(answer[0]);
+    return product.score();
+  }
+
+ private:
+  std::string name_;
+  Output output_;
+  std::size_t objects_;
+  ClassIndex classes_;
+  decltype(gramarye_likelihood::score) score_;
+  std::shared_ptr<void> prepared_;
+};
+
+}  // namespace
+
+std::string checked_name(const char* name, std::string_view what) {
+  std::string text = name != nullptr ? name : "";
+  const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
+  const auto is_legal = [&](char c) {
+    return is_digit(c) || c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+  };
+  if (!text.empty() && !is_digit(text[0]) && std::ranges::all_of(text, is_legal)) return text;
+  throw InputError(fmt::format("{} cannot be the name of a {}", to_string(text_value(text)), what),
+                   "use letters, digits and `_`");
+}
+
+Primitive adopt_function(const gramarye_function& function, const Registry& registry) {
+  PluginFunction adopted{.call = function.call, .state = own(function.state, function.destroy)};
+  adopted.name = checked_name(function.name, "function");
+  if (function.call == nullptr) throw InputError(fmt::format("`{}` has no code", adopted.name));
+  for (const char* type : std::span(function.parameters, function.parameter_count)) {
+    adopted.parameters.push_back(type_named(type, registry));
+  }
+  adopted.result = type_named(function.result, registry);
+  adopted.result.depth = function.is_domain != 0 ? 1 : 0;
+  return {adopted.name, adopted.parameters, adopted.result, adopted, 20};
+}
+
+LikelihoodInfo adopt_likelihood(const gramarye_likelihood& likelihood) {
+  const std::shared_ptr<void> state = own(likelihood.state, likelihood.destroy);
+  LikelihoodInfo info{.name = checked_name(likelihood.name, "likelihood"),
+                      .scope = Scope::features};
+  const std::string output = likelihood.output != nullptr ? likelihood.output : "";
+  if (output == "boolean") {
+    info.kinds = {Kind::boolean};
+  } else if (output == "real") {
+    info.kinds = {Kind::integer, Kind::real};
+    info.output = Output::real;
+  } else if (output == "classes") {
+    info.kinds = {Kind::integer, Kind::real, Kind::text};
+    info.output = Output::classes;
+  }
+  if (info.kinds.empty() || likelihood.prepare == nullptr || likelihood.score == nullptr) {
+    throw InputError(
+        fmt::format("`{}` needs `prepare`, `score`, and an output of \"boolean\", "
+                    "\"real\" or \"classes\"",
+                    info.name));
+  }
+  for (const gramarye_parameter& given :
+       std::span(likelihood.parameters, likelihood.parameter_count)) {
+    info.parameters.push_back(
+        {checked_name(given.name, "parameter"), given.default_value, given.low, given.high});
+  }
+  info.make = [state, name = info.name, kind = info.output,
+               likelihood](const LikelihoodInputs& inputs) {
+    return std::make_unique<PluginLikelihood>(name, kind, likelihood, inputs);
+  };
+  return info;
+}
+
+}  // namespace gramarye

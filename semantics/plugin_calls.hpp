@@ -1,0 +1,18 @@
+// Makes a plugin's C functions look like any other primitive or likelihood. Nothing may be thrown
+// across the plugin's frames, so faults are recorded and thrown once its call has returned.
+#pragma once
+
+#include <gramarye/plugin.h>
+
+#include "semantics/registry.hpp"
+
+namespace gramarye {
+
+/// These take over the state at once, and throw InputError if the description is faulty.
+Primitive adopt_function(const gramarye_function& function, const Registry& registry);
+LikelihoodInfo adopt_likelihood(const gramarye_likelihood& likelihood);
+
+/// Throws InputError unless a grammar could write `name`; `what` says whose name it is.
+std::string checked_name(const char* name, std::string_view what);
+
+}  // namespace gramarye

@@ -1,0 +1,51 @@
+// A function that a grammar can call. It works on a batch of cells, so that the cost of reaching
+// it is paid once a column.
+#pragma once
+
+#include <functional>
+#include <limits>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "semantics/strings.hpp"
+
+namespace gramarye {
+
+class Registry;
+
+/// The most bytes in computed text and in an opaque value. Longer ones are undefined, so that a
+/// random tree cannot fill the memory.
+inline constexpr std::size_t kLongestText = 1024;
+inline constexpr std::size_t kLongestOpaque = 16384;
+inline constexpr std::size_t kMostParameters = 16;
+
+struct Batch {
+  /// `count` cells for each parameter. Where any is NaN the result must be too.
+  std::span<const double* const> arguments;
+  std::size_t count = 0;
+  double* results = nullptr;
+  Strings& strings;
+};
+
+struct Primitive {
+  std::string name;
+  std::vector<Type> parameters;
+  Type result;
+  /// Pure, and safe to call from several threads.
+  std::function<void(const Batch&)> apply;
+  /// For each cell, in the units of Evaluator::work.
+  std::uint64_t work = 3;
+};
+
+/// The largest magnitude that a cell of this type may have.
+inline double limit_of(const Type& type) {
+  return type.kind == Kind::integer ? kLargestInteger : std::numeric_limits<double>::max();
+}
+
+/// Applies it, and makes results that overflow undefined.
+void call_primitive(const Primitive& primitive, const Batch& batch);
+
+void add_builtin_primitives(Registry& registry);
+
+}  // namespace gramarye

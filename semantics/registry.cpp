@@ -1,0 +1,133 @@
+#include "semantics/registry.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/format.h>
+
+#include "semantics/likelihood.hpp"
+#include "semantics/primitive.hpp"
+
+namespace gramarye {
+namespace {
+
+template <class Named>
+std::vector<std::string> names_of(const std::vector<Named>& things) {
+  std::vector<std::string> names;
+  names.reserve(things.size());
+  for (const Named& thing : things) names.push_back(thing.name);
+  return names;
+}
+
+/// Whether a call that suits `later` would always be taken by `earlier`.
+bool hides(const Primitive& earlier, const Primitive& later) {
+  const auto accepts = [](const Type& wanted, const Type& given) {
+    return wanted == given || (wanted.kind == Kind::real && given.kind == Kind::integer);
+  };
+  return earlier.name == later.name &&
+         std::ranges::equal(earlier.parameters, later.parameters, accepts);
+}
+
+std::optional<double> value_of(const Parameter& parameter, const Argument& argument) {
+  const Value& value = argument.value;
+  const bool is_text = value.type == Type{Kind::text};
+  if (is_text && value.text == "unknown" && parameter.may_be_unknown) return std::nullopt;
+  double number = kUndefined;
+  if (value.type == Type{Kind::integer} || value.type == Type{Kind::real}) number = value.number;
+  if (is_text && value.text == "inf") number = std::numeric_limits<double>::infinity();
+  if (number >= parameter.low && number <= parameter.high) return number;
+  throw InputError(argument.place,
+                   fmt::format("`{}` cannot be {}", parameter.name, to_string(value)),
+                   fmt::format("give a number from {} to {}{}", parameter.low, parameter.high,
+                               parameter.may_be_unknown ? ", or \"unknown\"" : ""));
+}
+
+}  // namespace
+
+std::string suggest(std::string_view word, std::span<const std::string> choices) {
+  std::string hint = did_you_mean(word, choices);
+  if (!hint.empty()) return hint;
+  if (choices.empty()) return "there are none";
+  return fmt::format("the choices are `{}`", fmt::join(choices, "`, `"));
+}
+
+Registry::Registry() {
+  add_builtin_primitives(*this);
+  add_boolean_likelihoods(*this);
+  add_valued_likelihoods(*this);
+}
+
+Registry::~Registry() = default;
+
+void Registry::add_type(std::string name) {
+  constexpr std::array kOwn = {"boolean", "integer", "real", "text", "object"};
+  if (std::ranges::count(kOwn, name) + std::ranges::count(types_, name) > 0) {
+    throw InputError(fmt::format("there is already a type `{}`", name));
+  }
+  types_.push_back(std::move(name));
+}
+
+void Registry::add_primitive(Primitive primitive) {
+  constexpr std::array kOwn = {"count", "size", "sum", "filter", "values", "thresholds", "related"};
+  const auto clashes = [&](const Primitive& earlier) { return hides(earlier, primitive); };
+  if (std::ranges::count(kOwn, primitive.name) > 0 || std::ranges::any_of(primitives_, clashes)) {
+    throw InputError(fmt::format("there is already a function `{}`", primitive.name));
+  }
+  if (primitive.parameters.size() > kMostParameters) {
+    throw InputError(
+        fmt::format("`{}` has more than {} parameters", primitive.name, kMostParameters));
+  }
+  primitives_.push_back(std::move(primitive));
+}
+
+void Registry::add_likelihood(LikelihoodInfo likelihood) {
+  if (std::ranges::count(likelihoods_, likelihood.name, &LikelihoodInfo::name) > 0) {
+    throw InputError(fmt::format("there is already a likelihood `{}`", likelihood.name));
+  }
+  likelihoods_.push_back(std::move(likelihood));
+}
+
+const LikelihoodInfo& Registry::likelihood(const Directive& directive) const {
+  const auto found = std::ranges::find(likelihoods_, directive.name, &LikelihoodInfo::name);
+  if (found != likelihoods_.end()) return *found;
+  throw InputError(directive.place, fmt::format("there is no likelihood `{}`", directive.name),
+                   suggest(directive.name, names_of(likelihoods_)));
+}
+
+Output output_of(const Registry& registry, const Directive& likelihood, const Type& start) {
+  const auto suits = [&](const LikelihoodInfo& info) {
+    return start.depth == 0 && std::ranges::count(info.kinds, start.kind) > 0;
+  };
+  const LikelihoodInfo& info = registry.likelihood(likelihood);
+  if (suits(info)) return info.output;
+  std::vector<std::string> others;
+  for (const LikelihoodInfo& other : registry.likelihoods()) {
+    if (suits(other)) others.push_back(other.name);
+  }
+  throw InputError(
+      likelihood.place,
+      fmt::format("the likelihood `{}` cannot score this grammar, whose rules have the type {}",
+                  info.name, to_string(start)),
+      others.empty()
+          ? "the start symbol must give true or false, a number or text"
+          : fmt::format("add `likelihood {};`", fmt::join(others, ";` or `likelihood ")));
+}
+
+std::vector<std::optional<double>> parameter_values(const LikelihoodInfo& info,
+                                                    const Directive& directive) {
+  std::vector<std::optional<double>> values;
+  values.reserve(info.parameters.size());
+  for (const Parameter& parameter : info.parameters) values.emplace_back(parameter.default_value);
+  for (const Argument& argument : directive.arguments) {
+    const auto found = std::ranges::find(info.parameters, argument.name, &Parameter::name);
+    if (found == info.parameters.end()) {
+      throw InputError(argument.place,
+                       fmt::format("`{}` has no parameter `{}`", info.name, argument.name),
+                       suggest(argument.name, names_of(info.parameters)));
+    }
+    values[found - info.parameters.begin()] = value_of(*found, argument);
+  }
+  return values;
+}
+
+}  // namespace gramarye

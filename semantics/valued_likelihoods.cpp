@@ -1,0 +1,165 @@
+// The likelihoods of rules that give a class or a number, and the integrals over unknown noise.
+#include <map>
+#include <numbers>
+
+#include "semantics/likelihood.hpp"
+#include "semantics/registry.hpp"
+
+namespace gramarye {
+namespace {
+
+/// An unknown rate has the prior Beta(1, kCleanCount): small, so that a rule beats its negation.
+constexpr double kCleanCount = 9;
+/// An unknown variance has the prior InverseGamma(1, (kSmallSpread * the labels' spread)^2).
+constexpr double kSmallSpread = 0.01;
+
+class ExactMatch final : public Likelihood {
+ public:
+  explicit ExactMatch(const LikelihoodInputs& inputs)
+      : noise_(inputs.parameters[0]),
+        classes_(std::max(2.0, static_cast<double>(inputs.class_cells.size()))),
+        total_(std::ssize(inputs.observations)) {
+    std::map<std::pair<std::uint32_t, double>, std::int64_t> counts;
+    for (const Observation& seen : inputs.observations) ++counts[{seen.row, seen.label}];
+    std::vector<std::int64_t> commonest(inputs.rows.size());
+    std::int64_t most_hits = 0;
+    for (const auto& [key, count] : counts) {
+      labels_.push_back(
+          {key.first, inputs.class_cells[static_cast<std::size_t>(key.second)], count});
+      most_hits += std::max<std::int64_t>(count - commonest[key.first], 0);
+      commonest[key.first] = std::max(commonest[key.first], count);
+    }
+    ceiling = with_slack(std::max(from_hits(most_hits), from_hits(0)));
+    work = 40 + labels_.size();
+  }
+
+  [[nodiscard]] double score(const Outputs& outputs, double /*floor*/) const override {
+    std::int64_t hits = 0;
+    for (const Label& label : labels_) {
+      hits += outputs.cells[label.object] == label.cell ? label.count : 0;
+    }
+    return from_hits(hits);
+  }
+
+ private:
+  struct Label {
+    std::uint32_t object;
+    double cell;
+    std::int64_t count;
+  };
+
+  [[nodiscard]] double from_hits(std::int64_t hits) const {
+    const auto right = static_cast<double>(hits);
+    const auto wrong = static_cast<double>(total_ - hits);
+    LogProduct product;
+    if (noise_) {
+      product.add(right, 1 - *noise_ + *noise_ / classes_);
+      product.add(wrong, *noise_ / classes_);
+    } else {
+      product.add_unknown_rate(wrong, right);
+      product.add(wrong, 1 / (classes_ - 1));
+    }
+    return product.score();
+  }
+
+  std::optional<double> noise_;
+  double classes_;
+  std::int64_t total_;
+  std::vector<Label> labels_;
+};
+
+class Gaussian final : public Likelihood {
+ public:
+  explicit Gaussian(const LikelihoodInputs& inputs)
+      : total_(static_cast<double>(inputs.observations.size())),
+        known_(inputs.parameters[0].has_value()),
+        unit_(inputs.parameters[0].value_or(kSmallSpread * inputs.scale)) {
+    std::vector<Target> targets(inputs.rows.size());
+    for (const Observation& seen : inputs.observations) {
+      Target& target = targets[seen.row];
+      const double gap = seen.label - target.mean;
+      target.object = seen.row;
+      target.mean += gap / ++target.count;
+      within_ += gap / unit_ * ((seen.label - target.mean) / unit_);
+    }
+    std::ranges::copy_if(targets, std::back_inserter(targets_),
+                         [](const Target& target) { return target.count > 0; });
+    constant_ = -total_ * (std::log(unit_) + std::log(2 * std::numbers::pi) / 2);
+    if (!known_) constant_ += log_gamma(1 + total_ / 2);
+    ceiling = with_slack(from_squares(within_, 0));
+    work = 20 + 3 * targets_.size() / 2;
+  }
+
+  [[nodiscard]] double score(const Outputs& outputs, double /*floor*/) const override {
+    const double precision = 1 / unit_;
+    double squares = within_;
+    double undefined = 0;
+    for (const Target& target : targets_) {
+      const double gap = (outputs.cells[target.object] - target.mean) * precision;
+      if (std::isnan(gap)) {
+        undefined += target.count;
+      } else {
+        squares += target.count * gap * gap;
+      }
+    }
+    return from_squares(squares, undefined);
+  }
+
+ private:
+  struct Target {
+    std::uint32_t object = 0;
+    double count = 0;
+    double mean = 0;
+  };
+
+  /// From the sum of squared residuals, in units of `unit_`.
+  [[nodiscard]] double from_squares(double squares, double undefined) const {
+    LogProduct product;
+    product.add(undefined, 0);
+    product.add_log(constant_ -
+                    (known_ ? squares / 2 : (1 + total_ / 2) * std::log1p(squares / 2)));
+    return product.score();
+  }
+
+  double total_;
+  bool known_;
+  /// The standard deviation, or the scale of its prior.
+  double unit_;
+  double within_ = 0;
+  double constant_ = 0;
+  std::vector<Target> targets_;
+};
+
+template <class Made>
+std::unique_ptr<Likelihood> make(const LikelihoodInputs& inputs) {
+  return std::make_unique<Made>(inputs);
+}
+
+}  // namespace
+
+double log_gamma(double value) {
+  // std::lgamma writes to a global, which threads would race on.
+  int sign = 0;
+  return lgamma_r(value, &sign);
+}
+
+void LogProduct::add_unknown_rate(double noisy, double clean) {
+  if (noisy + clean == 0) return;
+  log_ += std::log(kCleanCount) + log_gamma(1 + noisy) + log_gamma(kCleanCount + clean) -
+          log_gamma(1 + kCleanCount + noisy + clean);
+}
+
+void add_valued_likelihoods(Registry& registry) {
+  registry.add_likelihood({"exact_match",
+                           {{"noise", 0.05, 0, 1, true}},
+                           {Kind::integer, Kind::real, Kind::text},
+                           Output::classes,
+                           make<ExactMatch>});
+  registry.add_likelihood({"gaussian",
+                           {{"sd", 1, 1e-100, 1e100, true}},
+                           {Kind::integer, Kind::real},
+                           Output::real,
+                           make<Gaussian>});
+}
+
+}  // namespace gramarye

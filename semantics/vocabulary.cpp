@@ -1,0 +1,109 @@
+// What a grammar may say about a table. The functions are the registry's primitives in order, then
+// `related`, then the relations; the compiler relies on that order.
+#include <algorithm>
+#include <charconv>
+#include <numeric>
+
+#include <fmt/format.h>
+
+#include "semantics/column.hpp"
+#include "semantics/primitive.hpp"
+#include "semantics/registry.hpp"
+
+namespace gramarye {
+namespace {
+
+std::vector<Value> values_of(const Feature& feature) {
+  std::vector<Value> values;
+  if (feature.type.kind == Kind::text) {
+    for (const std::string& text : feature.texts) values.push_back(text_value(text));
+    return values;
+  }
+  for (const double number : feature.numbers) {
+    values.push_back(feature.type.kind == Kind::boolean ? boolean_value(number != 0)
+                                                        : number_value(number));
+  }
+  return values;
+}
+
+/// The midpoint, rounded to the fewest digits that leave it strictly between the two.
+double between(double low, double high) {
+  if (low < 0 && high > 0) return 0;
+  const double middle = std::midpoint(low, high);
+  for (int decimals = 0; decimals < std::numeric_limits<double>::max_digits10; ++decimals) {
+    const std::string text = fmt::format("{:.{}e}", middle, decimals);
+    double rounded = middle;
+    std::from_chars(text.data(), text.data() + text.size(), rounded);
+    if (low < rounded && rounded < high) return rounded;
+  }
+  return high;
+}
+
+std::vector<Value> thresholds_of(const Feature& feature, std::size_t most) {
+  const std::vector<double>& levels = feature.numbers;
+  if (feature.type.kind == Kind::text || levels.size() < 2) return {};
+  // Gap i lies above level i.
+  std::vector<std::size_t> gaps;
+  if (levels.size() - 1 <= most) {
+    gaps.resize(levels.size() - 1);
+    std::iota(gaps.begin(), gaps.end(), std::size_t{0});
+  } else {
+    std::vector<std::size_t> up_to(levels.size());
+    for (const std::uint32_t code : feature.codes) {
+      if (code != kMissing) ++up_to[code];
+    }
+    std::partial_sum(up_to.begin(), up_to.end(), up_to.begin());
+    for (std::size_t i = 1; i <= most; ++i) {
+      const std::size_t rows = (i * up_to.back() + most) / (most + 1);
+      const std::size_t level = std::ranges::lower_bound(up_to, rows) - up_to.begin();
+      gaps.push_back(std::min(level, levels.size() - 2));
+    }
+    gaps.erase(std::unique(gaps.begin(), gaps.end()), gaps.end());
+  }
+  std::vector<Value> thresholds;
+  thresholds.reserve(gaps.size());
+  for (const std::size_t gap : gaps) {
+    thresholds.push_back(number_value(between(levels[gap], levels[gap + 1])));
+  }
+  return thresholds;
+}
+
+Value call_on_constants(const Primitive& primitive, std::span<const Value> arguments) {
+  Strings strings;
+  std::vector<double> cells(arguments.size());
+  std::vector<const double*> columns(arguments.size());
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    cells[i] = strings.cell_of(arguments[i]);
+    columns[i] = &cells[i];
+  }
+  double result = kUndefined;
+  call_primitive(primitive, {columns, 1, &result, strings});
+  return strings.value_of(result, primitive.result);
+}
+
+}  // namespace
+
+Vocabulary make_vocabulary(const Objects& objects, const Registry& registry,
+                           std::size_t max_thresholds) {
+  Vocabulary vocabulary{.has_scenes = !objects.scenes.empty()};
+  for (const Feature& feature : objects.features) {
+    vocabulary.columns.push_back(
+        {feature.name, feature.type, feature.categorical, [&feature] { return values_of(feature); },
+         [&feature, max_thresholds] { return thresholds_of(feature, max_thresholds); }});
+  }
+  for (const Primitive& primitive : registry.primitives()) {
+    vocabulary.functions.push_back({primitive.name, primitive.parameters, primitive.result,
+                                    [&primitive](std::span<const Value> arguments) {
+                                      return call_on_constants(primitive, arguments);
+                                    }});
+  }
+  const Type object{Kind::object};
+  vocabulary.functions.push_back({"related", {{Kind::text}, object, object}, {Kind::boolean}});
+  for (const Relation& relation : objects.relations) {
+    vocabulary.functions.push_back({relation.name, {object, object}, {Kind::boolean}});
+    vocabulary.relations.push_back(relation.name);
+  }
+  return vocabulary;
+}
+
+}  // namespace gramarye
