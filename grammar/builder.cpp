@@ -19,7 +19,6 @@ void check_nesting(std::size_t depth, const Place& place) {
 
 /// The fix for a token that is often written where it cannot stand, or nothing.
 std::string fix_for(const Token& found, std::string_view wanted) {
-  if (found.kind == TokenKind::text) return {};
   const std::string& spelling = found.spelling;
   if (wanted == "`->`") return "a rule is written `S -> a | b;`";
   if (wanted == "`=`") return "write `def name(a, b) = ...;`, or an argument as `name = value`";
@@ -27,6 +26,7 @@ std::string fix_for(const Token& found, std::string_view wanted) {
   if (wanted == "a plugin's name") return "write `use name;`: a path goes after --plugin";
   if (wanted == "an argument's name") return "arguments are named, as in `outlier(b = 1)`";
   if (wanted == "a column's name") return "write any other name as `x[\"name\"]`";
+  if (found.kind == TokenKind::text) return {};
   if (spelling == "=") return "write `==` to compare";
   if (spelling == "->") return "write `=>` for implication; a new rule needs a `;` before it";
   if (spelling == "not") return "write `a and not b`, or `not a in list`";

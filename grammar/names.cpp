@@ -19,7 +19,7 @@ std::optional<Op> object_word(std::string_view word) {
 }
 
 void refuse_built_in(const Name& name) {
-  if (!object_word(name.text) && !contains(kDataLists, name.text)) return;
+  if (!is_built_in_word(name.text)) return;
   throw InputError(name.place, fmt::format("`{}` already has a meaning in the language", name.text),
                    "choose another name");
 }

@@ -91,6 +91,10 @@ bool contains(const Range& range, const Item& item) {
   return std::find(range.begin(), range.end(), item) != range.end();
 }
 
+inline bool is_built_in_word(std::string_view word) {
+  return word == "x" || word == "context" || word == "objects" || contains(kDataLists, word);
+}
+
 /// From loosest to tightest. `open` forms (`if`, `exists`) run as far to the right as they can.
 enum class Level {
   open,
