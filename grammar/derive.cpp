@@ -48,7 +48,7 @@ std::string suggest_leaf(const Grammar& grammar, const Expr& stranger) {
     if (leaves.size() == kMostCompared) break;
     if (production.children.empty()) leaves.push_back(print_expression(production.shape));
   }
-  const std::string nearest = did_you_mean(print_expression(stranger), leaves);
+  std::string nearest = did_you_mean(print_expression(stranger), leaves);
   if (!nearest.empty()) return nearest;
   return fmt::format("write it as the grammar does, as in `{}`", leaves.front());
 }

@@ -13,6 +13,7 @@ using namespace gram;
 
 std::vector<std::string> declared_names(const Statements& statements) {
   std::vector<std::string> names;
+  names.reserve(statements.rules_of.size() + statements.definitions.size());
   for (const auto& [name, rules] : statements.rules_of) names.push_back(name);
   for (const auto& [name, definition] : statements.definitions) names.push_back(name);
   return names;

@@ -1,6 +1,7 @@
 // Derivations to text. A tree may be tens of thousands of nodes deep, so its shapes are first
 // joined into one flat array, and nothing here recurses over that.
 #include <array>
+#include <functional>
 #include <stdexcept>
 
 #include "grammar/formula.hpp"
@@ -171,7 +172,7 @@ std::string gram::print_column(const std::string& name) {
 }
 
 std::string gram::print_expression(const Expr& expr) {
-  return print(lay_out(expr, [](const Expr& node) -> const Expr& { return node; }));
+  return print(lay_out(expr, std::identity()));
 }
 
 std::string gram::print_briefly(const Expr& expr) {
