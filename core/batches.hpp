@@ -1,0 +1,34 @@
+// Means and their standard errors from batches that are close to independent: long stretches of a
+// chain, or whole populations of particles.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "core/posterior.hpp"
+
+namespace gramarye {
+
+/// Weighted sums of every statistic, and the total of the weights.
+struct Batch {
+  double weight = 0;
+  std::vector<double> sums;
+
+  void add(const Batch& other);
+};
+
+std::vector<const Batch*> pointers_to(const std::vector<Batch>& batches);
+
+/// The mean of one statistic over at least one batch with weight. Batches may differ in weight. If
+/// there is only one, the error is the largest that a probability can have.
+Estimate batch_mean(std::span<const Batch* const> batches, std::size_t statistic);
+
+/// Allows for events too rare to have been seen, which leave no trace in the spread of batches:
+/// nothing is known to better than about one part in the effective sample size.
+Estimate allow_for_unseen(Estimate estimate, double effective_size);
+
+/// The standard error of an estimate, from its values with each batch left out in turn.
+double jackknife_error(std::span<const double> left_out);
+
+}  // namespace gramarye

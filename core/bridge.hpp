@@ -1,0 +1,46 @@
+// The path between two states of the data, as an evaluator, so that moves need not know of it.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "core/model.hpp"
+
+namespace gramarye {
+
+struct Particle {
+  Tree tree;
+  /// Scores before and after the lesson under way.
+  double before = 0;
+  double after = 0;
+  double log_weight = 0;
+};
+
+/// (1 - share) x the score before a lesson + share x the score after it.
+class Bridge final : public Evaluator {
+ public:
+  /// Moves on to a lesson: what was the end becomes the start.
+  void extend(std::unique_ptr<Evaluator> next);
+
+  double score(std::span<Node> tree, Stale stale, double floor) override;
+  std::uint64_t fingerprint(std::span<Node> tree, Stale stale) override;
+  void add_statistics(TreeView tree, double weight, std::span<double> sums) override;
+  void score_options(std::span<Node> tree, Stale stale, std::uint32_t site,
+                     std::span<const Tree* const> options, std::span<double> scores) override;
+  [[nodiscard]] double ceiling() const override;
+
+  /// Fills in both of a particle's scores.
+  void rescore(Particle& particle, Stale stale);
+
+  double share = 0;
+
+ private:
+  void collect_work();
+
+  /// Null in the first lesson, where the score before is zero.
+  std::unique_ptr<Evaluator> before_;
+  std::unique_ptr<Evaluator> after_;
+  std::vector<double> scores_before_;
+};
+
+}  // namespace gramarye

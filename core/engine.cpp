@@ -1,0 +1,120 @@
+#include "core/engine.hpp"
+
+#include <fmt/format.h>
+
+#include "core/engines.hpp"
+#include "core/prior_sampler.hpp"
+
+namespace gramarye {
+namespace {
+
+/// The length of the runs in Goodman et al. (2008). Estimator::distinct depends on the length, so
+/// running it to a tolerance would change what it estimates.
+constexpr std::uint64_t kDistinctSteps = 30'000;
+constexpr std::uint32_t kMostChains = 4096;
+constexpr double kExactWork = 2e9;
+constexpr double kCheapExactWork = 2e8;
+
+void check(const RunSettings& settings) {
+  const auto require = [](bool holds, std::string_view what) {
+    if (!holds) throw InputError(what);
+  };
+  const std::uint32_t chains = settings.chains.value_or(1);
+  require(chains >= 1 && chains <= kMostChains,
+          fmt::format("the number of chains must be from 1 to {}", kMostChains));
+  require(settings.steps.value_or(1) >= 1 && settings.steps.value_or(1) <= 1'000'000'000'000'000,
+          "the number of steps must be from 1 to 1e15");
+  require(settings.tolerance > 0, "the tolerance must be positive");
+  require(settings.budget > 0, "the budget must be positive");
+  require(settings.time_limit_seconds.value_or(1) > 0, "the time limit must be positive");
+  if (settings.estimator == Estimator::distinct &&
+      (settings.engine == Engine::smc || settings.engine == Engine::exact)) {
+    throw InputError("the distinct estimator weights the formulas that a chain visits",
+                     "use it with --engine mcmc or --engine tempering");
+  }
+}
+
+/// The posterior mass of the trees that each chain visited, from a rough run of the default engine.
+std::optional<Estimate> coverage(const Problem& problem, std::span<const double> log_visited) {
+  const RunSettings settings{.seed = problem.settings.seed,
+                             .tolerance = 0.01,
+                             .budget = 0.05,
+                             .threads = problem.settings.threads};
+  const Posterior truth =
+      run_tempering({problem.prior, problem.model, settings, problem.workers}).posterior;
+  if (!truth.log_evidence || !truth.diagnostics.evidence_reliable) return std::nullopt;
+  double mean = 0;
+  for (const double log_mass : log_visited) {
+    mean += std::min(1.0, std::exp(log_mass - *truth.log_normaliser));
+  }
+  mean /= static_cast<double>(log_visited.size());
+  return Estimate{mean, mean * truth.log_evidence->mcse};
+}
+
+Posterior run_chains(const Problem& problem) {
+  const bool plain = problem.settings.engine == Engine::mcmc;
+  ChainResult result = plain ? run_mcmc(problem) : run_tempering(problem);
+  if (!result.log_visited.empty() && !problem.workers.halt()) {
+    result.posterior.diagnostics.distinct_coverage = coverage(problem, result.log_visited);
+  }
+  return std::move(result.posterior);
+}
+
+}  // namespace
+
+Posterior run_engine(const Grammar& grammar, const PriorSettings& prior_settings,
+                     const Model& model, const RunSettings& given, const Monitor& monitor) {
+  check(given);
+  RunSettings settings = given;
+  if (settings.estimator == Estimator::distinct) {
+    if (settings.engine == Engine::automatic) settings.engine = Engine::mcmc;
+    if (!settings.steps) settings.steps = kDistinctSteps;
+  }
+  const Prior prior(grammar, prior_settings);
+  Workers workers(settings, monitor);
+  const Problem problem{prior, model, settings, workers};
+  if (!is_possible(problem.evaluator()->ceiling())) return {.possible = false};
+
+  if (settings.engine == Engine::smc) return run_smc(problem);
+  if (settings.engine == Engine::exact) {
+    if (std::optional<Posterior> exact = run_exact(problem, kExactWork * settings.budget)) {
+      return std::move(*exact);
+    }
+    if (const std::optional<Stop> halt = workers.halt()) return {.stop = *halt, .possible = false};
+    throw InputError(fmt::format("there are too many rules of up to {} nodes for the exact engine",
+                                 prior.max_nodes()),
+                     "lower --max-nodes, raise --budget, or leave out --engine to sample instead");
+  }
+  if (settings.engine == Engine::automatic && !settings.steps) {
+    if (std::optional<Posterior> exact = run_exact(problem, kCheapExactWork)) {
+      return std::move(*exact);
+    }
+  }
+  return run_chains(problem);
+}
+
+Curve run_curve(const Grammar& grammar, const PriorSettings& prior_settings, const Model& model,
+                std::span<const std::vector<std::size_t>> wanted, const RunSettings& settings,
+                const Monitor& monitor) {
+  check(settings);
+  const Prior prior(grammar, prior_settings);
+  Workers workers(settings, monitor);
+  return run_smc_over_trials({prior, model, settings, workers}, wanted);
+}
+
+PriorDraws draw_from_prior(const Grammar& grammar, const PriorSettings& settings, std::size_t count,
+                           std::uint64_t seed) {
+  const Prior prior(grammar, settings);
+  PriorSampler sampler(prior);
+  Random random(seed, 0);
+  PriorDraws draws;
+  for (std::size_t i = 0; i < count; ++i) {
+    draws.derivations.push_back(derivation_of(sampler.draw(random)));
+  }
+  const double attempts = std::max<double>(1, static_cast<double>(sampler.attempts));
+  const double share = static_cast<double>(sampler.attempts - count) / attempts;
+  draws.beyond_limit = {share, std::sqrt(share * (1 - share) / attempts)};
+  return draws;
+}
+
+}  // namespace gramarye

@@ -1,0 +1,31 @@
+// The engines behind run_engine.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/problem.hpp"
+
+namespace gramarye {
+
+inline constexpr std::uint32_t kDefaultChains = 4;
+
+/// The evidence is wanted to this many times the tolerance.
+inline constexpr double kEvidenceTolerance = 5;
+
+/// A posterior from chains. Under Estimator::distinct, also each chain's log of the total
+/// prior x likelihood of the trees that it visited.
+struct ChainResult {
+  Posterior posterior;
+  std::vector<double> log_visited;
+};
+
+ChainResult run_mcmc(const Problem& problem);
+ChainResult run_tempering(const Problem& problem);
+Posterior run_smc(const Problem& problem);
+Curve run_smc_over_trials(const Problem& problem, std::span<const std::vector<std::size_t>> wanted);
+
+/// Nothing if it would take more than `work`, or was halted.
+std::optional<Posterior> run_exact(const Problem& problem, double work);
+
+}  // namespace gramarye

@@ -1,0 +1,51 @@
+// Every tree within the size limit, packed by dynamic programming. Trees that have one nonterminal,
+// size and meaning (and, under a Dirichlet, one vector of counts) are interchangeable, so they form
+// one class, and classes are built from classes.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "core/problem.hpp"
+
+namespace gramarye {
+
+struct Forest {
+  /// One way of making a class: a production over a class for each child.
+  struct Edge {
+    ProductionId production;
+    /// Where its children's classes start in `children`.
+    std::uint32_t first_child;
+    /// The weight of its best tree, and the share of its class's weight that it and its elders
+    /// have.
+    double log_best;
+    double reach;
+  };
+
+  /// A tree's weight is its prior if that is fixed, and 1 under a Dirichlet.
+  struct Class {
+    std::uint32_t meaning;
+    std::uint32_t size;
+    /// Under a Dirichlet, a sum of one random number for each use of a production.
+    std::uint64_t counts;
+    double log_weight;
+    /// Its edges, best first.
+    std::uint32_t first_edge;
+    std::uint32_t edges;
+  };
+
+  /// For each meaning, a smallest tree that has it, with its notes.
+  std::vector<Tree> meanings;
+  std::vector<Class> classes;
+  std::vector<Edge> edges;
+  std::vector<std::uint32_t> children;
+  /// The classes of the start symbol.
+  std::vector<std::uint32_t> roots;
+};
+
+/// Nothing if it would take more than `work`, which is usually plain long before that is spent, or
+/// if the run is halted.
+std::optional<Forest> build_forest(const Problem& problem, Evaluator& evaluator, double work);
+
+}  // namespace gramarye

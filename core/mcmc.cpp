@@ -1,0 +1,80 @@
+// The plain sampler of Goodman et al. (2008), Appendix C: one walker a chain, and one move.
+#include "core/chain_summary.hpp"
+#include "core/engines.hpp"
+#include "core/moves.hpp"
+
+namespace gramarye {
+namespace {
+
+class PlainChain final : public Chain {
+ public:
+  PlainChain(const Problem& problem, const Sites& sites, std::uint64_t stream)
+      : Chain(problem, sites, stream), walker_(problem.prior) {
+    // Starting from the weights, as proposals do, avoids the huge trees that a Dirichlet can draw
+    // and that this sampler is slow to leave.
+    kernel().start(walker_, redraw_by_weights);
+  }
+
+  void advance(std::uint64_t steps) override {
+    for (std::uint64_t i = 0; i < steps; ++i) {
+      accepted += kernel().step(regrow_by_weights, walker_, 1) ? 1 : 0;
+    }
+    proposed += steps;
+  }
+
+  [[nodiscard]] const Walker& walker() const override { return walker_; }
+
+ private:
+  Walker walker_;
+};
+
+constexpr std::uint64_t kWarmUp = 10'000;
+
+/// Runs until the standard errors are within the tolerance, or no more may be run.
+Stop sample(Ensemble& ensemble) {
+  const RunSettings& settings = ensemble.problem().settings;
+  // A first short round measures what a step costs.
+  const std::uint64_t warm_up = settings.steps ? *settings.steps / 10 : kWarmUp;
+  if (settings.estimator == Estimator::visits) {
+    ensemble.run(warm_up / 100);
+    ensemble.run(warm_up - warm_up / 100);
+  }
+  ensemble.start_sampling();
+  for (std::uint64_t round = settings.steps.value_or(10 * kWarmUp);;) {
+    if (const std::optional<Stop> stop = ensemble.spent()) return *stop;
+    ensemble.run(round);
+    if (settings.steps) continue;
+    const double error_ratio = largest_error(ensemble) / settings.tolerance;
+    if (error_ratio <= 1 && assess(ensemble).converged) return Stop::tolerance;
+    round = ensemble.next_round(error_ratio);
+  }
+}
+
+}  // namespace
+
+ChainResult run_mcmc(const Problem& problem) {
+  const Sites sites(problem.prior);
+  std::vector<std::unique_ptr<PlainChain>> owned;
+  std::vector<Chain*> chains;
+  for (std::uint32_t i = 0; i < problem.settings.chains.value_or(kDefaultChains); ++i) {
+    chains.push_back(owned.emplace_back(std::make_unique<PlainChain>(problem, sites, i)).get());
+  }
+  Ensemble ensemble(problem, chains);
+  const Stop stop = sample(ensemble);
+
+  ChainResult result{assess(ensemble)};
+  Posterior& posterior = result.posterior;
+  posterior.engine = Engine::mcmc;
+  posterior.stop = stop;
+  if (!posterior.possible) return result;
+  if (problem.settings.estimator == Estimator::distinct) {
+    result.log_visited = weigh_distinct_trees(ensemble, posterior);
+  } else {
+    add_trees(ensemble, posterior);
+    std::erase_if(posterior.best, [](const WeightedTree& tree) { return tree.probability == 0; });
+    sort_by_probability(posterior.best);
+  }
+  return result;
+}
+
+}  // namespace gramarye

@@ -1,0 +1,127 @@
+#include "core/population.hpp"
+
+#include <algorithm>
+
+namespace gramarye {
+double tune(const char* name, double fallback);
+namespace {
+
+/// Particles are resampled and moved when their effective number falls to this share.
+const double kLeastEffectiveShare = tune("ESS", 0.6);
+const int kMovesPerStage = tune("SMOVES", 24);
+constexpr std::size_t kMostStagesInLesson = 400;
+
+}  // namespace
+
+Population::Population(const Problem& problem, const Sites& sites, const Mixture& mixture,
+                       std::uint64_t stream)
+    : problem_(problem),
+      mixture_(mixture),
+      sampler_(problem.prior),
+      kernel_(sites, bridge_, Random(problem.settings.seed, stream)),
+      walker_(problem.prior) {}
+
+void Population::run(std::size_t size, std::span<const std::size_t> lessons, Schedule& schedule,
+                     const std::function<void(std::size_t)>& learnt) {
+  const bool adapt = schedule.empty();
+  if (adapt) schedule.resize(lessons.size());
+  particles_.resize(size);
+  for (std::size_t lesson = 0; lesson < lessons.size(); ++lesson) {
+    bridge_.extend(problem_.model.evaluator(lessons[lesson]));
+    for (Particle& particle : particles_) {
+      if (lesson == 0) {
+        const TreeView tree = sampler_.draw(kernel_.random);
+        particle.tree.assign(tree.begin(), tree.end());
+      }
+      bridge_.rescore(particle, every_node(lesson == 0 ? particle.tree.size() : 0));
+    }
+    learn(schedule[lesson], adapt, lessons.size() == 1);
+    learnt(lesson);
+  }
+}
+
+void Population::learn(std::vector<double>& shares, bool adapt, bool alone) {
+  for (std::size_t stage = 0; !problem_.workers.halt(); ++stage) {
+    if (adapt && bridge_.share < 1 && shares.size() < kMostStagesInLesson) {
+      const double share = next_share();
+      // A lesson that teaches little needs no moves, unless it is the only one.
+      if (share < 1 || !shares.empty() || alone) shares.push_back(share);
+    }
+    if (stage == shares.size()) break;
+    reweight(shares[stage]);
+    resample();
+    move();
+  }
+  reweight(1);
+}
+
+double Population::effective_share(double step) const {
+  LogSum sum;
+  LogSum squares;
+  for (const Particle& particle : particles_) {
+    const double log_weight = particle.log_weight + step * (particle.after - particle.before);
+    sum.add(log_weight);
+    squares.add(2 * log_weight);
+  }
+  return std::exp(2 * sum.log() - squares.log()) / static_cast<double>(particles_.size());
+}
+
+double Population::next_share() const {
+  constexpr double kSmallestStep = 0.01 / -kMiss;
+  const double now = bridge_.share;
+  double high = 1 - now;
+  // While no particle is possible they may all tie; a full step would then freeze them.
+  const bool searching = std::ranges::none_of(
+      particles_, [](const Particle& particle) { return is_possible(particle.after); });
+  if (searching && now < 50 / -kMiss) high = 0.5 / -kMiss + now / 8;
+  if (effective_share(high) >= kLeastEffectiveShare) return high == 1 - now ? 1 : now + high;
+  double low = std::min(high, std::max(kSmallestStep, now * 1e-6));
+  for (int i = 0; i < 16; ++i) {
+    const double middle = std::sqrt(low * high);
+    (effective_share(middle) >= kLeastEffectiveShare ? low : high) = middle;
+  }
+  return now + low;
+}
+
+void Population::reweight(double share) {
+  for (Particle& particle : particles_) {
+    particle.log_weight += (share - bridge_.share) * (particle.after - particle.before);
+  }
+  bridge_.share = share;
+}
+
+// Systematic resampling. Every survivor carries the mean weight.
+void Population::resample() {
+  LogSum total;
+  for (const Particle& particle : particles_) total.add(particle.log_weight);
+  const double log_mean = total.log() - std::log(particles_.size());
+  std::vector<Particle> children(particles_.size());
+  std::size_t parent = 0;
+  double reach = std::exp(particles_[0].log_weight - log_mean) - kernel_.random.uniform();
+  for (Particle& child : children) {
+    while (reach <= 0 && parent + 1 < particles_.size()) {
+      reach += std::exp(particles_[++parent].log_weight - log_mean);
+    }
+    reach -= 1;
+    child = particles_[parent];
+    child.log_weight = log_mean;
+  }
+  particles_ = std::move(children);
+}
+
+void Population::move() {
+  const double share = bridge_.share;
+  kernel_.use(bridge_);
+  for (Particle& particle : particles_) {
+    if (problem_.workers.halt()) return;
+    walker_.assign(particle.tree, share * particle.after + (1 - share) * particle.before);
+    for (int i = 0; i < kMovesPerStage; ++i) {
+      kernel_.step(mixture_.draw(kernel_.random), walker_, 1);
+    }
+    particle.tree.assign(walker_.tree().begin(), walker_.tree().end());
+    bridge_.rescore(particle, {});
+    kernel_.own_work += 150 + 5 * particle.tree.size();
+  }
+}
+
+}  // namespace gramarye

@@ -1,0 +1,84 @@
+// The grammar as the samplers need it: dense tables, with no expressions, shared by all chains.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "core/prior_settings.hpp"
+#include "core/random.hpp"
+#include "core/tree.hpp"
+
+namespace gramarye {
+
+class Prior {
+ public:
+  struct Rule {
+    NonterminalId parent;
+    std::uint32_t arity;
+    std::uint32_t first_child;
+    /// How many nodes the smallest tree that starts with it has beyond its parent's smallest.
+    std::uint32_t surplus;
+    /// Its share of its parent's weight.
+    double probability;
+    double pseudo_count;
+    /// Walker's alias method: keep this production if 64 random bits fall below `keep`.
+    std::uint64_t keep;
+    ProductionId alias;
+  };
+
+  struct Symbol {
+    ProductionId first;
+    std::uint32_t count;
+    double pseudo_count;
+    /// Sizes of its trees, capped just above any size limit.
+    std::uint32_t smallest;
+    std::uint32_t largest;
+    /// How many trees it has; infinite if it leads to a recursion.
+    double trees;
+  };
+
+  /// Throws InputError if a setting is out of range or no tree fits the size limit.
+  Prior(const Grammar& grammar, const PriorSettings& settings);
+
+  [[nodiscard]] const Grammar& grammar() const { return grammar_; }
+  [[nodiscard]] bool dirichlet() const { return settings_.dirichlet; }
+  [[nodiscard]] std::uint32_t max_nodes() const { return settings_.max_nodes; }
+  /// Whether any tree is over the size limit.
+  [[nodiscard]] bool limit_binds() const { return symbols_[kStart].largest > max_nodes(); }
+  /// Whether a tree of this size counts as near the limit.
+  [[nodiscard]] bool near_limit(std::size_t size) const {
+    return limit_binds() && 2 * size > max_nodes();
+  }
+
+  [[nodiscard]] std::span<const Rule> rules() const { return rules_; }
+  [[nodiscard]] std::span<const Symbol> symbols() const { return symbols_; }
+  [[nodiscard]] const Rule& rule(ProductionId production) const { return rules_[production]; }
+  [[nodiscard]] const Symbol& symbol(NonterminalId id) const { return symbols_[id]; }
+  [[nodiscard]] std::span<const NonterminalId> children(ProductionId production) const {
+    return {children_.data() + rules_[production].first_child, rules_[production].arity};
+  }
+
+  /// A production of `id`, in proportion to the weights.
+  ProductionId draw_by_weight(NonterminalId id, Random& random) const {
+    const Symbol& symbol = symbols_[id];
+    const Random::Split draw = random.split(symbol.count);
+    const ProductionId production = symbol.first + draw.index;
+    return draw.rest < rules_[production].keep ? production : rules_[production].alias;
+  }
+
+  [[nodiscard]] Derivation smallest_derivation() const;
+
+ private:
+  void measure_smallest();
+  void measure_largest();
+  void build_alias_table(const Symbol& symbol);
+
+  const Grammar& grammar_;
+  PriorSettings settings_;
+  std::vector<Rule> rules_;
+  std::vector<Symbol> symbols_;
+  std::vector<NonterminalId> children_;
+};
+
+}  // namespace gramarye

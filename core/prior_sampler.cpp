@@ -1,0 +1,34 @@
+#include "core/prior_sampler.hpp"
+
+#include <fmt/format.h>
+
+namespace gramarye {
+
+TreeView PriorSampler::draw(Random& random) {
+  constexpr std::uint64_t kPatience = 1'000'000'000;
+  constexpr std::uint64_t kNodeWork = 15;
+  const Node root{prior_.symbol(kStart).first, 1, 0};
+  for (const std::uint64_t end = work + kPatience; work < end;) {
+    ++attempts;
+    draft_.open({&root, 1}, 0, prior_.max_nodes());
+    ProductionId last = 0;
+    const bool fits = draft_.grow(kStart, [&](NonterminalId id) {
+      last = urn_.draw(id, random);
+      urn_.add(last);
+      return last;
+    });
+    urn_.remove(draft_.nodes());
+    work += kNodeWork * (draft_.size() + 1);
+    if (fits) {
+      ++draws;
+      draft_.close();
+      return draft_.nodes();
+    }
+    urn_.remove(last);  // the one that did not fit
+  }
+  throw InputError(fmt::format("almost none of the prior lies within the size limit of {} nodes",
+                               prior_.max_nodes()),
+                   "raise --max-nodes, or give more weight to the productions that end a rule");
+}
+
+}  // namespace gramarye

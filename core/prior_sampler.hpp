@@ -1,0 +1,28 @@
+// Independent draws from the prior, conditioned on the size limit by rejection.
+#pragma once
+
+#include <cstdint>
+
+#include "core/draft.hpp"
+#include "core/urn.hpp"
+
+namespace gramarye {
+
+class PriorSampler {
+ public:
+  explicit PriorSampler(const Prior& prior) : prior_(prior), urn_(prior), draft_(prior) {}
+
+  /// A tree with no notes, valid until the next call. Throws InputError if hardly any fits.
+  TreeView draw(Random& random);
+
+  std::uint64_t attempts = 0;
+  std::uint64_t draws = 0;
+  std::uint64_t work = 0;
+
+ private:
+  const Prior& prior_;
+  Urn urn_;
+  Draft draft_;
+};
+
+}  // namespace gramarye

@@ -1,0 +1,52 @@
+// Counter-based random streams: a (seed, stream) pair names a sequence outright, so chains need no
+// shared state. Distributions are our own because the standard library's differ between vendors.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+namespace gramarye {
+
+class Random {
+ public:
+  Random(std::uint64_t seed, std::uint64_t stream) : key_{seed, stream} {}
+
+  std::uint64_t bits() {
+    if (left_ == 0) refill();
+    return buffer_[--left_];
+  }
+
+  /// Uniform on the open interval (0, 1).
+  double uniform() { return (static_cast<double>(bits() >> 12U) + 0.5) * 0x1p-52; }
+
+  /// Uniform on 0 .. count - 1.
+  std::uint32_t below(std::uint32_t count) { return split(count).index; }
+
+  /// An index as from `below`, and 64 further bits that are as good as independent of it.
+  struct Split {
+    std::uint32_t index;
+    std::uint64_t rest;
+  };
+  Split split(std::uint32_t count) {
+    const __uint128_t product = static_cast<__uint128_t>(bits()) * count;
+    return {static_cast<std::uint32_t>(product >> 64U), static_cast<std::uint64_t>(product)};
+  }
+
+ private:
+  void refill();
+
+  std::array<std::uint64_t, 2> key_;
+  std::uint64_t counter_ = 0;
+  std::size_t left_ = 0;
+  std::array<std::uint64_t, 32> buffer_{};
+};
+
+/// Folds a value into a hash in which order matters.
+constexpr std::uint64_t mix_hash(std::uint64_t hash, std::uint64_t value) {
+  const __uint128_t product =
+      static_cast<__uint128_t>(hash ^ (value + 0x2545F4914F6CDD1DU)) * 0x9E3779B97F4A7C15U;
+  return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64U);
+}
+
+}  // namespace gramarye

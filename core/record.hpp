@@ -1,0 +1,67 @@
+// What is kept of one chain. Batches merge in pairs and draws are thinned by half as the chain
+// grows, so memory does not depend on its length.
+#pragma once
+
+#include <cstdint>
+#include <unordered_set>
+#include <vector>
+
+#include "core/batches.hpp"
+#include "core/best_trees.hpp"
+#include "core/kernel.hpp"
+
+namespace gramarye {
+
+/// Good trees found in the warm-up. As the set is fixed before sampling starts, the share of visits
+/// that fall in it is an unbiased estimate of its posterior mass.
+struct Anchors {
+  std::vector<WeightedTree> trees;
+  std::unordered_set<std::uint64_t> hashes;
+};
+
+struct Stretch {
+  /// The model's statistics, then those of Record::Extra. Only possible trees have weight.
+  Batch batch;
+  std::uint64_t visits = 0;
+  /// Sums of the sampler's importance weights, such as those between neighbouring temperatures.
+  std::vector<LogSum> weights;
+};
+
+class Record {
+ public:
+  enum Extra : std::size_t { in_anchors, near_limit, extras };
+
+  Record(const Prior& prior, std::size_t statistics, std::size_t most_stretches,
+         std::size_t most_draws, std::size_t most_trees);
+
+  /// Forgets all but the best trees, and from now on keeps everything.
+  void restart(const Anchors& anchors);
+  /// Keeps only the best trees until the next restart.
+  void pause() { anchors_ = nullptr; }
+
+  void visit(const Walker& walker, Evaluator& evaluator, std::span<const double> log_weights);
+
+  [[nodiscard]] const std::vector<Stretch>& stretches() const { return stretches_; }
+  /// Evenly spaced, in order; impossible trees too.
+  [[nodiscard]] const std::vector<WeightedTree>& draws() const { return draws_; }
+  [[nodiscard]] const BestTrees& best() const { return best_; }
+  [[nodiscard]] BestTrees& best() { return best_; }
+
+ private:
+  Stretch& current_stretch(std::size_t weights);
+  void keep_draw(const Walker& walker);
+
+  const Prior& prior_;
+  std::size_t statistics_;
+  std::size_t most_stretches_;
+  std::size_t most_draws_;
+  const Anchors* anchors_ = nullptr;
+  BestTrees best_;
+  std::vector<Stretch> stretches_;
+  std::uint64_t stretch_length_ = 1;
+  std::vector<WeightedTree> draws_;
+  std::uint64_t visits_ = 0;
+  std::uint64_t draw_spacing_ = 1;
+};
+
+}  // namespace gramarye

@@ -1,0 +1,47 @@
+// Where the structural moves apply, worked out once from the grammar's shape.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/model.hpp"
+#include "core/prior.hpp"
+
+namespace gramarye {
+
+class Sites {
+ public:
+  /// Without leaves, and so without guided moves.
+  explicit Sites(const Prior& prior);
+  /// The evaluator only supplies the notes of the leaves.
+  Sites(const Prior& prior, Evaluator& evaluator);
+
+  [[nodiscard]] const Prior& prior() const { return prior_; }
+
+  /// Nonterminals with infinitely many trees. Their nodes are few but decide a tree's shape.
+  [[nodiscard]] std::span<const NonterminalId> open() const { return open_; }
+  /// Nonterminals with a production that has the nonterminal itself as a child.
+  [[nodiscard]] std::span<const NonterminalId> nesting() const { return nesting_; }
+  /// Nonterminals that have leaves.
+  [[nodiscard]] std::span<const NonterminalId> guided() const { return guided_; }
+
+  /// The leaves of a nonterminal are its trees whose root has only children with few trees: a
+  /// literal with its feature, say. Empty unless choosing among them is worthwhile.
+  [[nodiscard]] std::span<const Tree> leaves(NonterminalId id) const { return leaves_[id]; }
+  /// Whether each tree with this root is among its nonterminal's leaves.
+  [[nodiscard]] bool starts_leaf(ProductionId production) const {
+    return starts_leaf_[production] != 0;
+  }
+
+ private:
+  void find_leaves(NonterminalId id, Evaluator& evaluator, double& room);
+
+  const Prior& prior_;
+  std::vector<NonterminalId> open_;
+  std::vector<NonterminalId> nesting_;
+  std::vector<NonterminalId> guided_;
+  std::vector<std::vector<Tree>> leaves_;
+  std::vector<std::uint8_t> starts_leaf_;
+};
+
+}  // namespace gramarye

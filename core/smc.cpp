@@ -1,0 +1,298 @@
+// Sequential Monte Carlo. Many small independent populations are pooled in proportion to their
+// evidence, which is consistent however small each is; their spread gives the error bars.
+#include <algorithm>
+#include <numeric>
+
+#include "core/engines.hpp"
+#include "core/evidence.hpp"
+#include "core/population.hpp"
+
+namespace gramarye {
+namespace {
+
+constexpr std::size_t kPilotSize = 256;
+constexpr std::size_t kLargestPopulation = 2048;
+constexpr std::size_t kDrawsInLane = 512;
+constexpr std::size_t kBestInLane = 512;
+
+/// Weighted sums over particles, held relative to exp(log_scale).
+struct Tally {
+  Batch batch;
+  double log_scale = kLogZero;
+
+  void rescale(double log_new) {
+    const double factor = batch.weight > 0 ? std::exp(log_scale - log_new) : 0;
+    batch.weight *= factor;
+    for (double& sum : batch.sums) sum *= factor;
+    log_scale = log_new;
+  }
+};
+
+/// A share of the populations, run one after another. Lanes are the batches of the error bars.
+struct alignas(128) Lane {
+  explicit Lane(const Prior& prior, std::size_t best_count) : best(prior, best_count) {}
+
+  std::vector<Tally> tallies;
+  std::uint64_t particles = 0;
+  std::uint64_t populations = 0;
+  std::uint64_t prior_attempts = 0;
+  std::uint64_t work = 0;
+  BestTrees best;
+  std::vector<WeightedTree> draws;
+};
+
+class Smc {
+ public:
+  /// `wanted` lists the statistics to report after each lesson.
+  Smc(const Problem& problem, std::vector<std::size_t> lessons,
+      std::span<const std::vector<std::size_t>> wanted)
+      : problem_(problem),
+        sites_(problem.prior, *problem.evaluator()),
+        mixture_(sites_, score_gap(sites_, *problem.evaluator())),
+        lessons_(std::move(lessons)),
+        wanted_(wanted) {}
+
+  Stop run() {
+    const RunSettings& settings = problem_.settings;
+    // Huge tables get fewer lanes, since each holds a sum for every object.
+    const std::size_t lanes = problem_.model.statistics() > 200'000 ? 8 : 32;
+    lanes_.assign(lanes, Lane(problem_.prior, std::max<std::size_t>(kBestInLane, settings.best)));
+    Lane pilot = lanes_[0];
+    run_population(pilot, kPilotSize, 0);
+    if (const std::optional<Stop> halt = problem_.workers.halt()) {
+      lanes_[0] = std::move(pilot);
+      return *halt;
+    }
+    if (settings.steps) {
+      run_round(*settings.steps * settings.chains.value_or(kDefaultChains));
+      return problem_.workers.halt().value_or(Stop::steps);
+    }
+    const double particle_work = static_cast<double>(pilot.work) / kPilotSize;
+    const auto affordable = [&](double work) { return std::max(1.0, work / particle_work); };
+    double round = std::min(affordable(problem_.budget() / 4), 512.0 * static_cast<double>(lanes));
+    for (;;) {
+      run_round(static_cast<std::uint64_t>(round));
+      if (const std::optional<Stop> halt = problem_.workers.halt()) return *halt;
+      const double ratio = error_ratio();
+      if (ratio <= 1) return Stop::tolerance;
+      const double left = problem_.budget() - static_cast<double>(pilot.work + total(&Lane::work));
+      if (left < problem_.budget() / 20) return Stop::budget;
+      problem_.workers.report(std::max(1 - left / problem_.budget(), 1 / (ratio * ratio)));
+      round = std::min(affordable(left), static_cast<double>(total(&Lane::particles)) *
+                                             std::clamp(ratio * ratio - 1, 0.25, 2.0));
+    }
+  }
+
+  /// The posterior after a lesson. The statistic after those wanted is the mass near the limit.
+  [[nodiscard]] CurvePoint point(std::size_t lesson) const {
+    const std::vector<Tally> tallies = on_one_scale(lesson);
+    std::vector<const Batch*> batches;
+    std::vector<Batch> evidence;
+    for (std::size_t i = 0; i < lanes_.size(); ++i) {
+      if (lanes_[i].particles == 0) continue;
+      batches.push_back(&tallies[i].batch);
+      evidence.push_back({static_cast<double>(lanes_[i].particles), {tallies[i].batch.weight}});
+    }
+    const Estimate mean = batch_mean(pointers_to(evidence), 0);
+    if (mean.value == 0) return {};
+    const double error = evidence.size() > 1 ? mean.mcse / mean.value : 1;
+    CurvePoint point{.log_evidence = {tallies[0].log_scale + std::log(mean.value), error}};
+    const double effective =
+        std::min(static_cast<double>(total(&Lane::particles)), 1 / (error * error));
+    const bool one_tree = problem_.prior.symbol(kStart).trees == 1;
+    for (std::size_t i = 0; i <= wanted_[lesson].size(); ++i) {
+      const Estimate estimate = batch_mean(batches, i);
+      point.statistics.push_back(one_tree ? Estimate{estimate.value, 0}
+                                          : allow_for_unseen(estimate, effective));
+    }
+    return point;
+  }
+
+  /// Fills in `best`, `sample` and `log_normaliser` of a posterior that has its evidence.
+  void add_trees(Posterior& posterior) const {
+    const std::vector<Tally> tallies = on_one_scale(lessons_.size() - 1);
+    BestTrees best(problem_.prior, 0);
+    std::vector<WeightedTree> draws;
+    for (std::size_t i = 0; i < lanes_.size(); ++i) {
+      best.merge(lanes_[i].best);
+      for (const WeightedTree& draw : lanes_[i].draws) {
+        draws.emplace_back(draw).probability = tallies[i].batch.weight;
+      }
+    }
+    posterior.sample = stratify({}, 0, std::move(draws));
+    posterior.best = best.top(best.size());
+    const Estimate within = log_share_within_limit(problem_.prior, total(&Lane::particles),
+                                                   total(&Lane::prior_attempts));
+    posterior.log_normaliser = weigh(posterior.best, posterior.log_evidence->value + within.value);
+  }
+
+  [[nodiscard]] std::uint64_t total(std::uint64_t Lane::* count) const {
+    std::uint64_t sum = 0;
+    for (const Lane& lane : lanes_) sum += lane.*count;
+    return sum;
+  }
+
+  [[nodiscard]] std::size_t stages() const {
+    std::size_t count = 1;
+    for (const std::vector<double>& shares : schedule_) count += shares.size();
+    return count;
+  }
+
+ private:
+  void run_round(std::uint64_t particles) {
+    std::vector<std::uint64_t> left(lanes_.size(), particles / lanes_.size());
+    for (std::size_t i = 0; i < particles % lanes_.size(); ++i) ++left[i];
+    std::atomic<std::uint64_t> done = 0;
+    problem_.workers.run(lanes_.size(), [&](std::size_t i) {
+      if (left[i] == 0 || (problem_.workers.halt() && i > 0)) return false;
+      const std::uint64_t size = left[i] / ((left[i] - 1) / kLargestPopulation + 1);
+      run_population(lanes_[i], size, 1 + i + lanes_.size() * lanes_[i].populations);
+      left[i] -= size;
+      if (problem_.settings.steps) {
+        problem_.workers.report(static_cast<double>(done += size) / static_cast<double>(particles));
+      }
+      return !problem_.workers.halt();
+    });
+  }
+
+  void run_population(Lane& lane, std::size_t size, std::uint64_t stream) {
+    Population population(problem_, sites_, mixture_, stream);
+    lane.tallies.resize(lessons_.size());
+    population.run(size, lessons_, schedule_, [&](std::size_t lesson) {
+      const double before =
+          lane.tallies[lesson].log_scale + std::log(lane.tallies[lesson].batch.weight);
+      tally(population, lesson, lane.tallies[lesson]);
+      if (lessons_.size() == 1) keep_trees(population, before, lane);
+    });
+    lane.particles += size;
+    lane.populations += 1;
+    lane.prior_attempts += population.prior_attempts();
+    lane.work += population.work();
+  }
+
+  void tally(Population& population, std::size_t lesson, Tally& tally) const {
+    const std::vector<std::size_t>& wanted = wanted_[lesson];
+    tally.batch.sums.resize(wanted.size() + 1);
+    double largest = tally.log_scale;
+    for (const Particle& particle : population.particles()) {
+      if (is_possible(particle.after)) largest = std::max(largest, particle.log_weight);
+    }
+    tally.rescale(largest);
+    std::vector<double> sums(problem_.model.statistics());
+    for (const Particle& particle : population.particles()) {
+      if (!is_possible(particle.after)) continue;
+      const double weight = std::exp(particle.log_weight - largest);
+      if (!wanted.empty()) population.evaluator().add_statistics(particle.tree, weight, sums);
+      if (problem_.prior.near_limit(particle.tree.size())) tally.batch.sums.back() += weight;
+      tally.batch.weight += weight;
+    }
+    for (std::size_t i = 0; i < wanted.size(); ++i) tally.batch.sums[i] += sums[wanted[i]];
+  }
+
+  /// Each of the lane's draws passes to a particle with that particle's share of the lane's weight.
+  static void keep_trees(Population& population, double log_weight_before, Lane& lane) {
+    const Tally& tally = lane.tallies[0];
+    if (tally.batch.weight == 0) return;
+    std::vector<const Particle*> particles;
+    std::vector<double> reach{std::exp(log_weight_before - tally.log_scale)};
+    for (const Particle& particle : population.particles()) {
+      if (!is_possible(particle.after)) continue;
+      lane.best.offer(particle.tree, particle.after, 0);
+      particles.push_back(&particle);
+      reach.push_back(reach.back() + std::exp(particle.log_weight - tally.log_scale));
+    }
+    lane.draws.resize(kDrawsInLane);
+    for (WeightedTree& draw : lane.draws) {
+      const double ball = population.random().uniform() * reach.back();
+      const auto at = std::ranges::lower_bound(reach, ball) - reach.begin();
+      if (at == 0) continue;
+      const Particle& particle = *particles[at - 1];
+      draw = {derivation_of(particle.tree), 1, lane.best.log_prior(particle.tree), particle.after};
+    }
+  }
+
+  [[nodiscard]] std::vector<Tally> on_one_scale(std::size_t lesson) const {
+    std::vector<Tally> tallies;
+    double largest = kLogZero;
+    for (const Lane& lane : lanes_) {
+      tallies.push_back(lane.tallies.empty() ? Tally{} : lane.tallies[lesson]);
+      largest = std::max(largest, tallies.back().log_scale);
+    }
+    for (Tally& tally : tallies) tally.rescale(largest);
+    return tallies;
+  }
+
+  /// The worst ratio of a standard error to the one wanted.
+  [[nodiscard]] double error_ratio() const {
+    double largest = 0;
+    for (std::size_t lesson = 0; lesson < lessons_.size(); ++lesson) {
+      const CurvePoint at = point(lesson);
+      if (at.statistics.empty())
+        return lessons_.size() == 1 ? 2 : largest / problem_.settings.tolerance;
+      for (const Estimate& estimate : at.statistics) largest = std::max(largest, estimate.mcse);
+      largest = std::max(largest, at.log_evidence.mcse / kEvidenceTolerance);
+    }
+    return largest / problem_.settings.tolerance;
+  }
+
+  const Problem& problem_;
+  Sites sites_;
+  Mixture mixture_;
+  std::vector<std::size_t> lessons_;
+  std::span<const std::vector<std::size_t>> wanted_;
+  Schedule schedule_;
+  std::vector<Lane> lanes_;
+};
+
+/// Above this, one or two populations carry all the weight and their spread means little.
+constexpr double kLargestEvidenceError = 0.3;
+
+}  // namespace
+
+Posterior run_smc(const Problem& problem) {
+  std::vector<std::vector<std::size_t>> wanted(1);
+  wanted[0].resize(problem.model.statistics());
+  std::iota(wanted[0].begin(), wanted[0].end(), 0);
+  Smc smc(problem, {problem.model.trials()}, wanted);
+  Posterior posterior{.engine = Engine::smc, .stop = smc.run()};
+  posterior.steps = smc.total(&Lane::particles);
+  posterior.chains = smc.total(&Lane::populations);
+  CurvePoint point = smc.point(0);
+  posterior.possible = !point.statistics.empty();
+  if (!posterior.possible) return posterior;
+
+  Diagnostics& diagnostics = posterior.diagnostics;
+  diagnostics.mass_near_limit = point.statistics.back().value;
+  point.statistics.pop_back();
+  posterior.statistics = std::move(point.statistics);
+  posterior.log_evidence = point.log_evidence;
+  diagnostics.temperatures = smc.stages();
+  diagnostics.chains_agree =
+      point.log_evidence.mcse <= kLargestEvidenceError || problem.prior.symbol(kStart).trees == 1;
+  diagnostics.evidence_reliable = diagnostics.chains_agree;
+  conclude(problem, posterior);
+  smc.add_trees(posterior);
+  return posterior;
+}
+
+Curve run_smc_over_trials(const Problem& problem,
+                          std::span<const std::vector<std::size_t>> wanted) {
+  std::vector<std::size_t> lessons(problem.model.trials() + 1);
+  std::iota(lessons.begin(), lessons.end(), 0);
+  Smc smc(problem, lessons, wanted);
+  Curve curve{.stop = smc.run()};
+  curve.steps = smc.total(&Lane::particles);
+  bool agree = true;
+  for (const std::size_t lesson : lessons) {
+    CurvePoint& point = curve.points.emplace_back(smc.point(lesson));
+    agree = agree && !point.statistics.empty() && point.log_evidence.mcse <= kLargestEvidenceError;
+    if (!point.statistics.empty()) point.statistics.pop_back();
+    for (const Estimate& estimate : point.statistics) {
+      curve.largest_mcse = std::max(curve.largest_mcse, estimate.mcse);
+    }
+  }
+  curve.converged = agree && curve.largest_mcse <= problem.settings.tolerance;
+  return curve;
+}
+
+}  // namespace gramarye

@@ -1,0 +1,55 @@
+// Non-reversible parallel tempering: a walker for each rung of a ladder, with swaps offered to the
+// even and the odd pairs in turn so that trees sweep along it rather than diffuse. The bottom rung
+// is drawn afresh from the prior, which is how heavy tails and far modes reach the posterior.
+#pragma once
+
+#include <vector>
+
+#include "core/ensemble.hpp"
+#include "core/ladder.hpp"
+#include "core/mixture.hpp"
+
+namespace gramarye {
+
+class TemperedChain final : public Chain {
+ public:
+  using Chain::Chain;
+
+  /// Each new rung starts from the tree of the old rung at or above it. Clears `rejections`.
+  void set_ladder(const Ladder& ladder, const Mixture& mixture);
+
+  /// A step is a few moves on every rung and then one round of swaps.
+  void advance(std::uint64_t steps) override;
+  [[nodiscard]] const Walker& walker() const override { return rungs_.back().walker; }
+  /// Each rung's importance weight for the next, whose means multiply to the evidence.
+  std::span<const double> log_weights() override;
+
+  /// For each neighbouring pair, the mean probability that a swap is rejected.
+  [[nodiscard]] std::vector<double> rejections() const;
+
+  std::uint64_t round_trips = 0;
+  std::uint64_t prior_draws = 0;
+  std::uint64_t prior_draws_within_limit = 0;
+
+ private:
+  /// The end of the ladder that a tree's line of descent touched last.
+  enum class Heading { none, up, down };
+
+  struct Rung {
+    Walker walker;
+    Heading heading = Heading::none;
+  };
+
+  void move_walkers();
+  void swap_walkers();
+
+  Ladder ladder_;
+  const Mixture* mixture_ = nullptr;
+  std::vector<Rung> rungs_;
+  std::size_t parity_ = 0;
+  std::vector<double> rejected_;
+  std::vector<double> offered_;
+  std::vector<double> log_weights_;
+};
+
+}  // namespace gramarye

@@ -1,0 +1,204 @@
+// The default engine: independent tempered chains on one ladder, which is fitted in a warm-up and
+// then fixed. If a chain later finds far better rules, what came before was warm-up too.
+#include <algorithm>
+#include <cstdio>
+
+#include "core/chain_summary.hpp"
+#include "core/engines.hpp"
+#include "core/evidence.hpp"
+#include "core/tempered_chain.hpp"
+
+namespace gramarye {
+double tune(const char* name, double fallback);
+namespace {
+
+constexpr std::uint64_t kWarmUp = 2048;
+constexpr std::uint64_t kFirstRound = 16;
+/// With this many round trips, the posterior has been found afresh often enough to trust.
+constexpr std::uint64_t kEnoughRoundTrips = 100;
+/// The share of the budget that a run may spend on doubts that its error bars don't show: rules
+/// not yet found, and evidence that is still rough.
+constexpr double kDiligence = 0.1;
+
+class Tempering {
+ public:
+  explicit Tempering(const Problem& problem)
+      : problem_(problem),
+        sites_(problem.prior, *problem.evaluator()),
+        gap_(score_gap(sites_, *problem.evaluator())),
+        mixture_(sites_, gap_),
+        chains_(make_chains()),
+        ensemble_(problem, chain_pointers()) {}
+
+  ChainResult run() {
+    set_ladder(initial_ladder(gap_));
+    const std::optional<std::uint64_t> steps = problem_.settings.steps;
+    warm_up(steps ? *steps / 8 : kWarmUp);
+    const Stop stop = sample();
+
+    ChainResult result{summarise()};
+    Posterior& posterior = result.posterior;
+    posterior.stop = stop;
+    if (!posterior.possible) return result;
+    if (problem_.settings.estimator == Estimator::distinct) {
+      result.log_visited = weigh_distinct_trees(ensemble_, posterior);
+      return result;
+    }
+    add_trees(ensemble_, posterior);
+    const double log_evidence = posterior.log_evidence ? posterior.log_evidence->value : kLogZero;
+    posterior.log_normaliser = weigh(posterior.best, log_evidence + log_within_limit().value);
+    return result;
+  }
+
+ private:
+  [[nodiscard]] std::vector<std::unique_ptr<TemperedChain>> make_chains() const {
+    std::vector<std::unique_ptr<TemperedChain>> chains;
+    for (std::uint32_t i = 0; i < problem_.settings.chains.value_or(kDefaultChains); ++i) {
+      chains.push_back(std::make_unique<TemperedChain>(problem_, sites_, i));
+    }
+    return chains;
+  }
+
+  [[nodiscard]] std::vector<Chain*> chain_pointers() const {
+    std::vector<Chain*> pointers;
+    pointers.reserve(chains_.size());
+    for (const auto& chain : chains_) pointers.push_back(chain.get());
+    return pointers;
+  }
+
+  void set_ladder(Ladder ladder) {
+    ladder_ = std::move(ladder);
+    for (const auto& chain : chains_) chain->set_ladder(ladder_, mixture_);
+  }
+
+  void adapt() {
+    std::vector<double> rejection(ladder_.size() - 1);
+    for (const auto& chain : chains_) {
+      const std::vector<double> own = chain->rejections();
+      for (std::size_t i = 0; i < own.size(); ++i) {
+        rejection[i] += own[i] / static_cast<double>(chains_.size());
+      }
+    }
+    set_ladder(adapt_ladder(ladder_, rejection));
+  }
+
+  /// Fits the ladder in rounds that double, then lets the walkers settle on it.
+  void warm_up(std::uint64_t steps) {
+    const std::uint64_t end = ensemble_.steps() + steps;
+    const double most_used = ensemble_.used() + 0.125;
+    ensemble_.pause();
+    std::uint64_t round = kFirstRound;
+    for (; ensemble_.steps() + round + round / 2 <= end; round *= 2) {
+      ensemble_.run(round);
+      if (ensemble_.spent()) break;
+      adapt();
+      if (ensemble_.used() > most_used) break;
+    }
+    if (!ensemble_.spent())
+      ensemble_.run(std::min(round / 2, end - std::min(end, ensemble_.steps())));
+    ensemble_.start_sampling();
+  }
+
+  Stop sample() {
+    const RunSettings& settings = problem_.settings;
+    for (std::uint64_t round = ensemble_.steps() + kFirstRound;;) {
+      if (const std::optional<Stop> stop = ensemble_.spent()) return *stop;
+      ensemble_.run(round);
+      if (ensemble_.spent()) continue;
+      if (ensemble_.used() < 0.75 && broke_through()) {
+        adapt();
+        round = std::min(kWarmUp, ensemble_.steps() / 8);
+        warm_up(round);
+        round += kFirstRound;
+        continue;
+      }
+      const double error_ratio = largest_error(ensemble_) / settings.tolerance;
+      if (tune("DEBUG", 0))
+        fprintf(stderr,
+                "steps %lu sampled %lu used %.3f rungs %zu ratio %.2f trips %lu score %.1f %.1f "
+                "%.1f %.1f\n",
+                ensemble_.steps(), ensemble_.sampled_steps(), ensemble_.used(), ladder_.size(),
+                error_ratio, round_trips(), chains_[0]->walker().score, chains_[1]->walker().score,
+                chains_[2]->walker().score, chains_[3]->walker().score);
+      if (!settings.steps && error_ratio <= 1 && satisfied()) return Stop::tolerance;
+      round = ensemble_.next_round(error_ratio);
+    }
+  }
+
+  /// Whether some chain now typically scores clearly above all that it saw when sampling began.
+  [[nodiscard]] bool broke_through() const {
+    for (std::size_t chain = 0; chain < chains_.size(); ++chain) {
+      const std::vector<WeightedTree>& draws = ensemble_.record(chain).draws();
+      const std::size_t part = draws.size() / 8;
+      if (part < 8) continue;
+      double early = kLogZero;
+      for (std::size_t i = 0; i < part; ++i) early = std::max(early, draws[i].log_likelihood);
+      const auto above = std::ranges::count_if(std::span(draws).last(part), [&](const auto& draw) {
+        return draw.log_likelihood > early + 2;
+      });
+      if (2 * static_cast<std::size_t>(above) > part) return true;
+    }
+    return false;
+  }
+
+  [[nodiscard]] bool satisfied() const {
+    const bool diligent = ensemble_.used() >= kDiligence;
+    if (!diligent && round_trips() < kEnoughRoundTrips) return false;
+    if (2 * ensemble_.sampled_steps() < ensemble_.steps()) return false;
+    const Posterior posterior = summarise();
+    const double wanted = kEvidenceTolerance * problem_.settings.tolerance;
+    return posterior.converged &&
+           (diligent || (posterior.log_evidence && posterior.log_evidence->mcse <= wanted));
+  }
+
+  [[nodiscard]] std::uint64_t round_trips() const {
+    std::uint64_t total = 0;
+    for (const auto& chain : chains_) total += chain->round_trips;
+    return total;
+  }
+
+  [[nodiscard]] Estimate log_within_limit() const {
+    std::uint64_t within = 0;
+    std::uint64_t draws = 0;
+    for (const auto& chain : chains_) {
+      within += chain->prior_draws_within_limit;
+      draws += chain->prior_draws;
+    }
+    return log_share_within_limit(problem_.prior, within, draws);
+  }
+
+  [[nodiscard]] Posterior summarise() const {
+    Posterior posterior = assess(ensemble_);
+    posterior.engine = Engine::tempering;
+    Diagnostics& diagnostics = posterior.diagnostics;
+    diagnostics.temperatures = ladder_.size();
+    diagnostics.round_trips = round_trips();
+    if (!posterior.possible) return posterior;
+
+    const std::optional<Estimate> by_ladder = evidence_by_ladder(ensemble_);
+    const std::optional<Estimate> by_anchors = evidence_by_anchors(ensemble_, log_within_limit());
+    const bool travelled = round_trips() >= kEnoughRoundTrips / 4;
+    const bool use_ladder =
+        !by_anchors || (by_ladder && travelled && by_ladder->mcse < by_anchors->mcse);
+    posterior.log_evidence = use_ladder ? by_ladder : by_anchors;
+    diagnostics.evidence_reliable = use_ladder ? travelled : travelled || diagnostics.chains_agree;
+    if (posterior.log_evidence && !is_possible(posterior.log_evidence->value * 1e3)) {
+      posterior.log_evidence.reset();
+    }
+    return posterior;
+  }
+
+  const Problem& problem_;
+  Sites sites_;
+  double gap_;
+  Mixture mixture_;
+  std::vector<std::unique_ptr<TemperedChain>> chains_;
+  Ensemble ensemble_;
+  Ladder ladder_;
+};
+
+}  // namespace
+
+ChainResult run_tempering(const Problem& problem) { return Tempering(problem).run(); }
+
+}  // namespace gramarye
