@@ -8,6 +8,8 @@ set(GRAMARYE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
+# -O3 takes half as long again to compile; the loops that gain from it ask for it themselves.
+string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
@@ -17,7 +19,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 include(cmake/Dependencies.cmake)
 include(cmake/Layers.cmake)
 
-foreach(folder grammar core semantics study io cli)
+foreach(folder grammar core semantics plugins study io cli)
   add_subdirectory(${folder})
 endforeach()
 

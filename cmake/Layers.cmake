@@ -8,7 +8,9 @@ endif()
 add_compile_options(-ffp-contract=off)
 
 function(gramarye_warnings target)
+  # The last two are false alarms that GCC 12 raises inside its own standard library.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
+                         "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-array-bounds>"
                          $<$<BOOL:${GRAMARYE_WERROR}>:-Werror>)
 endfunction()
 

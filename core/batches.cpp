@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-namespace gramarye {
+namespace gramarye::core {
 
 void Batch::add(const Batch& other) {
   weight += other.weight;
@@ -53,4 +53,4 @@ double jackknife_error(std::span<const double> left_out) {
   return std::sqrt(squares * (count - 1) / count);
 }
 
-}  // namespace gramarye
+}  // namespace gramarye::core

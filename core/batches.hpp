@@ -8,7 +8,7 @@
 
 #include "core/posterior.hpp"
 
-namespace gramarye {
+namespace gramarye::core {
 
 /// Weighted sums of every statistic, and the total of the weights.
 struct Batch {
@@ -31,4 +31,4 @@ Estimate allow_for_unseen(Estimate estimate, double effective_size);
 /// The standard error of an estimate, from its values with each batch left out in turn.
 double jackknife_error(std::span<const double> left_out);
 
-}  // namespace gramarye
+}  // namespace gramarye::core

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <unordered_set>
 
-namespace gramarye {
+namespace gramarye::core {
 namespace {
 
 /// Bounds memory when even the best trees are large.
@@ -136,4 +136,4 @@ std::vector<WeightedTree> stratify(std::vector<WeightedTree> known, double mass,
   return known;
 }
 
-}  // namespace gramarye
+}  // namespace gramarye::core

@@ -9,7 +9,7 @@
 #include "core/posterior.hpp"
 #include "core/urn.hpp"
 
-namespace gramarye {
+namespace gramarye::core {
 
 std::uint64_t hash_of(TreeView tree);
 std::uint64_t hash_of(const Derivation& derivation);
@@ -62,4 +62,4 @@ double log_total(const std::vector<WeightedTree>& trees);
 /// be too small for the trees in hand; the one used is returned.
 double weigh(std::vector<WeightedTree>& trees, double log_normaliser);
 
-}  // namespace gramarye
+}  // namespace gramarye::core

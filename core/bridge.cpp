@@ -3,7 +3,7 @@
 #include <cmath>
 #include <utility>
 
-namespace gramarye {
+namespace gramarye::core {
 
 void Bridge::extend(std::unique_ptr<Evaluator> next) {
   before_ = std::move(after_);
@@ -61,4 +61,4 @@ void Bridge::collect_work() {
   if (before_) work += std::exchange(before_->work, 0);
 }
 
-}  // namespace gramarye
+}  // namespace gramarye::core

@@ -6,7 +6,7 @@
 
 #include "core/model.hpp"
 
-namespace gramarye {
+namespace gramarye::core {
 
 struct Particle {
   Tree tree;
@@ -43,4 +43,4 @@ class Bridge final : public Evaluator {
   std::vector<double> scores_before_;
 };
 
-}  // namespace gramarye
+}  // namespace gramarye::core

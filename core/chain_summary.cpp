@@ -5,7 +5,7 @@
 
 #include "core/diagnostics.hpp"
 
-namespace gramarye {
+namespace gramarye::core {
 namespace {
 
 /// Vehtari et al. (2021) advise against trusting a run above this.
@@ -190,4 +190,4 @@ std::vector<double> weigh_distinct_trees(const Ensemble& ensemble, Posterior& po
   return log_totals;
 }
 
-}  // namespace gramarye
+}  // namespace gramarye::core

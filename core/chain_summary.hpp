@@ -3,7 +3,7 @@
 
 #include "core/ensemble.hpp"
 
-namespace gramarye {
+namespace gramarye::core {
 
 /// The largest standard error of any statistic, before the allowance for unseen events. Cheap
 /// enough to ask after every round. Infinite if no possible tree has been recorded.
@@ -22,4 +22,4 @@ void add_trees(const Ensemble& ensemble, Posterior& posterior);
 /// total prior x likelihood of the trees that it visited.
 std::vector<double> weigh_distinct_trees(const Ensemble& ensemble, Posterior& posterior);
 
-}  // namespace gramarye
+}  // namespace gramarye::core

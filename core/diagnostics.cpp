@@ -8,7 +8,7 @@
 
 #include <boost/math/special_functions/erf.hpp>
 
-namespace gramarye {
+namespace gramarye::core {
 namespace {
 
 double mean(const std::vector<double>& values) {
@@ -129,4 +129,4 @@ double bulk_ess(const Traces& chains) {
   return draws / std::max(time, 1 / std::log10(draws));
 }
 
-}  // namespace gramarye
+}  // namespace gramarye::core

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <vector>
 
-namespace gramarye {
+namespace gramarye::core {
 
 /// Draws of one quantity: chains of equal length, at least kFewestDraws.
 using Traces = std::vector<std::vector<double>>;
@@ -18,4 +18,4 @@ double rank_rhat(const Traces& chains);
 /// Bulk effective sample size; the number of draws if they are all the same.
 double bulk_ess(const Traces& chains);
 
-}  // namespace gramarye
+}  // namespace gramarye::core

@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-namespace gramarye {
+namespace gramarye::core {
 
 void Draft::exchange(TreeView tree, std::uint32_t first, std::uint32_t second) {
   const std::uint32_t first_end = first + tree[first].size;
@@ -39,4 +39,4 @@ void Draft::replace(std::uint32_t site, TreeView nodes) {
   for (const std::uint32_t at : stale_.view()) nodes_[at].size += nodes[0].size - old_size;
 }
 
-}  // namespace gramarye
+}  // namespace gramarye::core

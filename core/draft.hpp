@@ -9,7 +9,7 @@
 
 #include "core/prior.hpp"
 
-namespace gramarye {
+namespace gramarye::core {
 
 /// A vector that cannot grow, for the inner loops. Memory that is never written is never touched.
 template <class T>
@@ -149,4 +149,4 @@ class Draft {
   std::int64_t room_ = 0;
 };
 
-}  // namespace gramarye
+}  // namespace gramarye::core

@@ -6,6 +6,9 @@
 #include "core/prior_sampler.hpp"
 
 namespace gramarye {
+
+using namespace core;
+
 namespace {
 
 /// The length of the runs in Goodman et al. (2008). Estimator::distinct depends on the length, so

@@ -6,7 +6,7 @@
 
 #include "core/problem.hpp"
 
-namespace gramarye {
+namespace gramarye::core {
 
 inline constexpr std::uint32_t kDefaultChains = 4;
 
@@ -28,4 +28,4 @@ Curve run_smc_over_trials(const Problem& problem, std::span<const std::vector<st
 /// Nothing if it would take more than `work`, or was halted.
 std::optional<Posterior> run_exact(const Problem& problem, double work);
 
-}  // namespace gramarye
+}  // namespace gramarye::core

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace gramarye {
+namespace gramarye::core {
 namespace {
 
 constexpr std::size_t kAnchors = 2048;
@@ -151,4 +151,4 @@ double Ensemble::work() const {
   return static_cast<double>(total);
 }
 
-}  // namespace gramarye
+}  // namespace gramarye::core

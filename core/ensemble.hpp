@@ -9,7 +9,7 @@
 #include "core/problem.hpp"
 #include "core/record.hpp"
 
-namespace gramarye {
+namespace gramarye::core {
 
 /// Aligned so that two chains never share a cache line.
 class alignas(128) Chain {
@@ -89,4 +89,4 @@ class Ensemble {
   double work_per_step_ = 0;
 };
 
-}  // namespace gramarye
+}  // namespace gramarye::core

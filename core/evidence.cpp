@@ -2,7 +2,7 @@
 
 #include "core/chain_summary.hpp"
 
-namespace gramarye {
+namespace gramarye::core {
 namespace {
 
 double log_product_of_means(std::span<const Stretch* const> stretches, const Stretch* left_out) {
@@ -50,4 +50,4 @@ Estimate log_share_within_limit(const Prior& prior, std::uint64_t within, std::u
   return {std::log(share), std::sqrt((1 - share) / inside)};
 }
 
-}  // namespace gramarye
+}  // namespace gramarye::core

@@ -5,7 +5,7 @@
 
 #include "core/ensemble.hpp"
 
-namespace gramarye {
+namespace gramarye::core {
 
 /// The product of the ratios between neighbouring rungs (stepping stones). It needs trees to
 /// travel the whole ladder, which they hardly do when the data pin the rule down.
@@ -18,4 +18,4 @@ std::optional<Estimate> evidence_by_anchors(const Ensemble& ensemble, Estimate l
 /// The log of the prior mass within the size limit, from how many draws fell within it.
 Estimate log_share_within_limit(const Prior& prior, std::uint64_t within, std::uint64_t draws);
 
-}  // namespace gramarye
+}  // namespace gramarye::core

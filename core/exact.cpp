@@ -7,7 +7,7 @@
 #include "core/engines.hpp"
 #include "core/forest.hpp"
 
-namespace gramarye {
+namespace gramarye::core {
 namespace {
 
 constexpr std::size_t kListed = 4096;
@@ -170,4 +170,4 @@ std::optional<Posterior> run_exact(const Problem& problem, double work) {
   return posterior;
 }
 
-}  // namespace gramarye
+}  // namespace gramarye::core

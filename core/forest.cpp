@@ -7,7 +7,7 @@
 
 #include "core/log_sum.hpp"
 
-namespace gramarye {
+namespace gramarye::core {
 namespace {
 
 constexpr double kEdgeWork = 200;
@@ -232,4 +232,4 @@ std::optional<Forest> build_forest(const Problem& problem, Evaluator& evaluator,
   return Builder(problem, evaluator, std::min(work, 1e9 * kEdgeWork)).build();
 }
 
-}  // namespace gramarye
+}  // namespace gramarye::core

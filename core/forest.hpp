@@ -9,7 +9,7 @@
 
 #include "core/problem.hpp"
 
-namespace gramarye {
+namespace gramarye::core {
 
 struct Forest {
   /// One way of making a class: a production over a class for each child.
@@ -48,4 +48,4 @@ struct Forest {
 /// if the run is halted.
 std::optional<Forest> build_forest(const Problem& problem, Evaluator& evaluator, double work);
 
-}  // namespace gramarye
+}  // namespace gramarye::core

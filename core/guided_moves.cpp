@@ -5,7 +5,7 @@
 
 #include "core/moves.hpp"
 
-namespace gramarye {
+namespace gramarye::core {
 namespace {
 
 /// The leaves that compete for one site: all of them, or, if there are more than fit, the present
@@ -193,4 +193,4 @@ double guided_insert_or_delete(Kernel& kernel) {
   return kernel.random.below(2) == 0 ? guided_insertion(kernel) : guided_deletion(kernel);
 }
 
-}  // namespace gramarye
+}  // namespace gramarye::core

@@ -1,6 +1,6 @@
 #include "core/kernel.hpp"
 
-namespace gramarye {
+namespace gramarye::core {
 
 Kernel::Kernel(const Sites& shared, Evaluator& scorer, const Random& stream)
     : sites(shared),
@@ -51,4 +51,4 @@ std::uint32_t Kernel::pick_site(NonterminalId id) {
   return at;
 }
 
-}  // namespace gramarye
+}  // namespace gramarye::core

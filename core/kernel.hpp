@@ -10,7 +10,7 @@
 #include "core/sites.hpp"
 #include "core/urn.hpp"
 
-namespace gramarye {
+namespace gramarye::core {
 
 /// The state of one Markov chain. The tree's notes, its counts and its score are kept in step.
 struct Walker {
@@ -157,4 +157,4 @@ class Kernel {
   double ceiling_ = 0;
 };
 
-}  // namespace gramarye
+}  // namespace gramarye::core

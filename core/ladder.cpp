@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace gramarye {
+namespace gramarye::core {
 double tune(const char* name, double fallback);
 namespace {
 
@@ -41,4 +41,4 @@ Ladder adapt_ladder(const Ladder& ladder, std::span<const double> rejection) {
   return adapted;
 }
 
-}  // namespace gramarye
+}  // namespace gramarye::core

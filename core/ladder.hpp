@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-namespace gramarye {
+namespace gramarye::core {
 
 using Ladder = std::vector<double>;
 
@@ -16,4 +16,4 @@ Ladder initial_ladder(double spread);
 /// & Doucet, 2022).
 Ladder adapt_ladder(const Ladder& ladder, std::span<const double> rejection);
 
-}  // namespace gramarye
+}  // namespace gramarye::core

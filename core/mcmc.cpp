@@ -3,7 +3,7 @@
 #include "core/engines.hpp"
 #include "core/moves.hpp"
 
-namespace gramarye {
+namespace gramarye::core {
 namespace {
 
 class PlainChain final : public Chain {
@@ -77,4 +77,4 @@ ChainResult run_mcmc(const Problem& problem) {
   return result;
 }
 
-}  // namespace gramarye
+}  // namespace gramarye::core

@@ -5,7 +5,7 @@
 
 #include "core/moves.hpp"
 
-namespace gramarye {
+namespace gramarye::core {
 double tune(const char* name, double fallback) {
   const char* v = getenv(name);
   return v ? atof(v) : fallback;
@@ -49,4 +49,4 @@ double score_gap(const Sites& sites, Evaluator& evaluator) {
   return best - scores[scores.size() / 2];
 }
 
-}  // namespace gramarye
+}  // namespace gramarye::core

@@ -5,7 +5,7 @@
 
 #include "core/kernel.hpp"
 
-namespace gramarye {
+namespace gramarye::core {
 
 class Mixture {
  public:
@@ -22,4 +22,4 @@ class Mixture {
 /// How far the score of a typical tree from the prior falls short of the best conceivable.
 double score_gap(const Sites& sites, Evaluator& evaluator);
 
-}  // namespace gramarye
+}  // namespace gramarye::core

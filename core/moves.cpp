@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace gramarye {
+namespace gramarye::core {
 namespace {
 
 double log_ratio(std::uint32_t before, std::uint32_t after) {
@@ -224,4 +224,4 @@ double insert_or_delete(Kernel& kernel) {
   return wrapper ? wrapper->log_term : kStay;
 }
 
-}  // namespace gramarye
+}  // namespace gramarye::core

@@ -7,7 +7,7 @@
 
 #include "core/kernel.hpp"
 
-namespace gramarye {
+namespace gramarye::core {
 
 /// Appendix C: regrows a uniformly chosen subtree with the weights as fixed probabilities. Under a
 /// fixed prior it leaves the counts behind, so it must not be mixed with other moves.
@@ -48,4 +48,4 @@ std::optional<Wrapper> draft_deletion(Kernel& kernel);
 /// Takes a wrapper of the walker's tree, and its other children, out of the counts.
 void uncount_wrapper(Kernel& kernel, const Wrapper& wrapper);
 
-}  // namespace gramarye
+}  // namespace gramarye::core

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace gramarye {
+namespace gramarye::core {
 double tune(const char* name, double fallback);
 namespace {
 
@@ -124,4 +124,4 @@ void Population::move() {
   }
 }
 
-}  // namespace gramarye
+}  // namespace gramarye::core

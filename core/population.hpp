@@ -11,7 +11,7 @@
 #include "core/prior_sampler.hpp"
 #include "core/problem.hpp"
 
-namespace gramarye {
+namespace gramarye::core {
 
 /// For each lesson, the shares of it at which particles are resampled and moved. A pilot population
 /// chooses them and the others follow, since adapting as they go would bias their evidence.
@@ -51,4 +51,4 @@ class Population {
   std::vector<Particle> particles_;
 };
 
-}  // namespace gramarye
+}  // namespace gramarye::core

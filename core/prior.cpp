@@ -9,7 +9,7 @@
 
 #include "core/engine.hpp"
 
-namespace gramarye {
+namespace gramarye::core {
 namespace {
 
 constexpr std::uint32_t kOversize = kMostNodes + 1;
@@ -175,9 +175,11 @@ Derivation Prior::smallest_derivation() const {
   return derivation;
 }
 
-double log_prior(const Grammar& grammar, const PriorSettings& prior,
+}  // namespace gramarye::core
+
+double gramarye::log_prior(const Grammar& grammar, const PriorSettings& prior,
                  std::span<const ProductionId> productions) {
-  check(prior);
+  core::check(prior);
   // In a fixed order, so that trees with the same counts get the very same number.
   Derivation sorted(productions.begin(), productions.end());
   std::ranges::sort(sorted);
@@ -190,7 +192,7 @@ double log_prior(const Grammar& grammar, const PriorSettings& prior,
     if (i == 0 || sorted[i] != sorted[i - 1]) uses = 0;
     if (i == 0 || production.parent != grammar.productions[sorted[i - 1]].parent) {
       uses_of_parent = 0;
-      total = total_weight(grammar, production.parent);
+      total = core::total_weight(grammar, production.parent);
     }
     sum += std::log(prior.dirichlet ? (prior.alpha * production.weight + uses) /
                                           (prior.alpha * total + uses_of_parent)
@@ -198,5 +200,3 @@ double log_prior(const Grammar& grammar, const PriorSettings& prior,
   }
   return sum;
 }
-
-}  // namespace gramarye

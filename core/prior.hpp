@@ -9,7 +9,7 @@
 #include "core/random.hpp"
 #include "core/tree.hpp"
 
-namespace gramarye {
+namespace gramarye::core {
 
 class Prior {
  public:
@@ -81,4 +81,4 @@ class Prior {
   std::vector<NonterminalId> children_;
 };
 
-}  // namespace gramarye
+}  // namespace gramarye::core

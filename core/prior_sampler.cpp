@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-namespace gramarye {
+namespace gramarye::core {
 
 TreeView PriorSampler::draw(Random& random) {
   constexpr std::uint64_t kPatience = 1'000'000'000;
@@ -31,4 +31,4 @@ TreeView PriorSampler::draw(Random& random) {
                    "raise --max-nodes, or give more weight to the productions that end a rule");
 }
 
-}  // namespace gramarye
+}  // namespace gramarye::core

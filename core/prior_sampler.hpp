@@ -6,7 +6,7 @@
 #include "core/draft.hpp"
 #include "core/urn.hpp"
 
-namespace gramarye {
+namespace gramarye::core {
 
 class PriorSampler {
  public:
@@ -25,4 +25,4 @@ class PriorSampler {
   Draft draft_;
 };
 
-}  // namespace gramarye
+}  // namespace gramarye::core

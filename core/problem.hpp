@@ -6,7 +6,7 @@
 #include "core/prior.hpp"
 #include "core/workers.hpp"
 
-namespace gramarye {
+namespace gramarye::core {
 
 /// What every engine is given.
 struct Problem {
@@ -32,4 +32,4 @@ inline void conclude(const Problem& problem, Posterior& posterior) {
       diagnostics.chains_agree && diagnostics.largest_mcse <= problem.settings.tolerance;
 }
 
-}  // namespace gramarye
+}  // namespace gramarye::core

@@ -1,6 +1,6 @@
 #include "core/record.hpp"
 
-namespace gramarye {
+namespace gramarye::core {
 
 Record::Record(const Prior& prior, std::size_t statistics, std::size_t most_stretches,
                std::size_t most_draws, std::size_t most_trees)
@@ -69,4 +69,4 @@ void Record::keep_draw(const Walker& walker) {
                     best_.log_prior(walker.tree()), walker.score});
 }
 
-}  // namespace gramarye
+}  // namespace gramarye::core

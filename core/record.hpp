@@ -10,7 +10,7 @@
 #include "core/best_trees.hpp"
 #include "core/kernel.hpp"
 
-namespace gramarye {
+namespace gramarye::core {
 
 /// Good trees found in the warm-up. As the set is fixed before sampling starts, the share of visits
 /// that fall in it is an unbiased estimate of its posterior mass.
@@ -64,4 +64,4 @@ class Record {
   std::uint64_t draw_spacing_ = 1;
 };
 
-}  // namespace gramarye
+}  // namespace gramarye::core

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace gramarye {
+namespace gramarye::core {
 namespace {
 
 constexpr double kMostLeavesOfProduction = 20'000;
@@ -87,4 +87,4 @@ void Sites::find_leaves(NonterminalId id, Evaluator& evaluator, double& room) {
   for (Tree& leaf : leaves_[id]) evaluator.fingerprint(leaf, every_node(leaf.size()));
 }
 
-}  // namespace gramarye
+}  // namespace gramarye::core

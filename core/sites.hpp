@@ -7,7 +7,7 @@
 #include "core/model.hpp"
 #include "core/prior.hpp"
 
-namespace gramarye {
+namespace gramarye::core {
 
 class Sites {
  public:
@@ -44,4 +44,4 @@ class Sites {
   std::vector<std::uint8_t> starts_leaf_;
 };
 
-}  // namespace gramarye
+}  // namespace gramarye::core

@@ -7,7 +7,7 @@
 #include "core/evidence.hpp"
 #include "core/population.hpp"
 
-namespace gramarye {
+namespace gramarye::core {
 namespace {
 
 constexpr std::size_t kPilotSize = 256;
@@ -295,4 +295,4 @@ Curve run_smc_over_trials(const Problem& problem,
   return curve;
 }
 
-}  // namespace gramarye
+}  // namespace gramarye::core

@@ -4,7 +4,7 @@
 
 #include "core/moves.hpp"
 
-namespace gramarye {
+namespace gramarye::core {
 double tune(const char* name, double fallback);
 namespace {
 
@@ -88,4 +88,4 @@ std::vector<double> TemperedChain::rejections() const {
   return rates;
 }
 
-}  // namespace gramarye
+}  // namespace gramarye::core

@@ -9,7 +9,7 @@
 #include "core/ladder.hpp"
 #include "core/mixture.hpp"
 
-namespace gramarye {
+namespace gramarye::core {
 
 class TemperedChain final : public Chain {
  public:
@@ -52,4 +52,4 @@ class TemperedChain final : public Chain {
   std::vector<double> log_weights_;
 };
 
-}  // namespace gramarye
+}  // namespace gramarye::core

@@ -8,7 +8,7 @@
 #include "core/evidence.hpp"
 #include "core/tempered_chain.hpp"
 
-namespace gramarye {
+namespace gramarye::core {
 double tune(const char* name, double fallback);
 namespace {
 
@@ -201,4 +201,4 @@ class Tempering {
 
 ChainResult run_tempering(const Problem& problem) { return Tempering(problem).run(); }
 
-}  // namespace gramarye
+}  // namespace gramarye::core

@@ -8,7 +8,7 @@
 #include "core/log_sum.hpp"
 #include "core/prior.hpp"
 
-namespace gramarye {
+namespace gramarye::core {
 
 /// Production counts of one tree, kept in step with it so that a move's prior ratio costs time in
 /// the size of the change, not of the tree.
@@ -79,4 +79,4 @@ class Urn {
   std::vector<std::uint32_t> totals_;
 };
 
-}  // namespace gramarye
+}  // namespace gramarye::core

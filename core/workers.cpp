@@ -8,7 +8,7 @@
 #include <thread>
 #include <vector>
 
-namespace gramarye {
+namespace gramarye::core {
 
 Workers::Workers(const RunSettings& settings, const Monitor& monitor)
     : settings_(settings), monitor_(monitor) {}
@@ -69,4 +69,4 @@ double Workers::time_used() const {
   return elapsed.count() / *settings_.time_limit_seconds;
 }
 
-}  // namespace gramarye
+}  // namespace gramarye::core

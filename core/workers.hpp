@@ -11,7 +11,7 @@
 
 #include "core/engine.hpp"
 
-namespace gramarye {
+namespace gramarye::core {
 
 /// The work after which a slice should end: a few milliseconds.
 inline constexpr std::uint64_t kSliceWork = 2'000'000;
@@ -44,4 +44,4 @@ class Workers {
   std::atomic<double> progress_ = 0;
 };
 
-}  // namespace gramarye
+}  // namespace gramarye::core

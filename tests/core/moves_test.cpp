@@ -7,6 +7,7 @@
 #include "toy.hpp"
 
 using namespace gramarye;
+using namespace gramarye::core;
 
 namespace {
 
