@@ -37,7 +37,6 @@ std::uint64_t work_of(const Instruction& step) {
     case Code::filter:
       return 10 * step.slots * cells;
     case Code::related:
-    case Code::text_order:
       return 25 * cells;
     default:
       return 2 * cells;

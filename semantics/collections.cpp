@@ -116,7 +116,6 @@ double filter(const Instruction& step, const Word* const* in, std::size_t cell,
 }
 
 double make_range(double low, double high, Workspace& workspace) {
-  low = std::ceil(low);
   if (!(high - low < kLongestRange)) return kUndefined;
   workspace.items.clear();
   for (int i = 0; low + i <= high; ++i) workspace.items.push_back(low + i);

@@ -230,23 +230,13 @@ class Compiler {
   }
 
   Term comparison(const Expr& expr) {
-    const Expr& left = expr.args[0];
-    const Expr& right = expr.args[1];
-    const Instruction compare{Code::compare, expr.op};
     const bool equality = expr.op == Op::equal || expr.op == Op::not_equal;
-    if (is_set(left.type) || is_set(right.type)) {
-      const Term differences = size(logic(Op::logical_xor, set(left), set(right)));
-      return out_.map(compare, true, {differences, out_.cell(0)});
-    }
-    const Term a = term(left);
-    const Term b = term(right);
+    const Term a = term(expr.args[0]);
+    const Term b = term(expr.args[1]);
     if (equality && a.bits && b.bits) {
       return logic(expr.op == Op::equal ? Op::iff : Op::logical_xor, a, b);
     }
-    if (!equality && left.type.kind == Kind::text) {
-      return out_.map(compare, true, {out_.map({Code::text_order}, false, {a, b}), out_.cell(0)});
-    }
-    return out_.map(compare, true, {out_.as_cells(a), out_.as_cells(b)});
+    return out_.map({Code::compare, expr.op}, true, {out_.as_cells(a), out_.as_cells(b)});
   }
 
   Term member(const Expr& item, const Expr& list) {

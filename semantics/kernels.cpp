@@ -3,7 +3,6 @@
 
 #include <algorithm>
 
-#define HWY_DISABLED_TARGETS HWY_SSSE3
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "semantics/kernels.cpp"
 // clang-format off

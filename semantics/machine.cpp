@@ -98,11 +98,6 @@ double modulo(double a, double b) {
   return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest + 0.0;
 }
 
-double text_order(double a, double b, const Strings& strings) {
-  if (is_missing(a) || is_missing(b)) return kMissingCell;
-  return std::isunordered(a, b) ? kUndefined : strings.text(a).compare(strings.text(b));
-}
-
 double related(const Program& program, double name, double a, double b, const Strings& strings) {
   if (std::isnan(name) || std::isunordered(a, b)) return kUndefined;
   const auto& relations = program.objects->relations;
@@ -179,9 +174,6 @@ void execute(const Program& program, const Instruction& step, Arguments in, Word
                         const double value = yes ? a[i] : b[i];
                         return (yes || no) && !std::isnan(value) ? value : kUndefined;
                       });
-    case Code::text_order:
-      return fill(
-          [&](std::size_t i) { return text_order(cells(0)[i], cells(1)[i], workspace.strings); });
     case Code::related:
       return fill_bits(shape, out, [&](std::size_t i) {
         return related(program, cells(0)[i], cells(1)[i], cells(2)[i], workspace.strings);

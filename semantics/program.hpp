@@ -33,7 +33,6 @@ enum class Code : std::uint8_t {
   arithmetic,  ///< `op`
   compare,     ///< `op`
   choose,      ///< (condition, yes, no)
-  text_order,  ///< a number with the sign of a comparison of two texts
   related,     ///< (name, object, object)
   make_list,
   make_range,
