@@ -1,0 +1,12 @@
+gramarye_layer(cli
+  SOURCES arguments.cpp console.cpp
+  USES io
+  PRIVATE CLI11::CLI11)
+target_compile_definitions(gramarye_cli PRIVATE GRAMARYE_VERSION="${PROJECT_VERSION}")
+# Arguments are parsed once, and optimising CLI11 is the slowest step of a build.
+set_source_files_properties(arguments.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+add_executable(gramarye main.cpp)
+target_link_libraries(gramarye PRIVATE gramarye_cli)
+gramarye_warnings(gramarye)
+install(TARGETS gramarye RUNTIME DESTINATION bin)

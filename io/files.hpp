@@ -1,0 +1,40 @@
+// Whole files in and out, and bytes into text.
+#pragma once
+
+#include <cstdio>
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace gramarye {
+
+/// Reads a file, or standard input for "-", a block at a time. Faults are InputErrors.
+class InputFile {
+ public:
+  InputFile(const std::string& path, std::size_t most_bytes);
+
+  /// Appends the next block; false at the end.
+  bool append_block(std::string& bytes);
+  std::string rest();
+  [[nodiscard]] const std::string& name() const { return name_; }
+
+ private:
+  std::string name_;
+  std::size_t most_bytes_;
+  std::size_t bytes_ = 0;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+};
+
+/// `name` is the file's, for messages.
+std::string to_utf8(std::string bytes, const std::string& encoding, const std::string& name);
+
+/// The offset of the first byte that is NUL or not UTF-8, or npos.
+std::size_t find_invalid_text(std::string_view text);
+
+/// Throws InputError if `write_atomically` could not start.
+void check_writable(const std::string& path);
+
+/// Whatever goes wrong, the file is either as it was or whole.
+void write_atomically(const std::string& path, std::string_view text);
+
+}  // namespace gramarye

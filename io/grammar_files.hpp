@@ -1,0 +1,13 @@
+// Finds grammars among the files and the presets.
+#pragma once
+
+#include <string>
+
+#include "study/problem.hpp"
+
+namespace gramarye {
+
+/// Fills in the source, includer and folder. An existing file wins over a preset of its name.
+GrammarRequest open_grammar(const std::string& name);
+
+}  // namespace gramarye

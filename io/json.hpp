@@ -1,0 +1,22 @@
+// Results as JSON. A number that is not finite is null, or text if it is a setting. Only the key
+// "timing" differs between two runs of one command.
+#pragma once
+
+#include <iosfwd>
+#include <span>
+
+#include "study/curve.hpp"
+#include "study/infer.hpp"
+#include "study/inspect.hpp"
+#include "study/presets.hpp"
+
+namespace gramarye {
+
+void write_json(std::ostream& out, const InferResult& result);
+void write_json(std::ostream& out, const CurveResult& result);
+void write_json(std::ostream& out, const ScoreResult& result);
+void write_json(std::ostream& out, const SampleResult& result);
+void write_json(std::ostream& out, const CheckResult& result);
+void write_json(std::ostream& out, std::span<const Preset> presets);
+
+}  // namespace gramarye

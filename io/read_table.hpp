@@ -1,0 +1,27 @@
+// Tables as people save them. The file is streamed, so memory goes to the coded cells alone.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "study/table.hpp"
+
+namespace gramarye {
+
+inline constexpr std::size_t kMostTableBytes = std::size_t{2048} << 20U;
+inline constexpr std::size_t kMostRecordBytes = std::size_t{16} << 20U;
+inline constexpr std::size_t kMostCells = 500'000'000;
+inline constexpr std::size_t kMostColumns = 20'000;
+
+struct ReadOptions {
+  std::optional<std::string> encoding;
+  std::optional<char> separator;
+  /// Names for a file with no header. An empty name skips its column.
+  std::vector<std::string> columns;
+};
+
+/// "-" is standard input. Throws InputError, with the place, for anything that cannot be read.
+Table read_table(const std::string& path, const ReadOptions& options = {});
+
+}  // namespace gramarye

@@ -1,0 +1,22 @@
+// Results for a person at a terminal: the main findings on about one screen, with the rest left to
+// JSON. Warnings are not included, since they belong on standard error.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "study/curve.hpp"
+#include "study/infer.hpp"
+#include "study/inspect.hpp"
+#include "study/presets.hpp"
+
+namespace gramarye {
+
+std::string to_text(const InferResult& result);
+std::string to_text(const CurveResult& result);
+std::string to_text(const ScoreResult& result);
+std::string to_text(const SampleResult& result);
+std::string to_text(const CheckResult& result);
+std::string to_text(std::span<const Preset> presets);
+
+}  // namespace gramarye

@@ -1,0 +1,218 @@
+// The terminal results of the jobs that run an engine.
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "io/names.hpp"
+#include "io/text.hpp"
+#include "io/text_parts.hpp"
+#include "study/cells.hpp"
+
+namespace gramarye {
+namespace {
+
+constexpr std::size_t kMostPredictions = 40;
+constexpr std::size_t kMostProfileRows = 10;
+constexpr std::size_t kLongestFormula = 1000;
+
+std::string three(double value) { return fmt::format("{:.3f}", value); }
+
+Lines summary(const InferResult& result) {
+  const Outcome& outcome = result.outcome;
+  Grid grid = setup_grid(result.setup);
+  std::string run = fmt::format("{}, ", name_of(outcome.engine));
+  if (result.runs.size() > 1) run += counted(result.runs.size(), "run") + ", ";
+  if (outcome.engine != Engine::exact) {
+    run += fmt::format("{} steps, seed {}, ", outcome.steps, result.request.settings.seed);
+  }
+  grid.add({"Engine", fmt::format("{}{:.2f} s: {}", run, result.seconds,
+                                  describe_stop(outcome.stop, outcome.converged))});
+  if (outcome.log_evidence) grid.add({"Log evidence", with_error(*outcome.log_evidence)});
+  if (result.test_scores) grid.add({"Test score", describe_scores(*result.test_scores)});
+  if (const auto& validation = result.cross_validation; validation && validation->scores) {
+    grid.add({"Held out", fmt::format("{} in {}", describe_scores(*validation->scores),
+                                      counted(validation->finished, "fold"))});
+  }
+  return grid.lines();
+}
+
+Lines rule_table(std::span<const Rule> rules, const std::string& subject, bool name_category) {
+  if (rules.empty()) return {};
+  Grid grid("rlrrrll");
+  std::vector<std::string> headings = {"prob.", "", "errors", "covers", "precision"};
+  if (!rules[0].fit) headings = {"prob.", "", "", "", ""};
+  headings.insert(headings.end(), {name_category ? "for" : "", "rule"});
+  grid.add(headings);
+  double mass = 0;
+  for (const Rule& rule : rules) {
+    mass += rule.probability;
+    const auto& fit = rule.fit;
+    grid.add({three(rule.probability), bar(rule.probability / rules[0].probability, 6),
+              fit ? std::to_string(fit->errors) : "", fit ? percent(fit->coverage) : "",
+              fit && fit->precision ? percent(*fit->precision) : "",
+              name_category ? shorten(*rule.category, 24) : "",
+              shorten(rule.formula, kLongestFormula)});
+  }
+  return titled(
+      fmt::format("Best rules{} (equivalent formulas merged; these hold {} of the posterior)",
+                  subject, percent(std::min(mass, 1.0))),
+      grid.lines());
+}
+
+std::vector<Lines> rule_tables(const InferResult& result) {
+  const Setup& setup = result.setup;
+  const auto subject = [&](const std::string& name) {
+    return fmt::format(" for {} = {}", shorten(setup.data.label.value_or("label"), 24),
+                       shorten(name, 24));
+  };
+  if (setup.task != Task::one_vs_rest) {
+    const bool mixed = result.runs.size() > 1;
+    return {rule_table(result.merged_rules,
+                       setup.task == Task::binary && !mixed ? subject(setup.classes[1]) : "",
+                       mixed)};
+  }
+  std::vector<Lines> tables;
+  for (const std::string& name : setup.classes) {
+    std::vector<Rule> rules;
+    std::ranges::copy_if(result.merged_rules, std::back_inserter(rules),
+                         [&](const Rule& rule) { return rule.category == name; });
+    tables.push_back(rule_table(rules, subject(name), false));
+  }
+  return tables;
+}
+
+/// When they cannot all be shown, the unlabelled rows are the ones that were asked about.
+std::vector<std::size_t> rows_to_show(const Predictions& predictions) {
+  std::vector<std::size_t> rows;
+  for (const bool labelled : {false, true}) {
+    for (std::size_t row = 0; row < predictions.size() && rows.size() < kMostPredictions; ++row) {
+      if (std::isnan(predictions.observed[row]) != labelled) rows.push_back(row);
+    }
+  }
+  std::ranges::sort(rows);
+  return rows;
+}
+
+Lines prediction_table(const InferResult& result) {
+  if (result.merged_rules.empty()) return {};
+  const Predictions& predictions = result.predictions;
+  const std::vector<std::size_t> rows = rows_to_show(predictions);
+  Grid grid{std::string(kPredictionAlignments)};
+  grid.add(prediction_headings(result.setup));
+  for (const std::size_t row : rows) grid.add(prediction_cells(predictions, result.setup, row));
+  return titled(
+      rows.size() == predictions.size()
+          ? "Predictions"
+          : fmt::format("Predictions ({} of {}; --json has all)", rows.size(), predictions.size()),
+      grid.lines());
+}
+
+/// The items with the highest `key`, still in their order, and a title that says if some are cut.
+template <class Item, class Key>
+std::pair<std::vector<Item>, std::string> highest(const std::vector<Item>& items, Key key,
+                                                  std::string title) {
+  if (items.size() <= kMostProfileRows) return {items, title};
+  std::vector<const Item*> order;
+  order.reserve(items.size());
+  for (const Item& item : items) order.push_back(&item);
+  std::ranges::stable_sort(order, std::ranges::greater(), key);
+  order.resize(kMostProfileRows);
+  std::ranges::sort(order);
+  std::vector<Item> kept;
+  kept.reserve(order.size());
+  for (const Item* item : order) kept.push_back(*item);
+  return {kept, fmt::format("{} (top {})", title, kMostProfileRows)};
+}
+
+Lines complexity_table(const Profile& profile) {
+  Grid grid("rrl");
+  for (const auto& [from, to, probability] : profile.complexity) {
+    if (probability < 0.0005) continue;
+    const std::string range = !to          ? fmt::format("{}+", from)
+                              : *to > from ? fmt::format("{}-{}", from, *to)
+                                           : std::to_string(from);
+    grid.add({range, three(probability), bar(probability, 12)});
+  }
+  return titled("Complexity (features used)", grid.lines());
+}
+
+Lines feature_table(const Profile& profile) {
+  const auto [weights, title] =
+      highest(profile.feature_weights, &Profile::FeatureWeight::weight, "Feature weights");
+  Grid grid("lrl");
+  for (const auto& [feature, weight] : weights) {
+    grid.add({shorten(feature, 24), three(weight), bar(weight, 12)});
+  }
+  return titled(title, grid.lines());
+}
+
+Lines production_table(const Profile& profile, bool dirichlet) {
+  if (profile.productions.empty()) return {};
+  const auto [uses, title] =
+      highest(profile.productions, &Profile::ProductionUse::uses, "Productions");
+  Grid grid("lrr");
+  grid.add({"", "prior", dirichlet ? "posterior" : "uses"});
+  for (const Profile::ProductionUse& use : uses) {
+    grid.add({shorten(use.production, 48), three(use.prior),
+              three(dirichlet ? use.probability : use.uses)});
+  }
+  return titled(title, grid.lines());
+}
+
+Lines trial_table(const CurveResult& result) {
+  const Predictions& predictions = result.predictions;
+  const bool real = predictions.task == Task::real;
+  Grid grid("rlllllll");
+  const auto add = [&](std::string trial, std::vector<std::string> cells, const Lines& more) {
+    cells.resize(4);
+    cells.insert(cells.begin(), std::move(trial));
+    cells.insert(cells.end(), more.begin(), more.end());
+    grid.add(std::move(cells));
+  };
+  add("trial", prediction_headings(result.setup), {real ? "" : "P(correct)", "", "log evidence"});
+  // A long curve is thinned evenly, which keeps its shape.
+  const std::size_t stride = (predictions.size() + kMostPredictions - 1) / kMostPredictions;
+  for (std::size_t index = 0; index < result.trials.size(); ++index) {
+    const CurveResult::Trial& trial = result.trials[index];
+    for (std::size_t row = trial.first; row < trial.last; ++row) {
+      if (row % stride != 0) continue;
+      Lines more = {"", "", trial.log_evidence ? with_error(*trial.log_evidence) : ""};
+      if (!real && predictions.known(row)) {
+        const double correct = predictions.probability(row, predictions.observed[row]).value;
+        more[0] = three(correct);
+        more[1] = bar(correct, 10);
+      }
+      add(std::to_string(index + 1), prediction_cells(predictions, result.setup, row), more);
+    }
+  }
+  const std::string note = stride > 1 ? fmt::format(" (1 row in {}; --json has all)", stride) : "";
+  return titled("Each trial, predicted from the earlier ones" + note, grid.lines());
+}
+
+}  // namespace
+
+std::string to_text(const InferResult& result) {
+  std::vector<Lines> sections = rule_tables(result);
+  sections.insert(sections.begin(), summary(result));
+  const Profile& profile = result.profile;
+  sections.push_back(side_by_side(std::array{prediction_table(result), complexity_table(profile)}));
+  sections.push_back(side_by_side(
+      std::array{feature_table(profile), production_table(profile, result.setup.prior.dirichlet)}));
+  return join_sections(sections);
+}
+
+std::string to_text(const CurveResult& result) {
+  Grid grid = setup_grid(result.setup);
+  grid.add({"Engine", fmt::format("smc, {} steps, seed {}, {:.2f} s: {}", result.steps,
+                                  result.request.settings.seed, result.seconds,
+                                  describe_stop(result.stop, result.converged))});
+  if (const auto& evidence = result.trials.back().log_evidence) {
+    grid.add({"Log evidence", with_error(*evidence)});
+  }
+  if (result.scores) grid.add({"Score", describe_scores(*result.scores)});
+  return join_sections(std::array{grid.lines(), trial_table(result)});
+}
+
+}  // namespace gramarye

@@ -1,0 +1,23 @@
+// Warnings about grammars and runs, worded in one place. Each says what is in doubt and what to try
+// next.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/engine.hpp"
+#include "study/problem.hpp"
+
+namespace gramarye {
+
+/// If fixed weights make trees infinite, or of infinite expected size.
+std::optional<std::string> growth_warning(const Problem& problem);
+
+/// For a run that stopped before its standard errors were within the tolerance.
+std::string unconverged_warning(Stop stop, double largest_mcse, const RunSettings& settings);
+
+std::vector<std::string> run_warnings(const Problem& problem, const RunSettings& settings,
+                                      const Posterior& posterior);
+
+}  // namespace gramarye

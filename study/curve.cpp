@@ -1,0 +1,117 @@
+#include "study/curve.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "study/advice.hpp"
+
+namespace gramarye {
+namespace {
+
+struct CurveRun {
+  TargetModel model;
+  Curve curve;
+
+  [[nodiscard]] bool reached(std::size_t point) const {
+    return point < curve.points.size() && !curve.points[point].statistics.empty();
+  }
+};
+
+CurveRun run_target(const Problem& problem, const Target& target, Schedule& schedule) {
+  const Data& data = problem.data;
+  CurveRun run{make_target_model(problem, target, data.examples, data.rows.objects)};
+  const TableModel& model = *run.model.model;
+  std::vector<std::vector<std::size_t>> wanted(model.trials() + 1);
+  for (const Observation& example : data.examples) {
+    for (std::size_t i = 0; i < statistics_per_row(problem.labels); ++i) {
+      wanted[example.trial].push_back(model.first_statistic(example.row) + i);
+    }
+  }
+  // A point shows that it is possible by having statistics, so the last one needs some too.
+  wanted.back() = {0};
+  const Schedule::Slot slot = schedule.next();
+  run.curve = run_curve(problem.grammar, problem.prior, model, wanted, slot.settings, slot.monitor);
+  return run;
+}
+
+std::optional<Estimate> evidence_at(std::span<const CurveRun> runs, std::size_t point) {
+  std::vector<Estimate> parts;
+  for (const CurveRun& run : runs) {
+    if (!run.reached(point)) return std::nullopt;
+    parts.push_back(run.curve.points[point].log_evidence);
+  }
+  return log_mean(parts);
+}
+
+void add_trials(const Problem& problem, std::span<const CurveRun> runs, CurveResult& result) {
+  const std::size_t count = statistics_per_row(problem.labels);
+  for (const Observation& example : problem.data.examples) {
+    const std::size_t position = result.predictions.size();
+    if (example.trial == result.trials.size()) {
+      result.trials.push_back({.first = position});
+      if (problem.labels.task != Task::one_vs_rest) {
+        result.trials.back().log_evidence = evidence_at(runs, example.trial + 1);
+      }
+    }
+    CurveResult::Trial& trial = result.trials.back();
+    trial.last = position + 1;
+    std::vector<RowStatistics> parts(runs.size());
+    for (std::size_t i = 0; i < runs.size(); ++i) {
+      if (!runs[i].reached(example.trial)) continue;
+      parts[i] = {runs[i].model.model.get(),
+                  std::span(runs[i].curve.points[example.trial].statistics)
+                      .subspan((position - trial.first) * count, count)};
+    }
+    add_prediction(result.predictions, parts, problem.data.rows.name(example.row),
+                   problem.labels.data[example.row]);
+  }
+}
+
+void add_warnings(std::span<const CurveRun> runs, CurveResult& result) {
+  std::size_t point = 0;
+  while (point <= result.trials.size() && evidence_at(runs, point)) ++point;
+  const bool cut_short = result.stop == Stop::interrupted || result.stop == Stop::time_limit;
+  if (point <= result.trials.size() && !cut_short) {
+    result.converged = false;
+    result.warnings.push_back(describe(
+        {},
+        fmt::format("no valid rule was found for trials 1 to {}, so the curve ends there", point),
+        "allow for wrong labels, as with --set b=6"));
+  } else if (!result.converged) {
+    result.warnings.push_back(
+        unconverged_warning(result.stop, result.largest_mcse, result.request.settings));
+  }
+}
+
+}  // namespace
+
+CurveResult learning_curve(const Problem& problem, const CurveRequest& request,
+                           const Monitor& monitor) {
+  if (problem.data.examples.empty()) {
+    throw InputError(fmt::format("{}: no row has a label, so there are no trials to learn from",
+                                 problem.data.reading.name));
+  }
+  CurveResult result{.setup = setup_of(problem),
+                     .request = request,
+                     .predictions = no_predictions(problem.labels),
+                     .warnings = problem.warnings};
+  const std::vector<Target> targets = targets_of(problem, request.two_category);
+  Schedule schedule(request.settings, monitor, targets.size());
+  std::vector<CurveRun> runs;
+  for (const Target& target : targets) {
+    const Curve& curve = runs.emplace_back(run_target(problem, target, schedule)).curve;
+    result.stop = std::max(result.stop, curve.stop);
+    result.converged = result.converged && curve.converged;
+    result.steps += curve.steps;
+    result.largest_mcse = std::max(result.largest_mcse, curve.largest_mcse);
+  }
+  add_trials(problem, runs, result);
+  add_warnings(runs, result);
+  result.scores = score_predictions(result.predictions);
+  result.seconds = schedule.seconds();
+  return result;
+}
+
+}  // namespace gramarye

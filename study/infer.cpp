@@ -1,0 +1,183 @@
+#include "study/infer.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include <fmt/format.h>
+
+#include "core/prior.hpp"
+#include "study/advice.hpp"
+#include "study/probes.hpp"
+
+namespace gramarye {
+namespace {
+
+std::optional<std::string> category_of(const Problem& problem, std::span<const Run> runs,
+                                       const Run& run) {
+  if (runs.size() == 1) return std::nullopt;
+  return problem.labels.classes[*run.target.category];
+}
+
+/// The lower of two measures, either of which may be absent.
+template <class Measure>
+void keep_lower(std::optional<Measure>& kept, const std::optional<Measure>& other) {
+  if (other && (!kept || *other < *kept)) kept = other;
+}
+
+void keep_worse(Diagnostics& kept, const Diagnostics& other) {
+  kept.largest_mcse = std::max(kept.largest_mcse, other.largest_mcse);
+  kept.rhat = std::max(kept.rhat, other.rhat);
+  keep_lower(kept.ess, other.ess);
+  kept.chains_agree = kept.chains_agree && other.chains_agree;
+  keep_lower(kept.acceptance_rate, other.acceptance_rate);
+  kept.temperatures = std::max(kept.temperatures, other.temperatures);
+  keep_lower(kept.round_trips, other.round_trips);
+  kept.evidence_reliable = kept.evidence_reliable && other.evidence_reliable;
+  kept.mass_near_limit = std::max(kept.mass_near_limit, other.mass_near_limit);
+  if (other.distinct_coverage &&
+      (!kept.distinct_coverage || other.distinct_coverage->value < kept.distinct_coverage->value)) {
+    kept.distinct_coverage = other.distinct_coverage;
+  }
+}
+
+Outcome combine(std::span<const Outcome> runs, Task task) {
+  Outcome all = runs[0];
+  all.category.reset();
+  for (const Outcome& run : runs.subspan(1)) {
+    if (all.engine == Engine::exact) all.engine = run.engine;
+    all.stop = std::max(all.stop, run.stop);
+    all.converged = all.converged && run.converged;
+    all.steps += run.steps;
+    all.chains += run.chains;
+    keep_worse(all.diagnostics, run.diagnostics);
+  }
+  std::vector<Estimate> evidence;
+  for (const Outcome& run : runs) {
+    if (run.log_evidence) evidence.push_back(*run.log_evidence);
+  }
+  // Classes against the rest are separate models of separate data, with no joint evidence.
+  all.log_evidence.reset();
+  if (evidence.size() == runs.size() && task != Task::one_vs_rest) {
+    all.log_evidence = log_mean(evidence);
+  }
+  return all;
+}
+
+void add_outcomes(const Problem& problem, std::span<const Run> runs, InferResult& result) {
+  for (const Run& run : runs) {
+    const Posterior& posterior = run.posterior;
+    const auto category = category_of(problem, runs, run);
+    result.runs.push_back({category, posterior.engine, posterior.stop,
+                           posterior.converged && posterior.possible, posterior.steps,
+                           posterior.chains, posterior.log_evidence, posterior.diagnostics});
+  }
+  result.outcome = combine(result.runs, problem.labels.task);
+
+  // One set of warnings for the worst of the runs says as much as a set for each.
+  const Outcome& all = result.outcome;
+  const Posterior worst{
+      .engine = all.engine,
+      .stop = all.stop,
+      .converged = all.converged,
+      .possible = std::ranges::all_of(runs, [](const Run& run) { return run.posterior.possible; }),
+      .log_evidence = all.log_evidence,
+      .diagnostics = all.diagnostics};
+  std::ranges::move(run_warnings(problem, result.request.settings, worst),
+                    std::back_inserter(result.warnings));
+}
+
+/// Orders a list that holds the rules of every run, and returns the mass that it covers.
+double finish_list(std::vector<Rule>& rules, std::size_t top, std::size_t posteriors) {
+  rank_rules(rules, top * posteriors);
+  double mass = 0;
+  for (const Rule& rule : rules) mass += rule.probability;
+  return std::min(1.0, mass / static_cast<double>(posteriors));
+}
+
+void add_rules(const Problem& problem, std::span<const Run> runs, InferResult& result) {
+  const Objects& data = problem.data.rows.objects;
+  const std::optional<Objects> made = make_probes(problem);
+  const Objects& probes = made ? *made : data;
+  RuleRunner on_probes(problem.grammar, *problem.registry, probes);
+  RuleRunner on_data(problem.grammar, *problem.registry, data);
+  const std::size_t top = result.request.top;
+  for (const Run& run : runs) {
+    if (!run.posterior.possible) continue;
+    const auto append = [&](std::vector<Rule> rules, std::vector<Rule>& list) {
+      for (Rule& rule : rules) {
+        rule.probability *= run.target.weight;
+        rule.category = category_of(problem, runs, run);
+        rule.fit = measure_fit(on_data, rule.derivation, run.target, *run.model.observations);
+        list.push_back(std::move(rule));
+      }
+    };
+    append(best_formulas(problem, run.posterior, top), result.rules);
+    append(merged_rules(problem, run.posterior, on_probes, probes, top), result.merged_rules);
+    if (result.request.rule_name && &run == runs.data() && !result.merged_rules.empty()) {
+      result.definition =
+          print_definition(problem.document, problem.grammar, result.merged_rules[0].derivation,
+                           *result.request.rule_name);
+    }
+  }
+  const std::size_t posteriors = problem.labels.task == Task::one_vs_rest ? runs.size() : 1;
+  result.rules_mass = finish_list(result.rules, top, posteriors);
+  result.merged_rules_mass = finish_list(result.merged_rules, top, posteriors);
+}
+
+/// Finds a name that will not do before the run rather than after it.
+void check_rule_name(const Problem& problem, const std::string& name) {
+  if (problem.labels.task == Task::one_vs_rest) {
+    throw InputError("--save-rule saves one rule, but there is one for each class",
+                     "choose the class with --positive");
+  }
+  const Derivation any = core::Prior(problem.grammar, problem.prior).smallest_derivation();
+  print_definition(problem.document, problem.grammar, any, name);
+}
+
+}  // namespace
+
+InferResult summarise_runs(const Problem& problem, const InferRequest& request,
+                           std::span<const Run> runs) {
+  InferResult result{.setup = setup_of(problem), .request = request, .warnings = problem.warnings};
+  add_outcomes(problem, runs, result);
+  add_rules(problem, runs, result);
+  result.profile = make_profile(problem, runs);
+
+  const Rows& table = problem.data.predicted();
+  std::vector<std::uint32_t> rows(table.objects.rows);
+  std::iota(rows.begin(), rows.end(), 0);
+  result.predictions = no_predictions(problem.labels);
+  add_predictions(result.predictions, problem, runs, table,
+                  problem.data.test ? problem.labels.test : problem.labels.data, rows);
+  if (problem.data.test) result.test_scores = score_predictions(result.predictions);
+  return result;
+}
+
+InferResult infer(const Problem& problem, const InferRequest& request, const Monitor& monitor) {
+  const std::vector<Target> targets = targets_of(problem, request.two_category);
+  if (request.rule_name) check_rule_name(problem, *request.rule_name);
+  std::vector<std::uint32_t> folds;
+  if (request.folds) folds = assign_folds(problem, *request.folds, request.settings.seed);
+
+  RunSettings settings = request.settings;
+  settings.best = std::max(settings.best, 4 * request.top);
+  Schedule schedule(settings, monitor, targets.size() * (1 + request.folds.value_or(0)));
+  InferResult result = summarise_runs(problem, request,
+                                      run_targets(problem, targets, problem.data.examples,
+                                                  problem.data.predicted().objects, schedule));
+  if (request.folds) {
+    const auto& validation =
+        result.cross_validation.emplace(cross_validate(problem, targets, folds, schedule));
+    if (validation.converged < validation.folds) {
+      result.warnings.push_back(describe(
+          {},
+          fmt::format("only {} of the {} folds converged, so the held-out scores are rough",
+                      validation.converged, validation.folds),
+          "allow more work with --budget, --steps or --time-limit"));
+    }
+  }
+  result.seconds = schedule.seconds();
+  return result;
+}
+
+}  // namespace gramarye

@@ -1,0 +1,67 @@
+// The posterior of a problem. Running and summarising are separate steps, so that a job that needs
+// only evidence or predictions pays for no more.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "study/folds.hpp"
+#include "study/predictions.hpp"
+#include "study/profile.hpp"
+#include "study/rules.hpp"
+
+namespace gramarye {
+
+struct InferRequest {
+  RunSettings settings;
+  bool two_category = false;
+  /// How many rules to list; for each class, when each is set against the rest.
+  std::uint32_t top = 10;
+  std::optional<std::uint32_t> folds;
+  /// The name under which to define the best rule.
+  std::optional<std::string> rule_name;
+};
+
+/// How one run, or several taken together, went.
+struct Outcome {
+  /// The class that was learned, if the answer took several runs.
+  std::optional<std::string> category;
+  Engine engine = Engine::exact;
+  Stop stop = Stop::exact;
+  bool converged = false;
+  std::uint64_t steps = 0;
+  std::uint32_t chains = 0;
+  std::optional<Estimate> log_evidence;
+  Diagnostics diagnostics;
+};
+
+struct InferResult {
+  Setup setup;
+  InferRequest request;
+  /// The total steps, and otherwise the worst of `runs`.
+  Outcome outcome;
+  std::vector<Outcome> runs;
+  std::vector<Rule> rules;
+  std::vector<Rule> merged_rules;
+  /// The posterior mass that each list covers; the mean over classes, if each has its own rules.
+  double rules_mass = 0;
+  double merged_rules_mass = 0;
+  Predictions predictions;
+  std::optional<Scores> test_scores;
+  std::optional<CrossValidation> cross_validation;
+  Profile profile;
+  /// A .gram file that defines the first merged rule of the concept, if one was asked for and
+  /// found.
+  std::optional<std::string> definition;
+  /// Those of the problem come first.
+  std::vector<std::string> warnings;
+  double seconds = 0;
+};
+
+InferResult summarise_runs(const Problem& problem, const InferRequest& request,
+                           std::span<const Run> runs);
+
+InferResult infer(const Problem& problem, const InferRequest& request, const Monitor& monitor = {});
+
+}  // namespace gramarye

@@ -1,0 +1,69 @@
+// The jobs that look at a grammar without inferring anything: score a formula, draw from the prior,
+// check the whole.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "study/rules.hpp"
+
+namespace gramarye {
+
+struct ScoreResult {
+  Setup setup;
+  /// It has no probability. Its log likelihood is minus infinity if it makes the data impossible.
+  Rule rule;
+  double derivations = 1;
+  std::vector<std::string> warnings;
+};
+
+ScoreResult score_formula(const Problem& problem, const std::string& formula);
+
+struct SampleRequest {
+  std::size_t count = 10;
+  std::uint64_t seed = 1;
+};
+
+struct SampleResult {
+  struct Draw {
+    std::string formula;
+    std::size_t nodes = 0;
+    /// Of the derivation drawn.
+    double log_prior = 0;
+  };
+  Setup setup;
+  SampleRequest request;
+  std::vector<Draw> draws;
+  std::vector<std::string> warnings;
+};
+
+SampleResult sample_prior(const Problem& problem, const SampleRequest& request);
+
+struct CheckResult {
+  struct Group {
+    std::vector<std::string> nonterminals;
+    std::vector<std::string> branching;
+    double growth = 0;
+  };
+  Setup setup;
+  std::string type;
+  std::size_t nonterminals = 0;
+  std::size_t productions = 0;
+  std::vector<Group> groups;
+  std::uint64_t smallest_tree = 0;
+  /// If finite.
+  std::optional<double> derivations;
+  /// Only under fixed weights. The size may be infinite.
+  std::optional<double> finite_probability;
+  std::optional<double> expected_size;
+  /// Shares of the prior, from `draws` draws. The second is within the size limit.
+  Estimate beyond_limit;
+  Estimate constant_rules;
+  std::size_t draws = 0;
+  std::vector<std::string> warnings;
+};
+
+CheckResult check_problem(const Problem& problem, std::uint64_t seed = 1);
+
+}  // namespace gramarye

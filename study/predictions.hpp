@@ -1,0 +1,68 @@
+// From the statistics of one or more runs to predictions, and from those to scores. They are kept
+// flat, because there may be a million rows.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "study/runs.hpp"
+
+namespace gramarye {
+
+/// Log loss takes no probability as lower than this, so that one sure mistake is not infinite.
+inline constexpr double kLeastProbability = 1e-6;
+
+struct Predictions {
+  Task task = Task::binary;
+  /// Estimates a row: the probability of the concept, the mean, or the probability of each class.
+  std::size_t width = 1;
+  /// NaN where there is no prediction.
+  std::vector<Estimate> estimates;
+  std::vector<std::string> ids;
+  /// Coded as in Labels.
+  std::vector<double> observed;
+
+  [[nodiscard]] std::size_t size() const { return observed.size(); }
+  [[nodiscard]] std::span<const Estimate> of(std::size_t row) const {
+    return std::span(estimates).subspan(row * width, width);
+  }
+  [[nodiscard]] bool known(std::size_t row) const;
+  /// The most probable class; the concept at exactly one half.
+  [[nodiscard]] std::size_t likeliest(std::size_t row) const;
+  [[nodiscard]] Estimate probability(std::size_t row, double label) const;
+};
+
+Predictions no_predictions(const Labels& labels);
+
+/// How many statistics a model has for each row.
+std::size_t statistics_per_row(const Labels& labels);
+
+/// What one run says of one row; no statistics if it found no rule.
+struct RowStatistics {
+  const TableModel* model = nullptr;
+  std::span<const Estimate> statistics;
+};
+
+/// Appends a row, given its statistics in each target's run.
+void add_prediction(Predictions& predictions, std::span<const RowStatistics> runs, std::string id,
+                    double observed);
+
+/// Appends some rows of the table that the runs predicted. `labels` is that table's, or empty.
+void add_predictions(Predictions& predictions, const Problem& problem, std::span<const Run> runs,
+                     const Rows& table, std::span<const double> labels,
+                     std::span<const std::uint32_t> rows);
+
+struct Scores {
+  /// The labelled rows that have a prediction.
+  std::size_t rows = 0;
+  std::optional<double> accuracy;
+  std::optional<double> log_loss;
+  std::optional<double> rmse;
+};
+
+/// None if no row has both a label and a prediction.
+std::optional<Scores> score_predictions(const Predictions& predictions);
+
+}  // namespace gramarye

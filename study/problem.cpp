@@ -1,0 +1,126 @@
+#include "study/problem.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "semantics/registry.hpp"
+#include "study/advice.hpp"
+#include "study/cells.hpp"
+#include "study/features.hpp"
+#include "study/stand_in.hpp"
+
+namespace gramarye {
+namespace {
+
+std::shared_ptr<const Registry> load_registry(const GrammarRequest& request,
+                                              const Document& document) {
+  auto registry = std::make_shared<Registry>();
+  for (const std::string& file : request.plugin_files) registry->load_plugin_file(file);
+  for (const Directive& use : document.uses) {
+    registry->use(use, request.plugin_folders, request.folder);
+  }
+  registry->finish_plugins();
+  return registry;
+}
+
+void expand_grammar(Problem& problem, std::size_t max_thresholds) {
+  const Objects& objects = problem.data.rows.objects;
+  Vocabulary vocabulary = make_vocabulary(objects, *problem.registry, max_thresholds);
+  vocabulary.withheld = problem.data.withheld;
+  // The cap matters only for the columns whose thresholds the grammar asks for.
+  std::set<std::size_t> capped;
+  for (std::size_t i = 0; i < objects.features.size(); ++i) {
+    auto& thresholds = vocabulary.columns[i].thresholds;
+    if (!thresholds || objects.features[i].numbers.size() <= max_thresholds + 1) continue;
+    thresholds = [&capped, i, list = thresholds] {
+      capped.insert(i);
+      return list();
+    };
+  }
+  Expansion expansion = expand(problem.document, vocabulary);
+  for (const std::size_t i : capped)
+    problem.data.reading.capped.push_back(objects.features[i].name);
+  problem.grammar = std::move(expansion.grammar);
+  std::ranges::move(expansion.warnings, std::back_inserter(problem.warnings));
+}
+
+/// A column that the grammar or the user asks for by name is meant to be a feature.
+void warn_of_identifiers(Problem& problem, const Needs& needs, const DataOptions& options) {
+  if (!options.features.empty() || !(needs.categorical || needs.numeric)) return;
+  for (const Feature& feature : problem.data.rows.objects.features) {
+    if (!looks_like_identifier(feature) ||
+        std::ranges::find(needs.columns, feature.name, &Needs::Column::name) !=
+            needs.columns.end()) {
+      continue;
+    }
+    problem.warnings.push_back(describe(
+        {},
+        fmt::format("the feature {} looks like an identifier, so rules can use it to memorise rows",
+                    quote(feature.name)),
+        "name it in --id or --ignore, or in --features if it is meant"));
+  }
+}
+
+LabelColumn label_column(const Table& table, const Reading& reading) {
+  return {&table, reading.label ? find_column(table, *reading.label) : std::nullopt};
+}
+
+}  // namespace
+
+Problem prepare_problem(ProblemRequest request) {
+  Problem problem;
+  problem.name = request.grammar.source.name;
+  problem.document = read_document(std::move(request.grammar.source), request.grammar.includer);
+  problem.registry = load_registry(request.grammar, problem.document);
+  Directives directives =
+      settle_directives(problem.document, *problem.registry, request.grammar.overrides);
+  problem.prior = directives.prior;
+  problem.likelihood = std::move(directives.likelihood);
+  parameter_values(problem.registry->likelihood(problem.likelihood), problem.likelihood);
+
+  const Needs needs =
+      guess_needs(problem.document, make_vocabulary({}, *problem.registry, 1).functions);
+  problem.stand_in = !request.tables;
+  Tables tables =
+      problem.stand_in ? make_stand_in(needs, request.options) : std::move(*request.tables);
+  if (request.label_use == LabelUse::required && !request.options.label) {
+    require_column(tables.data, "label", "to take the labels from",
+                   "Name the label column with --label.");
+  }
+  problem.data = prepare_data(tables, request.options, problem.warnings);
+  if (!problem.stand_in) warn_of_identifiers(problem, needs, request.options);
+  expand_grammar(problem, request.options.max_thresholds);
+  problem.analysis = analyse(problem.grammar);
+  if (auto warning = growth_warning(problem)) problem.warnings.push_back(std::move(*warning));
+  if (request.label_use == LabelUse::ignored) return problem;
+
+  const Type& rule = problem.grammar.nonterminals[kStart].type;
+  const Output output = output_of(*problem.registry, problem.likelihood, rule);
+  if (!problem.data.reading.label) return problem;
+  problem.labels = code_labels(
+      label_column(tables.data, problem.data.reading),
+      tables.test ? label_column(*tables.test, *problem.data.test_reading) : LabelColumn{}, output,
+      rule, request.options.labels, problem.warnings);
+  return problem;
+}
+
+Setup setup_of(const Problem& problem) {
+  Setup setup{.grammar = problem.name,
+              .prior = problem.prior,
+              .likelihood = problem.likelihood.name,
+              .data = problem.data.reading,
+              .test = problem.data.test_reading,
+              .stand_in = problem.stand_in,
+              .task = problem.labels.task,
+              .classes = problem.labels.classes};
+  const LikelihoodInfo& info = problem.registry->likelihood(problem.likelihood);
+  const auto values = parameter_values(info, problem.likelihood);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    setup.parameters.push_back({info.parameters[i].name, values[i]});
+  }
+  return setup;
+}
+
+}  // namespace gramarye

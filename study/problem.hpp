@@ -1,0 +1,74 @@
+// The first step of every job: a grammar, tables and options become a Problem. It is only read
+// afterwards, so one Problem can serve many runs.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "grammar/analysis.hpp"
+#include "grammar/load.hpp"
+#include "study/data.hpp"
+#include "study/directives.hpp"
+
+namespace gramarye {
+
+struct GrammarRequest {
+  Source source;
+  Includer includer;
+  /// Where the files that a `use` statement's options name are looked for.
+  std::string folder = ".";
+  std::vector<std::string> plugin_files;
+  std::vector<std::string> plugin_folders;
+  Overrides overrides;
+};
+
+enum class LabelUse { required, optional, ignored };
+
+struct ProblemRequest {
+  GrammarRequest grammar;
+  /// Without tables, a stand-in is made up from what the grammar needs.
+  std::optional<Tables> tables;
+  DataOptions options;
+  LabelUse label_use = LabelUse::required;
+};
+
+/// What a result says of the problem that it answers.
+struct Setup {
+  struct Parameter {
+    std::string name;
+    /// None if it is integrated out.
+    std::optional<double> value;
+  };
+  std::string grammar;
+  PriorSettings prior;
+  std::string likelihood;
+  std::vector<Parameter> parameters;
+  Reading data;
+  std::optional<Reading> test;
+  bool stand_in = false;
+  Task task = Task::binary;
+  std::vector<std::string> classes;
+};
+
+struct Problem {
+  /// First, so that plugins outlive whatever came from them.
+  std::shared_ptr<const Registry> registry;
+  std::string name;
+  Document document;
+  Grammar grammar;
+  Analysis analysis;
+  PriorSettings prior;
+  Directive likelihood;
+  Data data;
+  bool stand_in = false;
+  Labels labels;
+  std::vector<std::string> warnings;
+};
+
+Problem prepare_problem(ProblemRequest request);
+
+Setup setup_of(const Problem& problem);
+
+}  // namespace gramarye

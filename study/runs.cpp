@@ -1,0 +1,148 @@
+#include "study/runs.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <unordered_map>
+
+#include <fmt/format.h>
+
+#include "core/log_sum.hpp"
+#include "core/random.hpp"
+#include "study/cells.hpp"
+
+namespace gramarye {
+namespace {
+
+/// Two examples with different labels that no rule can tell apart.
+std::optional<std::pair<std::size_t, std::size_t>> find_conflict(const Objects& objects,
+                                                                 const Observations& observations) {
+  if (!objects.relations.empty()) return std::nullopt;
+  std::unordered_map<std::uint64_t, const Observation*> first;
+  for (const Observation& example : observations.rows) {
+    std::uint64_t hash = objects.scenes.empty() ? 0 : mix_hash(0, objects.scenes[example.row]);
+    for (const Feature& feature : objects.features)
+      hash = mix_hash(hash, feature.codes[example.row]);
+    const Observation* earlier = first.try_emplace(hash, &example).first->second;
+    if (earlier->label != example.label) return std::pair(earlier->row, example.row);
+  }
+  return std::nullopt;
+}
+
+[[noreturn]] void report_impossible(const Problem& problem, const Observations& observations) {
+  const Rows& rows = problem.data.rows;
+  std::string cause = "no rule of the grammar within the size limit fits every label";
+  if (const auto conflict = find_conflict(rows.objects, observations)) {
+    const auto name = [&](std::size_t row) {
+      const std::string number = std::to_string(rows.positions[row] + 1);
+      return rows.name(row) == number ? number
+                                      : fmt::format("{} ({})", number, quote(rows.name(row)));
+    };
+    cause = fmt::format("rows {} and {} have the same features but different labels",
+                        name(conflict->first), name(conflict->second));
+  }
+  throw InputError(fmt::format("{}: the data are impossible under the likelihood `{}`: {}",
+                               problem.data.reading.name, problem.likelihood.name, cause),
+                   problem.likelihood.name == "outlier"
+                       ? "allow for wrong labels with a finite b, as in --set b=6"
+                       : "allow for noise in the likelihood's parameters, with --set");
+}
+
+}  // namespace
+
+std::vector<Target> targets_of(const Problem& problem, bool two_category) {
+  const Task task = problem.labels.task;
+  if (task == Task::binary) {
+    return two_category ? std::vector<Target>{{1, 0.5}, {0, 0.5}} : std::vector<Target>{{1, 1}};
+  }
+  if (two_category) {
+    throw InputError("--two-category needs two classes and rules that give true or false",
+                     task == Task::one_vs_rest ? "--positive sets one class against the rest" : "");
+  }
+  if (task != Task::one_vs_rest) return {Target{}};
+  std::vector<Target> targets(problem.labels.classes.size());
+  for (std::size_t i = 0; i < targets.size(); ++i) targets[i].category = i;
+  return targets;
+}
+
+TargetModel make_target_model(const Problem& problem, const Target& target,
+                              std::span<const Observation> examples, const Objects& predicted) {
+  auto observations = std::make_unique<Observations>();
+  observations->classes = problem.labels.values;
+  observations->rows.assign(examples.begin(), examples.end());
+  for (Observation& example : observations->rows) {
+    example.label = problem.labels.data[example.row];
+    if (target.category) {
+      example.label = example.label == static_cast<double>(*target.category) ? 1 : 0;
+    }
+  }
+  auto model = make_model({problem.grammar, *problem.registry, problem.likelihood,
+                           problem.data.rows.objects, *observations, predicted});
+  return {std::move(observations), std::move(model)};
+}
+
+Schedule::Schedule(const RunSettings& settings, Monitor monitor, std::size_t runs)
+    : settings_(settings), monitor_(std::move(monitor)), runs_(runs) {}
+
+double Schedule::seconds() const {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+}
+
+Schedule::Slot Schedule::next() {
+  constexpr double kMoment = 0.05;
+  const std::size_t index = started_++;
+  Slot slot{settings_, monitor_};
+  if (index > 0) slot.settings.seed = mix_hash(settings_.seed, index);
+  if (const auto limit = settings_.time_limit_seconds) {
+    const double left = (*limit - seconds()) / static_cast<double>(runs_ - index);
+    slot.settings.time_limit_seconds =
+        std::max(left, std::min(kMoment, *limit / static_cast<double>(runs_)));
+  }
+  if (interrupted()) {
+    slot.settings.time_limit_seconds = kMoment;
+    slot.monitor.interrupted = nullptr;
+  }
+  if (monitor_.progress) {
+    slot.monitor.progress = [this, index](double done) {
+      monitor_.progress((static_cast<double>(index) + done) / static_cast<double>(runs_));
+    };
+  }
+  return slot;
+}
+
+std::vector<Run> run_targets(const Problem& problem, std::span<const Target> targets,
+                             std::span<const Observation> examples, const Objects& predicted,
+                             Schedule& schedule) {
+  std::vector<Run> runs;
+  for (const Target& target : targets) {
+    Run run{target, make_target_model(problem, target, examples, predicted)};
+    const TableModel& model = *run.model.model;
+    // A sampler could only search in vain for what the likelihood rules out beforehand.
+    if (!is_possible(model.evaluator(model.trials())->ceiling())) {
+      report_impossible(problem, *run.model.observations);
+    }
+    const Schedule::Slot slot = schedule.next();
+    Posterior& posterior = run.posterior;
+    posterior = run_engine(problem.grammar, problem.prior, model, slot.settings, slot.monitor);
+    if (!posterior.possible && posterior.stop == Stop::exact) {
+      report_impossible(problem, *run.model.observations);
+    }
+    if (posterior.stop == Stop::time_limit && schedule.interrupted()) {
+      posterior.stop = Stop::interrupted;
+    }
+    runs.push_back(std::move(run));
+  }
+  return runs;
+}
+
+Estimate log_mean(std::span<const Estimate> parts) {
+  if (parts.size() == 1) return parts[0];
+  LogSum sum;
+  for (const Estimate& part : parts) sum.add(part.value);
+  double error = 0;
+  for (const Estimate& part : parts) {
+    error = std::hypot(error, std::exp(part.value - sum.log()) * part.mcse);
+  }
+  return {sum.log() - std::log(static_cast<double>(parts.size())), error};
+}
+
+}  // namespace gramarye

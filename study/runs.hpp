@@ -1,0 +1,72 @@
+// One answer may take several runs of an engine: both categories, each class against the rest, each
+// fold. A Target says what one run learns, and a Schedule shares out the seeds, time and progress.
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "core/engine.hpp"
+#include "study/problem.hpp"
+
+namespace gramarye {
+
+struct Target {
+  /// The class that a Boolean rule is to pick out; none if the rule gives the label itself.
+  std::optional<std::size_t> category;
+  /// Its share of a mixture; 1 for each class against the rest, which are no mixture.
+  double weight = 1;
+};
+
+/// The concept comes first.
+std::vector<Target> targets_of(const Problem& problem, bool two_category);
+
+/// A model together with the observations that it points to.
+struct TargetModel {
+  std::unique_ptr<Observations> observations;
+  std::unique_ptr<TableModel> model;
+};
+
+TargetModel make_target_model(const Problem& problem, const Target& target,
+                              std::span<const Observation> examples, const Objects& predicted);
+
+class Schedule {
+ public:
+  Schedule(const RunSettings& settings, Monitor monitor, std::size_t runs);
+
+  struct Slot {
+    RunSettings settings;
+    Monitor monitor;
+  };
+  /// The next run's share. One that starts after an interrupt gets a moment of its own, since the
+  /// earlier runs of the same answer are of no use without it.
+  Slot next();
+
+  [[nodiscard]] bool interrupted() const { return monitor_.interrupted && monitor_.interrupted(); }
+  [[nodiscard]] double seconds() const;
+
+ private:
+  RunSettings settings_;
+  Monitor monitor_;
+  std::size_t runs_;
+  std::size_t started_ = 0;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+struct Run {
+  Target target;
+  TargetModel model;
+  Posterior posterior;
+};
+
+/// Throws InputError if the examples are proved impossible.
+std::vector<Run> run_targets(const Problem& problem, std::span<const Target> targets,
+                             std::span<const Observation> examples, const Objects& predicted,
+                             Schedule& schedule);
+
+/// The evidence of a mixture from that of its even parts.
+Estimate log_mean(std::span<const Estimate> parts);
+
+}  // namespace gramarye

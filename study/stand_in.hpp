@@ -1,0 +1,12 @@
+// A grammar cannot be expanded without columns, so checking one with no data needs a made-up table.
+#pragma once
+
+#include "grammar/load.hpp"
+#include "study/data.hpp"
+
+namespace gramarye {
+
+/// Replaces `options` with those that suit the table.
+Tables make_stand_in(const Needs& needs, DataOptions& options);
+
+}  // namespace gramarye
