@@ -15,15 +15,13 @@ struct PatternOf {
 using Pattern = PatternOf<std::string>;
 using PatternView = PatternOf<std::string_view>;
 
-/// kCharacter is followed by one UTF-8 character.
-enum Operator : char {
-  kCharacter = 'c',
-  kAny = '.',
-  kEmpty = 'e',
-  kSequence = 's',
-  kEither = '|',
-  kRepeat = '*',
-};
+/// The operators. kCharacter is followed by one UTF-8 character.
+constexpr char kCharacter = 'c';
+constexpr char kAny = '.';
+constexpr char kEmpty = 'e';
+constexpr char kSequence = 's';
+constexpr char kEither = '|';
+constexpr char kRepeat = '*';
 
 std::string_view take_character(std::string_view& text) {
   std::size_t size = 1;
@@ -33,12 +31,12 @@ std::string_view take_character(std::string_view& text) {
   return character;
 }
 
-Pattern combine(std::string_view a, std::string_view b, Operator joint) {
-  return {std::string(a).append(b) + static_cast<char>(joint)};
+Pattern combine(std::string_view a, std::string_view b, char joint) {
+  return {std::string(a).append(b) + joint};
 }
 
 /// The characters of `text`, which is not empty, joined by one operator.
-Pattern join_characters(std::string_view text, Operator joint) {
+Pattern join_characters(std::string_view text, char joint) {
   Pattern pattern;
   while (!text.empty()) {
     const bool first = pattern.bytes.empty();

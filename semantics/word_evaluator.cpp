@@ -66,7 +66,7 @@ class alignas(kCacheLine) WordEvaluator final : public Evaluator {
     for (std::size_t i = 0; i < options.size(); ++i) {
       scores[i] = score_word(base ^ (open & options[i]->front().note));
     }
-    work += (2 + Bytes) * options.size();
+    work += (1 + Bytes / 2) * options.size();
   }
 
   [[nodiscard]] double ceiling() const override { return likelihood_->ceiling; }

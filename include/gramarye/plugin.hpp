@@ -173,13 +173,13 @@ class Host {
   /// or an opaque type: a struct with `static constexpr const char* type_name` and one member,
   /// `bytes`, which is a string or a view. A result may be a std::optional, empty if undefined.
   template <class Function>
-  void primitive(const char* name, Function function) {
+  void primitive(const char* name, const Function& function) {
     add(name, false, function, decltype(std::function{function})());
   }
 
   /// The same for a function that returns a std::vector: a list for a `for` to run over.
   template <class Function>
-  void domain(const char* name, Function function) {
+  void domain(const char* name, const Function& function) {
     add(name, true, function, decltype(std::function{function})());
   }
 

@@ -133,6 +133,7 @@ struct Interpreter {
     const FunctionInfo& function = problem.vocabulary.functions[expr.index];
     if (function.call) {
       std::vector<Value> values;
+      values.reserve(args.size());
       for (std::size_t i = 0; i < args.size(); ++i) {
         values.push_back({function.parameters[i], args[i].number, args[i].text});
       }

@@ -25,6 +25,10 @@ Objects table() {
 const std::string kRules =
     "S -> x.n <= 2 | x.n > 9 | 4 / (4 - x.n) < 3 and x.n != 5 | x.n % 2 == 1;";
 
+std::string rules_under(const std::string& likelihood) {
+  return "likelihood " + likelihood + ";" + kRules;
+}
+
 double log_beta(double a, double b) { return std::lgamma(a) + std::lgamma(b) - std::lgamma(a + b); }
 double unknown_rate(double noisy, double clean) {
   return log_beta(1 + noisy, 9 + clean) - log_beta(1, 9);
@@ -67,7 +71,7 @@ TEST_CASE("Boolean likelihoods match their closed forms") {
   };
   for (const Case& given : cases) {
     INFO(given.likelihood, " of rule ", given.rule);
-    Problem problem("likelihood " + given.likelihood + ";" + kRules, table());
+    Problem problem(rules_under(given.likelihood), table());
     problem.label({1, 0, 1, 0, 1});
     check_score(problem.score({given.rule}), given.expected);
     CHECK(problem.score({given.rule}) <= problem.model()->evaluator(5)->ceiling());
@@ -109,7 +113,7 @@ TEST_CASE("ceilings allow for conflicting labels and no more") {
   for (const std::string likelihood : {"outlier(b = 2)", "outlier(b = inf)",
                                        "noisy_labels(false_positive = 0.2)", "weak_sampling"}) {
     INFO(likelihood);
-    Problem problem("likelihood " + likelihood + ";" + kRules, table());
+    Problem problem(rules_under(likelihood), table());
     problem.label({1, 0, 1, 0, 0, 1});
     check_score(problem.model()->evaluator(6)->ceiling(), problem.score({3}));
     CHECK(is_possible(problem.score({3})) == (likelihood != "outlier(b = inf)"));
@@ -174,7 +178,7 @@ TEST_CASE("a bad likelihood is refused with its place and a hint") {
       {"gaussian", "add `likelihood outlier;`"},
   };
   for (const auto& [likelihood, wanted] : cases) {
-    const Problem problem("likelihood " + likelihood + ";" + kRules, table());
+    const Problem problem(rules_under(likelihood), table());
     const std::string message = refusal([&] { (void)problem.model(); });
     INFO(message);
     CHECK(message.starts_with("test.gram:1:"));
