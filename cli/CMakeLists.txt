@@ -9,4 +9,6 @@ set_source_files_properties(arguments.cpp PROPERTIES COMPILE_OPTIONS -O0)
 add_executable(gramarye main.cpp)
 target_link_libraries(gramarye PRIVATE gramarye_cli)
 gramarye_warnings(gramarye)
+# It looks for the shipped plugins beside itself.
+add_dependencies(gramarye plugin_patterns plugin_taxonomy)
 install(TARGETS gramarye RUNTIME DESTINATION bin)

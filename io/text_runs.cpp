@@ -135,7 +135,7 @@ Lines complexity_table(const Profile& profile) {
                                            : std::to_string(from);
     grid.add({range, three(probability), bar(probability, 12)});
   }
-  return titled("Complexity (features used)", grid.lines());
+  return titled("Complexity (feature mentions)", grid.lines());
 }
 
 Lines feature_table(const Profile& profile) {
