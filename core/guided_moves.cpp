@@ -17,7 +17,7 @@ class Contest {
   Contest(Kernel& kernel, TreeView tree, std::uint32_t site) : kernel_(kernel), site_(site) {
     const TreeView present = subtree(tree, site);
     const std::span<const Tree> leaves = kernel.sites.leaves(kernel.symbol_at(tree, site));
-    const std::size_t room = kernel.prior.max_nodes() - (tree.size() - present.size());
+    const std::size_t room = kernel.limit - (tree.size() - present.size());
     kernel.uncount(present);
     present_log_prior_ = kernel.walker->urn.log_chance(present);
     sampled_ = leaves.size() > kMostRivals;
@@ -181,7 +181,7 @@ double choose_leaf(Kernel& kernel) {
   contest.run(walker.nodes.view(), {}, walker.score);
   const Contest::Winner winner = contest.draw();
   if (winner.leaf == nullptr) return kStay;
-  kernel.draft.open(tree, site, kernel.prior.max_nodes());
+  kernel.draft.open(tree, site, kernel.limit);
   if (!kernel.draft.keep(*winner.leaf)) return kStay;
   kernel.draft.close();
   kernel.count(*winner.leaf);

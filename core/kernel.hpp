@@ -32,6 +32,18 @@ struct Walker {
   double score = 0;
 };
 
+/// Room for a move's own lists, kept between steps so that they soon stop allocating.
+struct Scratch {
+  /// A wrapper whose kept child is still being copied.
+  struct Unfinished {
+    std::uint32_t kept_end;
+    std::uint32_t end;
+    std::span<const NonterminalId> to_grow;
+  };
+  std::vector<std::uint32_t> positions;
+  std::vector<Unfinished> wrappers;
+};
+
 class Kernel;
 
 /// Fills the kernel's draft and returns the log of (prior ratio x Hastings ratio), or kStay. A
@@ -46,6 +58,12 @@ class Kernel {
 
   /// Leaves prior x likelihood^power invariant. Returns whether the proposal was accepted.
   bool step(Move move, Walker& subject, double power) {
+    return step_within(prior.max_nodes(), move, subject, power);
+  }
+
+  /// The same among the trees of at most `most` nodes, of which the walker's must be one.
+  bool step_within(std::uint32_t most, Move move, Walker& subject, double power) {
+    limit = most;
     walker = &subject;
     beta = power;
     // Drawn first, so that a move can give up on a proposal that could never reach it.
@@ -74,9 +92,9 @@ class Kernel {
   /// The size above which a draft must be rejected when its term is (old size / new size).
   [[nodiscard]] std::uint32_t size_worth_trying() const {
     const double gain = beta * (ceiling_ - walker->score);
-    if (!(gain < 14)) return prior.max_nodes();
+    if (!(gain < 14)) return limit;
     const double size = walker->nodes.size() * std::exp(gain) / threshold + 1;
-    return size < prior.max_nodes() ? static_cast<std::uint32_t>(size) : prior.max_nodes();
+    return size < limit ? static_cast<std::uint32_t>(size) : limit;
   }
 
   // Moves change the walker's counts through these, so that a rejection can restore them.
@@ -129,10 +147,12 @@ class Kernel {
   Evaluator* evaluator;
   Random random;
   Draft draft;
+  Scratch scratch;
   std::uint64_t own_work = 0;
 
   // The step under way.
   Walker* walker = nullptr;
+  std::uint32_t limit = 0;
   double beta = 1;
   double threshold = 0;
 

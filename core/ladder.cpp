@@ -25,7 +25,7 @@ Ladder adapt_ladder(const Ladder& ladder, std::span<const double> rejection) {
   std::vector<double> barrier{0};
   for (const double rate : rejection) barrier.push_back(barrier.back() + rate + 1e-3);
   const int intervals = static_cast<int>(
-      std::clamp(std::ceil(barrier.back() / tune("REJ", 0.4)), 2.0, kMostIntervals));
+      std::clamp(std::ceil(barrier.back() / tune("REJ", 0.7)), 2.0, kMostIntervals));
 
   Ladder adapted{0};
   std::size_t below = 0;

@@ -11,18 +11,42 @@ double tune(const char* name, double fallback) {
   return v ? atof(v) : fallback;
 }
 
-Mixture::Mixture(const Sites& sites, double gap) {
+namespace {
+
+/// The work of a move guided by the data, in blind moves, on small trees from the prior. The seed
+/// plays no part, so that all runs on one problem use the same mixture.
+double price_of_guidance(const Sites& sites, Evaluator& evaluator) {
+  Kernel kernel(sites, evaluator, Random(0, 0));
+  Walker walker(sites.prior());
+  kernel.start(walker, redraw_by_weights);
+  std::array<double, 2> work{};
+  for (int i = 0; i < 200; ++i) {
+    const std::uint64_t before = kernel.work();
+    const std::uint32_t limit = std::min(sites.prior().max_nodes(), std::max(40U, walker.nodes.size()));
+    kernel.step_within(limit, i % 2 == 0 ? regrow : choose_leaf, walker, 0);
+    work[i % 2] += static_cast<double>(kernel.work() - before);
+  }
+  return work[1] / work[0];
+}
+
+}  // namespace
+
+Mixture::Mixture(const Sites& sites, Evaluator& evaluator) {
   const bool open = !sites.open().empty();
   const bool nesting = !sites.nesting().empty();
-  const bool guided = gap > tune("GAP", 40) && !sites.guided().empty();
+  // The dearer guided moves are, the more of their turns go to their blind counterparts.
+  const double guided =
+      sites.guided().empty() ? 0 : std::min(1.0, tune("PRICE", 4) / price_of_guidance(sites, evaluator));
+  if (tune("DEBUG", 0)) fprintf(stderr, "guided %g\n", guided);
   const std::vector<std::pair<Move, double>> weights{
       {regrow, tune("W_REGROW", 4)},
-      {regrow_branch, open ? tune("W_BRANCH", 2) : 0},
-      {reshape, open ? tune("W_RESHAPE", 2) : 0},
-      {swap_subtrees, open ? tune("W_SWAP", 2) : 1},
-      {insert_or_delete, nesting ? tune("W_INSERT", 6) : 0},
-      {choose_leaf, guided ? tune("W_LEAF", 0.5) : 0},
-      {guided_insert_or_delete, guided && nesting ? tune("W_GUIDED", 3) : 0},
+      {regrow_branch, open ? tune("W_BRANCH", 0.5) : 0},
+      {reshape, open ? tune("W_RESHAPE", 1.5) : 0},
+      {swap_subtrees, open ? tune("W_SWAP", 6) : 1},
+      {insert_or_delete, nesting ? tune("W_INSERT", 8) * (1 - guided) : 0},
+      {insert_or_delete_many, nesting ? tune("W_BULK", 1.5) : 0},
+      {choose_leaf, tune("W_LEAF", 4) * guided},
+      {guided_insert_or_delete, nesting ? tune("W_GUIDED", 8) * guided : 0},
   };
   double total = 0;
   for (const auto& entry : weights) total += entry.second;
@@ -34,19 +58,24 @@ Mixture::Mixture(const Sites& sites, double gap) {
   }
 }
 
-double score_gap(const Sites& sites, Evaluator& evaluator) {
-  // The seed plays no part, so that all runs on one problem use the same moves.
-  Kernel kernel(sites, evaluator, Random(0, 0));
-  Walker walker(sites.prior());
-  kernel.start(walker, redraw);
-  std::vector<double> scores(128);
-  for (double& score : scores) {
-    kernel.step(redraw, walker, 0);
-    score = walker.score;
+int Mixture::apply(Kernel& kernel, Walker& walker, double power, int count) const {
+  static const double kOrdinarySize = tune("N0", 64);
+  int accepted = 0;
+  for (int i = 0; i < count; ++i) {
+    const Random::Split draw = kernel.random.split(slots_.size());
+    const Move move = slots_[draw.index];
+    // A small change to a huge tree costs much and achieves little. So it happens only under a
+    // random size limit, which binds both directions alike; a tree of ten times the ordinary size
+    // gets a tenth of its turns.
+    double limit = kernel.prior.max_nodes();
+    if (move != insert_or_delete_many) {
+      limit = std::min(limit, kOrdinarySize * 0x1p32 / (static_cast<double>(draw.rest >> 32U) + 1));
+    }
+    kernel.own_work += 10;
+    if (walker.nodes.size() > limit) continue;
+    accepted += kernel.step_within(static_cast<std::uint32_t>(limit), move, walker, power) ? 1 : 0;
   }
-  std::ranges::sort(scores);
-  const double best = std::isfinite(evaluator.ceiling()) ? evaluator.ceiling() : scores.back();
-  return best - scores[scores.size() / 2];
+  return accepted;
 }
 
 }  // namespace gramarye::core

@@ -9,17 +9,14 @@ namespace gramarye::core {
 
 class Mixture {
  public:
-  /// Moves guided by the data cost tens of evaluations. They repay it only where the data are
-  /// informative enough to make blind proposals hopeless, which is judged by the score gap.
-  Mixture(const Sites& sites, double gap);
+  /// The evaluator is used to find what the moves cost.
+  Mixture(const Sites& sites, Evaluator& evaluator);
 
-  Move draw(Random& random) const { return slots_[random.below(slots_.size())]; }
+  /// Takes `count` steps, each with a move drawn from the mixture. Returns how many were accepted.
+  int apply(Kernel& kernel, Walker& walker, double power, int count) const;
 
  private:
-  std::array<Move, 64> slots_{};
+  std::array<Move, 256> slots_{};
 };
-
-/// How far the score of a typical tree from the prior falls short of the best conceivable.
-double score_gap(const Sites& sites, Evaluator& evaluator);
 
 }  // namespace gramarye::core

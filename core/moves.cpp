@@ -49,23 +49,6 @@ std::optional<std::size_t> counterpart(std::span<const NonterminalId> from, std:
   return std::nullopt;
 }
 
-std::uint32_t child_position(TreeView tree, std::uint32_t parent, std::size_t index) {
-  std::uint32_t at = parent + 1;
-  for (; index > 0; --index) at += tree[at].size;
-  return at;
-}
-
-/// One of the children that are `id`, uniformly.
-std::optional<std::size_t> pick_child(std::span<const NonterminalId> children, NonterminalId id,
-                                      Random& random) {
-  const auto count = static_cast<std::uint32_t>(std::ranges::count(children, id));
-  if (count == 0) return std::nullopt;
-  std::uint32_t skip = count == 1 ? 0 : random.below(count);
-  std::size_t index = 0;
-  while (children[index] != id || skip-- > 0) ++index;
-  return index;
-}
-
 /// Eq. 17 under a Dirichlet: the prior no longer cancels the proposal.
 double regrow_by_weights_under_dirichlet(Kernel& kernel, std::uint32_t site) {
   const TreeView tree = kernel.walker->tree();
@@ -76,7 +59,7 @@ double regrow_by_weights_under_dirichlet(Kernel& kernel, std::uint32_t site) {
     kernel.uncount(node.production);
     term.times(prior.rule(node.production).probability / urn.chance(node.production));
   }
-  kernel.draft.open(tree, site, prior.max_nodes());
+  kernel.draft.open(tree, site, kernel.limit);
   const bool grown = kernel.draft.grow(kernel.symbol_at(tree, site), [&](NonterminalId id) {
     const ProductionId production = prior.draw_by_weight(id, kernel.random);
     term.times(urn.chance(production) / prior.rule(production).probability);
@@ -91,11 +74,27 @@ double regrow_by_weights_under_dirichlet(Kernel& kernel, std::uint32_t site) {
 
 }  // namespace
 
+std::uint32_t child_position(TreeView tree, std::uint32_t parent, std::size_t index) {
+  std::uint32_t at = parent + 1;
+  for (; index > 0; --index) at += tree[at].size;
+  return at;
+}
+
+std::optional<std::size_t> pick_child(std::span<const NonterminalId> children, NonterminalId id,
+                                      Random& random) {
+  const auto count = static_cast<std::uint32_t>(std::ranges::count(children, id));
+  if (count == 0) return std::nullopt;
+  std::uint32_t skip = count == 1 ? 0 : random.below(count);
+  std::size_t index = 0;
+  while (children[index] != id || skip-- > 0) ++index;
+  return index;
+}
+
 double regrow_by_weights(Kernel& kernel) {
   const TreeView tree = kernel.walker->tree();
   const std::uint32_t site = kernel.random.below(tree.size());
   if (kernel.prior.dirichlet()) return regrow_by_weights_under_dirichlet(kernel, site);
-  kernel.draft.open(tree, site, kernel.prior.max_nodes());
+  kernel.draft.open(tree, site, kernel.limit);
   const bool grown = kernel.draft.grow(kernel.symbol_at(tree, site), [&](NonterminalId id) {
     return kernel.prior.draw_by_weight(id, kernel.random);
   });
@@ -105,11 +104,11 @@ double regrow_by_weights(Kernel& kernel) {
   return log_ratio(tree.size(), kernel.draft.size());
 }
 
-double redraw(Kernel& kernel) { return regrow_at(kernel, 0, kernel.prior.max_nodes()) ? 0 : kStay; }
+double redraw(Kernel& kernel) { return regrow_at(kernel, 0, kernel.limit) ? 0 : kStay; }
 
 double redraw_by_weights(Kernel& kernel) {
   kernel.uncount(kernel.walker->tree());
-  kernel.draft.open(kernel.walker->tree(), 0, kernel.prior.max_nodes());
+  kernel.draft.open(kernel.walker->tree(), 0, kernel.limit);
   const bool grown = kernel.draft.grow(
       kStart, [&](NonterminalId id) { return kernel.prior.draw_by_weight(id, kernel.random); });
   if (!grown) return kStay;
@@ -126,7 +125,7 @@ double regrow(Kernel& kernel) {
 
 double regrow_branch(Kernel& kernel) {
   const std::optional<Site> site = pick_among(kernel, kernel.sites.open());
-  if (!site || !regrow_at(kernel, site->at, kernel.prior.max_nodes())) return kStay;
+  if (!site || !regrow_at(kernel, site->at, kernel.limit)) return kStay;
   return site->log_term(kernel);
 }
 
@@ -150,7 +149,7 @@ double reshape(Kernel& kernel) {
   const double ratio = (urn.chance(to) / prior.rule(to).probability) /
                        (urn.chance(from) / prior.rule(from).probability);
   kernel.count(to);
-  kernel.draft.open(tree, site->at, prior.max_nodes());
+  kernel.draft.open(tree, site->at, kernel.limit);
   if (!kernel.draft.add(to)) return kStay;
   for (std::size_t i = 0; i < new_children.size(); ++i) {
     const std::optional<std::size_t> kept = counterpart(new_children, i, old_children);
@@ -181,7 +180,7 @@ std::optional<Wrapper> draft_insertion(Kernel& kernel) {
   if (!place) return std::nullopt;
 
   kernel.count(production);
-  kernel.draft.open(tree, site->at, kernel.prior.max_nodes());
+  kernel.draft.open(tree, site->at, kernel.limit);
   if (!kernel.draft.add(production)) return std::nullopt;
   std::uint32_t kept = 0;
   for (std::size_t i = 0; i < children.size(); ++i) {
@@ -204,7 +203,7 @@ std::optional<Wrapper> draft_deletion(Kernel& kernel) {
 
   Wrapper wrapper{site->at, child_position(tree, site->at, *place), 0};
   uncount_wrapper(kernel, wrapper);
-  kernel.draft.open(tree, site->at, kernel.prior.max_nodes());
+  kernel.draft.open(tree, site->at, kernel.limit);
   if (!kernel.draft.keep(subtree(tree, wrapper.kept))) return std::nullopt;
   kernel.draft.close();
   wrapper.log_term = site->log_term(kernel);

@@ -28,11 +28,18 @@ double reshape(Kernel& kernel);
 double swap_subtrees(Kernel& kernel);
 /// Inserts a node above a subtree, as in C becoming `P and C`, or deletes such a node.
 double insert_or_delete(Kernel& kernel);
+/// The same for up to a third of one nonterminal's such nodes at once.
+double insert_or_delete_many(Kernel& kernel);
 
 /// A Gibbs choice among the leaves that could stand at one site.
 double choose_leaf(Kernel& kernel);
 /// insert_or_delete, with one leaf of the inserted part chosen in the light of the data.
 double guided_insert_or_delete(Kernel& kernel);
+
+std::uint32_t child_position(TreeView tree, std::uint32_t parent, std::size_t index);
+/// One of the children that are `id`, uniformly.
+std::optional<std::size_t> pick_child(std::span<const NonterminalId> children, NonterminalId id,
+                                      Random& random);
 
 /// A node with a child of its own nonterminal, in the tree that has it.
 struct Wrapper {

@@ -8,7 +8,6 @@ namespace {
 
 /// Particles are resampled and moved when their effective number falls to this share.
 const double kLeastEffectiveShare = tune("ESS", 0.6);
-const int kMovesPerStage = tune("SMOVES", 24);
 constexpr std::size_t kMostStagesInLesson = 400;
 
 }  // namespace
@@ -115,9 +114,7 @@ void Population::move() {
   for (Particle& particle : particles_) {
     if (problem_.workers.halt()) return;
     walker_.assign(particle.tree, share * particle.after + (1 - share) * particle.before);
-    for (int i = 0; i < kMovesPerStage; ++i) {
-      kernel_.step(mixture_.draw(kernel_.random), walker_, 1);
-    }
+    mixture_.apply(kernel_, walker_, 1, kMovesPerStage);
     particle.tree.assign(walker_.tree().begin(), walker_.tree().end());
     bridge_.rescore(particle, {});
     kernel_.own_work += 150 + 5 * particle.tree.size();

@@ -13,6 +13,8 @@
 
 namespace gramarye::core {
 
+inline constexpr int kMovesPerStage = 48;
+
 /// For each lesson, the shares of it at which particles are resampled and moved. A pilot population
 /// chooses them and the others follow, since adapting as they go would bias their evidence.
 using Schedule = std::vector<std::vector<double>>;

@@ -41,15 +41,15 @@ void complete(const Prior& prior, Derivation prefix, std::vector<NonterminalId> 
 }  // namespace
 
 Sites::Sites(const Prior& prior)
-    : prior_(prior), leaves_(prior.symbols().size()), starts_leaf_(prior.rules().size()) {
+    : prior_(prior), wrappers_(prior.symbols().size()), wraps_(prior.rules().size()), leaves_(prior.symbols().size()), starts_leaf_(prior.rules().size()) {
   for (NonterminalId id = 0; id < prior.symbols().size(); ++id) {
     const Prior::Symbol& symbol = prior.symbol(id);
     if (std::isinf(symbol.trees)) open_.push_back(id);
-    bool nests = false;
     for (ProductionId p = symbol.first; p < symbol.first + symbol.count; ++p) {
-      nests = nests || std::ranges::count(prior.children(p), id) > 0;
+      wraps_[p] = std::ranges::count(prior.children(p), id) > 0 ? 1 : 0;
+      if (wraps(p)) wrappers_[id].push_back(p);
     }
-    if (nests) nesting_.push_back(id);
+    if (!wrappers_[id].empty()) nesting_.push_back(id);
   }
 }
 

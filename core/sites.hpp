@@ -22,6 +22,11 @@ class Sites {
   [[nodiscard]] std::span<const NonterminalId> open() const { return open_; }
   /// Nonterminals with a production that has the nonterminal itself as a child.
   [[nodiscard]] std::span<const NonterminalId> nesting() const { return nesting_; }
+  /// Those productions, which can wrap a subtree.
+  [[nodiscard]] std::span<const ProductionId> wrappers(NonterminalId id) const {
+    return wrappers_[id];
+  }
+  [[nodiscard]] bool wraps(ProductionId production) const { return wraps_[production] != 0; }
   /// Nonterminals that have leaves.
   [[nodiscard]] std::span<const NonterminalId> guided() const { return guided_; }
 
@@ -39,6 +44,8 @@ class Sites {
   const Prior& prior_;
   std::vector<NonterminalId> open_;
   std::vector<NonterminalId> nesting_;
+  std::vector<std::vector<ProductionId>> wrappers_;
+  std::vector<std::uint8_t> wraps_;
   std::vector<NonterminalId> guided_;
   std::vector<std::vector<Tree>> leaves_;
   std::vector<std::uint8_t> starts_leaf_;

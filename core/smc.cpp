@@ -48,7 +48,7 @@ class Smc {
       std::span<const std::vector<std::size_t>> wanted)
       : problem_(problem),
         sites_(problem.prior, *problem.evaluator()),
-        mixture_(sites_, score_gap(sites_, *problem.evaluator())),
+        mixture_(sites_, *problem.evaluator()),
         lessons_(std::move(lessons)),
         wanted_(wanted) {}
 
@@ -64,7 +64,8 @@ class Smc {
       return *halt;
     }
     if (settings.steps) {
-      run_round(*settings.steps * settings.chains.value_or(kDefaultChains));
+      const std::uint64_t steps = *settings.steps * settings.chains.value_or(kDefaultChains);
+      run_round(std::max<std::uint64_t>(1, steps / steps_per_particle()));
       return problem_.workers.halt().value_or(Stop::steps);
     }
     const double particle_work = static_cast<double>(pilot.work) / kPilotSize;
@@ -132,8 +133,11 @@ class Smc {
     return sum;
   }
 
+  /// A particle's draw from the prior, and its moves.
+  [[nodiscard]] std::uint64_t steps_per_particle() const { return 1 + kMovesPerStage * stages(); }
+
   [[nodiscard]] std::size_t stages() const {
-    std::size_t count = 1;
+    std::size_t count = 0;
     for (const std::vector<double>& shares : schedule_) count += shares.size();
     return count;
   }
@@ -255,7 +259,7 @@ Posterior run_smc(const Problem& problem) {
   std::iota(wanted[0].begin(), wanted[0].end(), 0);
   Smc smc(problem, {problem.model.trials()}, wanted);
   Posterior posterior{.engine = Engine::smc, .stop = smc.run()};
-  posterior.steps = smc.total(&Lane::particles);
+  posterior.steps = smc.total(&Lane::particles) * smc.steps_per_particle();
   posterior.chains = smc.total(&Lane::populations);
   CurvePoint point = smc.point(0);
   posterior.possible = !point.statistics.empty();
@@ -266,7 +270,7 @@ Posterior run_smc(const Problem& problem) {
   point.statistics.pop_back();
   posterior.statistics = std::move(point.statistics);
   posterior.log_evidence = point.log_evidence;
-  diagnostics.temperatures = smc.stages();
+  diagnostics.temperatures = smc.stages() + 1;
   diagnostics.chains_agree =
       point.log_evidence.mcse <= kLargestEvidenceError || problem.prior.symbol(kStart).trees == 1;
   diagnostics.evidence_reliable = diagnostics.chains_agree;
@@ -281,7 +285,7 @@ Curve run_smc_over_trials(const Problem& problem,
   std::iota(lessons.begin(), lessons.end(), 0);
   Smc smc(problem, lessons, wanted);
   Curve curve{.stop = smc.run()};
-  curve.steps = smc.total(&Lane::particles);
+  curve.steps = smc.total(&Lane::particles) * smc.steps_per_particle();
   bool agree = true;
   for (const std::size_t lesson : lessons) {
     CurvePoint& point = curve.points.emplace_back(smc.point(lesson));

@@ -8,8 +8,8 @@ namespace gramarye::core {
 double tune(const char* name, double fallback);
 namespace {
 
-const int kMovesPerRung = tune("MOVES", 4);
-const int kMovesOnTopRung = tune("TOP", 8);
+const int kMovesPerRung = tune("MOVES", 8);
+const int kMovesOnTopRung = tune("TOP", 100);
 
 }  // namespace
 
@@ -31,35 +31,39 @@ void TemperedChain::set_ladder(const Ladder& ladder, const Mixture& mixture) {
   rejected_.assign(ladder.size() - 1, 0);
   offered_.assign(ladder.size() - 1, 0);
   log_weights_.resize(ladder.size() - 1);
+  turn_ = 1;
+  moves_in_turn_ = 0;
   round_trips = 0;
 }
 
-void TemperedChain::advance(std::uint64_t steps) {
-  for (std::uint64_t i = 0; i < steps; ++i) {
-    move_walkers();
-    swap_walkers();
-    parity_ ^= 1U;
-  }
+std::uint64_t TemperedChain::sweep_length() const {
+  return kMovesPerRung * (rungs_.size() - 2) + kMovesOnTopRung;
 }
 
-void TemperedChain::move_walkers() {
-  Kernel& mover = kernel();
-  if (parity_ == 0) {
-    ++prior_draws;
-    prior_draws_within_limit += mover.step(redraw, rungs_[0].walker, 0) ? 1 : 0;
-  }
-  for (std::size_t rung = 1; rung + 1 < rungs_.size(); ++rung) {
-    for (int i = 0; i < kMovesPerRung; ++i) {
-      mover.step(mixture_->draw(mover.random), rungs_[rung].walker, ladder_[rung]);
+void TemperedChain::advance(std::uint64_t steps) {
+  while (steps > 0) {
+    const bool top = turn_ + 1 == rungs_.size();
+    const int due = top ? kMovesOnTopRung : kMovesPerRung;
+    const auto count = static_cast<int>(std::min<std::uint64_t>(steps, due - moves_in_turn_));
+    const int taken = mixture_->apply(kernel(), rungs_[turn_].walker, ladder_[turn_], count);
+    if (top) {
+      proposed += count;
+      accepted += taken;
     }
+    steps -= count;
+    moves_in_turn_ += count;
+    if (moves_in_turn_ < due) return;
+    moves_in_turn_ = 0;
+    turn_ = top ? 1 : turn_ + 1;
+    if (top) swap_walkers();
   }
-  for (int i = 0; i < kMovesOnTopRung; ++i) {
-    accepted += mover.step(mixture_->draw(mover.random), rungs_.back().walker, 1) ? 1 : 0;
-  }
-  proposed += kMovesOnTopRung;
 }
 
 void TemperedChain::swap_walkers() {
+  if (parity_ == 0) {
+    ++prior_draws;
+    prior_draws_within_limit += kernel().step(redraw, rungs_[0].walker, 0) ? 1 : 0;
+  }
   for (std::size_t low = parity_; low + 1 < rungs_.size(); low += 2) {
     const double gain = (ladder_[low + 1] - ladder_[low]) *
                         (rungs_[low].walker.score - rungs_[low + 1].walker.score);
@@ -72,6 +76,7 @@ void TemperedChain::swap_walkers() {
   if (rungs_.back().heading == Heading::up) rungs_.back().heading = Heading::down;
   if (rungs_[0].heading == Heading::down) ++round_trips;
   rungs_[0].heading = Heading::up;
+  parity_ ^= 1U;
 }
 
 std::span<const double> TemperedChain::log_weights() {

@@ -18,7 +18,9 @@ class TemperedChain final : public Chain {
   /// Each new rung starts from the tree of the old rung at or above it. Clears `rejections`.
   void set_ladder(const Ladder& ladder, const Mixture& mixture);
 
-  /// A step is a few moves on every rung and then one round of swaps.
+  /// The steps in a sweep: a turn of several moves for each rung, ending in one round of swaps.
+  [[nodiscard]] std::uint64_t sweep_length() const;
+
   void advance(std::uint64_t steps) override;
   [[nodiscard]] const Walker& walker() const override { return rungs_.back().walker; }
   /// Each rung's importance weight for the next, whose means multiply to the evidence.
@@ -40,12 +42,14 @@ class TemperedChain final : public Chain {
     Heading heading = Heading::none;
   };
 
-  void move_walkers();
   void swap_walkers();
 
   Ladder ladder_;
   const Mixture* mixture_ = nullptr;
   std::vector<Rung> rungs_;
+  /// The rung whose turn it is, and the moves that it has had.
+  std::size_t turn_ = 1;
+  int moves_in_turn_ = 0;
   std::size_t parity_ = 0;
   std::vector<double> rejected_;
   std::vector<double> offered_;

@@ -6,34 +6,50 @@
 #include "core/chain_summary.hpp"
 #include "core/engines.hpp"
 #include "core/evidence.hpp"
+#include "core/moves.hpp"
 #include "core/tempered_chain.hpp"
 
 namespace gramarye::core {
 double tune(const char* name, double fallback);
 namespace {
 
-constexpr std::uint64_t kWarmUp = 2048;
-constexpr std::uint64_t kFirstRound = 16;
+/// In sweeps.
+constexpr std::uint64_t kWarmUp = 256;
+constexpr std::uint64_t kFirstRound = 4;
 /// With this many round trips, the posterior has been found afresh often enough to trust.
 constexpr std::uint64_t kEnoughRoundTrips = 100;
 /// The share of the budget that a run may spend on doubts that its error bars don't show: rules
 /// not yet found, and evidence that is still rough.
 constexpr double kDiligence = 0.1;
 
+/// How far the score of a typical tree from the prior falls short of the best conceivable.
+double score_gap(const Sites& sites, Evaluator& evaluator) {
+  Kernel kernel(sites, evaluator, Random(0, 0));
+  Walker walker(sites.prior());
+  kernel.start(walker, redraw);
+  std::vector<double> scores(128);
+  for (double& score : scores) {
+    kernel.step(redraw, walker, 0);
+    score = walker.score;
+  }
+  std::ranges::sort(scores);
+  const double best = std::isfinite(evaluator.ceiling()) ? evaluator.ceiling() : scores.back();
+  return best - scores[scores.size() / 2];
+}
+
 class Tempering {
  public:
   explicit Tempering(const Problem& problem)
       : problem_(problem),
         sites_(problem.prior, *problem.evaluator()),
-        gap_(score_gap(sites_, *problem.evaluator())),
-        mixture_(sites_, gap_),
+        mixture_(sites_, *problem.evaluator()),
         chains_(make_chains()),
         ensemble_(problem, chain_pointers()) {}
 
   ChainResult run() {
-    set_ladder(initial_ladder(gap_));
+    set_ladder(initial_ladder(score_gap(sites_, *problem_.evaluator())));
     const std::optional<std::uint64_t> steps = problem_.settings.steps;
-    warm_up(steps ? *steps / 8 : kWarmUp);
+    warm_up(steps ? *steps / 8 : sweeps(kWarmUp));
     const Stop stop = sample();
 
     ChainResult result{summarise()};
@@ -66,6 +82,10 @@ class Tempering {
     return pointers;
   }
 
+  [[nodiscard]] std::uint64_t sweeps(std::uint64_t count) const {
+    return count * chains_[0]->sweep_length();
+  }
+
   void set_ladder(Ladder ladder) {
     ladder_ = std::move(ladder);
     for (const auto& chain : chains_) chain->set_ladder(ladder_, mixture_);
@@ -87,7 +107,7 @@ class Tempering {
     const std::uint64_t end = ensemble_.steps() + steps;
     const double most_used = ensemble_.used() + 0.125;
     ensemble_.pause();
-    std::uint64_t round = kFirstRound;
+    std::uint64_t round = sweeps(kFirstRound);
     for (; ensemble_.steps() + round + round / 2 <= end; round *= 2) {
       ensemble_.run(round);
       if (ensemble_.spent()) break;
@@ -95,21 +115,21 @@ class Tempering {
       if (ensemble_.used() > most_used) break;
     }
     if (!ensemble_.spent())
-      ensemble_.run(std::min(round / 2, end - std::min(end, ensemble_.steps())));
+      ensemble_.run(std::min(round, end - std::min(end, ensemble_.steps())));
     ensemble_.start_sampling();
   }
 
   Stop sample() {
     const RunSettings& settings = problem_.settings;
-    for (std::uint64_t round = ensemble_.steps() + kFirstRound;;) {
+    for (std::uint64_t round = ensemble_.steps() + sweeps(kFirstRound);;) {
       if (const std::optional<Stop> stop = ensemble_.spent()) return *stop;
       ensemble_.run(round);
       if (ensemble_.spent()) continue;
       if (ensemble_.used() < 0.75 && broke_through()) {
         adapt();
-        round = std::min(kWarmUp, ensemble_.steps() / 8);
+        round = std::min(sweeps(kWarmUp), ensemble_.steps() / 8);
         warm_up(round);
-        round += kFirstRound;
+        round += sweeps(kFirstRound);
         continue;
       }
       const double error_ratio = largest_error(ensemble_) / settings.tolerance;
@@ -190,7 +210,6 @@ class Tempering {
 
   const Problem& problem_;
   Sites sites_;
-  double gap_;
   Mixture mixture_;
   std::vector<std::unique_ptr<TemperedChain>> chains_;
   Ensemble ensemble_;

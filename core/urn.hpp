@@ -32,6 +32,7 @@ class Urn {
     for (const Node& node : nodes) remove(node.production);
   }
 
+  [[nodiscard]] std::uint32_t uses(ProductionId production) const { return uses_[production]; }
   /// How many nodes expand this nonterminal.
   [[nodiscard]] std::uint32_t sites(NonterminalId id) const { return totals_[id]; }
 
