@@ -1,0 +1,1 @@
+gramarye_test(io SOURCES io_test.cpp LINK gramarye_io)

@@ -1,0 +1,105 @@
+// Runs the built program as a user would, with no shell in between.
+#pragma once
+
+#include <csignal>
+#include <string>
+#include <vector>
+
+#include <doctest/doctest.h>
+#include <fcntl.h>
+#include <nlohmann/json.hpp>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "../io/scratch.hpp"
+
+namespace gramarye::test {
+
+using Json = nlohmann::json;
+using Words = std::vector<std::string>;
+
+struct Finished {
+  /// The exit status, or minus the signal that killed it.
+  int status = 0;
+  std::string out;
+  std::string err;
+};
+
+class Program {
+ public:
+  /// Standard output goes to the file `out` if one is named.
+  explicit Program(Words words, const std::string& input = "", const std::string& out = "") {
+    words.insert(words.begin(), GRAMARYE_PROGRAM);
+    std::vector<char*> argv;
+    for (std::string& word : words) argv.push_back(word.data());
+    argv.push_back(nullptr);
+    posix_spawn_file_actions_t files;
+    posix_spawn_file_actions_init(&files);
+    const auto open_as = [&](int stream, const std::string& path, int mode) {
+      posix_spawn_file_actions_addopen(&files, stream, path.c_str(), mode, 0);
+    };
+    open_as(STDIN_FILENO, scratch_.write("in", input), O_RDONLY);
+    open_as(STDOUT_FILENO, out.empty() ? scratch_.write("out", "") : out, O_WRONLY);
+    open_as(STDERR_FILENO, scratch_.write("err", ""), O_WRONLY);
+    const int fault = posix_spawn(&process_, argv[0], &files, nullptr, argv.data(), environ);
+    posix_spawn_file_actions_destroy(&files);
+    if (fault != 0) throw std::runtime_error("cannot start " + words[0]);
+  }
+
+  /// Sends Ctrl-C once the program has its handler in place, which is when a run starts.
+  void interrupt() const {
+    for (bool ready = false; !ready; usleep(20'000)) {
+      std::ifstream status("/proc/" + std::to_string(process_) + "/status");
+      for (std::string line; std::getline(status, line);) {
+        if (line.starts_with("State:\tZ")) return;
+        if (!line.starts_with("SigCgt:")) continue;
+        ready = (std::stoull(line.substr(7), nullptr, 16) >> (SIGINT - 1) & 1U) != 0;
+      }
+    }
+    kill(process_, SIGINT);
+  }
+
+  [[nodiscard]] Finished wait() const {
+    int status = 0;
+    waitpid(process_, &status, 0);
+    return {WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status), scratch_.read("out"),
+            scratch_.read("err")};
+  }
+
+ private:
+  Scratch scratch_;
+  pid_t process_ = 0;
+};
+
+inline Finished run(Words words, const std::string& input = "") {
+  return Program(std::move(words), input).wait();
+}
+
+/// Adds --json, and requires success.
+inline Json run_json(Words words, const std::string& input = "") {
+  words.emplace_back("--json");
+  const Finished finished = run(std::move(words), input);
+  REQUIRE_MESSAGE(finished.status == 0, finished.err);
+  return Json::parse(finished.out);
+}
+
+inline std::string source_file(const std::string& path) { return GRAMARYE_SOURCE_DIR "/" + path; }
+
+inline bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+inline bool warns(const Json& result, std::string_view part) {
+  return contains(result.at("warnings").dump(), part);
+}
+
+/// The predicted probability of each row.
+inline std::vector<double> probabilities(const Json& result) {
+  std::vector<double> values;
+  for (const Json& prediction : result.at("predictions"))
+    values.push_back(prediction.at("probability"));
+  return values;
+}
+
+}  // namespace gramarye::test
