@@ -47,6 +47,8 @@ Lines rule_table(std::span<const Rule> rules, const std::string& subject, bool n
   grid.add(headings);
   double mass = 0;
   for (const Rule& rule : rules) {
+    // Beside a dominant rule, those that would show as 0.000 are only long, chance variations.
+    if (rule.probability < 0.0005 && rule.probability < rules[0].probability / 100) break;
     mass += rule.probability;
     const auto& fit = rule.fit;
     grid.add({three(rule.probability), bar(rule.probability / rules[0].probability, 6),

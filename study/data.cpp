@@ -37,10 +37,24 @@ struct Roles {
   Indices fixed;
 };
 
+void warn_of_totals(const Table& table, std::vector<std::string>& warnings) {
+  const Column& first = table.columns.front();
+  const std::size_t last = table.rows - 1;
+  const std::string word = fold_case(first.cell(last));
+  const bool summary = word.starts_with("total") || word == "grand total" || word == "sum" ||
+                       word == "mean" || word == "average";
+  if (!summary || first.first_row(first.codes[last]) != last) return;
+  warnings.push_back(describe(place_of_cell(table, last, 0),
+                              "the last row looks like a summary, but is read as an observation",
+                              "remove it, or leave it out with --where COLUMN!=VALUE"));
+}
+
 /// The test table need not have the label, the id or the columns of --where.
 Roles reshape(Table& table, const DataOptions& options, bool is_test, Rows& rows,
               std::vector<std::string>& warnings) {
-  if (table.rows == 0) throw InputError(fmt::format("{}: the table has no rows", table.name));
+  if (table.rows == 0 || table.columns.empty()) {
+    throw InputError(fmt::format("{}: the table is empty", table.name));
+  }
   Roles roles;
   std::vector<Condition> conditions;
   for (const std::string& text : options.where) {
@@ -50,6 +64,7 @@ Roles reshape(Table& table, const DataOptions& options, bool is_test, Rows& rows
   }
   std::vector<std::string> unheeded;
   rows.positions = select_rows(table, conditions, is_test ? unheeded : warnings);
+  warn_of_totals(table, warnings);
   for (const Condition& condition : conditions) {
     const std::size_t column = *find_column(table, condition.column);
     if (table.columns[column].levels.size() == 1) roles.fixed.push_back(column);

@@ -85,8 +85,11 @@ void warn_of_spellings(const Table& table, std::size_t column, std::vector<std::
   const Column& cells = table.columns[column];
   std::map<std::string, std::size_t> first;
   for (std::size_t level = 0; level < cells.levels.size(); ++level) {
-    if (cells.levels[level].size() < 2 || is_missing(cells.levels[level])) continue;
-    const auto [earlier, fresh] = first.try_emplace(fold_case(cells.levels[level]), level);
+    std::string word = fold_case(cells.levels[level]);
+    word.erase(word.find_last_not_of(".,;") + 1);
+    // Single letters are often codes in which case matters.
+    if (word.size() < 2 || is_missing(cells.levels[level])) continue;
+    const auto [earlier, fresh] = first.try_emplace(std::move(word), level);
     if (fresh) continue;
     warnings.push_back(describe(
         place_of_level(table, column, level),

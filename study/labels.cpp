@@ -174,6 +174,22 @@ Labels code_binary(const LabelColumn& data, const LabelColumn& test,
   return labels;
 }
 
+/// One mistyped label would otherwise turn a table of two classes into one of three, unnoticed.
+std::optional<std::string> lone_class_warning(const LabelColumn& source, const Labels& labels) {
+  constexpr std::size_t kUsualExamples = 3;
+  std::vector<std::size_t> counts(labels.classes.size());
+  for (const double label : labels.data) {
+    if (label >= 0) ++counts[static_cast<std::size_t>(label)];
+  }
+  const auto lone = std::ranges::find(counts, 1U);
+  if (lone == counts.end() || std::ranges::max(counts) < kUsualExamples) return std::nullopt;
+  const auto row = std::ranges::find(labels.data, static_cast<double>(lone - counts.begin()));
+  return describe(place_of_cell(*source.table, static_cast<std::size_t>(row - labels.data.begin()),
+                                *source.column),
+                  "only this row has this label, which makes it a class of its own",
+                  "correct it if it is a slip");
+}
+
 /// Numbers by value, then words, so that the order of the rows does not matter.
 void sort_classes(std::vector<std::string>& classes) {
   std::ranges::sort(classes, {}, [](const std::string& name) {
@@ -211,14 +227,14 @@ Labels code_labels(const LabelColumn& data, const LabelColumn& test, Output outp
                                  data.table->name, seen.size(), most),
                      "check --label; for numbers, use a grammar with a `gaussian` likelihood");
   }
-  if (auto warning = stray_word_warning(*data.table, *data.column, "it is a class of its own")) {
-    warnings.push_back(std::move(*warning));
-  }
   sort_classes(seen);
   Labels labels{.task = boolean ? Task::one_vs_rest : Task::classes, .classes = seen};
   if (!boolean) labels.values = class_values(data, seen, rule);
   labels.data = code_classes(data, seen, warnings);
   labels.test = code_classes(test, seen, warnings);
+  auto warning = stray_word_warning(*data.table, *data.column, "it is a class of its own");
+  if (!warning && boolean) warning = lone_class_warning(data, labels);
+  if (warning) warnings.push_back(std::move(*warning));
   return labels;
 }
 

@@ -76,6 +76,7 @@ TEST_CASE("a column's kind follows from its cells") {
       {"1,234 2,500 900", Kind::text, true, {}, "decimals or thousands"},
       {"0101 1100", Kind::text, true, {}, "--split"},
       {"red Red", Kind::text, true, {}, "count as different values"},
+      {"red red.", Kind::text, true, {}, "count as different values"},
       {"p q r s t u v w", Kind::text, true, {}, "looks like an identifier"},
   };
   for (const Case& each : cases) {
@@ -141,6 +142,9 @@ TEST_CASE("labels come back as they were written") {
     CHECK(made.warnings.empty());
   }
   CHECK(warns(dnf({"a:0 1", "label:2 1"}).warnings, "`1` is taken as the concept"));
+  CHECK(warns(dnf({"a:0 1 1 0 0 1", "label:yes yes yes no no yse"}).warnings,
+              "t:6:3: only this row"));
+  CHECK(warns(dnf({"id:p q Total", "a:0 1 1", "label:0 1 1"}).warnings, "t:3:1: the last row"));
 }
 
 TEST_CASE("what is unclear or wrong in the data is refused by name") {
