@@ -228,10 +228,13 @@ bool Interpreter::member(const Expr& expr, const Binding* scope) {
            item.number <= high;
   }
   // Presets ask this of every feature, so a search would be quadratic in the table's width.
-  if (within.op == Op::name && (within.name == "categorical" || within.name == "numeric")) {
+  if (within.op == Op::name &&
+      (within.name == "categorical" || within.name == "numeric" || within.name == "ordered")) {
     const auto column = workspace_.find_column(item.text);
-    return is_a(item.type, Kind::text) && column &&
-           workspace_.vocabulary.columns[*column].categorical == (within.name == "categorical");
+    if (!is_a(item.type, Kind::text) || !column) return false;
+    const ColumnInfo& info = workspace_.vocabulary.columns[*column];
+    if (within.name == "ordered") return is_number(info.type);
+    return info.categorical == (within.name == "categorical");
   }
   Value storage;
   const Value& all = list(within, scope, storage);

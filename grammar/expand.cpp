@@ -154,7 +154,8 @@ Expansion expand(const Document& document, const Vocabulary& vocabulary) {
   Grammar grammar = instantiate(workspace);
   prune(grammar, workspace);
   FreeVariables free = find_free_variables(grammar, workspace);
-  for (Production& production : grammar.productions) inline_definitions(production, workspace);
+  for (Production& production : grammar.productions)
+    inline_definitions(production, free, workspace);
   infer_types(grammar, free, workspace);
   number_variables(grammar, free);
   check_start(grammar.nonterminals[kStart]);

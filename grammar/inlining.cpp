@@ -1,6 +1,7 @@
 // From a shape to a meaning: definitions are inlined, and what exists only during expansion is
 // folded to literals. Arguments are finished before they are put in, and a definition's binders get
-// marks of their own, so no variable can be captured.
+// marks of their own, so no variable can be captured. A constant that depends on a bound variable
+// waits for a second pass, which unrolls that variable's binder.
 #include <utility>
 
 #include <fmt/format.h>
@@ -14,10 +15,15 @@ namespace {
 
 class Inliner {
  public:
-  Inliner(Production& production, Workspace& workspace)
-      : production_(production), workspace_(workspace), interpreter_(workspace) {}
+  Inliner(Production& production, const FreeVariables& free, Workspace& workspace)
+      : production_(production), free_(free), workspace_(workspace), interpreter_(workspace) {}
 
-  void run() { production_.meaning = convert(production_.shape, nullptr, 1); }
+  void run() {
+    production_.meaning = convert(production_.shape, nullptr, 1);
+    if (!waiting_) return;
+    unrolled_ = binders_to_unroll(production_.meaning, workspace_);
+    production_.meaning = settle(production_.meaning, nullptr, 1);
+  }
 
  private:
   /// A parameter with its argument, or a binder's variable with its mark.
@@ -71,12 +77,65 @@ class Inliner {
   }
 
   void finish(Expr& node, std::size_t depth) {
-    if (node.op == Op::subscript) return subscript(node);
+    if (node.op == Op::subscript) {
+      const bool picks_column = is_a(node.args[1].type, Kind::text);
+      if (picks_column || !must_wait(node)) subscript(node);
+      return;
+    }
     if (node.op == Op::column) return column(node);
     if (node.op == Op::call) return call(node, depth);
     const bool negative_literal =
         node.op == Op::negate && node.args[0].op == Op::literal && is_number(node.args[0].type);
     if (node.op == Op::name || negative_literal) fold(node);
+  }
+
+  bool must_wait(const Expr& constant) {
+    const bool waits = mentions(constant, Op::variable);
+    waiting_ = waiting_ || waits;
+    return waits;
+  }
+
+  Expr settle(const Expr& expr, const Binding* scope, std::size_t depth) {
+    if (const Value* value = expr.op == Op::variable ? look_up(expr, scope) : nullptr) {
+      return make(embed(*value, expr.place, workspace_), depth);
+    }
+    if (unrolled_.contains(&expr)) return unroll(expr, scope, depth);
+    Expr node = make(expr, depth);
+    const Binding hidden{expr.name, expr.index, nullptr, scope};
+    for (const Expr& arg : expr.args) {
+      const bool in_body = is_binder(expr.op) && !node.args.empty();
+      node.args.push_back(settle(arg, in_body ? &hidden : scope, depth + 1));
+    }
+    if (node.op == Op::subscript) subscript(node);
+    if (is_list_maker(node, workspace_)) fold(node);
+    return node;
+  }
+
+  Expr unroll(const Expr& binder, const Binding* scope, std::size_t depth) {
+    refuse_use_below(binder, binder.args[1]);
+    Value storage;
+    const Value& list = interpreter_.list(binder.args[0], scope, storage);
+    std::vector<Expr> bodies;
+    for (const Value& item : list.items) {
+      const Binding inner{binder.name, binder.index, &item, scope};
+      bodies.push_back(settle(binder.args[1], &inner, depth + 1));
+    }
+    return join_unrolled(binder, embed(list, binder.args[0].place, workspace_), std::move(bodies));
+  }
+
+  /// Unrolling removes the variable, so no nonterminal may count on it.
+  void refuse_use_below(const Expr& binder, const Expr& part) const {
+    if (binder.index != 0) return;
+    if (part.op == Op::hole && free_[production_.children[part.index]].contains(binder.name)) {
+      throw InputError(part.place,
+                       fmt::format("`{}` is used as a constant here, so `{}` cannot use it too",
+                                   binder.name, part.name),
+                       "write out the part that uses it within this alternative");
+    }
+    const bool hides = is_binder(part.op) && part.index == 0 && part.name == binder.name;
+    for (const Expr& arg : std::span(part.args).first(hides ? 1 : part.args.size())) {
+      refuse_use_below(binder, arg);
+    }
   }
 
   void fold(Expr& node) {
@@ -117,22 +176,25 @@ class Inliner {
       node = std::move(body);
     } else if (const auto op = reduction_of(node)) {
       node.op = *op;
-    } else if (is_column_list(node) || workspace_.is_domain(node.name)) {
+    } else if (is_list_maker(node, workspace_) && !must_wait(node)) {
       fold(node);
     }
   }
 
   Production& production_;
+  const FreeVariables& free_;
   Workspace& workspace_;
   Interpreter interpreter_;
   std::size_t terms_ = 0;
   std::uint32_t marks_ = 0;
+  bool waiting_ = false;
+  std::set<const Expr*> unrolled_;
 };
 
 }  // namespace
 
-void inline_definitions(Production& production, Workspace& workspace) {
-  Inliner(production, workspace).run();
+void inline_definitions(Production& production, const FreeVariables& free, Workspace& workspace) {
+  Inliner(production, free, workspace).run();
 }
 
 }  // namespace gramarye::gram

@@ -62,7 +62,7 @@ struct Needs {
   };
   std::vector<Column> columns;
   bool scenes = false;
-  /// Whether it runs over `features`, `categorical` or `numeric`.
+  /// Whether it runs over `features`, `categorical`, or `numeric` or `ordered`.
   bool categorical = false;
   bool numeric = false;
 };

@@ -110,7 +110,8 @@ class Guesser {
   Slot visit_word(const Expr& word) {
     needs_.categorical =
         needs_.categorical || word.name == "features" || word.name == "categorical";
-    needs_.numeric = needs_.numeric || word.name == "features" || word.name == "numeric";
+    needs_.numeric = needs_.numeric || word.name == "features" || word.name == "numeric" ||
+                     word.name == "ordered";
     return local(word.name);
   }
 

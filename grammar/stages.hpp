@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -25,7 +26,14 @@ FreeVariables find_free_variables(const Grammar& grammar, Workspace& workspace);
 /// Sets a production's features and its meaning, still without types. A binder whose variable is
 /// visible below its holes has index 0, as have the uses of that variable; each other binder
 /// shares a positive index with its uses, so that nothing is captured.
-void inline_definitions(Production& production, Workspace& workspace);
+void inline_definitions(Production& production, const FreeVariables& free, Workspace& workspace);
+
+/// The binders whose variables are needed as constants, as in `sum(f in numeric: x[f])`.
+std::set<const Expr*> binders_to_unroll(const Expr& meaning, const Workspace& workspace);
+/// Whether this calls `values`, `thresholds` or a domain, whose arguments must be constants.
+bool is_list_maker(const Expr& expr, const Workspace& workspace);
+/// What a binder means, given its body for each of the constants in `items`.
+Expr join_unrolled(const Expr& binder, Expr items, std::vector<Expr> bodies);
 
 void infer_types(Grammar& grammar, FreeVariables& free, Workspace& workspace);
 

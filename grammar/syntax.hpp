@@ -82,7 +82,7 @@ struct Statements {
 void resolve_names(Statements& statements);
 
 inline constexpr auto kDataLists =
-    std::to_array<std::string_view>({"features", "categorical", "numeric", "relations"});
+    std::to_array<std::string_view>({"features", "categorical", "numeric", "ordered", "relations"});
 inline constexpr auto kBuiltInCalls = std::to_array<std::string_view>(
     {"values", "thresholds", "size", "sum", "min", "max", "count", "filter"});
 

@@ -25,6 +25,7 @@ Workspace::Workspace(const Statements& written, const Vocabulary& known)
     columns_.emplace(info.name, i);
     lists_["features"].items.push_back(text_value(info.name));
     lists_[info.categorical ? "categorical" : "numeric"].items.push_back(text_value(info.name));
+    if (is_number(info.type)) lists_["ordered"].items.push_back(text_value(info.name));
   }
   for (const std::string& name : known.relations) {
     lists_["relations"].items.push_back(text_value(name));

@@ -148,6 +148,47 @@ TEST_CASE("meanings have definitions inlined and constants folded") {
   }
 }
 
+TEST_CASE("a binder whose variable is needed as a constant is unrolled") {
+  const std::string prelude = R"(def two = ["f1", "f2"]; def on(f) = x[f] == 1; S -> )";
+  for (
+      const auto& [written, meant] : std::initializer_list<Row>{
+          {"count(f in two: x[f] == 1)",
+           "(if x.f1 == 1 then 1 else 0) + (if x.f2 == 1 then 1 else 0)"},
+          {"exists f in two: on(f)", "x.f1 == 1 or x.f2 == 1"},
+          {"forall f in two: on(f)", "x.f1 == 1 and x.f2 == 1"},
+          {"forall f in []: on(f)", "true"},
+          {"exists f in [\"f1\"]: on(f)", "x.f1 == 1 or false"},
+          {"sum(f in []: x[f])", "0"},
+          {"sum(i in 0..2: i * x[features[i]])", "0 * x.f1 + (1 * x.f2 + 2 * x.f3)"},
+          {"max(f in two: x[f])", "max([x.f1, x.f2])"},
+          {"size(filter(f in two: on(f)))",
+           R"(size(filter(f in ["f1", "f2"]: f == "f1" and x.f1 == 1 or f == "f2" and x.f2 == 1)))"},
+          {"exists y in context: forall f in two: y[f] == x[f]",
+           "exists y in context: y.f1 == x.f1 and y.f2 == x.f2"},
+          {"sum(f in two: sum(g in filter(h in two: h != f): x[g]))", "x.f2 + 0 + (x.f1 + 0)"},
+          {"sum(f in [\"n\"]: count(v in values(f): v < 0))", "count(v in [-4, 16]: v < 0) + 0"},
+          {"sum(f in two: x[f] + sum(f in 1..2: f))",
+           "x.f1 + sum(f in 1..2: f) + (x.f2 + sum(f in 1..2: f))"},
+          {"sum(f in two: x[f] * K); K -> 1 | 2", "x.f1 * K + x.f2 * K"},
+      }) {
+    CHECK(gram::print_expression(meaning_of(prelude + written + ";")) == meant);
+  }
+  const Grammar grammar =
+      load("S -> count(f in features: x[f] == V) == 2; V -> 0 | 1;", binary_vocabulary()).grammar;
+  const std::string formula = "count(f in features: x[f] == 1) == 2";
+  CHECK(print_formula(grammar, Derivation{0, 2}) == formula);
+  CHECK(derive_formula(grammar, formula).at(0).example == Derivation{0, 2});
+  CHECK(grammar.productions[0].features == std::vector<std::uint32_t>{0, 1, 2, 3});
+}
+
+TEST_CASE("`ordered` lists every column of numbers") {
+  const std::string all = R"g(S -> "f1"; S -> "f2"; S -> "f3"; S -> "f4"; S -> "size"; S -> "n"; )g"
+                          R"g(S -> "petal length (cm)"; S -> "flat")g";
+  const std::string listed = listing(load("S -> f for f in ordered;").grammar);
+  CHECK(listed == listing(load("S -> f for f in features if f in ordered;").grammar));
+  CHECK(listed == all);
+}
+
 TEST_CASE("inlining captures no variable") {
   const Grammar grammar = load(
                               "def beaten(a, p) = exists y in context: y.size > a.size and p;"
