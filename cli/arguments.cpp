@@ -67,7 +67,8 @@ class Section {
                                      std::is_integral_v<Number> ? "whole number" : "number", low,
                                      high, quote(text)));
       }
-      target = *number;
+      const Number checked = *number;
+      target = checked;
     });
   }
 
@@ -206,6 +207,7 @@ void add_infer_options(CLI::App& command, Arguments& to) {
              "auto (default), tempering, smc, exact, or mcmc, the paper's sampler");
   run.choice("--estimator", to.run.settings.estimator, kEstimatorNames,
              "visits (default), or distinct, the paper's biased estimator");
+  run.text("--start", "FORMULA", to.run.start, "Start every chain from this rule");
   Section results(command, "Results");
   results.text("--test", "FILE", to.test,
                "Predict these rows instead of DATA's, and score any labels");

@@ -9,8 +9,12 @@ namespace gramarye::core {
 double tune(const char* name, double fallback);
 namespace {
 
-/// How many nodes one move may insert or delete, given the wrappers of the tree that it starts from.
-std::uint32_t most_changes(std::uint32_t wrappers) { static const int d = tune("DIV", 3); return 1 + wrappers / d; }
+/// How many nodes one move may insert or delete, given the wrappers of the tree that it starts
+/// from.
+std::uint32_t most_changes(std::uint32_t wrappers) {
+  static const int d = tune("DIV", 3);
+  return 1 + wrappers / d;
+}
 
 class BulkMove {
  public:
@@ -48,7 +52,8 @@ class BulkMove {
       kernel_.count(production);
       chosen_.push_back(production);
     }
-    if (!rebuild([&](std::uint32_t& at, std::uint32_t i) { return wrap(at, chosen_[changes_ + i]); })) {
+    if (!rebuild(
+            [&](std::uint32_t& at, std::uint32_t i) { return wrap(at, chosen_[changes_ + i]); })) {
       return kStay;
     }
     return log_odds(sites, wrappers()) + log_choice();
@@ -59,7 +64,8 @@ class BulkMove {
     if (changes_ > wrappers_before_) return kStay;
     for (std::uint32_t at = 0; at < tree_.size(); ++at) {
       const ProductionId production = tree_[at].production;
-      if (kernel_.symbol_at(tree_, at) == id_ && kernel_.sites.wraps(production)) chosen_.push_back(at);
+      if (kernel_.symbol_at(tree_, at) == id_ && kernel_.sites.wraps(production))
+        chosen_.push_back(at);
     }
     for (std::uint32_t i = 0; i < changes_; ++i) {
       std::swap(chosen_[i], chosen_[i + kernel_.random.below(wrappers_before_ - i)]);
@@ -133,7 +139,8 @@ class BulkMove {
 
   bool unwrap(std::uint32_t& at) {
     const auto children = kernel_.prior.children(tree_[at].production);
-    const std::uint32_t kept = child_position(tree_, at, *pick_child(children, id_, kernel_.random));
+    const std::uint32_t kept =
+        child_position(tree_, at, *pick_child(children, id_, kernel_.random));
     const Scratch::Unfinished wrapper{kept + tree_[kept].size, at + tree_[at].size, {}};
     kernel_.uncount(tree_.subspan(at + 1, kept - at - 1));
     kernel_.uncount(tree_.subspan(wrapper.kept_end, wrapper.end - wrapper.kept_end));
@@ -152,7 +159,8 @@ class BulkMove {
   }
 
   bool grow(std::span<const NonterminalId> children) {
-    return std::ranges::all_of(children, [&](NonterminalId id) { return kernel_.grow_from_prior(id); });
+    return std::ranges::all_of(children,
+                               [&](NonterminalId id) { return kernel_.grow_from_prior(id); });
   }
 
   Kernel& kernel_;

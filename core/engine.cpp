@@ -30,8 +30,12 @@ void check(const RunSettings& settings) {
   require(settings.tolerance > 0, "the tolerance must be positive");
   require(settings.budget > 0, "the budget must be positive");
   require(settings.time_limit_seconds.value_or(1) > 0, "the time limit must be positive");
-  if (settings.estimator == Estimator::distinct &&
-      (settings.engine == Engine::smc || settings.engine == Engine::exact)) {
+  if (settings.engine != Engine::smc && settings.engine != Engine::exact) return;
+  if (settings.start) {
+    throw InputError("only a chain has a rule to start from",
+                     "use --start with --engine mcmc or --engine tempering");
+  }
+  if (settings.estimator == Estimator::distinct) {
     throw InputError("the distinct estimator weights the formulas that a chain visits",
                      "use it with --engine mcmc or --engine tempering");
   }
@@ -74,6 +78,11 @@ Posterior run_engine(const Grammar& grammar, const PriorSettings& prior_settings
     if (!settings.steps) settings.steps = kDistinctSteps;
   }
   const Prior prior(grammar, prior_settings);
+  if (settings.start && settings.start->size() > prior.max_nodes()) {
+    throw InputError(fmt::format("the rule to start from has {} nodes, over the size limit of {}",
+                                 settings.start->size(), prior.max_nodes()),
+                     "raise --max-nodes");
+  }
   Workers workers(settings, monitor);
   const Problem problem{prior, model, settings, workers};
   if (!is_possible(problem.evaluator()->ceiling())) return {.possible = false};
@@ -88,7 +97,7 @@ Posterior run_engine(const Grammar& grammar, const PriorSettings& prior_settings
                                  prior.max_nodes()),
                      "lower --max-nodes, raise --budget, or leave out --engine to sample instead");
   }
-  if (settings.engine == Engine::automatic && !settings.steps) {
+  if (settings.engine == Engine::automatic && !settings.steps && !settings.start) {
     if (std::optional<Posterior> exact = run_exact(problem, kCheapExactWork)) {
       return std::move(*exact);
     }

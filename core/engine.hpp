@@ -26,6 +26,8 @@ struct RunSettings {
   std::optional<std::uint32_t> chains;
   /// Run exactly this many steps in each chain, whatever the tolerance and budget.
   std::optional<std::uint64_t> steps;
+  /// Start every chain from this tree instead of a random one.
+  std::optional<Derivation> start;
   double tolerance = kDefaultTolerance;
   /// Multiplies the default work budget.
   double budget = 1;

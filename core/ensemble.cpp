@@ -15,7 +15,8 @@ Record make_record(const Problem& problem, std::size_t chains) {
   // Few, long batches keep slow drifts inside the error bars. On huge tables they are fewer still,
   // since each holds a sum for every object.
   const bool huge = problem.model.statistics() > 200'000;
-  const std::size_t stretches = std::max<std::size_t>(huge ? 2 : 8, (huge ? 16 : (int)tune("BATCH", 32)) / chains);
+  const std::size_t stretches =
+      std::max<std::size_t>(huge ? 2 : 8, (huge ? 16 : (int)tune("BATCH", 32)) / chains);
   const std::size_t trees = problem.settings.estimator == Estimator::distinct
                                 ? kDistinctTrees
                                 : std::max<std::size_t>(kAnchors, problem.settings.best);

@@ -28,7 +28,7 @@ class Contest {
       rivals_[count_] = &leaf;
       priors_[count_++] = chance(leaf);
     }
-    kernel.own_work += 25 * rivals;
+    kernel.own_work += 200 + 35 * rivals;
   }
 
   /// The present leaf's share of the set's prior, in logs.

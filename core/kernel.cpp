@@ -19,10 +19,14 @@ void Kernel::use(Evaluator& scorer) {
   ceiling_ = scorer.ceiling() + 1e-9 * (1 + std::abs(scorer.ceiling()));
 }
 
+void Kernel::start(Walker& subject, const Derivation& derivation) {
+  Tree tree = make_tree(prior.grammar(), derivation);
+  const double score = evaluator->score(tree, every_node(tree.size()), kNoFloor);
+  subject.assign(tree, score);
+}
+
 void Kernel::start(Walker& subject, Move draw) {
-  Tree smallest = make_tree(prior.grammar(), prior.smallest_derivation());
-  const double score = evaluator->score(smallest, every_node(smallest.size()), kNoFloor);
-  subject.assign(smallest, score);
+  start(subject, prior.smallest_derivation());
   constexpr int kAttempts = 20;
   for (int attempt = 0; attempt < kAttempts && !step(draw, subject, 0);) ++attempt;
 }

@@ -80,6 +80,7 @@ class Kernel {
 
   /// Puts a first tree in `subject`: one from `draw`, or the smallest if those keep failing.
   void start(Walker& subject, Move draw);
+  void start(Walker& subject, const Derivation& derivation);
   void use(Evaluator& scorer);
 
   /// The score that a draft needs, given its move's term.
@@ -158,12 +159,12 @@ class Kernel {
 
  private:
   static constexpr std::uint32_t kAdded = 1U << 31U;
-  static constexpr std::uint64_t kStepWork = 70;
-  static constexpr std::uint64_t kNodeWork = 9;
+  static constexpr std::uint64_t kStepWork = 130;
+  static constexpr std::uint64_t kNodeWork = 15;
 
   bool decide(double log_term) {
     if (log_term == kStay) return false;
-    own_work += draft.size() / 2 + 2 * draft.stale().size();
+    own_work += draft.size() + 4 * draft.stale().size();
     const double needed = floor(log_term);
     if (needed > ceiling_) return false;
     const double score = evaluator->score(draft.nodes(), draft.stale(), needed);

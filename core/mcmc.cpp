@@ -13,6 +13,7 @@ class PlainChain final : public Chain {
     // Starting from the weights, as proposals do, avoids the huge trees that a Dirichlet can draw
     // and that this sampler is slow to leave.
     kernel().start(walker_, redraw_by_weights);
+    if (problem.settings.start) kernel().start(walker_, *problem.settings.start);
   }
 
   void advance(std::uint64_t steps) override {

@@ -22,7 +22,8 @@ double price_of_guidance(const Sites& sites, Evaluator& evaluator) {
   std::array<double, 2> work{};
   for (int i = 0; i < 200; ++i) {
     const std::uint64_t before = kernel.work();
-    const std::uint32_t limit = std::min(sites.prior().max_nodes(), std::max(40U, walker.nodes.size()));
+    const std::uint32_t limit =
+        std::min(sites.prior().max_nodes(), std::max(40U, walker.nodes.size()));
     kernel.step_within(limit, i % 2 == 0 ? regrow : choose_leaf, walker, 0);
     work[i % 2] += static_cast<double>(kernel.work() - before);
   }
@@ -35,8 +36,9 @@ Mixture::Mixture(const Sites& sites, Evaluator& evaluator) {
   const bool open = !sites.open().empty();
   const bool nesting = !sites.nesting().empty();
   // The dearer guided moves are, the more of their turns go to their blind counterparts.
-  const double guided =
-      sites.guided().empty() ? 0 : std::min(1.0, tune("PRICE", 4) / price_of_guidance(sites, evaluator));
+  const double guided = sites.guided().empty()
+                            ? 0
+                            : std::min(1.0, tune("PRICE", 4) / price_of_guidance(sites, evaluator));
   if (tune("DEBUG", 0)) fprintf(stderr, "guided %g\n", guided);
   const std::vector<std::pair<Move, double>> weights{
       {regrow, tune("W_REGROW", 4)},

@@ -6,6 +6,7 @@
 #include <limits>
 #include <memory>
 #include <span>
+#include <vector>
 
 #include "core/tree.hpp"
 
@@ -63,6 +64,10 @@ class Model {
 
   /// An evaluator that has seen the first `trials` trials. Safe to call from several threads.
   [[nodiscard]] virtual std::unique_ptr<Evaluator> evaluator(std::size_t trials) const = 0;
+
+  /// Evaluators that score the same trees by distorted likelihoods, whose local optima lie
+  /// elsewhere. They serve only to find good trees to start from.
+  [[nodiscard]] virtual std::vector<std::unique_ptr<Evaluator>> scouts() const { return {}; }
 };
 
 }  // namespace gramarye

@@ -178,7 +178,7 @@ Derivation Prior::smallest_derivation() const {
 }  // namespace gramarye::core
 
 double gramarye::log_prior(const Grammar& grammar, const PriorSettings& prior,
-                 std::span<const ProductionId> productions) {
+                           std::span<const ProductionId> productions) {
   core::check(prior);
   // In a fixed order, so that trees with the same counts get the very same number.
   Derivation sorted(productions.begin(), productions.end());

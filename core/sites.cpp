@@ -41,7 +41,11 @@ void complete(const Prior& prior, Derivation prefix, std::vector<NonterminalId> 
 }  // namespace
 
 Sites::Sites(const Prior& prior)
-    : prior_(prior), wrappers_(prior.symbols().size()), wraps_(prior.rules().size()), leaves_(prior.symbols().size()), starts_leaf_(prior.rules().size()) {
+    : prior_(prior),
+      wrappers_(prior.symbols().size()),
+      wraps_(prior.rules().size()),
+      leaves_(prior.symbols().size()),
+      starts_leaf_(prior.rules().size()) {
   for (NonterminalId id = 0; id < prior.symbols().size(); ++id) {
     const Prior::Symbol& symbol = prior.symbol(id);
     if (std::isinf(symbol.trees)) open_.push_back(id);

@@ -36,6 +36,13 @@ void TemperedChain::set_ladder(const Ladder& ladder, const Mixture& mixture) {
   round_trips = 0;
 }
 
+void TemperedChain::seed(std::span<const Find> finds) {
+  for (std::size_t i = 1; i <= std::min(finds.size(), rungs_.size() - 1); ++i) {
+    const Find& find = finds[finds.size() - i];
+    rungs_[rungs_.size() - i].walker.assign(find.tree, find.score);
+  }
+}
+
 std::uint64_t TemperedChain::sweep_length() const {
   return kMovesPerRung * (rungs_.size() - 2) + kMovesOnTopRung;
 }

@@ -7,7 +7,7 @@
 
 #include "core/ensemble.hpp"
 #include "core/ladder.hpp"
-#include "core/mixture.hpp"
+#include "core/scouting.hpp"
 
 namespace gramarye::core {
 
@@ -17,6 +17,13 @@ class TemperedChain final : public Chain {
 
   /// Each new rung starts from the tree of the old rung at or above it. Clears `rejections`.
   void set_ladder(const Ladder& ladder, const Mixture& mixture);
+
+  /// Puts these trees on the highest rungs, the last on top.
+  void seed(std::span<const Find> finds);
+
+  void start_from(const Derivation& derivation) {
+    kernel().start(rungs_.back().walker, derivation);
+  }
 
   /// The steps in a sweep: a turn of several moves for each rung, ending in one round of swaps.
   [[nodiscard]] std::uint64_t sweep_length() const;

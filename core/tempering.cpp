@@ -20,7 +20,11 @@ constexpr std::uint64_t kFirstRound = 4;
 constexpr std::uint64_t kEnoughRoundTrips = 100;
 /// The share of the budget that a run may spend on doubts that its error bars don't show: rules
 /// not yet found, and evidence that is still rough.
-constexpr double kDiligence = 0.1;
+constexpr double kDiligence = 0.04;
+/// Without round trips, a run also needs this many sweeps.
+constexpr std::uint64_t kDiligentSweeps = 2048;
+/// Where a typical tree from the prior scores this far below the best, there may be deep traps.
+constexpr double kRuggedGap = 50;
 
 /// How far the score of a typical tree from the prior falls short of the best conceivable.
 double score_gap(const Sites& sites, Evaluator& evaluator) {
@@ -47,8 +51,18 @@ class Tempering {
         ensemble_(problem, chain_pointers()) {}
 
   ChainResult run() {
-    set_ladder(initial_ladder(score_gap(sites_, *problem_.evaluator())));
     const std::optional<std::uint64_t> steps = problem_.settings.steps;
+    const double gap = score_gap(sites_, *problem_.evaluator());
+    set_ladder(initial_ladder(gap));
+    if (problem_.settings.start) {
+      for (const auto& chain : chains_) chain->start_from(*problem_.settings.start);
+    } else if (gap > kRuggedGap) {
+      problem_.workers.run(chains_.size(), [&](std::size_t i) {
+        const std::uint64_t most = steps ? *steps / 16 : std::numeric_limits<std::uint64_t>::max();
+        chains_[i]->seed(scout(problem_, mixture_, chains_[i]->kernel(), most));
+        return false;
+      });
+    }
     warm_up(steps ? *steps / 8 : sweeps(kWarmUp));
     const Stop stop = sample();
 
@@ -114,8 +128,7 @@ class Tempering {
       adapt();
       if (ensemble_.used() > most_used) break;
     }
-    if (!ensemble_.spent())
-      ensemble_.run(std::min(round, end - std::min(end, ensemble_.steps())));
+    if (!ensemble_.spent()) ensemble_.run(std::min(round, end - std::min(end, ensemble_.steps())));
     ensemble_.start_sampling();
   }
 
@@ -162,7 +175,8 @@ class Tempering {
   }
 
   [[nodiscard]] bool satisfied() const {
-    const bool diligent = ensemble_.used() >= kDiligence;
+    const bool diligent =
+        ensemble_.used() >= kDiligence && ensemble_.sampled_steps() >= sweeps(kDiligentSweeps);
     if (!diligent && round_trips() < kEnoughRoundTrips) return false;
     if (2 * ensemble_.sampled_steps() < ensemble_.steps()) return false;
     const Posterior posterior = summarise();
@@ -202,7 +216,10 @@ class Tempering {
         !by_anchors || (by_ladder && travelled && by_ladder->mcse < by_anchors->mcse);
     posterior.log_evidence = use_ladder ? by_ladder : by_anchors;
     diagnostics.evidence_reliable = use_ladder ? travelled : travelled || diagnostics.chains_agree;
-    if (posterior.log_evidence && !is_possible(posterior.log_evidence->value * 1e3)) {
+    // A ladder that no tree has climbed has a gap of unknown height, and gives no estimate at all.
+    const bool broken = round_trips() == 0 || !by_ladder || by_ladder->value < kMiss / 1e3;
+    if (use_ladder && broken) {
+      diagnostics.evidence_reliable = false;
       posterior.log_evidence.reset();
     }
     return posterior;

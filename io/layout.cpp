@@ -109,9 +109,9 @@ bool has_row_names(std::span<const std::string> lines, std::span<const Shape> sh
 
 }  // namespace
 
-Layout find_layout(std::span<const std::string> lines, std::optional<char> separator,
-                   bool has_header) {
-  Layout layout{.separator = separator ? *separator : find_separator(lines)};
+TableLayout find_layout(std::span<const std::string> lines, std::optional<char> separator,
+                        bool has_header) {
+  TableLayout layout{.separator = separator ? *separator : find_separator(lines)};
   const std::vector<Shape> shapes = shapes_under(lines, layout.separator);
   if (shapes.empty()) return layout;
   layout.width = usual_width(shapes, 1).cells;

@@ -9,7 +9,7 @@
 
 namespace gramarye {
 
-struct Layout {
+struct TableLayout {
   char separator = ',';
   /// The header's line, counted from 0, or the first row's if there is no header.
   std::size_t start = 0;
@@ -21,7 +21,7 @@ struct Layout {
 };
 
 /// A file with no header has no title either: a short first row is a fault there.
-Layout find_layout(std::span<const std::string> lines, std::optional<char> separator,
-                   bool has_header);
+TableLayout find_layout(std::span<const std::string> lines, std::optional<char> separator,
+                        bool has_header);
 
 }  // namespace gramarye

@@ -99,7 +99,7 @@ class Dictionary {
 
 class TableBuilder {
  public:
-  TableBuilder(Table& table, const Layout& layout, const std::vector<std::string>& names)
+  TableBuilder(Table& table, const TableLayout& layout, const std::vector<std::string>& names)
       : table_(table), layout_(layout), parser_(layout.separator, true), headless_(!names.empty()) {
     if (headless_) set_names(std::vector<std::string_view>(names.begin(), names.end()));
   }
@@ -233,7 +233,7 @@ class TableBuilder {
   }
 
   Table& table_;
-  Layout layout_;
+  TableLayout layout_;
   RecordParser parser_;
   bool headless_;
   bool aligned_ = false;
@@ -248,7 +248,7 @@ class TableBuilder {
   std::size_t bytes_ = 0;
 };
 
-void remark_on(const Layout& layout, Table& table) {
+void remark_on(const TableLayout& layout, Table& table) {
   if (layout.separator != ',') {
     const std::string name = layout.separator == '\t'  ? "tabs"
                              : layout.separator == ' ' ? "spaces"
@@ -271,7 +271,7 @@ Table read_table(const std::string& path, const ReadOptions& options) {
     if (!line) break;
     bytes += table.head.emplace_back(*line).size();
   }
-  const Layout layout = find_layout(table.head, options.separator, options.columns.empty());
+  const TableLayout layout = find_layout(table.head, options.separator, options.columns.empty());
   table.separator = layout.separator;
   remark_on(layout, table);
 

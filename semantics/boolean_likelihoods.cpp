@@ -41,8 +41,10 @@ double size_of(std::span<const std::int64_t> universe) {
 class ErrorCount final : public CountingLikelihood {
  public:
   ErrorCount(const LikelihoodInputs& inputs, std::optional<Line> fixed)
-      : observations_(static_cast<double>(inputs.observations.size())) {
-    Labels labels(inputs);
+      : ErrorCount(Labels(inputs), fixed) {}
+
+  ErrorCount(Labels labels, std::optional<Line> fixed)
+      : observations_(static_cast<double>(labels.positives + labels.negatives)) {
     negatives = Tally(labels.negative);
     for (std::size_t i = 0; i < labels.negative.size(); ++i) {
       labels.negative[i] -= labels.positive[i];
@@ -50,14 +52,15 @@ class ErrorCount final : public CountingLikelihood {
     const Tally& errors = tallies.emplace_back(labels.negative, labels.positives);
     line = fixed;
     // Convex in the errors, so highest at one end.
-    ceiling = std::max(from_sums({errors.least()}), from_sums({std::ssize(inputs.observations)}));
+    ceiling =
+        std::max(from_sums({errors.least()}), from_sums({labels.positives + labels.negatives}));
     work = errors.work() + (line ? 0 : 80);
   }
 
   [[nodiscard]] double from_sums(const Sums& sums) const override {
     if (line) return line->at(sums[0]);
     const auto errors = static_cast<double>(sums[0]);
-    LogProduct product;
+    ScoreSum product;
     product.add_unknown_rate(errors, observations_ - errors);
     return product.score();
   }
@@ -80,7 +83,7 @@ std::unique_ptr<Likelihood> outlier(const LikelihoodInputs& inputs) {
 }
 
 std::unique_ptr<Likelihood> weak_sampling(const LikelihoodInputs& inputs) {
-  LogProduct perfect;
+  ScoreSum perfect;
   perfect.add(static_cast<double>(inputs.observations.size()),
               1 / std::max(1.0, size_of(inputs.universe)));
   return std::make_unique<ErrorCount>(inputs,
@@ -128,14 +131,14 @@ class NoisyLabels final : public TwoSided {
 
   [[nodiscard]] double from_sums(const Sums& sums) const override {
     const Confusion counts = confusion(sums);
-    LogProduct product;
+    ScoreSum product;
     add(product, false_negative_, counts.negative_inside, counts.positive_inside);
     add(product, false_positive_, counts.positive_outside, counts.negative_outside);
     return product.score();
   }
 
  private:
-  static void add(LogProduct& product, std::optional<double> rate, double noisy, double clean) {
+  static void add(ScoreSum& product, std::optional<double> rate, double noisy, double clean) {
     if (!rate) return product.add_unknown_rate(noisy, clean);
     product.add(noisy, *rate);
     product.add(clean, 1 - *rate);
@@ -180,7 +183,7 @@ class SizePrinciple final : public TwoSided {
       : TwoSided(labels), noise_(*inputs.parameters[0]), universe_(size_of(inputs.universe)) {
     work += tallies.emplace_back(inputs.universe).work();
     // No way of drawing examples explains them better than their own frequencies.
-    LogProduct best;
+    ScoreSum best;
     const auto add = [&](std::int64_t times, std::int64_t total, std::int64_t objects) {
       if (times == 0) return;
       const auto count = static_cast<double>(times);
@@ -197,7 +200,7 @@ class SizePrinciple final : public TwoSided {
     const Confusion counts = confusion(sums);
     const auto size = static_cast<double>(sums[2]);
     const double stray = noise_ / std::max(universe_, 1.0);
-    LogProduct product;
+    ScoreSum product;
     // A side with no objects has no examples either, so its size does not matter.
     product.add(counts.positive_inside, (1 - noise_) / std::max(size, 1.0) + stray);
     product.add(counts.negative_outside, (1 - noise_) / std::max(universe_ - size, 1.0) + stray);
@@ -233,6 +236,15 @@ double CountingLikelihood::score_plane(const Blend& holds) const {
   Sums sums{};
   for (std::size_t i = 0; i < tallies.size(); ++i) sums[i] = tallies[i].sum(holds);
   return from_sums(sums);
+}
+
+std::unique_ptr<Likelihood> lopsided_errors(const LikelihoodInputs& inputs, bool favour_positives) {
+  constexpr std::int64_t kFactor = 8;
+  Labels labels(inputs);
+  for (std::int64_t& weight : favour_positives ? labels.positive : labels.negative)
+    weight *= kFactor;
+  (favour_positives ? labels.positives : labels.negatives) *= kFactor;
+  return std::make_unique<ErrorCount>(std::move(labels), make_line(0, -2));
 }
 
 void add_boolean_likelihoods(Registry& registry) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <memory>
 #include <optional>
 #include <span>
 
@@ -74,7 +75,7 @@ class CountingLikelihood : public Likelihood {
 };
 
 /// Adds up log probabilities, keeping count of the observations that have none.
-class LogProduct {
+class ScoreSum {
  public:
   /// `times` observations, each with this probability.
   void add(double times, double probability) {
@@ -105,6 +106,10 @@ double log_gamma(double value);
 inline double with_slack(double score) {
   return is_possible(score) ? score + 1e-12 * (1 + std::fabs(score)) : score;
 }
+
+/// For Model::scouts: errors on one kind of label cost several times those on the other. A search
+/// under it passes over a broad, slightly wrong condition for the many narrow ones that are right.
+std::unique_ptr<Likelihood> lopsided_errors(const LikelihoodInputs& inputs, bool favour_positives);
 
 void add_boolean_likelihoods(Registry& registry);
 void add_valued_likelihoods(Registry& registry);

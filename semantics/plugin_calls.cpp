@@ -236,7 +236,7 @@ class PluginLikelihood final : public Likelihood {
     if (answer.size() != 2 || !(answer[0] < -kMiss) || !(answer[1] >= 0 && answer[1] < -kMiss)) {
       results.refuse("its log likelihood is absent, not a number or infinitely large");
     }
-    LogProduct product;
+    ScoreSum product;
     product.add(std::max(answer[1], std::isinf(answer[0]) ? 1.0 : 0.0), 0);
     product.add_log(answer[0]);
     return product.score();

@@ -78,7 +78,7 @@ class CompiledModel final : public TableModel {
                        "predict fewer rows, or use `gaussian` if the labels are quantities");
     }
     word_circuit_ = make_word_circuit(*scored_, *predicted_);
-    whole_ = likelihood_of(observations_);
+    whole_ = info_.make(inputs_of(observations_));
   }
 
   [[nodiscard]] std::size_t trials() const override {
@@ -97,14 +97,33 @@ class CompiledModel final : public TableModel {
   [[nodiscard]] std::unique_ptr<Evaluator> evaluator(std::size_t seen_trials) const override {
     const auto end = std::ranges::partition_point(
         observations_, [&](const Observation& seen) { return seen.trial < seen_trials; });
-    const Setting setting{
-        *scored_, *predicted_, statistics_,
-        end == observations_.end() ? whole_ : likelihood_of({observations_.begin(), end})};
+    return evaluator_for(
+        end == observations_.end() ? whole_ : info_.make(inputs_of({observations_.begin(), end})));
+  }
+
+  [[nodiscard]] std::vector<std::unique_ptr<Evaluator>> scouts() const override {
+    std::vector<std::unique_ptr<Evaluator>> scouts;
+    const auto differ = [](const Observation& a, const Observation& b) {
+      return a.label != b.label;
+    };
+    if (info_.output != Output::boolean ||
+        std::ranges::adjacent_find(observations_, differ) == observations_.end()) {
+      return scouts;
+    }
+    for (const bool favour_positives : {false, true}) {
+      scouts.push_back(evaluator_for(lopsided_errors(inputs_of(observations_), favour_positives)));
+    }
+    return scouts;
+  }
+
+ private:
+  [[nodiscard]] std::unique_ptr<Evaluator> evaluator_for(
+      std::shared_ptr<const Likelihood> likelihood) const {
+    const Setting setting{*scored_, *predicted_, statistics_, std::move(likelihood)};
     return word_circuit_ ? make_word_evaluator(*word_circuit_, setting)
                          : make_walk_evaluator(setting);
   }
 
- private:
   void compile_scored(const ModelInputs& inputs) {
     const bool by_identity = info_.scope == Scope::features ||
                              (info_.scope == Scope::universe && looks_beyond_x(inputs.grammar));
@@ -140,10 +159,9 @@ class CompiledModel final : public TableModel {
     predicted_object_ = std::move(groups.group_of);
   }
 
-  [[nodiscard]] std::shared_ptr<const Likelihood> likelihood_of(
-      std::span<const Observation> seen) const {
-    return info_.make({parameters_, seen, data_, scored_->rows, universe_, scored_->class_cells,
-                       statistics_.scale});
+  [[nodiscard]] LikelihoodInputs inputs_of(std::span<const Observation> seen) const {
+    return {parameters_,      seen, data_, scored_->rows, universe_, scored_->class_cells,
+            statistics_.scale};
   }
 
   const LikelihoodInfo& info_;

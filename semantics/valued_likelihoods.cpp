@@ -51,7 +51,7 @@ class ExactMatch final : public Likelihood {
   [[nodiscard]] double from_hits(std::int64_t hits) const {
     const auto right = static_cast<double>(hits);
     const auto wrong = static_cast<double>(total_ - hits);
-    LogProduct product;
+    ScoreSum product;
     if (noise_) {
       product.add(right, 1 - *noise_ + *noise_ / classes_);
       product.add(wrong, *noise_ / classes_);
@@ -114,7 +114,7 @@ class Gaussian final : public Likelihood {
 
   /// From the sum of squared residuals, in units of `unit_`.
   [[nodiscard]] double from_squares(double squares, double undefined) const {
-    LogProduct product;
+    ScoreSum product;
     product.add(undefined, 0);
     product.add_log(constant_ -
                     (known_ ? squares / 2 : (1 + total_ / 2) * std::log1p(squares / 2)));
@@ -143,7 +143,7 @@ double log_gamma(double value) {
   return lgamma_r(value, &sign);
 }
 
-void LogProduct::add_unknown_rate(double noisy, double clean) {
+void ScoreSum::add_unknown_rate(double noisy, double clean) {
   if (noisy + clean == 0) return;
   log_ += std::log(kCleanCount) + log_gamma(1 + noisy) + log_gamma(kCleanCount + clean) -
           log_gamma(1 + kCleanCount + noisy + clean);

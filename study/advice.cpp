@@ -123,7 +123,12 @@ std::vector<std::string> run_warnings(const Problem& problem, const RunSettings&
     warnings.push_back(unconverged_warning(posterior.stop, diagnostics.largest_mcse, settings));
   }
   if (!diagnostics.chains_agree) warnings.push_back(disagreement_warning(posterior, settings));
-  if (posterior.log_evidence && !diagnostics.evidence_reliable) {
+  if (!posterior.log_evidence && !diagnostics.evidence_reliable) {
+    warnings.push_back(advise(
+        "there is no log evidence: no rule travelled from the prior to the posterior and back, and "
+        "the posterior is spread over too many formulas to add up",
+        "if you need it, " + how_to_go_on(posterior.stop, settings) + ", or try --engine smc"));
+  } else if (!diagnostics.evidence_reliable) {
     warnings.push_back(advise("the log evidence may be further off than its standard error says",
                               "before comparing grammars by it, see whether it holds with another "
                               "--seed and a lower --tolerance or higher --budget"));

@@ -161,6 +161,7 @@ InferResult infer(const Problem& problem, const InferRequest& request, const Mon
 
   RunSettings settings = request.settings;
   settings.best = std::max(settings.best, 4 * request.top);
+  if (request.start) settings.start = derive_formula(problem.grammar, *request.start)[0].example;
   Schedule schedule(settings, monitor, targets.size() * (1 + request.folds.value_or(0)));
   InferResult result = summarise_runs(problem, request,
                                       run_targets(problem, targets, problem.data.examples,

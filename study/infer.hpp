@@ -19,6 +19,8 @@ struct InferRequest {
   /// How many rules to list; for each class, when each is set against the rest.
   std::uint32_t top = 10;
   std::optional<std::uint32_t> folds;
+  /// A formula from which every chain starts.
+  std::optional<std::string> start;
   /// The name under which to define the best rule.
   std::optional<std::string> rule_name;
 };

@@ -1,0 +1,50 @@
+#include "core/scouting.hpp"
+
+#include "core/moves.hpp"
+
+namespace gramarye::core {
+namespace {
+
+constexpr int kStride = 200;
+/// A climb ends after this many steps with no better score, or when it has taken this share of the
+/// run's budget.
+constexpr std::uint64_t kPatience = 20'000;
+constexpr double kBudgetShare = 0.004;
+
+void climb(const Problem& problem, const Mixture& mixture, Kernel& kernel, Walker& walker,
+           std::uint64_t steps, std::uint64_t patience) {
+  walker.score = kernel.evaluator->score(walker.nodes.view(), {}, kNoFloor);
+  const double work_limit = static_cast<double>(kernel.work()) + kBudgetShare * problem.budget();
+  double best = walker.score;
+  for (std::uint64_t done = 0, end = std::min(steps, patience); done < end; done += kStride) {
+    if (static_cast<double>(kernel.work()) > work_limit || problem.workers.halt()) return;
+    mixture.apply(kernel, walker, 1, kStride);
+    if (walker.score <= best) continue;
+    best = walker.score;
+    end = std::min(steps, done + patience);
+  }
+}
+
+}  // namespace
+
+std::vector<Find> scout(const Problem& problem, const Mixture& mixture, Kernel& kernel,
+                        std::uint64_t steps) {
+  std::vector<Find> finds;
+  Evaluator& truth = *kernel.evaluator;
+  for (const std::unique_ptr<Evaluator>& distorted : problem.model.scouts()) {
+    Walker walker(problem.prior);
+    kernel.use(*distorted);
+    kernel.start(walker, redraw_by_weights);
+    climb(problem, mixture, kernel, walker, steps, kPatience);
+    kernel.own_work += distorted->work;
+    kernel.use(truth);
+    climb(problem, mixture, kernel, walker, steps / 4, kPatience / 4);
+    const TreeView tree = walker.tree();
+    finds.push_back({Tree(tree.begin(), tree.end()), walker.score,
+                     walker.score + Urn(problem.prior).log_chance(tree)});
+  }
+  std::ranges::stable_sort(finds, {}, &Find::log_posterior);
+  return finds;
+}
+
+}  // namespace gramarye::core
