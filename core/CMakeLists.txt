@@ -6,3 +6,5 @@ gramarye_layer(core
           tempered_chain.cpp tempering.cpp tree.cpp workers.cpp
   USES grammar
   PRIVATE Boost::headers Threads::Threads gramarye::random123)
+set_source_files_properties(moves.cpp mcmc.cpp mixture.cpp random.cpp
+                            PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)

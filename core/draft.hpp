@@ -74,36 +74,60 @@ class Draft {
   /// smallest way of finishing would not fit.
   template <class Choose>
   [[nodiscard]] bool grow(NonterminalId id, Choose choose) {
+    // In locals, since the compiler must assume that any store could change a member.
     std::int64_t room = room_ - prior_.symbol(id).smallest;
-    if (room < 0) return false;
-    for (std::size_t waiting = 0;; id = pending_[--waiting]) {
+    const Prior::Rule* const rules = prior_.rules().data();
+    Node* const nodes = &nodes_[0];
+    std::uint32_t* stale = &stale_[stale_.size()];
+    NonterminalId* const bottom = &pending_[0];
+    NonterminalId* pending = bottom;
+    std::uint32_t at = nodes_.size();
+    while (room >= 0) {
       const ProductionId production = choose(id);
-      room -= prior_.rule(production).surplus;
-      if (room < 0) return false;
-      push_new(production);
-      const std::span<const NonterminalId> children = prior_.children(production);
-      for (std::size_t i = children.size(); i-- > 0;) pending_[waiting++] = children[i];
-      if (waiting == 0) break;
+      const Prior::Rule& rule = rules[production];
+      room -= rule.surplus;
+      if (room < 0) break;
+      *stale++ = at;
+      nodes[at].production = production;
+      nodes[at++].size = 1;
+      if (rule.arity > 0) {
+        id = rule.children[0];
+        for (std::uint32_t i = rule.arity - 1; i > 0; --i) *pending++ = rule.children[i];
+      } else if (pending != bottom) {
+        id = *--pending;
+      } else {
+        break;
+      }
     }
+    stale_.resize(stale - &stale_[0]);
+    nodes_.resize(at);
     room_ = room;
-    return true;
+    return room >= 0;
+  }
+
+  /// Whether the gap has been filled with just what was there.
+  [[nodiscard]] bool unchanged() const {
+    const TreeView old = subtree(original_, site_);
+    return std::ranges::equal(nodes_.view().subspan(site_), old, {}, &Node::production, &Node::production);
   }
 
   /// Completes the tree once the gap is filled.
   void close() {
-    for (std::uint32_t i = stale_.size(); i-- > ancestors_;) {
-      Node* const node = &nodes_[stale_[i]];
+    Node* const nodes = &nodes_[0];
+    const Prior::Rule* const rules = prior_.rules().data();
+    const std::uint32_t* const fresh = &stale_[ancestors_];
+    for (const std::uint32_t* at = &stale_[stale_.size()]; at != fresh;) {
+      Node* const node = nodes + *--at;
       std::uint32_t size = 1;
-      for (auto left = prior_.rule(node->production).arity; left > 0; --left) {
-        size += node[size].size;
-      }
+      for (auto left = rules[node->production].arity; left > 0; --left) size += node[size].size;
       node->size = size;
     }
     const std::uint32_t old_size = original_[site_].size;
-    const std::uint32_t growth = nodes_[site_].size - old_size;  // wraps when negative
-    std::ranges::copy(original_.first(site_), &nodes_[0]);
+    const std::uint32_t growth = nodes[site_].size - old_size;  // wraps when negative
+    std::ranges::copy(original_.first(site_), nodes);
     nodes_.append(original_.subspan(site_ + old_size));
-    for (std::uint32_t i = 0; i < ancestors_; ++i) nodes_[stale_[i]].size += growth;
+    if (growth == 0) return;
+    for (const std::uint32_t* at = &stale_[0]; at != fresh; ++at) nodes[*at].size += growth;
   }
 
   /// Becomes `tree` with two disjoint subtrees exchanged; `first` comes before `second`.
@@ -129,14 +153,16 @@ class Draft {
 
   /// Marks the ancestors of `site` that lie at or after `from`.
   void push_ancestors(TreeView tree, std::uint32_t from, std::uint32_t site) {
+    std::uint32_t* stale = &stale_[stale_.size()];
     for (std::uint32_t at = from; at < site;) {
       const std::uint32_t end = at + tree[at].size;
       if (end > site) {
-        stale_.push(at++);
+        *stale++ = at++;
       } else {
         at = end;
       }
     }
+    stale_.resize(stale - &stale_[0]);
   }
 
   const Prior& prior_;

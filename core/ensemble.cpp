@@ -102,7 +102,7 @@ void Ensemble::choose_stride() {
   const std::uint64_t before = evaluator.work;
   evaluator.add_statistics(chains_[0]->walker().tree(), 1, sums);
   const double visit_work = kVisitWork + static_cast<double>(evaluator.work - before);
-  double stride = 8 * visit_work * static_cast<double>(chains_.size()) / work_per_step_;
+  double stride = (visit_work < 1000 ? 24 : 8) * visit_work * static_cast<double>(chains_.size()) / work_per_step_;
   if (problem_.settings.steps) {
     constexpr double kVisitsWanted = 2048;
     stride = std::min(stride, static_cast<double>(*problem_.settings.steps) / kVisitsWanted);

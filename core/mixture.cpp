@@ -64,14 +64,13 @@ int Mixture::apply(Kernel& kernel, Walker& walker, double power, int count) cons
   static const double kOrdinarySize = tune("N0", 64);
   int accepted = 0;
   for (int i = 0; i < count; ++i) {
-    const Random::Split draw = kernel.random.split(slots_.size());
-    const Move move = slots_[draw.index];
+    const Move move = slots_[kernel.random.below(slots_.size())];
     // A small change to a huge tree costs much and achieves little. So it happens only under a
     // random size limit, which binds both directions alike; a tree of ten times the ordinary size
     // gets a tenth of its turns.
     double limit = kernel.prior.max_nodes();
     if (move != insert_or_delete_many) {
-      limit = std::min(limit, kOrdinarySize * 0x1p32 / (static_cast<double>(draw.rest >> 32U) + 1));
+      limit = std::min(limit, kOrdinarySize * 0x1p32 / (kernel.random.half() + 1.0));
     }
     kernel.own_work += 10;
     if (walker.nodes.size() > limit) continue;

@@ -66,7 +66,7 @@ double regrow_by_weights_under_dirichlet(Kernel& kernel, std::uint32_t site) {
     kernel.count(production);
     return production;
   });
-  if (!grown) return kStay;
+  if (!grown || kernel.draft.unchanged()) return kStay;
   kernel.draft.close();
   term.times(static_cast<double>(tree.size()) / kernel.draft.size());
   return term.log();
@@ -99,7 +99,7 @@ double regrow_by_weights(Kernel& kernel) {
     return kernel.prior.draw_by_weight(id, kernel.random);
   });
   kernel.own_work += 8 * std::uint64_t{kernel.draft.size() - site};
-  if (!grown) return kStay;
+  if (!grown || kernel.draft.unchanged()) return kStay;
   kernel.draft.close();
   return log_ratio(tree.size(), kernel.draft.size());
 }

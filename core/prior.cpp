@@ -63,10 +63,9 @@ Prior::Prior(const Grammar& grammar, const PriorSettings& settings)
       const Production& production = grammar.productions[p];
       rules_[p] = {.parent = id,
                    .arity = static_cast<std::uint32_t>(production.children.size()),
-                   .first_child = static_cast<std::uint32_t>(children_.size()),
+                   .children = production.children.data(),
                    .probability = production.weight / total,
                    .pseudo_count = production.weight * settings.alpha};
-      children_.insert(children_.end(), production.children.begin(), production.children.end());
     }
     build_alias_table(symbols_.back());
   }

@@ -16,7 +16,8 @@ class Prior {
   struct Rule {
     NonterminalId parent;
     std::uint32_t arity;
-    std::uint32_t first_child;
+    /// Points into the grammar.
+    const NonterminalId* children;
     /// How many nodes the smallest tree that starts with it has beyond its parent's smallest.
     std::uint32_t surplus;
     /// Its share of its parent's weight.
@@ -56,15 +57,15 @@ class Prior {
   [[nodiscard]] const Rule& rule(ProductionId production) const { return rules_[production]; }
   [[nodiscard]] const Symbol& symbol(NonterminalId id) const { return symbols_[id]; }
   [[nodiscard]] std::span<const NonterminalId> children(ProductionId production) const {
-    return {children_.data() + rules_[production].first_child, rules_[production].arity};
+    return {rules_[production].children, rules_[production].arity};
   }
 
   /// A production of `id`, in proportion to the weights.
   ProductionId draw_by_weight(NonterminalId id, Random& random) const {
     const Symbol& symbol = symbols_[id];
-    const Random::Split draw = random.split(symbol.count);
-    const ProductionId production = symbol.first + draw.index;
-    return draw.rest < rules_[production].keep ? production : rules_[production].alias;
+    const ProductionId production = symbol.first + random.below(symbol.count);
+    const Rule& rule = rules_[production];
+    return rule.alias == production || random.bits() < rule.keep ? production : rule.alias;
   }
 
   [[nodiscard]] Derivation smallest_derivation() const;
@@ -78,7 +79,6 @@ class Prior {
   PriorSettings settings_;
   std::vector<Rule> rules_;
   std::vector<Symbol> symbols_;
-  std::vector<NonterminalId> children_;
 };
 
 }  // namespace gramarye::core

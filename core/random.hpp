@@ -12,26 +12,22 @@ class Random {
  public:
   Random(std::uint64_t seed, std::uint64_t stream) : key_{seed, stream} {}
 
-  std::uint64_t bits() {
+  /// Most choices need no more than this, and random bits are a tenth of the cost of a step.
+  std::uint32_t half() {
     if (left_ == 0) refill();
     return buffer_[--left_];
+  }
+
+  std::uint64_t bits() {
+    const std::uint64_t high = half();
+    return high << 32U | half();
   }
 
   /// Uniform on the open interval (0, 1).
   double uniform() { return (static_cast<double>(bits() >> 12U) + 0.5) * 0x1p-52; }
 
-  /// Uniform on 0 .. count - 1.
-  std::uint32_t below(std::uint32_t count) { return split(count).index; }
-
-  /// An index as from `below`, and 64 further bits that are as good as independent of it.
-  struct Split {
-    std::uint32_t index;
-    std::uint64_t rest;
-  };
-  Split split(std::uint32_t count) {
-    const __uint128_t product = static_cast<__uint128_t>(bits()) * count;
-    return {static_cast<std::uint32_t>(product >> 64U), static_cast<std::uint64_t>(product)};
-  }
+  /// Uniform on 0 .. count - 1, to within count / 2^32 of each probability.
+  std::uint32_t below(std::uint32_t count) { return (std::uint64_t{half()} * count) >> 32U; }
 
  private:
   void refill();
@@ -39,7 +35,7 @@ class Random {
   std::array<std::uint64_t, 2> key_;
   std::uint64_t counter_ = 0;
   std::size_t left_ = 0;
-  std::array<std::uint64_t, 32> buffer_{};
+  std::array<std::uint32_t, 64> buffer_{};
 };
 
 /// Folds a value into a hash in which order matters.

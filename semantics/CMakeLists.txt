@@ -8,3 +8,6 @@ gramarye_layer(semantics
           vocabulary.cpp walk.cpp walk_evaluator.cpp word_evaluator.cpp
   USES grammar core
   PRIVATE Boost::headers hwy::hwy gramarye::xxhash gramarye_plugin_headers ${CMAKE_DL_LIBS})
+# The loops over columns, which gain from being vectorised.
+set_source_files_properties(collections.cpp machine.cpp primitive.cpp valued_likelihoods.cpp
+                            PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
