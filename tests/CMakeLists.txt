@@ -15,6 +15,6 @@ function(gramarye_test folder)
   add_test(NAME ${folder} COMMAND test_${folder})
 endfunction()
 
-foreach(folder grammar core semantics plugins study io cli)
+foreach(folder grammar core semantics plugins study io cli examples)
   add_subdirectory(${folder})
 endforeach()

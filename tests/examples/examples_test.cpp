@@ -1,0 +1,180 @@
+// The commands of examples/README.md and of both tutorials, run as written.
+#include <functional>
+#include <map>
+
+#include "pages.hpp"
+
+namespace gramarye::test {
+namespace {
+
+const Json& best_rule(const Json& result) { return result.at("merged_rules").at(0); }
+
+const Json& row(const Json& result, const std::string& id) {
+  for (const Json& prediction : result.at("predictions")) {
+    if (prediction.at("id") == id) return prediction;
+  }
+  throw std::runtime_error("no row " + id);
+}
+
+double chance(const Json& result, const std::string& id) {
+  return row(result, id).at("probability");
+}
+
+using Check = std::function<void(const Json&)>;
+
+/// The best rule makes no error and has these parts, in whatever order.
+Check finds(Words parts) {
+  return [parts = std::move(parts)](const Json& result) {
+    const std::string formula = best_rule(result).at("formula");
+    CHECK(best_rule(result).at("errors") == 0);
+    for (const std::string& part : parts) CHECK_MESSAGE(contains(formula, part), formula);
+  };
+}
+
+void check_prototype(const Json& result) {
+  CHECK(chance(result, "A1") > 0.7);
+  CHECK(chance(result, "B4") < 0.3);
+}
+
+void check_graded(const Json& result) {
+  CHECK(result.at("engine") == "exact");
+  CHECK(best_rule(result).at("probability") < 0.5);
+  for (const char* number : {"4", "17", "32"}) {
+    CHECK(chance(result, number) > 0.1);
+    CHECK(chance(result, number) < 0.9);
+  }
+  CHECK(chance(result, "87") < 0.05);
+}
+
+void check_powers_of_two(const Json& result) {
+  for (unsigned n = 1; n <= 100; ++n) {
+    CHECK(std::abs(chance(result, std::to_string(n)) - ((n & (n - 1)) == 0 ? 1 : 0)) < 0.01);
+  }
+}
+
+void check_parabola(const Json& result) {
+  REQUIRE(result.at("predictions").size() == 25);
+  double t = -3;
+  for (const Json& prediction : result.at("predictions")) {
+    // The noise has a standard deviation of 0.3.
+    CHECK(std::abs(prediction.at("mean").get<double>() - (3 * t * t + 2)) < 0.1);
+    t += 0.25;
+  }
+}
+
+void check_poison(const Json& result) {
+  finds({"forall y", R"(related("inside", x, y))", "organism", "=> y.injured == true"})(result);
+  CHECK(chance(result, "nightshade") > 0.95);
+  CHECK(chance(result, "honey") < 0.05);
+}
+
+void check_animals(const Json& result) {
+  CHECK(row(result, "swan").at("predicted") == "bird");
+  CHECK(row(result, "herring").at("predicted") == "fish");
+  CHECK(row(result, "iguana").at("predicted") == "reptile");
+  CHECK(row(result, "beaver").at("predicted") == "mammal");
+}
+
+Check extends_to_poodles(double low, double high) {
+  return [=](const Json& result) {
+    CHECK(chance(result, "poodle") > low);
+    CHECK(chance(result, "poodle") < high);
+  };
+}
+
+TEST_CASE("every example finds what its description says") {
+  std::map<std::string, Check> checks = {
+      {"medin_schaffer_1978.csv", check_prototype},
+      {"one_example.csv", check_graded},
+      {"four_examples.csv", check_powers_of_two},
+      {"scenes.csv", finds({"greatest(", "y.shape == x.shape"})},
+      {"heavy.csv", finds({"scaled(x.metres", "scaled(x.grams"})},
+      {"points.csv", check_parabola},
+      {"things.csv", check_poison},
+      {"daxes.csv", finds({"red", "cube", "blue", "ball"})},
+      {"blickets.csv", finds({"dax(x)", R"(x.texture == "fuzzy")"})},
+      {"dials.csv", finds({"count(f in features: x[f] == 1) == 2"})},
+      {"animals.csv", check_animals},
+      {"one_dalmatian.csv", extends_to_poodles(0.3, 0.7)},
+      {"three_dalmatians.csv", extends_to_poodles(0, 0.15)},
+      {"strings.csv", finds({R"(literal("a"))", R"(repeat(literal("b")))", "any()"})},
+  };
+  const Desk desk;
+  std::filesystem::remove(desk.path("examples/blicket/dax.gram"));
+  for (const Block& block : blocks_of("examples/README.md")) {
+    for (const std::string& command : lines_of(block.text)) {
+      CAPTURE(command);
+      const auto check = std::ranges::find_if(
+          checks, [&](const auto& entry) { return contains(command, '/' + entry.first); });
+      REQUIRE(check != checks.end());
+      const Json result = desk.result_of(command);
+      CHECK(result.at("converged") == true);
+      check->second(result);
+      checks.erase(check);
+    }
+  }
+  CHECK(checks.empty());
+}
+
+TEST_CASE("the tutorial prints what it shows") {
+  const Desk desk;
+  Finished last;
+  std::size_t shown = 0;
+  for (const Block& block : blocks_of("docs/tutorial.md")) {
+    CAPTURE(block.text);
+    if (block.language == "sh") {
+      last = desk.type(lines_of(block.text).at(0));
+      REQUIRE(lines_of(block.text).size() == 1);
+      CHECK_MESSAGE(last.status == (contains(block.text, "slip.gram") ? 2 : 0), last.err);
+    } else if (block.language == "text") {
+      const std::string printed = last.out + last.err;
+      for (const std::string& line : lines_of(block.text)) {
+        CHECK_MESSAGE(contains(printed, line), printed);
+        ++shown;
+      }
+    } else {
+      REQUIRE(block.file.ends_with('.' + block.language));
+      desk.write(block.file, block.text);
+    }
+  }
+  CHECK(shown > 0);
+  const Json result = desk.result_of("gramarye infer cards.gram cards.csv");
+  finds({"red(x)", "x.rank > "})(result);
+  CHECK(chance(result, "JH") > 0.95);
+  CHECK(chance(result, "QS") < 0.05);
+  CHECK(std::abs(chance(result, "8D") - 2.0 / 3) < 0.05);
+}
+
+TEST_CASE("the documented plugin builds against the installed header alone, and works") {
+  const std::vector<Block> blocks = blocks_of("docs/plugins.md");
+  const Block& listing = blocks.at(0);
+  CHECK(listing.text == read_source(listing.file));
+  CHECK(lines_of(listing.text).size() < 40);
+  CHECK(blocks.at(2).text == read_source("examples/plugin/digits.gram"));
+
+  const Desk desk;
+  desk.write(listing.file, listing.text);
+  const Words commands = lines_of(blocks.at(1).text);
+  REQUIRE(commands.size() == 3);
+  for (const std::string& command : {commands[0], commands[1]}) {
+    const Finished finished = desk.type(command);
+    REQUIRE_MESSAGE(finished.status == 0, finished.err);
+  }
+  CHECK(desk.read(".local/include/gramarye/plugin.hpp") ==
+        read_source("include/gramarye/plugin.hpp"));
+  finds({"digit_sum(x.n) == 7"})(desk.result_of(commands[2]));
+}
+
+TEST_CASE("the number game follows the range of the table") {
+  std::string table = "id,n,label\n";
+  for (int n = 5000; n < 7000; ++n) {
+    const bool example = n == 6101 || n == 6132 || n == 6150 || n == 6177;
+    table += std::to_string(n) + ',' + std::to_string(n) + (example ? ",1\n" : ",\n");
+  }
+  const Json result = run_json({"infer", "number_game", "-"}, table);
+  CHECK(chance(result, "6140") > 0.95);
+  CHECK(chance(result, "5500") < 0.05);
+}
+
+}  // namespace
+}  // namespace gramarye::test
