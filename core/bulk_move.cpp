@@ -1,20 +1,16 @@
 // Inserting or deleting many nodes at once. Under a Dirichlet, a tree of thousands of nodes is
 // mostly padding that changes no prediction. One node at a time its size is a random walk that
-// takes millions of steps to come down; in steps of a fifth it takes hundreds.
+// takes millions of steps to come down; in steps of a sixth it takes hundreds.
 #include <algorithm>
 
 #include "core/moves.hpp"
 
 namespace gramarye::core {
-double tune(const char* name, double fallback);
 namespace {
 
 /// How many nodes one move may insert or delete, given the wrappers of the tree that it starts
 /// from.
-std::uint32_t most_changes(std::uint32_t wrappers) {
-  static const int d = tune("DIV", 3);
-  return 1 + wrappers / d;
-}
+std::uint32_t most_changes(std::uint32_t wrappers) { return 1 + wrappers / 3; }
 
 class BulkMove {
  public:

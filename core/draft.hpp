@@ -108,7 +108,8 @@ class Draft {
   /// Whether the gap has been filled with just what was there.
   [[nodiscard]] bool unchanged() const {
     const TreeView old = subtree(original_, site_);
-    return std::ranges::equal(nodes_.view().subspan(site_), old, {}, &Node::production, &Node::production);
+    return std::ranges::equal(nodes_.view().subspan(site_), old, {}, &Node::production,
+                              &Node::production);
   }
 
   /// Completes the tree once the gap is filled.

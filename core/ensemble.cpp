@@ -3,7 +3,6 @@
 #include <algorithm>
 
 namespace gramarye::core {
-double tune(const char* name, double fallback);
 namespace {
 
 constexpr std::size_t kAnchors = 2048;
@@ -15,8 +14,7 @@ Record make_record(const Problem& problem, std::size_t chains) {
   // Few, long batches keep slow drifts inside the error bars. On huge tables they are fewer still,
   // since each holds a sum for every object.
   const bool huge = problem.model.statistics() > 200'000;
-  const std::size_t stretches =
-      std::max<std::size_t>(huge ? 2 : 8, (huge ? 16 : (int)tune("BATCH", 32)) / chains);
+  const std::size_t stretches = std::max<std::size_t>(huge ? 2 : 8, (huge ? 16 : 32) / chains);
   const std::size_t trees = problem.settings.estimator == Estimator::distinct
                                 ? kDistinctTrees
                                 : std::max<std::size_t>(kAnchors, problem.settings.best);
@@ -102,7 +100,8 @@ void Ensemble::choose_stride() {
   const std::uint64_t before = evaluator.work;
   evaluator.add_statistics(chains_[0]->walker().tree(), 1, sums);
   const double visit_work = kVisitWork + static_cast<double>(evaluator.work - before);
-  double stride = (visit_work < 1000 ? 24 : 8) * visit_work * static_cast<double>(chains_.size()) / work_per_step_;
+  double stride = (visit_work < 1000 ? 24 : 8) * visit_work * static_cast<double>(chains_.size()) /
+                  work_per_step_;
   if (problem_.settings.steps) {
     constexpr double kVisitsWanted = 2048;
     stride = std::min(stride, static_cast<double>(*problem_.settings.steps) / kVisitsWanted);
@@ -130,9 +129,9 @@ std::uint64_t Ensemble::next_round(double error_ratio) {
     problem_.workers.report(std::max(used(), std::min(0.95, 1 / shortfall)));
   }
   const auto sampled = static_cast<double>(sampled_steps());
-  const double wanted = sampled * std::clamp(shortfall - 1, 0.15, 1.0);
-  const double tenth_of_budget = problem_.budget() / 10 / work_per_step_;
-  return static_cast<std::uint64_t>(std::min(wanted, tenth_of_budget)) + stride_;
+  const double wanted = sampled * std::clamp(shortfall - 1, 0.1, 0.6);
+  const double longest = problem_.budget() / 25 / work_per_step_;
+  return static_cast<std::uint64_t>(std::min(wanted, longest)) + stride_;
 }
 
 std::uint64_t Ensemble::total_steps() const {

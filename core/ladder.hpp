@@ -6,7 +6,12 @@
 
 namespace gramarye::core {
 
-using Ladder = std::vector<double>;
+struct Ladder {
+  std::vector<double> powers;
+  /// Moves in a turn of each rung, and of the top rung, which is the one recorded.
+  int moves = 8;
+  int top_moves = 8;
+};
 
 /// A first guess, from how widely the scores of prior draws are spread.
 Ladder initial_ladder(double spread);

@@ -1,17 +1,18 @@
 #include "core/mixture.hpp"
 
-#include <cstdlib>
+#include <algorithm>
 #include <vector>
 
 #include "core/moves.hpp"
 
 namespace gramarye::core {
-double tune(const char* name, double fallback) {
-  const char* v = getenv(name);
-  return v ? atof(v) : fallback;
-}
 
 namespace {
+
+/// Trees up to this size get every move.
+constexpr double kOrdinarySize = 100;
+/// Guided moves get all of their turns while they cost no more than this many blind ones.
+constexpr double kFairPrice = 4;
 
 /// The work of a move guided by the data, in blind moves, on small trees from the prior. The seed
 /// plays no part, so that all runs on one problem use the same mixture.
@@ -36,19 +37,18 @@ Mixture::Mixture(const Sites& sites, Evaluator& evaluator) {
   const bool open = !sites.open().empty();
   const bool nesting = !sites.nesting().empty();
   // The dearer guided moves are, the more of their turns go to their blind counterparts.
-  const double guided = sites.guided().empty()
-                            ? 0
-                            : std::min(1.0, tune("PRICE", 4) / price_of_guidance(sites, evaluator));
-  if (tune("DEBUG", 0)) fprintf(stderr, "guided %g\n", guided);
+  const double guided =
+      sites.guided().empty() ? 0 : std::min(1.0, kFairPrice / price_of_guidance(sites, evaluator));
+  // Fitted to the time that the 5-4 task at b = 6 needs, which is much the same near these values.
   const std::vector<std::pair<Move, double>> weights{
-      {regrow, tune("W_REGROW", 4)},
-      {regrow_branch, open ? tune("W_BRANCH", 0.5) : 0},
-      {reshape, open ? tune("W_RESHAPE", 1.5) : 0},
-      {swap_subtrees, open ? tune("W_SWAP", 6) : 1},
-      {insert_or_delete, nesting ? tune("W_INSERT", 8) * (1 - guided) : 0},
-      {insert_or_delete_many, nesting ? tune("W_BULK", 1.5) : 0},
-      {choose_leaf, tune("W_LEAF", 4) * guided},
-      {guided_insert_or_delete, nesting ? tune("W_GUIDED", 8) * guided : 0},
+      {regrow, 4},
+      {regrow_branch, open ? 0.5 : 0},
+      {reshape, open ? 1.5 : 0},
+      {swap_subtrees, open ? 6 : 1},
+      {insert_or_delete, nesting ? 8 * (1 - guided) : 0},
+      {insert_or_delete_many, nesting ? 1.5 : 0},
+      {choose_leaf, 4 * guided},
+      {guided_insert_or_delete, nesting ? 8 * guided : 0},
   };
   double total = 0;
   for (const auto& entry : weights) total += entry.second;
@@ -61,7 +61,6 @@ Mixture::Mixture(const Sites& sites, Evaluator& evaluator) {
 }
 
 int Mixture::apply(Kernel& kernel, Walker& walker, double power, int count) const {
-  static const double kOrdinarySize = tune("N0", 64);
   int accepted = 0;
   for (int i = 0; i < count; ++i) {
     const Move move = slots_[kernel.random.below(slots_.size())];

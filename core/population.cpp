@@ -3,11 +3,10 @@
 #include <algorithm>
 
 namespace gramarye::core {
-double tune(const char* name, double fallback);
 namespace {
 
 /// Particles are resampled and moved when their effective number falls to this share.
-const double kLeastEffectiveShare = tune("ESS", 0.6);
+constexpr double kLeastEffectiveShare = 0.6;
 constexpr std::size_t kMostStagesInLesson = 400;
 
 }  // namespace

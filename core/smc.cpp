@@ -70,7 +70,9 @@ class Smc {
     }
     const double particle_work = static_cast<double>(pilot.work) / kPilotSize;
     const auto affordable = [&](double work) { return std::max(1.0, work / particle_work); };
-    double round = std::min(affordable(problem_.budget() / 4), 512.0 * static_cast<double>(lanes));
+    // A first round of about a third of what independent draws would need.
+    const double first = std::clamp(0.08 / std::pow(settings.tolerance, 2), 2048.0, 16384.0);
+    double round = std::min(affordable(problem_.budget() / 4), first);
     for (;;) {
       run_round(static_cast<std::uint64_t>(round));
       if (const std::optional<Stop> halt = problem_.workers.halt()) return *halt;

@@ -5,32 +5,26 @@
 #include "core/moves.hpp"
 
 namespace gramarye::core {
-double tune(const char* name, double fallback);
-namespace {
-
-const int kMovesPerRung = tune("MOVES", 8);
-const int kMovesOnTopRung = tune("TOP", 100);
-
-}  // namespace
 
 void TemperedChain::set_ladder(const Ladder& ladder, const Mixture& mixture) {
   std::vector<Rung> rungs;
-  rungs.reserve(ladder.size());
-  for (const double beta : ladder) {
+  rungs.reserve(ladder.powers.size());
+  for (const double beta : ladder.powers) {
     Walker& walker = rungs.emplace_back(Rung{Walker(kernel().prior)}).walker;
     if (rungs_.empty()) {
       kernel().start(walker, redraw_by_weights);
     } else {
-      const Walker& old = rungs_[std::ranges::lower_bound(ladder_, beta) - ladder_.begin()].walker;
+      const Walker& old =
+          rungs_[std::ranges::lower_bound(ladder_.powers, beta) - ladder_.powers.begin()].walker;
       walker.assign(old.tree(), old.score);
     }
   }
   rungs_ = std::move(rungs);
   ladder_ = ladder;
   mixture_ = &mixture;
-  rejected_.assign(ladder.size() - 1, 0);
-  offered_.assign(ladder.size() - 1, 0);
-  log_weights_.resize(ladder.size() - 1);
+  rejected_.assign(ladder.powers.size() - 1, 0);
+  offered_.assign(ladder.powers.size() - 1, 0);
+  log_weights_.resize(ladder.powers.size() - 1);
   turn_ = 1;
   moves_in_turn_ = 0;
   round_trips = 0;
@@ -44,15 +38,15 @@ void TemperedChain::seed(std::span<const Find> finds) {
 }
 
 std::uint64_t TemperedChain::sweep_length() const {
-  return kMovesPerRung * (rungs_.size() - 2) + kMovesOnTopRung;
+  return ladder_.moves * (rungs_.size() - 2) + ladder_.top_moves;
 }
 
 void TemperedChain::advance(std::uint64_t steps) {
   while (steps > 0) {
     const bool top = turn_ + 1 == rungs_.size();
-    const int due = top ? kMovesOnTopRung : kMovesPerRung;
+    const int due = top ? ladder_.top_moves : ladder_.moves;
     const auto count = static_cast<int>(std::min<std::uint64_t>(steps, due - moves_in_turn_));
-    const int taken = mixture_->apply(kernel(), rungs_[turn_].walker, ladder_[turn_], count);
+    const int taken = mixture_->apply(kernel(), rungs_[turn_].walker, ladder_.powers[turn_], count);
     if (top) {
       proposed += count;
       accepted += taken;
@@ -72,7 +66,7 @@ void TemperedChain::swap_walkers() {
     prior_draws_within_limit += kernel().step(redraw, rungs_[0].walker, 0) ? 1 : 0;
   }
   for (std::size_t low = parity_; low + 1 < rungs_.size(); low += 2) {
-    const double gain = (ladder_[low + 1] - ladder_[low]) *
+    const double gain = (ladder_.powers[low + 1] - ladder_.powers[low]) *
                         (rungs_[low].walker.score - rungs_[low + 1].walker.score);
     const double chance = gain < 0 ? std::exp(std::max(gain, -700.0)) : 1;
     rejected_[low] += 1 - chance;
@@ -88,7 +82,7 @@ void TemperedChain::swap_walkers() {
 
 std::span<const double> TemperedChain::log_weights() {
   for (std::size_t low = 0; low < log_weights_.size(); ++low) {
-    log_weights_[low] = (ladder_[low + 1] - ladder_[low]) * rungs_[low].walker.score;
+    log_weights_[low] = (ladder_.powers[low + 1] - ladder_.powers[low]) * rungs_[low].walker.score;
   }
   return log_weights_;
 }

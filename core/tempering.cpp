@@ -1,7 +1,6 @@
 // The default engine: independent tempered chains on one ladder, which is fitted in a warm-up and
 // then fixed. If a chain later finds far better rules, what came before was warm-up too.
 #include <algorithm>
-#include <cstdio>
 
 #include "core/chain_summary.hpp"
 #include "core/engines.hpp"
@@ -10,7 +9,6 @@
 #include "core/tempered_chain.hpp"
 
 namespace gramarye::core {
-double tune(const char* name, double fallback);
 namespace {
 
 /// In sweeps.
@@ -20,7 +18,7 @@ constexpr std::uint64_t kFirstRound = 4;
 constexpr std::uint64_t kEnoughRoundTrips = 100;
 /// The share of the budget that a run may spend on doubts that its error bars don't show: rules
 /// not yet found, and evidence that is still rough.
-constexpr double kDiligence = 0.04;
+constexpr double kDiligence = 0.025;
 /// Without round trips, a run also needs this many sweeps.
 constexpr std::uint64_t kDiligentSweeps = 2048;
 /// Where a typical tree from the prior scores this far below the best, there may be deep traps.
@@ -106,7 +104,7 @@ class Tempering {
   }
 
   void adapt() {
-    std::vector<double> rejection(ladder_.size() - 1);
+    std::vector<double> rejection(ladder_.powers.size() - 1);
     for (const auto& chain : chains_) {
       const std::vector<double> own = chain->rejections();
       for (std::size_t i = 0; i < own.size(); ++i) {
@@ -146,13 +144,6 @@ class Tempering {
         continue;
       }
       const double error_ratio = largest_error(ensemble_) / settings.tolerance;
-      if (tune("DEBUG", 0))
-        fprintf(stderr,
-                "steps %lu sampled %lu used %.3f rungs %zu ratio %.2f trips %lu score %.1f %.1f "
-                "%.1f %.1f\n",
-                ensemble_.steps(), ensemble_.sampled_steps(), ensemble_.used(), ladder_.size(),
-                error_ratio, round_trips(), chains_[0]->walker().score, chains_[1]->walker().score,
-                chains_[2]->walker().score, chains_[3]->walker().score);
       if (!settings.steps && error_ratio <= 1 && satisfied()) return Stop::tolerance;
       round = ensemble_.next_round(error_ratio);
     }
@@ -205,7 +196,7 @@ class Tempering {
     Posterior posterior = assess(ensemble_);
     posterior.engine = Engine::tempering;
     Diagnostics& diagnostics = posterior.diagnostics;
-    diagnostics.temperatures = ladder_.size();
+    diagnostics.temperatures = ladder_.powers.size();
     diagnostics.round_trips = round_trips();
     if (!posterior.possible) return posterior;
 

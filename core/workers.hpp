@@ -16,8 +16,8 @@ namespace gramarye::core {
 /// The work after which a slice should end: a few milliseconds.
 inline constexpr std::uint64_t kSliceWork = 2'000'000;
 
-/// The default budget of a run, over all its chains: about 40 seconds of one core.
-inline constexpr double kWorkBudget = 4e10;
+/// The default budget of a run, over all its chains: about 50 seconds of one core.
+inline constexpr double kWorkBudget = 5e10;
 
 class Workers {
  public:

@@ -113,9 +113,9 @@ TEST_CASE("each move leaves the enumerated posterior unchanged, and converges to
 
 TEST_CASE("the same test rejects a move with a wrong Hastings term") {
   const std::vector<Move> broken{
-      without_hastings_term<regrow_by_weights>,      without_hastings_term<regrow>,
-      without_hastings_term<regrow_branch>,          without_hastings_term<reshape>,
-      without_hastings_term<insert_or_delete>,       without_hastings_term<choose_leaf>,
+      without_hastings_term<regrow_by_weights>,       without_hastings_term<regrow>,
+      without_hastings_term<regrow_branch>,           without_hastings_term<reshape>,
+      without_hastings_term<insert_or_delete>,        without_hastings_term<choose_leaf>,
       without_hastings_term<guided_insert_or_delete>, without_hastings_term<insert_or_delete_many>};
   for (const bool dirichlet : {false, true}) {
     Trial trial(toy::cases()[0], dirichlet);
@@ -127,9 +127,14 @@ TEST_CASE("the same test rejects a move with a wrong Hastings term") {
 }
 
 TEST_CASE("sizes, counts and notes stay in step with large trees") {
-  const std::vector<Move> moves{
-      regrow,      regrow_branch,          reshape, swap_subtrees, insert_or_delete,
-      choose_leaf, guided_insert_or_delete, insert_or_delete_many};
+  const std::vector<Move> moves{regrow,
+                                regrow_branch,
+                                reshape,
+                                swap_subtrees,
+                                insert_or_delete,
+                                choose_leaf,
+                                guided_insert_or_delete,
+                                insert_or_delete_many};
   for (const toy::Case& problem : toy::cases()) {
     const Prior prior(problem.grammar, {.max_nodes = 200});
     const toy::DiceModel model(problem.grammar, {3}, 0.5);
