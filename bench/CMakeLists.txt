@@ -1,0 +1,2 @@
+add_executable(baseline baseline.cpp)
+gramarye_warnings(baseline)

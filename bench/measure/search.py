@@ -1,0 +1,89 @@
+"""Whether the default engine finds the right rule in large and in real tables."""
+
+import re
+import statistics
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from published.common import Result
+
+from measure.planted import plant
+from measure.rig import Rig, show
+
+SQUARES = [
+    f"{r}-{c}-square" for r in ("top", "middle", "bottom") for c in ("left", "middle", "right")
+]
+LINES = ("012", "345", "678", "036", "147", "258", "048", "246")
+
+
+def report(name: str, outcomes: Sequence[tuple[bool, bool, float]]) -> None:
+    right, converged, seconds = zip(*outcomes, strict=True)
+    counts = (f"{sum(flags)}/{len(outcomes)}" for flags in (right, converged))
+    show(name, *counts, f"{statistics.median(seconds):.1f}", f"{max(seconds):.1f}")
+
+
+def planted(rig: Rig) -> None:
+    """Each seed has a table and a rule of its own."""
+    show("", "top rule", "converged", "median s", "longest s")
+    for rows in (1_000, 100_000):
+        outcomes = []
+        for seed in rig.seeds(20):
+            table = plant(rig.scratch, rows, seed=seed)
+            done = rig.infer("rr_dnf", table.path, "--seed", seed)
+            result = done.result
+            found = table.matches(result["rules"][0]["formula"])
+            outcomes.append((found, result["converged"], done.seconds))
+        report(f"20 features x {rows:,} rows", outcomes)
+
+
+def has_the_eight_lines(result: Result) -> bool:
+    terms = result["rules"][0]["formula"].split(" or ")
+    found = sorted(sorted(re.findall(r'x\["(.*?)"\] == "(.)"', term)) for term in terms)
+    return found == sorted(sorted((SQUARES[int(at)], "x") for at in line) for line in LINES)
+
+
+def tables(rig: Rig) -> None:
+    if rig.data is None or not rig.data.is_dir():
+        print("  skipped: it needs a --data folder")
+        return
+    data = rig.data
+
+    def trial(
+        name: str, path: str, options: Sequence[object], right: Callable[[Result], bool]
+    ) -> None:
+        outcomes = []
+        for seed in rig.seeds(10):
+            done = rig.infer("rr_dnf", data / path, "--label", "class", *options, "--seed", seed)
+            result = done.result
+            outcomes.append((right(result), result["converged"], done.seconds))
+        report(name, outcomes)
+
+    def monks(number: int) -> tuple[str, Path]:
+        return "--test", data / f"monks/monks-{number}-test.csv"
+
+    strict = ("--set", "b=6")
+    show("", "solved", "converged", "median s", "longest s")
+    trial(
+        "tic-tac-toe: the eight lines",
+        "uci/tic-tac-toe.csv",
+        (*strict, "--positive", "positive"),
+        has_the_eight_lines,
+    )
+    trial(
+        "mushrooms: no error",
+        "uci/mushroom.csv",
+        (*strict, "--positive", "p"),
+        lambda result: result["rules"][0]["errors"] == 0,
+    )
+    trial(
+        "MONK's 1: 100% on the test set",
+        "monks/monks-1-train.csv",
+        (*strict, *monks(1)),
+        lambda result: result["test"]["accuracy"] == 1,
+    )
+    trial(
+        "MONK's 3: 97% on the test set",
+        "monks/monks-3-train.csv",
+        ("--set", "b=3", "--positive", 0, *monks(3)),
+        lambda result: result["test"]["accuracy"] >= 0.97,
+    )
