@@ -13,8 +13,20 @@
 namespace gramarye {
 namespace {
 
-/// A signal handler can reach nothing but a global.
-std::atomic<bool> interrupt_seen = false;
+/// When the first interrupt came, or zero. A signal handler can reach nothing but a global.
+std::atomic<std::chrono::steady_clock::duration> first_interrupt{};
+static_assert(decltype(first_interrupt)::is_always_lock_free);
+
+/// A second interrupt kills, unless it is an echo: `timeout` and the like signal both the process
+/// and its group.
+void on_interrupt(int signal) {
+  constexpr std::chrono::milliseconds kEcho{500};
+  const auto now = std::chrono::steady_clock::now().time_since_epoch();
+  std::chrono::steady_clock::duration first{};
+  if (first_interrupt.compare_exchange_strong(first, now) || now - first < kEcho) return;
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
 
 constexpr std::size_t kLineWidth = 76;
 
@@ -22,8 +34,8 @@ constexpr std::size_t kLineWidth = 76;
 
 Console::Console() {
   struct sigaction action{};
-  action.sa_handler = [](int) { interrupt_seen = true; };
-  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+  action.sa_handler = on_interrupt;
+  action.sa_flags = SA_RESTART;
   sigaction(SIGINT, &action, nullptr);
 }
 
@@ -31,7 +43,7 @@ Console::~Console() {
   if (drawn_) std::fprintf(stderr, "\r%*s\r", static_cast<int>(kLineWidth + 2), "");
 }
 
-bool Console::interrupted() { return interrupt_seen.load(std::memory_order_relaxed); }
+bool Console::interrupted() { return first_interrupt.load(std::memory_order_relaxed).count() != 0; }
 
 Monitor Console::monitor() {
   Monitor monitor{.interrupted = interrupted};

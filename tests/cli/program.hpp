@@ -48,6 +48,7 @@ class Program {
   }
 
   /// Sends Ctrl-C once the program has its handler in place, which is when a run starts.
+  /// It comes twice in quick succession, as it does from `timeout`.
   void interrupt() const {
     for (bool ready = false; !ready; usleep(20'000)) {
       std::ifstream status("/proc/" + std::to_string(process_) + "/status");
@@ -57,6 +58,8 @@ class Program {
         ready = (std::stoull(line.substr(7), nullptr, 16) >> (SIGINT - 1) & 1U) != 0;
       }
     }
+    kill(process_, SIGINT);
+    usleep(2000);
     kill(process_, SIGINT);
   }
 
