@@ -58,8 +58,18 @@ std::optional<Tables> read_tables(const Arguments& arguments) {
   return tables;
 }
 
+void check_order(const Arguments& arguments) {
+  std::error_code absent;
+  const std::string data = arguments.data.value_or("");
+  if (data.ends_with(".gram") || (find_preset(data) && !fs::exists(data, absent))) {
+    throw InputError(fmt::format("{} is a grammar, but stands in the place of DATA", quote(data)),
+                     "the grammar comes first, then the table");
+  }
+}
+
 /// The problem's own warnings come at once, since they may make a long run pointless.
 Problem prepare(const Arguments& arguments, LabelUse label_use) {
+  check_order(arguments);
   GrammarRequest grammar = open_grammar(arguments.grammar);
   grammar.plugin_files = arguments.plugins;
   grammar.plugin_folders = plugin_folders();

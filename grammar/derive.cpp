@@ -70,8 +70,9 @@ std::vector<DerivationClass> derive_formula(const Grammar& grammar, std::string_
   const Nonterminal& start = grammar.nonterminals[kStart];
   throw InputError(
       parsed.place,
-      "the grammar cannot derive this formula: it has the parts, but does not combine them so",
-      fmt::format("order and brackets matter, and a formula begins with a production such as `{}`",
+      "the grammar cannot derive this formula: it has the leaves, but does not combine them so",
+      fmt::format("operators, order and brackets matter, and a formula begins with a production "
+                  "such as `{}`",
                   print_production(grammar, start.last - 1)));
 }
 

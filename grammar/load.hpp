@@ -61,6 +61,13 @@ struct Needs {
     Type type;
   };
   std::vector<Column> columns;
+  /// Each call of an unknown function on two objects, and each name given to `related`.
+  struct Relation {
+    std::string name;
+    Place place;
+  };
+  std::vector<Relation> relations;
+  bool lists_relations = false;
   bool scenes = false;
   /// Whether it runs over `features`, `categorical`, or `numeric` or `ordered`.
   bool categorical = false;

@@ -32,6 +32,12 @@ class Guesser {
       const Kind kind = kinds_[root(named('.' + column.name))].value_or(Kind::integer);
       column.type.kind = kind <= Kind::text ? kind : Kind::integer;
     }
+    for (const auto& [call, args] : unknown_calls_) {
+      const auto is_object = [&](Slot slot) { return kinds_[root(slot)] == Kind::object; };
+      if (args.size() == 2 && std::ranges::all_of(args, is_object)) {
+        needs_.relations.push_back({call->name, call->place});
+      }
+    }
     return std::move(needs_);
   }
 
@@ -112,6 +118,7 @@ class Guesser {
         needs_.categorical || word.name == "features" || word.name == "categorical";
     needs_.numeric = needs_.numeric || word.name == "features" || word.name == "numeric" ||
                      word.name == "ordered";
+    needs_.lists_relations = needs_.lists_relations || word.name == "relations";
     return local(word.name);
   }
 
@@ -132,7 +139,13 @@ class Guesser {
     const auto function = std::ranges::find_if(functions_, [&](const FunctionInfo& info) {
       return info.name == call.name && info.parameters.size() == args.size();
     });
-    if (function == functions_.end()) return fresh();
+    if (function == functions_.end()) {
+      if (!contains(kBuiltInCalls, call.name)) unknown_calls_.emplace_back(&call, args);
+      return fresh();
+    }
+    if (call.name == "related" && is_a(call.args[0].type, Kind::text)) {
+      needs_.relations.push_back({call.args[0].value.text, call.place});
+    }
     for (std::size_t i = 0; i < args.size(); ++i)
       unify(args[i], fresh(function->parameters[i].kind));
     return fresh(function->result.kind);
@@ -201,6 +214,7 @@ class Guesser {
   std::vector<Slot> parents_;
   std::vector<std::optional<Kind>> kinds_;
   std::vector<std::pair<Slot, Kind>> leanings_;
+  std::vector<std::pair<const Expr*, std::vector<Slot>>> unknown_calls_;
 };
 
 }  // namespace

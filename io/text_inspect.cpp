@@ -20,8 +20,9 @@ std::string describe_group(const CheckResult::Group& group) {
 
 std::string describe_size(const CheckResult& result) {
   if (result.expected_size) {
-    return std::isfinite(*result.expected_size) ? fmt::format("{:.4g} nodes", *result.expected_size)
-                                                : "infinite";
+    if (!std::isfinite(*result.expected_size)) return "infinite";
+    const std::string size = fmt::format("{:.4g}", *result.expected_size);
+    return size + (size == "1" ? " node" : " nodes");
   }
   if (result.groups.empty()) return "finite";
   return "a Dirichlet prior gives recursion a heavy tail, so the size limit is part of the model";
@@ -76,8 +77,10 @@ std::string to_text(const CheckResult& result) {
   }
   grid.add({"Expected size", describe_size(result)});
   grid.add({"Over the size limit", with_error(result.beyond_limit) + " of the prior"});
-  grid.add({"Constant rules", fmt::format("{} of the prior, from {} draws",
-                                          with_error(result.constant_rules), result.draws)});
+  if (result.constant_rules) {
+    grid.add({"Constant rules", fmt::format("{} of the prior, from {} draws",
+                                            with_error(*result.constant_rules), result.draws)});
+  }
   const std::string verdict =
       result.warnings.empty()
           ? "No errors or warnings."

@@ -87,15 +87,19 @@ std::string with_error(const Estimate& estimate) {
   return fmt::format("{:.3f} ± {:.3f}", estimate.value, std::max(estimate.mcse, 0.001));
 }
 
-std::string percent(double fraction) {
-  const bool near_end = (fraction > 0 && fraction < 0.01) || (fraction > 0.99 && fraction < 1);
-  return fmt::format("{:.{}f}%", 100 * fraction, near_end ? 1 : 0);
+std::string percent(double fraction, int decimals) {
+  // Only none shows as 0% and only all as 100%, give or take the rounding of a sum.
+  constexpr double kRounding = 1e-9;
+  const double margin = std::min(fraction, 1 - fraction);
+  if (margin > kRounding && margin < 0.001) return fraction < 0.5 ? "<0.1%" : ">99.9%";
+  if (margin > kRounding && margin < 0.01) decimals = 1;
+  return fmt::format("{:.{}f}%", 100 * fraction, decimals);
 }
 
 std::string describe_scores(const Scores& scores) {
   const std::string rows = counted(scores.rows, "row");
   if (scores.rmse) return fmt::format("RMSE {:.4g} on {}", *scores.rmse, rows);
-  return fmt::format("accuracy {:.1f}%, log loss {:.3f} on {}", 100 * *scores.accuracy,
+  return fmt::format("accuracy {}, log loss {:.3f} on {}", percent(*scores.accuracy, 1),
                      *scores.log_loss, rows);
 }
 

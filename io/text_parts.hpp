@@ -16,7 +16,7 @@ Grid setup_grid(const Setup& setup);
 
 /// "0.792 ± 0.002", or the value alone if it is exact.
 std::string with_error(const Estimate& estimate);
-std::string percent(double fraction);
+std::string percent(double fraction, int decimals = 0);
 std::string describe_scores(const Scores& scores);
 std::string describe_stop(Stop stop, bool converged);
 

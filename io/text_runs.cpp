@@ -25,7 +25,8 @@ Lines summary(const InferResult& result) {
   std::string run = fmt::format("{}, ", name_of(outcome.engine));
   if (result.runs.size() > 1) run += counted(result.runs.size(), "run") + ", ";
   if (outcome.engine != Engine::exact) {
-    run += fmt::format("{} steps, seed {}, ", outcome.steps, result.request.settings.seed);
+    run +=
+        fmt::format("{}, seed {}, ", counted(outcome.steps, "step"), result.request.settings.seed);
   }
   grid.add({"Engine", fmt::format("{}{:.2f} s: {}", run, result.seconds,
                                   describe_stop(outcome.stop, outcome.converged))});

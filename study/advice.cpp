@@ -33,7 +33,7 @@ std::string_view how_it_stopped(Stop stop) {
 std::string how_to_go_on(Stop stop, const RunSettings& settings) {
   switch (stop) {
     case Stop::steps:
-      return "raise --steps, or leave it out to run until the errors are small";
+      return "raise --steps or leave it out";
     case Stop::time_limit:
       return "raise --time-limit";
     case Stop::interrupted:
@@ -43,17 +43,22 @@ std::string how_to_go_on(Stop stop, const RunSettings& settings) {
   }
 }
 
-std::string disagreement_warning(const Posterior& posterior, const RunSettings& settings) {
+std::string disagreement_warning(const Problem& problem, const Posterior& posterior,
+                                 const RunSettings& settings) {
   const auto rhat = posterior.diagnostics.rhat;
   const std::string measure =
       rhat && std::isfinite(*rhat) ? fmt::format(" (R-hat {:.2f})", *rhat) : "";
-  return advise(fmt::format("the chains disagree{}: they may be stuck on different rules, so the "
-                            "answer and its standard errors cannot be trusted",
-                            measure),
-                posterior.engine == Engine::mcmc
-                    ? "leave out --engine mcmc: the default engine moves between rules more easily"
-                    : how_to_go_on(posterior.stop, settings) +
-                          ", or make the likelihood less strict, as with a lower b");
+  const std::string cause =
+      posterior.engine == Engine::smc
+          ? "a few populations carry all the weight"
+          : fmt::format("the chains disagree{}: they may be stuck on different rules", measure);
+  std::string hint = how_to_go_on(posterior.stop, settings);
+  if (posterior.engine == Engine::mcmc) {
+    hint = "leave out --engine mcmc: the default engine moves between rules more easily";
+  } else if (problem.likelihood.name == "outlier") {
+    hint += ", or make the likelihood less strict with a lower b";
+  }
+  return advise(cause + ", so the answer and its standard errors cannot be trusted", hint);
 }
 
 std::string distinct_warning(const Diagnostics& diagnostics) {
@@ -96,11 +101,23 @@ std::optional<std::string> growth_warning(const Problem& problem) {
                       : fmt::format("lower the weight (`@`) of {}", list_some(culprits)));
 }
 
-std::string unconverged_warning(Stop stop, double largest_mcse, const RunSettings& settings) {
+std::string_view leniency_hint(const Problem& problem) {
+  if (problem.labels.task == Task::real) {
+    return "see to missing cells and divisions by zero: a rule needs a value on each labelled row";
+  }
+  return problem.likelihood.name == "outlier"
+             ? "allow for wrong labels with a finite b, as in --set b=6"
+             : "allow for noise in the likelihood's parameters, with --set";
+}
+
+std::string unconverged_warning(const Problem& problem, Stop stop, double largest_mcse,
+                                const RunSettings& settings) {
+  const std::string_view unit =
+      problem.labels.task == Task::real ? " of the labels' standard deviation" : "";
   const std::string state =
       std::isfinite(largest_mcse) && largest_mcse > settings.tolerance
-          ? fmt::format("with standard errors up to {:.2g}, above the tolerance of {:g}",
-                        largest_mcse, settings.tolerance)
+          ? fmt::format("with standard errors up to {:.2g}{}, above the tolerance of {:g}",
+                        largest_mcse, unit, settings.tolerance)
           : "before the standard errors could be trusted";
   return advise(fmt::format("not converged: {} {}", how_it_stopped(stop), state),
                 how_to_go_on(stop, settings));
@@ -113,16 +130,18 @@ std::vector<std::string> run_warnings(const Problem& problem, const RunSettings&
         fmt::format("no valid rule was found: every rule tried before {} makes the data "
                     "impossible, though a valid one may exist",
                     how_it_stopped(posterior.stop)),
-        how_to_go_on(posterior.stop, settings) + ", or allow for wrong labels, as with --set b=6")};
+        fmt::format("{}, or {}", how_to_go_on(posterior.stop, settings), leniency_hint(problem)))};
   }
   if (problem.analysis.derivations == 1) return {};
   const Diagnostics& diagnostics = posterior.diagnostics;
   std::vector<std::string> warnings;
   if (!posterior.converged &&
       (diagnostics.chains_agree || diagnostics.largest_mcse > settings.tolerance)) {
-    warnings.push_back(unconverged_warning(posterior.stop, diagnostics.largest_mcse, settings));
+    warnings.push_back(
+        unconverged_warning(problem, posterior.stop, diagnostics.largest_mcse, settings));
   }
-  if (!diagnostics.chains_agree) warnings.push_back(disagreement_warning(posterior, settings));
+  if (!diagnostics.chains_agree)
+    warnings.push_back(disagreement_warning(problem, posterior, settings));
   if (!posterior.log_evidence && !diagnostics.evidence_reliable) {
     warnings.push_back(advise(
         "there is no log evidence: no rule travelled from the prior to the posterior and back, and "

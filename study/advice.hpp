@@ -15,7 +15,11 @@ namespace gramarye {
 std::optional<std::string> growth_warning(const Problem& problem);
 
 /// For a run that stopped before its standard errors were within the tolerance.
-std::string unconverged_warning(Stop stop, double largest_mcse, const RunSettings& settings);
+std::string unconverged_warning(const Problem& problem, Stop stop, double largest_mcse,
+                                const RunSettings& settings);
+
+/// What to try when no rule makes the data possible.
+std::string_view leniency_hint(const Problem& problem);
 
 std::vector<std::string> run_warnings(const Problem& problem, const RunSettings& settings,
                                       const Posterior& posterior);

@@ -22,6 +22,7 @@ struct CurveRun {
 CurveRun run_target(const Problem& problem, const Target& target, Schedule& schedule) {
   const Data& data = problem.data;
   CurveRun run{make_target_model(problem, target, data.examples, data.rows.objects)};
+  refuse_if_ruled_out(problem, run.model);
   const TableModel& model = *run.model.model;
   std::vector<std::vector<std::size_t>> wanted(model.trials() + 1);
   for (const Observation& example : data.examples) {
@@ -69,7 +70,7 @@ void add_trials(const Problem& problem, std::span<const CurveRun> runs, CurveRes
   }
 }
 
-void add_warnings(std::span<const CurveRun> runs, CurveResult& result) {
+void add_warnings(const Problem& problem, std::span<const CurveRun> runs, CurveResult& result) {
   std::size_t point = 0;
   while (point <= result.trials.size() && evidence_at(runs, point)) ++point;
   const bool cut_short = result.stop == Stop::interrupted || result.stop == Stop::time_limit;
@@ -78,10 +79,10 @@ void add_warnings(std::span<const CurveRun> runs, CurveResult& result) {
     result.warnings.push_back(describe(
         {},
         fmt::format("no valid rule was found for trials 1 to {}, so the curve ends there", point),
-        "allow for wrong labels, as with --set b=6"));
+        leniency_hint(problem)));
   } else if (!result.converged) {
     result.warnings.push_back(
-        unconverged_warning(result.stop, result.largest_mcse, result.request.settings));
+        unconverged_warning(problem, result.stop, result.largest_mcse, result.request.settings));
   }
 }
 
@@ -108,7 +109,7 @@ CurveResult learning_curve(const Problem& problem, const CurveRequest& request,
     result.largest_mcse = std::max(result.largest_mcse, curve.largest_mcse);
   }
   add_trials(problem, runs, result);
-  add_warnings(runs, result);
+  add_warnings(problem, runs, result);
   result.scores = score_predictions(result.predictions);
   result.seconds = schedule.seconds();
   return result;

@@ -7,6 +7,7 @@
 
 #include "core/prior.hpp"
 #include "study/advice.hpp"
+#include "study/cells.hpp"
 #include "study/probes.hpp"
 
 namespace gramarye {
@@ -124,6 +125,14 @@ void add_rules(const Problem& problem, std::span<const Run> runs, InferResult& r
   result.merged_rules_mass = finish_list(result.merged_rules, top, posteriors);
 }
 
+void warn_of_unscored(const std::optional<Scores>& scores, std::string_view kind,
+                      InferResult& result) {
+  if (!scores || scores->unscored == 0) return;
+  result.warnings.push_back(
+      fmt::format("the {} score leaves out {} with no prediction, so it may flatter the rules",
+                  kind, counted(scores->unscored, "labelled row")));
+}
+
 /// Finds a name that will not do before the run rather than after it.
 void check_rule_name(const Problem& problem, const std::string& name) {
   if (problem.labels.task == Task::one_vs_rest) {
@@ -150,6 +159,7 @@ InferResult summarise_runs(const Problem& problem, const InferRequest& request,
   add_predictions(result.predictions, problem, runs, table,
                   problem.data.test ? problem.labels.test : problem.labels.data, rows);
   if (problem.data.test) result.test_scores = score_predictions(result.predictions);
+  warn_of_unscored(result.test_scores, "test", result);
   return result;
 }
 
@@ -169,6 +179,7 @@ InferResult infer(const Problem& problem, const InferRequest& request, const Mon
   if (request.folds) {
     const auto& validation =
         result.cross_validation.emplace(cross_validate(problem, targets, folds, schedule));
+    warn_of_unscored(validation.scores, "held-out", result);
     if (validation.converged < validation.folds) {
       result.warnings.push_back(describe(
           {},

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "core/log_sum.hpp"
+#include "study/outputs.hpp"
 #include "study/probes.hpp"
 
 namespace gramarye {
@@ -23,32 +24,7 @@ bool is_constant(RuleRunner& runner, const Derivation& rule, std::span<const Val
   });
 }
 
-void collect_texts(const Expr& expr, std::vector<std::string>& texts) {
-  if (expr.op == Op::literal && expr.value.type == Type{Kind::text})
-    texts.push_back(expr.value.text);
-  for (const Expr& arg : expr.args) collect_texts(arg, texts);
-}
-
-/// The texts that a rule can give, so that its values can be told apart.
-std::vector<Value> possible_texts(const Problem& problem) {
-  if (problem.grammar.nonterminals[kStart].type.kind != Kind::text) return {};
-  std::vector<std::string> texts;
-  for (const Production& production : problem.grammar.productions) {
-    collect_texts(production.meaning, texts);
-  }
-  for (const Feature& feature : problem.data.rows.objects.features) {
-    texts.insert(texts.end(), feature.texts.begin(), feature.texts.end());
-  }
-  std::ranges::sort(texts);
-  texts.erase(std::unique(texts.begin(), texts.end()), texts.end());
-  std::vector<Value> values(texts.size());
-  std::ranges::transform(texts, values.begin(), text_value);
-  return values;
-}
-
-void measure_prior(const Problem& problem, std::uint64_t seed, CheckResult& result) {
-  const PriorDraws draws = draw_from_prior(problem.grammar, problem.prior, kCheckDraws, seed);
-  result.beyond_limit = draws.beyond_limit;
+void count_constant_rules(const Problem& problem, const PriorDraws& draws, CheckResult& result) {
   const std::optional<Objects> made = make_probes(problem);
   const Objects& probes = made ? *made : problem.data.rows.objects;
   RuleRunner runner(problem.grammar, *problem.registry, probes);
@@ -63,7 +39,7 @@ void measure_prior(const Problem& problem, std::uint64_t seed, CheckResult& resu
   }
   const auto count = static_cast<double>(result.draws);
   const double share = constant / count;
-  result.constant_rules = {share, std::sqrt(share * (1 - share) / count)};
+  result.constant_rules = Estimate{share, std::sqrt(share * (1 - share) / count)};
 }
 
 CheckResult::Group name_group(const Grammar& grammar, const RecursiveGroup& group) {
@@ -144,7 +120,17 @@ CheckResult check_problem(const Problem& problem, std::uint64_t seed) {
     make_target_model(problem, targets_of(problem, false)[0], problem.data.examples,
                       problem.data.rows.objects);
   }
-  measure_prior(problem, seed, result);
+  const PriorDraws draws = draw_from_prior(grammar, problem.prior, kCheckDraws, seed);
+  result.beyond_limit = draws.beyond_limit;
+  try {
+    count_constant_rules(problem, draws, result);
+  } catch (const InputError& error) {
+    // A plugin may refuse made-up cells, which is no fault of the grammar's.
+    if (!problem.stand_in) throw;
+    result.warnings.push_back(
+        describe({}, fmt::format("the rules cannot be run on a made-up table: {}", error.what()),
+                 "give DATA for a full check"));
+  }
   return result;
 }
 

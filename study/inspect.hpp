@@ -59,7 +59,7 @@ struct CheckResult {
   std::optional<double> expected_size;
   /// Shares of the prior, from `draws` draws. The second is within the size limit.
   Estimate beyond_limit;
-  Estimate constant_rules;
+  std::optional<Estimate> constant_rules;
   std::size_t draws = 0;
   std::vector<std::string> warnings;
 };

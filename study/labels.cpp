@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <limits>
 #include <map>
 
@@ -190,6 +191,22 @@ std::optional<std::string> lone_class_warning(const LabelColumn& source, const L
                   "correct it if it is a slip");
 }
 
+/// Boolean rules would take each measurement for a class.
+std::optional<std::string> measurement_warning(const std::vector<std::string>& classes) {
+  bool fractions = false;
+  for (const std::string& name : classes) {
+    const auto number = parse_number(name) ? parse_number(name) : parse_number(name, ',');
+    if (!number) return std::nullopt;
+    fractions = fractions || *number != std::floor(*number);
+  }
+  if (!fractions) return std::nullopt;
+  return describe({},
+                  fmt::format("the labels look like measurements, but each of the {} values is "
+                              "learned as a class of its own",
+                              classes.size()),
+                  "to predict a number, use the preset `regression` or a `gaussian` likelihood");
+}
+
 /// Numbers by value, then words, so that the order of the rows does not matter.
 void sort_classes(std::vector<std::string>& classes) {
   std::ranges::sort(classes, {}, [](const std::string& name) {
@@ -233,6 +250,7 @@ Labels code_labels(const LabelColumn& data, const LabelColumn& test, Output outp
   labels.data = code_classes(data, seen, warnings);
   labels.test = code_classes(test, seen, warnings);
   auto warning = stray_word_warning(*data.table, *data.column, "it is a class of its own");
+  if (!warning && boolean) warning = measurement_warning(seen);
   if (!warning && boolean) warning = lone_class_warning(data, labels);
   if (warning) warnings.push_back(std::move(*warning));
   return labels;

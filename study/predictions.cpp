@@ -121,13 +121,17 @@ void add_predictions(Predictions& predictions, const Problem& problem, std::span
 }
 
 std::optional<Scores> score_predictions(const Predictions& predictions) {
-  std::size_t rows = 0;
+  Scores scores;
   double right = 0;
   double loss = 0;
   for (std::size_t row = 0; row < predictions.size(); ++row) {
     const double label = predictions.observed[row];
-    if (std::isnan(label) || !predictions.known(row)) continue;
-    ++rows;
+    if (std::isnan(label)) continue;
+    if (!predictions.known(row)) {
+      ++scores.unscored;
+      continue;
+    }
+    ++scores.rows;
     if (predictions.task == Task::real) {
       loss += std::pow(predictions.of(row)[0].value - label, 2);
     } else {
@@ -135,10 +139,15 @@ std::optional<Scores> score_predictions(const Predictions& predictions) {
       loss -= std::log(std::max(predictions.probability(row, label).value, kLeastProbability));
     }
   }
-  if (rows == 0) return std::nullopt;
-  const auto count = static_cast<double>(rows);
-  if (predictions.task == Task::real) return Scores{.rows = rows, .rmse = std::sqrt(loss / count)};
-  return Scores{.rows = rows, .accuracy = right / count, .log_loss = loss / count};
+  if (scores.rows == 0) return std::nullopt;
+  const auto count = static_cast<double>(scores.rows);
+  if (predictions.task == Task::real) {
+    scores.rmse = std::sqrt(loss / count);
+  } else {
+    scores.accuracy = right / count;
+    scores.log_loss = loss / count;
+  }
+  return scores;
 }
 
 }  // namespace gramarye

@@ -57,6 +57,8 @@ void add_predictions(Predictions& predictions, const Problem& problem, std::span
 struct Scores {
   /// The labelled rows that have a prediction.
   std::size_t rows = 0;
+  /// Those that have none, and so do not count.
+  std::size_t unscored = 0;
   std::optional<double> accuracy;
   std::optional<double> log_loss;
   std::optional<double> rmse;

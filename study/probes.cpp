@@ -4,6 +4,7 @@
 
 #include "core/random.hpp"
 #include "study/features.hpp"
+#include "study/meanings.hpp"
 
 namespace gramarye {
 namespace {
@@ -11,18 +12,6 @@ namespace {
 constexpr std::size_t kMostProbes = 4096;
 constexpr std::size_t kSceneProbes = 512;
 constexpr std::uint32_t kLargestMadeUpScene = 6;
-
-template <class Test>
-bool any_node(const Expr& expr, Test test) {
-  return test(expr) ||
-         std::ranges::any_of(expr.args, [&](const Expr& arg) { return any_node(arg, test); });
-}
-
-bool uses(const Grammar& grammar, Op op) {
-  return std::ranges::any_of(grammar.productions, [&](const Production& production) {
-    return any_node(production.meaning, [&](const Expr& expr) { return expr.op == op; });
-  });
-}
 
 /// Grows a table that has the data's features and levels.
 class Builder {

@@ -9,6 +9,7 @@
 #include "study/advice.hpp"
 #include "study/cells.hpp"
 #include "study/features.hpp"
+#include "study/outputs.hpp"
 #include "study/stand_in.hpp"
 
 namespace gramarye {
@@ -63,6 +64,27 @@ void warn_of_identifiers(Problem& problem, const Needs& needs, const DataOptions
   }
 }
 
+void miss_relations(const Needs& needs, std::vector<std::string>& warnings) {
+  constexpr std::string_view kHint = "list the related pairs in a file, and pass --relations FILE";
+  if (!needs.relations.empty()) {
+    const auto& [name, place] = needs.relations.front();
+    throw InputError(place, fmt::format("there is no relation {}", quote(name)), kHint);
+  }
+  if (needs.lists_relations) {
+    warnings.push_back(describe({}, "the grammar uses `relations`, but there are none", kHint));
+  }
+}
+
+/// Only an expanded grammar shows the values that it compares columns with, so a draft comes first.
+Tables fitting_stand_in(const Problem& problem, const Needs& needs, DataOptions& options) {
+  Tables draft = make_stand_in(needs, {}, options);
+  std::vector<std::string> unheeded;
+  const Data data = prepare_data(draft, options, unheeded);
+  const Vocabulary vocabulary =
+      make_vocabulary(data.rows.objects, *problem.registry, options.max_thresholds);
+  return make_stand_in(needs, expand(problem.document, vocabulary).grammar, options);
+}
+
 LabelColumn label_column(const Table& table, const Reading& reading) {
   return {&table, reading.label ? find_column(table, *reading.label) : std::nullopt};
 }
@@ -83,12 +105,13 @@ Problem prepare_problem(ProblemRequest request) {
   const Needs needs =
       guess_needs(problem.document, make_vocabulary({}, *problem.registry, 1).functions);
   problem.stand_in = !request.tables;
-  Tables tables =
-      problem.stand_in ? make_stand_in(needs, request.options) : std::move(*request.tables);
+  Tables tables = problem.stand_in ? fitting_stand_in(problem, needs, request.options)
+                                   : std::move(*request.tables);
   if (request.label_use == LabelUse::required && !request.options.label) {
     require_column(tables.data, "label", "to take the labels from",
                    "Name the label column with --label.");
   }
+  if (!tables.relations) miss_relations(needs, problem.warnings);
   problem.data = prepare_data(tables, request.options, problem.warnings);
   if (!problem.stand_in) warn_of_identifiers(problem, needs, request.options);
   expand_grammar(problem, request.options.max_thresholds);
@@ -103,6 +126,7 @@ Problem prepare_problem(ProblemRequest request) {
       label_column(tables.data, problem.data.reading),
       tables.test ? label_column(*tables.test, *problem.data.test_reading) : LabelColumn{}, output,
       rule, request.options.labels, problem.warnings);
+  match_labels_to_rules(problem);
   return problem;
 }
 

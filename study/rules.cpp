@@ -44,6 +44,13 @@ bool simpler(const WeightedTree& a, const WeightedTree& b) {
   return a.derivation < b.derivation;
 }
 
+/// Probes can miss the few rows of a large table on which two rules differ, but scores cannot.
+bool score_alike(const WeightedTree& a, const WeightedTree& b) {
+  constexpr double kRounding = 1e-9;
+  return std::abs(a.log_likelihood - b.log_likelihood) <=
+         kRounding * (1 + std::abs(a.log_likelihood));
+}
+
 }  // namespace
 
 void rank_rules(std::vector<Rule>& rules, std::size_t top) {
@@ -93,12 +100,16 @@ std::vector<Rule> merged_rules(const Problem& problem, const Posterior& posterio
     double probability;
   };
   std::vector<Meaning> meanings;
-  std::unordered_map<std::uint64_t, std::size_t> index;
+  std::unordered_map<std::uint64_t, std::vector<std::size_t>> index;
   const auto add = [&](const WeightedTree& tree, double probability) {
-    const auto [entry, fresh] =
-        index.try_emplace(runner.fingerprint(tree.derivation), index.size());
-    if (fresh) meanings.push_back({&tree, 0});
-    Meaning& meaning = meanings[entry->second];
+    std::vector<std::size_t>& alike = index[runner.fingerprint(tree.derivation)];
+    auto same = std::ranges::find_if(
+        alike, [&](std::size_t i) { return score_alike(*meanings[i].simplest, tree); });
+    if (same == alike.end()) {
+      same = alike.insert(same, meanings.size());
+      meanings.push_back({&tree, 0});
+    }
+    Meaning& meaning = meanings[*same];
     meaning.probability += probability;
     if (simpler(tree, *meaning.simplest)) meaning.simplest = &tree;
   };

@@ -8,6 +8,7 @@
 
 #include "core/log_sum.hpp"
 #include "core/random.hpp"
+#include "study/advice.hpp"
 #include "study/cells.hpp"
 
 namespace gramarye {
@@ -31,7 +32,10 @@ std::optional<std::pair<std::size_t, std::size_t>> find_conflict(const Objects& 
 [[noreturn]] void report_impossible(const Problem& problem, const Observations& observations) {
   const Rows& rows = problem.data.rows;
   std::string cause = "no rule of the grammar within the size limit fits every label";
-  if (const auto conflict = find_conflict(rows.objects, observations)) {
+  // Numbers may differ between like rows, since their likelihood always allows for noise.
+  const auto conflict =
+      problem.labels.task == Task::real ? std::nullopt : find_conflict(rows.objects, observations);
+  if (conflict) {
     const auto name = [&](std::size_t row) {
       const std::string number = std::to_string(rows.positions[row] + 1);
       return rows.name(row) == number ? number
@@ -42,9 +46,7 @@ std::optional<std::pair<std::size_t, std::size_t>> find_conflict(const Objects& 
   }
   throw InputError(fmt::format("{}: the data are impossible under the likelihood `{}`: {}",
                                problem.data.reading.name, problem.likelihood.name, cause),
-                   problem.likelihood.name == "outlier"
-                       ? "allow for wrong labels with a finite b, as in --set b=6"
-                       : "allow for noise in the likelihood's parameters, with --set");
+                   leniency_hint(problem));
 }
 
 }  // namespace
@@ -78,6 +80,12 @@ TargetModel make_target_model(const Problem& problem, const Target& target,
   auto model = make_model({problem.grammar, *problem.registry, problem.likelihood,
                            problem.data.rows.objects, *observations, predicted});
   return {std::move(observations), std::move(model)};
+}
+
+void refuse_if_ruled_out(const Problem& problem, const TargetModel& made) {
+  if (!is_possible(made.model->evaluator(made.model->trials())->ceiling())) {
+    report_impossible(problem, *made.observations);
+  }
 }
 
 Schedule::Schedule(const RunSettings& settings, Monitor monitor, std::size_t runs)
@@ -115,11 +123,8 @@ std::vector<Run> run_targets(const Problem& problem, std::span<const Target> tar
   std::vector<Run> runs;
   for (const Target& target : targets) {
     Run run{target, make_target_model(problem, target, examples, predicted)};
+    refuse_if_ruled_out(problem, run.model);
     const TableModel& model = *run.model.model;
-    // A sampler could only search in vain for what the likelihood rules out beforehand.
-    if (!is_possible(model.evaluator(model.trials())->ceiling())) {
-      report_impossible(problem, *run.model.observations);
-    }
     const Schedule::Slot slot = schedule.next();
     Posterior& posterior = run.posterior;
     posterior = run_engine(problem.grammar, problem.prior, model, slot.settings, slot.monitor);

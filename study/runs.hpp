@@ -32,6 +32,9 @@ struct TargetModel {
 TargetModel make_target_model(const Problem& problem, const Target& target,
                               std::span<const Observation> examples, const Objects& predicted);
 
+/// Throws InputError if the likelihood allows no rule at all, which a sampler would seek in vain.
+void refuse_if_ruled_out(const Problem& problem, const TargetModel& made);
+
 class Schedule {
  public:
   Schedule(const RunSettings& settings, Monitor monitor, std::size_t runs);

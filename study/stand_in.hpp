@@ -6,7 +6,8 @@
 
 namespace gramarye {
 
-/// Replaces `options` with those that suit the table.
-Tables make_stand_in(const Needs& needs, DataOptions& options);
+/// A column has the values that `draft` compares it with. Replaces `options` with those that suit
+/// the table.
+Tables make_stand_in(const Needs& needs, const Grammar& draft, DataOptions& options);
 
 }  // namespace gramarye

@@ -81,6 +81,8 @@ TEST_CASE("bad usage and input exit with 2 and name the place") {
       {{"infer", "rr_dnf", data, "--save-rule", "dax=" + data}, "would overwrite"},
       {{"infer", "rr_dnf", data, "--save-rule", "not=" + scratch.path("x")}, "cannot name a rule"},
       {{"infer", "rr_dnf"}, "DATA"},
+      {{"infer", data, "rr_dnf"}, "the grammar comes first"},
+      {{"infer", data, scratch.path("g.gram")}, "the grammar comes first"},
       {{"score", "rr_dnf", data, "not x.a == 1"}, ":1:1:"},
       {{"presets", "rr_dfn"}, "did you mean `rr_dnf`?"},
       {{"infre"}, "did you mean `infer`?"},
@@ -136,11 +138,13 @@ TEST_CASE("fixed weights that make infinite trees are told at load") {
 }
 
 TEST_CASE("an object with both labels is impossible without noise") {
-  const Finished finished =
-      run({"infer", "rr_dnf", "-", "--set", "b=inf"}, "id,a,label\np,0,1\nq,1,0\nr,0,0\n");
-  CHECK(finished.status == 2);
-  CHECK(contains(finished.err, "impossible"));
-  CHECK(contains(finished.err, "rows 1 (`p`) and 3 (`r`)"));
+  for (const char* command : {"infer", "curve"}) {
+    const Finished finished =
+        run({command, "rr_dnf", "-", "--set", "b=inf"}, "id,a,label\np,0,1\nq,1,0\nr,0,0\n");
+    CHECK(finished.status == 2);
+    CHECK(contains(finished.err, "impossible"));
+    CHECK(contains(finished.err, "rows 1 (`p`) and 3 (`r`)"));
+  }
 }
 
 TEST_CASE("parity without noise: a valid rule, or word that there was none") {
@@ -270,6 +274,12 @@ TEST_CASE("a shipped plugin is found beside the program") {
   CHECK(!run_json({"sample", source_file("examples/patterns/strings.gram"),
                    source_file("examples/patterns/strings.csv")})["draws"]
              .empty());
+}
+
+TEST_CASE("a plugin that refuses made-up cells does not fail a check") {
+  const Json result = run_json({"check", source_file("examples/taxonomy/words.gram")});
+  CHECK(result["constant_mass"].is_null());
+  CHECK(warns(result, "give DATA"));
 }
 
 TEST_CASE("the terminal result shows each part, and no control character of the user's") {

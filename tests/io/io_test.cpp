@@ -5,6 +5,7 @@
 #include "io/grammar_files.hpp"
 #include "io/grid.hpp"
 #include "io/read_table.hpp"
+#include "io/text_parts.hpp"
 #include "scratch.hpp"
 
 namespace gramarye {
@@ -165,6 +166,15 @@ TEST_CASE("terminal text is aligned and carries no control characters") {
   grid.add({"größe", "1"});
   grid.add({"色", "100"});
   CHECK(grid.lines() == Lines{"größe    1", "色     100"});
+}
+
+TEST_CASE("only all shows as 100%, and only none as 0%") {
+  const std::vector<std::pair<double, std::string>> cases = {
+      {0, "0%"},    {1e-4, "<0.1%"},    {0.004, "0.4%"},
+      {0.5, "50%"}, {0.9999, ">99.9%"}, {1 - 1e-15, "100%"}};
+  for (const auto& [fraction, text] : cases) CHECK(percent(fraction) == text);
+  CHECK(describe_scores({.rows = 8000, .accuracy = 7999.0 / 8000, .log_loss = 0})
+            .starts_with("accuracy >99.9%"));
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <doctest/doctest.h>
 #include <fmt/format.h>
 
+#include "study/advice.hpp"
 #include "study/curve.hpp"
 #include "study/infer.hpp"
 #include "study/inspect.hpp"
@@ -144,6 +145,7 @@ TEST_CASE("labels come back as they were written") {
   CHECK(warns(dnf({"a:0 1", "label:2 1"}).warnings, "`1` is taken as the concept"));
   CHECK(warns(dnf({"a:0 1 1 0 0 1", "label:yes yes yes no no yse"}).warnings,
               "t:6:3: only this row"));
+  CHECK(warns(dnf({"a:0 1 2", "label:1.2 3 4.5"}).warnings, "look like measurements"));
   CHECK(warns(dnf({"id:p q Total", "a:0 1 1", "label:0 1 1"}).warnings, "t:3:1: the last row"));
 }
 
@@ -211,6 +213,19 @@ TEST_CASE("summaries match a posterior worked by hand") {
   CHECK(result.profile.feature_weights.at(1).weight == Approx(0.125));
 }
 
+TEST_CASE("rules that differ on one row of a large table are not merged") {
+  std::string numbers = "n:1";
+  std::string labels = "label:0";
+  for (int n = 2; n <= 6000; ++n) {
+    numbers += fmt::format(" {}", n);
+    labels += n == 2 ? " 1" : " 0";
+  }
+  const Problem made =
+      problem("prior fixed; likelihood outlier(b = 20); S -> false @ 100 | x.n == k for k in 1..9;",
+              {table({numbers, labels})});
+  CHECK(infer(made, {}).merged_rules.at(0).formula == "x.n == 2");
+}
+
 TEST_CASE("production probabilities are the Dirichlet's posterior mean") {
   const Problem made =
       problem("likelihood outlier(b = inf); S -> A and A; A -> x.a == 1 | x.a == 0;",
@@ -250,6 +265,72 @@ TEST_CASE("rules may give classes or numbers") {
             {});
   CHECK(numbers.predictions.of(0)[0].value == Approx(30));
   CHECK(*numbers.test_scores->rmse == Approx(std::sqrt(12.5)));
+}
+
+TEST_CASE("a class is matched in any letter case, and one out of reach draws a warning") {
+  const Problem made = problem(R"(likelihood exact_match; S -> "cat" | "dog";)",
+                               {table({"a:1 2 3", "label:Dog dog eel"})});
+  const InferResult result = infer(made, {});
+  CHECK(result.rules.at(0).probability > 0.99);
+  CHECK(result.setup.classes[result.predictions.likeliest(0)] == "Dog");
+  CHECK(warns(result.warnings, "no rule can give the label `eel`"));
+}
+
+TEST_CASE("rows on which a numeric rule has no value are not passed over in silence") {
+  const std::string grammar = "likelihood gaussian; S -> 1 / x.a | 2 / x.a;";
+  const Table clean = table({"a:1 2", "label:1 1"});
+  const Table zero = table({"a:1 0 1", "label:1 1 2"});
+  CHECK(problem(grammar, {clean}).warnings.empty());
+  CHECK(warns(problem(grammar, {table({"a:1 _", "label:1 1"})}).warnings,
+              "row 2 has a label but no `a`"));
+  CHECK(warns(infer(problem(grammar, {clean, zero}), {}).warnings, "leaves out 1 labelled row"));
+  CHECK_THROWS_WITH(infer(problem(grammar, {zero}), {}), Contains("divisions by zero"));
+}
+
+TEST_CASE("the size principle needs objects besides the examples") {
+  const std::string grammar = "likelihood size_principle; S -> x.n % k == 0 for k in 2..4;";
+  CHECK(
+      warns(problem(grammar, {table({"n:4 8", "label:1 1"})}).warnings, "other possible objects"));
+  CHECK(problem(grammar, {table({"n:4 8 6", "label:1 1 _"})}).warnings.empty());
+}
+
+TEST_CASE("a made-up table suits the grammar") {
+  const auto check = [](const std::string& grammar) {
+    return check_problem(
+        prepare_problem({.grammar = {.source = {"g", grammar}}, .label_use = LabelUse::optional}));
+  };
+  const CheckResult values = check(R"(S -> x.a == 0 | "red" != x.colour;)");
+  CHECK(values.warnings.empty());
+  CHECK(values.constant_rules->value == 0);
+  for (const std::string grammar :
+       {"S -> true | false;",
+        "def near(a, b) = inside(a, b); S -> exists y in objects: near(x, y) and y.hurt;",
+        R"(S -> exists y in context: related("eats", y, x);)",
+        "S -> (exists y in objects: R); R -> related(r, x, y) for r in relations;"}) {
+    CAPTURE(grammar);
+    CHECK(check(grammar).warnings.empty());
+  }
+  CHECK_THROWS_WITH(check("S -> inside(x.a, 2);"), Contains("no function `inside`"));
+}
+
+TEST_CASE("a grammar that needs relations asks for them") {
+  const Tables tables{table({"a:0", "label:1"})};
+  CHECK_THROWS_WITH(problem("S -> inside(x, x);", tables), Contains("--relations FILE"));
+  CHECK(warns(problem("S -> true | related(r, x, x) for r in relations;", tables).warnings,
+              "--relations FILE"));
+}
+
+TEST_CASE("advice suits the engine and the likelihood") {
+  const Problem numbers =
+      problem("likelihood gaussian; S -> x.a | 1;", {table({"a:0", "label:1"})});
+  const Posterior uneven{.engine = Engine::smc,
+                         .stop = Stop::budget,
+                         .diagnostics = {.largest_mcse = 0.1, .chains_agree = false}};
+  const Strings warnings = run_warnings(numbers, {}, uneven);
+  CHECK(warns(warnings, "a few populations"));
+  CHECK(warns(warnings, "0.1 of the labels' standard deviation"));
+  CHECK(!warns(warnings, "lower b"));
+  CHECK(warns(run_warnings(dnf({"a:0", "label:1"}), {}, uneven), "lower b"));
 }
 
 TEST_CASE("relations reach the rules") {
@@ -305,8 +386,8 @@ TEST_CASE("check measures the prior") {
                             {table({"a:0", "label:1"})}));
   CHECK(*result.expected_size == Approx(2));
   CHECK(std::abs(result.beyond_limit.value - 0.25) < 0.03);
-  CHECK(std::abs(result.constant_rules.value - 0.5) < 4 * result.constant_rules.mcse);
-  CHECK(result.constant_rules.mcse < 0.01);
+  CHECK(std::abs(result.constant_rules->value - 0.5) < 4 * result.constant_rules->mcse);
+  CHECK(result.constant_rules->mcse < 0.01);
 }
 
 }  // namespace
