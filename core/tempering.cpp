@@ -73,8 +73,7 @@ class Tempering {
       return result;
     }
     add_trees(ensemble_, posterior);
-    const double log_evidence = posterior.log_evidence ? posterior.log_evidence->value : kLogZero;
-    posterior.log_normaliser = weigh(posterior.best, log_evidence + log_within_limit().value);
+    posterior.log_normaliser = weigh(posterior.best, log_normaliser(posterior));
     return result;
   }
 
@@ -190,6 +189,18 @@ class Tempering {
       draws += chain->prior_draws;
     }
     return log_share_within_limit(problem_.prior, within, draws);
+  }
+
+  /// Without sound evidence, the best trees share the part of the visits that they had. That
+  /// overstates them by at most the chance of a visit each, where renormalising them would give
+  /// them everything.
+  [[nodiscard]] double log_normaliser(const Posterior& posterior) const {
+    if (posterior.diagnostics.evidence_reliable) {
+      return posterior.log_evidence->value + log_within_limit().value;
+    }
+    double share = 1 / static_cast<double>(ensemble_.total_steps() + 1);
+    for (const WeightedTree& tree : posterior.best) share += tree.probability;
+    return log_total(posterior.best) - std::log(share);
   }
 
   [[nodiscard]] Posterior summarise() const {

@@ -69,6 +69,8 @@ TEST_CASE("the search gets past a broad rule that is almost right") {
   const Json result = run_json(
       {"infer", "rr_dnf", "-", "--set", "b=6", "--max-nodes", "200", "--budget", "0.1"}, table);
   CHECK(result["rules"][0]["errors"] == 0);
+  // The lines and their squares can be put in billions of orders, which share the posterior.
+  CHECK(result["rules_mass"] < 1e-3);
 }
 
 TEST_CASE("--start puts every chain on a rule") {
