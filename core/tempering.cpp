@@ -191,16 +191,20 @@ class Tempering {
     return log_share_within_limit(problem_.prior, within, draws);
   }
 
-  /// Without sound evidence, the best trees share the part of the visits that they had. That
-  /// overstates them by at most the chance of a visit each, where renormalising them would give
-  /// them everything.
+  /// Without sound evidence, a set of trees and its share of the visits still give a rough lower
+  /// bound. Renormalising the best trees instead would hand them the whole posterior.
   [[nodiscard]] double log_normaliser(const Posterior& posterior) const {
     if (posterior.diagnostics.evidence_reliable) {
       return posterior.log_evidence->value + log_within_limit().value;
     }
-    double share = 1 / static_cast<double>(ensemble_.total_steps() + 1);
+    const double unseen = 1 / (posterior.diagnostics.ess.value_or(1) + 1);
+    double share = 0;
     for (const WeightedTree& tree : posterior.best) share += tree.probability;
-    return log_total(posterior.best) - std::log(share);
+    const auto bound = [&](const std::vector<WeightedTree>& trees, double visited) {
+      return log_total(trees) - std::log(std::max(visited, unseen));
+    };
+    return std::max(bound(posterior.best, share),
+                    bound(ensemble_.anchors().trees, anchor_mass(ensemble_).value));
   }
 
   [[nodiscard]] Posterior summarise() const {
