@@ -34,12 +34,13 @@ class Batches {
   }
 
   /// Where chains differ by more than their batches suggest, the batches are too short to be
-  /// independent, and the few chains are the better guide.
+  /// independent, and the few chains are the better guide. Chance alone makes four chains differ
+  /// twice as much about one time in a hundred.
   [[nodiscard]] Estimate mean(std::size_t statistic) const {
     Estimate estimate = batch_mean(stretches_, statistic);
     if (chains_.size() < 2) return estimate;
     const double between = batch_mean(chains_, statistic).mcse;
-    if (between > 1.5 * estimate.mcse) estimate.mcse = between;
+    if (between > 2 * estimate.mcse) estimate.mcse = between;
     return estimate;
   }
 

@@ -14,7 +14,7 @@ Record make_record(const Problem& problem, std::size_t chains) {
   // Few, long batches keep slow drifts inside the error bars. On huge tables they are fewer still,
   // since each holds a sum for every object.
   const bool huge = problem.model.statistics() > 200'000;
-  const std::size_t stretches = std::max<std::size_t>(huge ? 2 : 8, (huge ? 16 : 32) / chains);
+  const std::size_t stretches = std::max<std::size_t>(huge ? 2 : 8, (huge ? 16 : 64) / chains);
   const std::size_t trees = problem.settings.estimator == Estimator::distinct
                                 ? kDistinctTrees
                                 : std::max<std::size_t>(kAnchors, problem.settings.best);
@@ -73,9 +73,11 @@ bool Ensemble::run_slice(std::size_t index, std::uint64_t goal, std::uint64_t mo
 }
 
 void Ensemble::start_sampling() {
-  anchors_.trees = best(kAnchors);
-  anchors_.hashes.clear();
-  for (const WeightedTree& tree : anchors_.trees) anchors_.hashes.insert(hash_of(tree.derivation));
+  anchors_ = {best(kAnchors)};
+  for (const WeightedTree& tree : anchors_.trees) {
+    anchors_.hashes.insert(hash_of(tree.derivation));
+    anchors_.largest = std::max(anchors_.largest, tree.derivation.size());
+  }
   sampling_from_ = steps_;
   choose_stride();
   for (std::size_t i = 0; i < seats_.size(); ++i) {
@@ -102,6 +104,7 @@ void Ensemble::choose_stride() {
   const double visit_work = kVisitWork + static_cast<double>(evaluator.work - before);
   double stride = (visit_work < 1000 ? 24 : 8) * visit_work * static_cast<double>(chains_.size()) /
                   work_per_step_;
+  stride = std::max(stride, static_cast<double>(chains_[0]->sweep_length()) / 3);
   if (problem_.settings.steps) {
     constexpr double kVisitsWanted = 2048;
     stride = std::min(stride, static_cast<double>(*problem_.settings.steps) / kVisitsWanted);

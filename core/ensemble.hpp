@@ -20,6 +20,8 @@ class alignas(128) Chain {
   virtual ~Chain() = default;
 
   virtual void advance(std::uint64_t steps) = 0;
+  /// The steps in which every walker gets a turn.
+  [[nodiscard]] virtual std::uint64_t sweep_length() const { return 1; }
   /// The walker that samples the posterior.
   [[nodiscard]] virtual const Walker& walker() const = 0;
   /// Log importance weights of the present state, whose means are wanted.

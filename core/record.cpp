@@ -33,7 +33,8 @@ void Record::visit(const Walker& walker, Evaluator& evaluator,
     std::vector<double>& sums = stretch.batch.sums;
     stretch.batch.weight += 1;
     evaluator.add_statistics(walker.tree(), 1, std::span(sums).first(statistics_));
-    const bool anchored = anchors_->hashes.contains(hash != 0 ? hash : hash_of(walker.tree()));
+    const bool anchored = walker.nodes.size() <= anchors_->largest &&
+                          anchors_->hashes.contains(hash != 0 ? hash : hash_of(walker.tree()));
     sums[statistics_ + in_anchors] += anchored ? 1 : 0;
     sums[statistics_ + near_limit] += prior_.near_limit(walker.nodes.size()) ? 1 : 0;
   }

@@ -17,6 +17,7 @@ namespace gramarye::core {
 struct Anchors {
   std::vector<WeightedTree> trees;
   std::unordered_set<std::uint64_t> hashes;
+  std::size_t largest = 0;
 };
 
 struct Stretch {

@@ -26,7 +26,7 @@ class TemperedChain final : public Chain {
   }
 
   /// The steps in a sweep: a turn of several moves for each rung, ending in one round of swaps.
-  [[nodiscard]] std::uint64_t sweep_length() const;
+  [[nodiscard]] std::uint64_t sweep_length() const override;
 
   void advance(std::uint64_t steps) override;
   [[nodiscard]] const Walker& walker() const override { return rungs_.back().walker; }

@@ -90,6 +90,15 @@ class alignas(kCacheLine) WordEvaluator final : public Evaluator {
 
   /// Narrows the table by one child at a time.
   Word look_up(const WordCircuit::Rule& rule, const Node* child) const {
+    if (rule.arity == 3) {
+      const Word* entry = tables_ + rule.table;
+      const Node* second = child + child->size;
+      const auto half = [&](const Word* at) {
+        return Gate::from_table(at[0], at[1], at[2], at[3])(child->note, second->note);
+      };
+      const Word low = half(entry);
+      return low ^ (second[second->size].note & (low ^ half(entry + 4)));
+    }
     std::array<Word, (std::size_t{1} << kMostCircuitChildren) / 2> rest{};
     const Word* table = tables_ + rule.table;
     for (std::size_t size = std::size_t{1} << (rule.arity - 1); size > 0; size /= 2) {
