@@ -43,6 +43,7 @@ def has_the_eight_lines(result: Result) -> bool:
 
 
 def tables(rig: Rig) -> None:
+    """A small budget, since the rule is found long before the heavy tail has converged."""
     if rig.data is None or not rig.data.is_dir():
         print("  skipped: it needs a --data folder")
         return
@@ -53,7 +54,8 @@ def tables(rig: Rig) -> None:
     ) -> None:
         outcomes = []
         for seed in rig.seeds(10):
-            done = rig.infer("rr_dnf", data / path, "--label", "class", *options, "--seed", seed)
+            common = ("--label", "class", "--budget", 0.15, "--seed", seed)
+            done = rig.infer("rr_dnf", data / path, *common, *options)
             result = done.result
             outcomes.append((right(result), result["converged"], done.seconds))
         report(name, outcomes)
