@@ -20,7 +20,7 @@ constexpr std::uint64_t kEnoughRoundTrips = 100;
 /// not yet found, and evidence that is still rough.
 constexpr double kDiligence = 0.025;
 /// Without round trips, a run also needs this many sweeps.
-constexpr std::uint64_t kDiligentSweeps = 2048;
+constexpr std::uint64_t kDiligentSweeps = 1024;
 /// Where a typical tree from the prior scores this far below the best, there may be deep traps.
 constexpr double kRuggedGap = 50;
 

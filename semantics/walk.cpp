@@ -143,7 +143,7 @@ const Word* Walk::evaluate(TreeView tree, Stale stale, std::uint32_t site, const
     } else {
       compute(tree[job.node], job);
     }
-    work += 16;
+    work += 60;
   }
   if (site == kNoSite) last_root_ = tree[0].note;
   return values_[0];
