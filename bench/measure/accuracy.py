@@ -43,28 +43,19 @@ def reference(rig: Rig) -> None:
 
 
 def race(rig: Rig) -> None:
-    """Doubles the run until the median seed is within 0.01 on the 5-4 at b = 6.
-
-    The plain sampler gets one run, twenty times as long as that.
-    """
+    """The largest error on the 5-4 at b = 6, against the processor time spent."""
     case = next(case for case in CASES if name_of(case) == "rr_dnf medin_schaffer_1978 b=6")
-    show("", "seconds", "median error")
-
-    def attempt(engine: str, *options: object) -> tuple[float, float]:
-        seconds, errors = [], []
-        for seed in rig.seeds(5):
-            done = infer(rig, case, "--engine", engine, "--seed", seed, *options)
-            seconds.append(done.seconds)
-            errors.append(worst_error(case, done.result))
-        middle = statistics.median(seconds), statistics.median(errors)
-        show(engine, f"{middle[0]:.1f}", f"{middle[1]:.4f}")
-        return middle
-
-    for doubling in range(10):
-        seconds, error = attempt("auto", "--steps", 250_000 << doubling)
-        if error <= 0.01:
-            break
-    attempt("mcmc", "--time-limit", 20 * seconds, "--tolerance", 1e-6, "--budget", 1000)
+    show("steps in each chain", "core seconds", "median error", "worst error")
+    lengths = {"auto": (125_000, 250_000, 500_000, 1_000_000), "mcmc": (3_000_000, 12_000_000)}
+    for engine, ladder in lengths.items():
+        for steps in ladder:
+            seconds, errors = [], []
+            for seed in rig.seeds(5):
+                done = infer(rig, case, "--engine", engine, "--steps", steps, "--seed", seed)
+                seconds.append(done.core_seconds)
+                errors.append(worst_error(case, done.result))
+            cells = (f"{statistics.median(errors):.4f}", f"{max(errors):.4f}")
+            show(f"{engine}, {steps:,}", f"{statistics.median(seconds):.1f}", *cells)
 
 
 def calibration(rig: Rig) -> None:
@@ -81,8 +72,8 @@ def calibration(rig: Rig) -> None:
     for case, options in trials:
         for engine in ("tempering", "smc", "mcmc"):
             covered, errors = [], []
-            for seed in rig.seeds(40):
-                short = ("--engine", engine, "--steps", 100_000, "--seed", seed)
+            for seed in rig.seeds(30):
+                short = ("--engine", engine, "--steps", 50_000, "--seed", seed)
                 for row in infer(rig, case, *short, *options).result["predictions"]:
                     gap = abs(row["probability"] - case["predictions"][row["id"]])
                     covered.append(gap <= 2 * row["mcse"])

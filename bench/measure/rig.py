@@ -22,6 +22,7 @@ class Run:
     output: Path
     seconds: float
     megabytes: float
+    core_seconds: float
 
     @property
     def result(self) -> Result:
@@ -46,14 +47,15 @@ class Rig:
         # The peak that the kernel reports for a child starts from its parent's, so GNU time, which
         # is small, stands in between.
         peak = self.scratch / "peak"
-        words = [str(word) for word in ("time", "-f", "%M", "-o", peak, *command)]
+        words = [str(word) for word in ("time", "-f", "%M %U", "-o", peak, *command)]
         with output.open("wb") as out, errors.open("wb") as err:
             start = time.perf_counter()
             status = subprocess.run(words, stdout=out, stderr=err, check=False).returncode
             seconds = time.perf_counter() - start
         if status != os.EX_OK:
             raise SystemExit(f"{' '.join(words)} failed:\n{errors.read_text()}")
-        return Run(output, seconds, int(peak.read_text()) / 1024)
+        kilobytes, core_seconds = map(float, peak.read_text().split())
+        return Run(output, seconds, kilobytes / 1024, core_seconds)
 
     def infer_command(self, grammar: str, table: Path, *options: object) -> Command:
         threads = () if "--threads" in options else ("--threads", 2)
