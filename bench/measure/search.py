@@ -75,17 +75,17 @@ def tables(rig: Rig) -> None:
         "mushrooms: no error",
         "uci/mushroom.csv",
         (*strict, "--positive", "p"),
-        lambda result: result["rules"][0]["errors"] == 0,
+        lambda result: bool(result["rules"][0]["errors"] == 0),
     )
     trial(
         "MONK's 1: 100% on the test set",
         "monks/monks-1-train.csv",
         (*strict, *monks(1)),
-        lambda result: result["test"]["accuracy"] == 1,
+        lambda result: bool(result["test"]["accuracy"] == 1),
     )
     trial(
         "MONK's 3: 97% on the test set",
         "monks/monks-3-train.csv",
         ("--set", "b=3", "--positive", 0, *monks(3)),
-        lambda result: result["test"]["accuracy"] >= 0.97,
+        lambda result: bool(result["test"]["accuracy"] >= 0.97),
     )
