@@ -56,9 +56,9 @@ Stop sample(Ensemble& ensemble) {
 ChainResult run_mcmc(const Problem& problem) {
   const Sites sites(problem.prior);
   std::vector<std::unique_ptr<PlainChain>> owned;
-  std::vector<Chain*> chains;
-  for (std::uint32_t i = 0; i < problem.settings.chains.value_or(kDefaultChains); ++i) {
-    chains.push_back(owned.emplace_back(std::make_unique<PlainChain>(problem, sites, i)).get());
+  std::vector<Chain*> chains(problem.settings.chains.value_or(kDefaultChains));
+  for (std::size_t i = 0; i < chains.size(); ++i) {
+    chains[i] = owned.emplace_back(std::make_unique<PlainChain>(problem, sites, i)).get();
   }
   Ensemble ensemble(problem, chains);
   const Stop stop = sample(ensemble);
