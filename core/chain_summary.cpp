@@ -15,7 +15,9 @@ constexpr double kInfinity = std::numeric_limits<double>::infinity();
 /// The ensemble's batches, and for each chain their total.
 class Batches {
  public:
-  explicit Batches(const Ensemble& ensemble) : totals_(ensemble.chains().size()) {
+  explicit Batches(const Ensemble& ensemble)
+      : margin_(ensemble.problem().settings.engine == Engine::mcmc ? 1 : 2),
+        totals_(ensemble.chains().size()) {
     for (std::size_t chain = 0; chain < totals_.size(); ++chain) {
       for (const Stretch& stretch : ensemble.record(chain).stretches()) {
         if (stretch.batch.weight == 0) continue;
@@ -40,11 +42,13 @@ class Batches {
     Estimate estimate = batch_mean(stretches_, statistic);
     if (chains_.size() < 2) return estimate;
     const double between = batch_mean(chains_, statistic).mcse;
-    if (between > 2 * estimate.mcse) estimate.mcse = between;
+    if (between > margin_ * estimate.mcse) estimate.mcse = between;
     return estimate;
   }
 
  private:
+  /// The plain sampler drifts slowly enough that it gets no benefit of the doubt.
+  double margin_;
   std::vector<Batch> totals_;
   std::vector<const Batch*> stretches_;
   std::vector<const Batch*> chains_;

@@ -79,9 +79,10 @@ class Tempering {
 
  private:
   [[nodiscard]] std::vector<std::unique_ptr<TemperedChain>> make_chains() const {
-    std::vector<std::unique_ptr<TemperedChain>> chains;
-    for (std::uint32_t i = 0; i < problem_.settings.chains.value_or(kDefaultChains); ++i) {
-      chains.push_back(std::make_unique<TemperedChain>(problem_, sites_, i));
+    std::vector<std::unique_ptr<TemperedChain>> chains(
+        problem_.settings.chains.value_or(kDefaultChains));
+    for (std::size_t i = 0; i < chains.size(); ++i) {
+      chains[i] = std::make_unique<TemperedChain>(problem_, sites_, i);
     }
     return chains;
   }
