@@ -1,7 +1,6 @@
 gramarye_layer(cli
-  SOURCES arguments.cpp console.cpp
-  USES io
-  PRIVATE CLI11::CLI11)
+  USES io report cluster
+  PRIVATE CLI11::CLI11 gramarye::xxhash nlohmann_json::nlohmann_json)
 target_compile_definitions(gramarye_cli PRIVATE GRAMARYE_VERSION="${PROJECT_VERSION}")
 # Arguments are parsed once, and optimising CLI11 is the slowest step of a build.
 set_source_files_properties(arguments.cpp PROPERTIES COMPILE_OPTIONS -O0)

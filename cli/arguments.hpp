@@ -1,39 +1,29 @@
-// The command line, parsed into the plain requests of study/. CLI11 stays behind this header.
+// Words into a command whose options have been taken. CLI11 stays behind this header.
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "io/read_table.hpp"
-#include "study/infer.hpp"
-#include "study/inspect.hpp"
+#include "cli/command.hpp"
+#include "cli/deliver.hpp"
+#include "cli/resume.hpp"
 
 namespace gramarye {
 
-enum class Command { infer, curve, score, sample, check, presets };
+/// One use of a command. Its options point into it, so it stays where it is made.
+struct Invocation {
+  explicit Invocation(CommandInfo command_info);
+  Invocation(const Invocation&) = delete;
+  Invocation& operator=(const Invocation&) = delete;
 
-struct Arguments {
-  Command command = Command::infer;
-  /// For `presets`, the preset's name or nothing.
-  std::string grammar;
-  std::optional<std::string> data;
-  std::optional<std::string> test;
-  std::optional<std::string> relations;
-  std::string formula;
-  std::vector<std::string> plugins;
-  Overrides overrides;
-  ReadOptions reading;
-  DataOptions columns;
-  /// `curve` and `sample` take their settings from here too.
-  InferRequest run;
-  std::string rule_file;
-  std::size_t count = SampleRequest().count;
-  bool json = false;
+  CommandInfo info;
+  std::unique_ptr<Command> command;
+  Delivery delivery;
+  Resumption resumption;
+  Usage usage;
+  /// In the order of `usage`, positional arguments included.
+  std::vector<GivenOption> given;
 };
 
-/// Nothing if it asked for help or the version, which are then written to `out`. Throws InputError
-/// for bad usage.
-std::optional<Arguments> parse_arguments(int argc, const char* const* argv, std::ostream& out);
+/// Null if the words ask for help or the version, which are then written to `out` if there is one.
+/// Throws InputError for bad usage.
+std::unique_ptr<Invocation> parse_arguments(std::span<const std::string> words, std::ostream* out);
 
 }  // namespace gramarye

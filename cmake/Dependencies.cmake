@@ -17,6 +17,8 @@ function(gramarye_find name header)
   endif()
 endfunction()
 
+gramarye_find(cereal cereal/cereal.hpp)
+gramarye_find(nlopt nlopt.h nlopt)
 gramarye_find(csv csv.h csv)
 gramarye_find(random123 Random123/philox.h)
 gramarye_find(xxhash xxhash.h xxhash)

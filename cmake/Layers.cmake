@@ -14,14 +14,20 @@ function(gramarye_warnings target)
                          $<$<BOOL:${GRAMARYE_WERROR}>:-Werror>)
 endfunction()
 
-# Makes the library gramarye_<folder> from the calling folder. Its include path holds a link to
-# that folder alone, so including a layer that is not named in USES fails to compile.
+# Makes the library gramarye_<folder> from the calling folder's sources, but for main.cpp, and any
+# further SOURCES. Its include path holds a link to that folder alone, so including a layer that is
+# not named in USES fails to compile.
 function(gramarye_layer folder)
   cmake_parse_arguments(ARG "" "" "SOURCES;USES;PRIVATE" ${ARGN})
   set(view ${PROJECT_BINARY_DIR}/layers/${folder})
   file(MAKE_DIRECTORY ${view})
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${view}/${folder} SYMBOLIC)
-  add_library(gramarye_${folder} STATIC ${ARG_SOURCES})
+  file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+  list(REMOVE_ITEM sources main.cpp)
+  add_library(gramarye_${folder} STATIC ${sources} ${ARG_SOURCES})
+  # The same objects go into the program, the shared library and the Python module.
+  set_target_properties(gramarye_${folder} PROPERTIES POSITION_INDEPENDENT_CODE ON
+                        CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
   target_include_directories(gramarye_${folder} PUBLIC ${view})
   list(TRANSFORM ARG_USES PREPEND gramarye_)
   target_link_libraries(gramarye_${folder} PUBLIC ${ARG_USES} fmt::fmt PRIVATE ${ARG_PRIVATE})

@@ -72,7 +72,11 @@ class Gatherer {
     const auto source = admit(std::move(text));
     bytes_ += source->text.size();
     seen_.insert(source->name);
+    statements_->sources.push_back(source);
     File file = parse_file(source);
+    for (Rule& rule : file.rules) {
+      for (Alternative& alternative : rule.alternatives) alternative.number = alternatives_++;
+    }
     std::ranges::move(file.rules, std::back_inserter(statements_->rules));
     for (Definition& definition : file.definitions) define(std::move(definition));
     apply(file.settings);
@@ -169,6 +173,7 @@ class Gatherer {
   std::vector<std::string> route_;
   std::size_t bytes_ = 0;
   std::size_t includes_ = 0;
+  std::uint32_t alternatives_ = 0;
 };
 
 }  // namespace

@@ -37,6 +37,10 @@ struct Production {
   Expr meaning;
   /// The column of each mention of a feature, for complexity and feature weights.
   std::vector<std::uint32_t> features;
+  /// The alternative that made it, counted through the grammar's files in the order of reading.
+  std::uint32_t alternative = 0;
+  /// The value of that alternative's first `for` variable, as a literal; empty if it has none.
+  std::string variant;
 };
 
 struct Nonterminal {

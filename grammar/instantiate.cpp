@@ -26,6 +26,13 @@ void check_spelling(const Value& value, const Place& place) {
   if (!is_finite(value)) throw InputError(place, "this value is undefined or infinite");
 }
 
+/// Lists, a plugin's values and long texts make no variants: each production would hold a copy.
+std::string variant_of(const Value& value) {
+  constexpr std::size_t kLongest = 64;
+  const bool plain = is_number(value.type) || is_a(value.type, Kind::text);
+  return plain && value.text.size() <= kLongest && is_finite(value) ? to_string(value) : "";
+}
+
 class Instantiator {
  public:
   explicit Instantiator(Workspace& workspace)
@@ -115,6 +122,7 @@ class Instantiator {
     const Loop& loop = alternative.loops[level];
     Value storage;
     for (const Value& item : interpreter_.list(loop.list, scope, storage).items) {
+      if (level == 0) variant_ = variant_of(item);
       const Binding inner{loop.variable.text, 0, &item, scope};
       run_loops(alternative, level + 1, &inner);
     }
@@ -131,7 +139,8 @@ class Instantiator {
   }
 
   void produce(const Alternative& alternative, const Binding* scope) {
-    Production production{.parent = current_};
+    Production production{.parent = current_, .alternative = alternative.number};
+    if (!alternative.loops.empty()) production.variant = variant_;
     if (alternative.weight) production.weight = weigh(*alternative.weight, scope);
     if (production.weight == 0) return;
     if (grammar_.productions.size() == limits::kProductions) {
@@ -197,6 +206,7 @@ class Instantiator {
   std::unordered_map<const Alternative*, Tests> tests_;
   NonterminalId current_ = 0;
   double total_weight_ = 0;
+  std::string variant_;
 };
 
 }  // namespace

@@ -30,6 +30,8 @@ struct Alternative {
   std::vector<Loop> loops;
   std::optional<Expr> condition;
   std::optional<Expr> weight;
+  /// As Production::alternative.
+  std::uint32_t number = 0;
 };
 
 struct Rule {
@@ -67,6 +69,8 @@ Expr parse_expression(const std::shared_ptr<const Source>& source);
 /// index or one of kDataLists.
 struct Statements {
   std::string file;
+  /// In the order of reading.
+  std::vector<std::shared_ptr<const Source>> sources;
   std::vector<Rule> rules;
   /// For each nonterminal's name, its positions in `rules`.
   std::map<std::string, std::vector<std::size_t>> rules_of;

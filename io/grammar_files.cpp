@@ -47,6 +47,8 @@ Source include(const std::string& path, const Source& from) {
 
 }  // namespace
 
+GrammarRequest grammar_from(Source source) { return {std::move(source), include}; }
+
 GrammarRequest open_grammar(const std::string& name) {
   std::error_code fault;
   if (fs::exists(name, fault) && !fs::is_directory(name, fault)) {

@@ -3,134 +3,11 @@
 #include <cmath>
 #include <ostream>
 
-#include <nlohmann/json.hpp>
-
+#include "io/json_parts.hpp"
 #include "io/names.hpp"
 
 namespace gramarye {
 namespace {
-
-using Json = nlohmann::ordered_json;
-
-constexpr int kFormat = 1;
-
-/// Writes an object a key at a time, with one line for each item of a list, so that a million
-/// predictions never sit in memory as JSON.
-class ObjectWriter {
- public:
-  explicit ObjectWriter(std::ostream& out) : out_(out) {}
-
-  void put(std::string_view key, const Json& value) {
-    start(key);
-    write(value);
-  }
-
-  template <class Item>
-  void put_list(std::string_view key, std::size_t count, Item item) {
-    start(key);
-    out_ << '[';
-    for (std::size_t i = 0; i < count && out_; ++i) {
-      out_ << (i == 0 ? "\n    " : ",\n    ");
-      write(item(i));
-    }
-    out_ << (count == 0 ? "]" : "\n  ]");
-  }
-
-  template <class Items, class Convert>
-  void put_each(std::string_view key, const Items& items, Convert convert) {
-    put_list(key, items.size(), [&](std::size_t i) { return convert(items[i]); });
-  }
-
-  void put_all(const Json& object) {
-    for (const auto& [key, value] : object.items()) put(key, value);
-  }
-
-  void finish() { out_ << "\n}\n"; }
-
- private:
-  void start(std::string_view key) {
-    out_ << (std::exchange(started_, true) ? ",\n  \"" : "{\n  \"") << key << "\": ";
-  }
-  void write(const Json& value) {
-    out_ << value.dump(-1, ' ', false, Json::error_handler_t::replace);
-  }
-
-  std::ostream& out_;
-  bool started_ = false;
-};
-
-/// Builds an object without the library's initializer lists, which are slow to compile and to run.
-struct Object {
-  Json json = Json::object();
-
-  template <class Value>
-  Object&& operator()(const char* key, Value&& value) && {
-    json[key] = std::forward<Value>(value);
-    return std::move(*this);
-  }
-  Json done() && { return std::move(json); }
-};
-
-template <class Value>
-Json or_null(const std::optional<Value>& value) {
-  return value ? Json(*value) : Json();
-}
-
-Json number_or_text(double number) {
-  if (std::isfinite(number)) return number;
-  return number > 0 ? "inf" : "-inf";
-}
-
-Json json_of(const std::optional<Estimate>& estimate) {
-  return estimate ? Object()("value", estimate->value)("mcse", estimate->mcse).done() : Json();
-}
-
-Json json_of(const Reading& reading) {
-  Json json = Object()("name", reading.name)("rows", reading.rows).done();
-  json["labelled"] = reading.labelled;
-  json["label"] = or_null(reading.label);
-  json["id"] = or_null(reading.id);
-  json["categorical"] = reading.categorical;
-  json["numeric"] = reading.numeric;
-  json["missing_cells"] = reading.missing_cells;
-  json["scenes"] = reading.scenes;
-  json["capped_thresholds"] = reading.capped;
-  json["remarks"] = reading.remarks;
-  return json;
-}
-
-Json settings_of(const Setup& setup) {
-  Json json;
-  json["grammar"] = setup.grammar;
-  json["prior"]["name"] = setup.prior.dirichlet ? "dirichlet" : "fixed";
-  if (setup.prior.dirichlet) json["prior"]["alpha"] = setup.prior.alpha;
-  json["likelihood"]["name"] = setup.likelihood;
-  Json& parameters = json["likelihood"]["parameters"] = Json::object();
-  for (const auto& [name, value] : setup.parameters) {
-    parameters[name] = value ? number_or_text(*value) : "unknown";
-  }
-  json["max_thresholds"] = setup.data.max_thresholds;
-  return json;
-}
-
-Json settings_of(const Setup& setup, const RunSettings& run, bool two_category) {
-  Json json = settings_of(setup);
-  json["estimator"] = name_of(run.estimator);
-  json["two_category"] = two_category;
-  json["tolerance"] = run.tolerance;
-  json["budget"] = run.budget;
-  json["steps"] = or_null(run.steps);
-  json["chains"] = or_null(run.chains);
-  json["time_limit"] = or_null(run.time_limit_seconds);
-  return json;
-}
-
-void put_data(ObjectWriter& writer, const Setup& setup) {
-  writer.put("task", name_of(setup.task));
-  writer.put("classes", setup.classes);
-  writer.put("data", json_of(setup.data));
-  if (setup.test) writer.put("test_data", json_of(*setup.test));
-}
 
 Json json_of(const Diagnostics& diagnostics) {
   Json json;
@@ -177,41 +54,6 @@ Json rule_json(const Rule& rule) {
   return json;
 }
 
-Json json_of(const std::optional<Scores>& scores) {
-  if (!scores) return {};
-  Json json = Object()("rows", scores->rows).done();
-  if (scores->accuracy) json["accuracy"] = *scores->accuracy;
-  if (scores->log_loss) json["log_loss"] = *scores->log_loss;
-  if (scores->rmse) json["rmse"] = *scores->rmse;
-  return json;
-}
-
-Json prediction_json(const Predictions& predictions, const Setup& setup, std::size_t row) {
-  Json json;
-  json["id"] = predictions.ids[row];
-  const std::span<const Estimate> estimates = predictions.of(row);
-  const double observed = predictions.observed[row];
-  if (predictions.task == Task::real) {
-    json["mean"] = estimates[0].value;
-    json["mcse"] = estimates[0].mcse;
-    json["observed"] = observed;
-    return json;
-  }
-  const std::size_t likeliest = predictions.likeliest(row);
-  const Estimate shown = estimates[predictions.task == Task::binary ? 0 : likeliest];
-  json["probability"] = shown.value;
-  json["mcse"] = shown.mcse;
-  json["predicted"] = predictions.known(row) ? Json(setup.classes[likeliest]) : Json();
-  json["observed"] =
-      observed >= 0 ? Json(setup.classes[static_cast<std::size_t>(observed)]) : Json();
-  for (std::size_t i = 0; predictions.task != Task::binary && i < estimates.size(); ++i) {
-    json["classes"].push_back(Object()("label", setup.classes[i])(
-                                  "probability", estimates[i].value)("mcse", estimates[i].mcse)
-                                  .done());
-  }
-  return json;
-}
-
 void put_profile(ObjectWriter& writer, const Profile& profile) {
   writer.put_each("complexity", profile.complexity, [](const Profile::Complexity& bin) {
     return Object()("from", bin.from)("to", or_null(bin.to))("probability", bin.probability).done();
@@ -228,37 +70,12 @@ void put_profile(ObjectWriter& writer, const Profile& profile) {
   });
 }
 
-void put_opening(ObjectWriter& writer, const Setup& setup, std::optional<std::uint64_t> seed) {
-  writer.put("format", kFormat);
-  if (seed) writer.put("seed", *seed);
-  writer.put("max_nodes", setup.prior.max_nodes);
-}
-
-Json timing_json(double seconds, const RunSettings& settings) {
-  return Object()("seconds", seconds)("threads", settings.threads).done();
-}
-
-Json trial_json(const CurveResult& result, std::size_t index) {
-  const CurveResult::Trial& trial = result.trials[index];
-  const Predictions& predictions = result.predictions;
-  Json json = Object()("trial", index + 1)("log_evidence", json_of(trial.log_evidence)).done();
-  for (std::size_t row = trial.first; row < trial.last; ++row) {
-    Json prediction = prediction_json(predictions, result.setup, row);
-    if (predictions.task != Task::real) {
-      prediction["probability_correct"] =
-          predictions.probability(row, predictions.observed[row]).value;
-    }
-    json["predictions"].push_back(std::move(prediction));
-  }
-  return json;
-}
-
 }  // namespace
 
 void write_json(std::ostream& out, const InferResult& result) {
   const InferRequest& request = result.request;
   ObjectWriter writer(out);
-  put_opening(writer, result.setup, request.settings.seed);
+  put_opening(writer, "infer", result.setup, request.settings.seed);
   writer.put_all(outcome_json(result.outcome));
   writer.put_each("rules", result.rules, rule_json);
   writer.put("rules_mass", result.rules_mass);
@@ -276,31 +93,8 @@ void write_json(std::ostream& out, const InferResult& result) {
   }
   put_profile(writer, result.profile);
   if (result.runs.size() > 1) writer.put_each("runs", result.runs, outcome_json);
-  put_data(writer, result.setup);
-  writer.put("settings", settings_of(result.setup, request.settings, request.two_category));
-  writer.put("warnings", result.warnings);
-  writer.put("timing", timing_json(result.seconds, request.settings));
-  writer.finish();
-}
-
-void write_json(std::ostream& out, const CurveResult& result) {
-  const CurveRequest& request = result.request;
-  ObjectWriter writer(out);
-  put_opening(writer, result.setup, request.settings.seed);
-  writer.put("engine", name_of(Engine::smc));
-  writer.put("steps", result.steps);
-  writer.put("converged", result.converged);
-  writer.put("stop", name_of(result.stop));
-  writer.put("log_evidence", json_of(result.trials.back().log_evidence));
-  writer.put("largest_mcse", result.largest_mcse);
-  writer.put_list("trials", result.trials.size(),
-                  [&](std::size_t i) { return trial_json(result, i); });
-  writer.put("scores", json_of(result.scores));
-  put_data(writer, result.setup);
-  writer.put("settings", settings_of(result.setup, request.settings, request.two_category));
-  writer.put("warnings", result.warnings);
-  writer.put("timing", timing_json(result.seconds, request.settings));
-  writer.finish();
+  put_closing(writer, result.setup, request.settings, request.two_category, result.warnings,
+              result.seconds);
 }
 
 void write_json(std::ostream& out, const ScoreResult& result) {
@@ -316,7 +110,7 @@ void write_json(std::ostream& out, const ScoreResult& result) {
 
 void write_json(std::ostream& out, const SampleResult& result) {
   ObjectWriter writer(out);
-  put_opening(writer, result.setup, result.request.seed);
+  put_opening(writer, "sample", result.setup, result.request.seed);
   writer.put_each("draws", result.draws, [](const SampleResult::Draw& draw) {
     return Object()("formula", draw.formula)("nodes", draw.nodes)("log_prior", draw.log_prior)
         .done();
@@ -330,7 +124,7 @@ void write_json(std::ostream& out, const SampleResult& result) {
 
 void write_json(std::ostream& out, const CheckResult& result) {
   ObjectWriter writer(out);
-  put_opening(writer, result.setup, std::nullopt);
+  put_opening(writer, "check", result.setup, std::nullopt);
   writer.put("type", result.type);
   writer.put("nonterminals", result.nonterminals);
   writer.put("productions", result.productions);

@@ -87,6 +87,8 @@ std::string with_error(const Estimate& estimate) {
   return fmt::format("{:.3f} ± {:.3f}", estimate.value, std::max(estimate.mcse, 0.001));
 }
 
+std::string three(double value) { return fmt::format("{:.3f}", value); }
+
 std::string percent(double fraction, int decimals) {
   // Only none shows as 0% and only all as 100%, give or take the rounding of a sum.
   constexpr double kRounding = 1e-9;

@@ -8,6 +8,8 @@
 
 namespace gramarye {
 
+inline constexpr std::size_t kMostPredictions = 40;
+
 /// Sections with a blank line between them; empty ones are left out.
 std::string join_sections(std::span<const Lines> sections);
 
@@ -16,6 +18,8 @@ Grid setup_grid(const Setup& setup);
 
 /// "0.792 ± 0.002", or the value alone if it is exact.
 std::string with_error(const Estimate& estimate);
+/// To three decimals.
+std::string three(double number);
 std::string percent(double fraction, int decimals = 0);
 std::string describe_scores(const Scores& scores);
 std::string describe_stop(Stop stop, bool converged);

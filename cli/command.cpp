@@ -1,0 +1,52 @@
+#include "cli/command.hpp"
+
+#include <algorithm>
+
+#include "cli/arguments.hpp"
+
+namespace gramarye {
+
+void Host::warn(std::span<const std::string> warnings) {
+  for (const std::string& warning : warnings) {
+    if (std::ranges::find(told, warning) != told.end()) continue;
+    told.push_back(warning);
+    if (tell) tell("warning", warning);
+  }
+}
+
+Commands all_commands() {
+  Commands commands;
+  for (const auto add :
+       {add_infer_command, add_predict_command, add_curve_command, add_fit_commands,
+        add_reproduce_command, add_report_command, add_inspect_commands}) {
+    add(commands);
+  }
+  return commands;
+}
+
+Invocation::Invocation(CommandInfo command_info)
+    : info(std::move(command_info)), command(info.make()) {
+  command->declare(usage);
+  delivery.declare(usage, info);
+  resumption.declare(usage, info);
+}
+
+std::optional<Answer> execute(std::span<const std::string> words, Host& host) {
+  const std::unique_ptr<Invocation> call = parse_arguments(words, host.out);
+  if (!call) return std::nullopt;
+  host.told.clear();
+  host.portable.clear();
+  for (const GivenOption& given : call->given) {
+    if (std::ranges::find(call->usage, given.first, &Option::name)->portable) {
+      host.portable.push_back(given);
+    }
+  }
+  call->delivery.check(*call->command);
+  call->resumption.begin(*call, host);
+  Answer answer = call->command->run(host);
+  call->delivery.deliver(answer, host);
+  call->resumption.finish(host);
+  return answer;
+}
+
+}  // namespace gramarye

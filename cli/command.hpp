@@ -1,0 +1,106 @@
+// The one way in to every job. The program, the C++ facade and Python all give words and a Host to
+// `execute`, so they cannot differ in what an option means.
+#pragma once
+
+#include <iosfwd>
+#include <map>
+#include <memory>
+#include <optional>
+
+#include "cli/usage.hpp"
+#include "core/engine.hpp"
+#include "study/table.hpp"
+
+namespace gramarye {
+
+struct Inputs;
+
+/// What a front end supplies.
+struct Host {
+  /// Tables and grammars in memory, under the names that stand for them among the words.
+  std::map<std::string, Table> tables;
+  std::map<std::string, Source> grammars;
+  std::vector<std::string> plugin_folders;
+  Monitor monitor;
+  /// Gets each "warning" and "note" as soon as it is known. May be empty.
+  std::function<void(std::string_view kind, std::string_view message)> tell;
+  /// Where the result is printed; null for a front end that takes it from the Answer.
+  std::ostream* out = nullptr;
+
+  /// Filled in before it runs: the portable options that were given.
+  std::vector<GivenOption> portable;
+  std::vector<std::string> told;
+
+  /// Each warning is told once, however often it is passed.
+  void warn(std::span<const std::string> warnings);
+};
+
+/// A fit, as what it takes to apply it to other data.
+struct FittedModel {
+  std::string grammar;
+  std::vector<GivenOption> options;
+};
+
+struct Answer {
+  std::function<void(std::ostream&)> write_json;
+  std::function<std::string()> text;
+  std::vector<std::string> warnings;
+  /// The path and text of files to write once the result has been shown.
+  std::vector<std::pair<std::string, std::string>> files;
+  std::optional<FittedModel> fitted;
+};
+
+/// For a result that has `write_json`, `to_text` and `warnings`.
+template <class Result>
+Answer answer_with(Result result) {
+  const auto kept = std::make_shared<const Result>(std::move(result));
+  return {[kept](std::ostream& out) { write_json(out, *kept); }, [kept] { return to_text(*kept); },
+          kept->warnings};
+}
+
+class Command {
+ public:
+  virtual ~Command() = default;
+  /// The options point into the command.
+  virtual void declare(Usage& usage) = 0;
+  /// The files that it reads and those that it will write, known once the options are taken.
+  [[nodiscard]] virtual std::vector<std::string> inputs() const { return {}; }
+  [[nodiscard]] virtual std::vector<std::string> outputs() const { return {}; }
+  virtual Answer run(Host& host) = 0;
+};
+
+struct CommandInfo {
+  std::string name;
+  std::string help;
+  /// Each is the words after the command's name.
+  std::vector<std::string> examples;
+  std::function<std::unique_ptr<Command>()> make;
+  /// A job samples, so its result is worth saving and its work worth a checkpoint.
+  bool job = false;
+};
+
+template <class Kind>
+std::unique_ptr<Command> make_command() {
+  return std::make_unique<Kind>();
+}
+
+using Commands = std::vector<CommandInfo>;
+
+void add_infer_command(Commands& commands);
+void add_predict_command(Commands& commands);
+void add_curve_command(Commands& commands);
+void add_fit_commands(Commands& commands);
+void add_reproduce_command(Commands& commands);
+void add_report_command(Commands& commands);
+void add_inspect_commands(Commands& commands);
+
+Commands all_commands();
+
+/// Runs the command that `words` name. Nothing if they ask for help or the version, which are then
+/// written to the host's stream. Throws InputError for bad usage or input.
+std::optional<Answer> execute(std::span<const std::string> words, Host& host);
+
+/// Applies a saved fit to the responses in the table that `inputs` name.
+Answer apply_fit(const FittedModel& model, const Inputs& inputs, Host& host);
+
+}  // namespace gramarye

@@ -1,0 +1,7 @@
+#include "cli/command.hpp"
+
+namespace gramarye {
+
+void add_fit_commands(Commands& /*commands*/) {}
+
+}  // namespace gramarye

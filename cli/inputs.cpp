@@ -1,0 +1,153 @@
+#include "cli/inputs.hpp"
+
+#include <filesystem>
+#include <thread>
+
+#include <fmt/format.h>
+
+#include "io/grammar_files.hpp"
+#include "study/cells.hpp"
+#include "study/presets.hpp"
+
+namespace gramarye {
+namespace {
+
+char parse_separator(const std::string& text) {
+  if (text == "tab" || text == "\\t") return '\t';
+  if (text == "space") return ' ';
+  if (text.size() == 1 && std::string_view(",;|: \t").find(text[0]) != std::string_view::npos)
+    return text[0];
+  throw InputError(fmt::format("--separator takes one of , ; | : tab space, not {}", quote(text)));
+}
+
+Table find_table(const Host& host, const std::string& name, const ReadOptions& reading) {
+  const auto given = host.tables.find(name);
+  return given != host.tables.end() ? given->second : read_table(name, reading);
+}
+
+void check_order(const std::string& data) {
+  std::error_code absent;
+  if (data.ends_with(".gram") || (find_preset(data) && !std::filesystem::exists(data, absent))) {
+    throw InputError(fmt::format("{} is a grammar, but stands in the place of DATA", quote(data)),
+                     "the grammar comes first, then the table");
+  }
+}
+
+}  // namespace
+
+void Inputs::declare(Usage& usage, bool needs_data) {
+  Section general(usage, "Options");
+  general.text("GRAMMAR", "", grammar, "A .gram file or a preset's name").required = true;
+  general.text("DATA", "", data, "A table such as a CSV file; - is standard input").required =
+      needs_data;
+  declare_model(usage);
+  declare_data(usage);
+}
+
+void Inputs::declare_model(Usage& usage) {
+  Section section(usage, "Model");
+  section.repeated("--set", "NAME=VALUE", overrides.parameters,
+                   "Set a parameter of the prior or likelihood");
+  section.text("--prior", "NAME", overrides.prior, "Use this prior: fixed or dirichlet");
+  section.text("--likelihood", "NAME", overrides.likelihood,
+               "Use this likelihood instead of the grammar's");
+  section.number(
+      "--max-nodes", "N", overrides.max_nodes, 1U, kMostNodes,
+      fmt::format("Largest tree that the prior allows (default {})", PriorSettings().max_nodes));
+  section.repeated("--plugin", "FILE", plugins, "Load a plugin library");
+}
+
+void Inputs::declare_data(Usage& usage) {
+  Section roles(usage, "Columns", true);
+  roles.text("--label", "COLUMN", columns.label,
+             "The labels (default `label`); a row with none is only predicted");
+  roles.text("--positive", "VALUE", columns.labels.positive,
+             "The label that is the concept; 1, true, yes and + need no option");
+  roles.text("--id", "COLUMN", columns.id, "The names of the rows (default `id`)");
+  roles.columns("--features", columns.features, "Use only these columns as features");
+  roles.columns("--ignore", columns.ignore, "Leave these columns out");
+  roles.columns("--categorical", columns.categorical, "Treat these columns as categories");
+  roles.columns("--numeric", columns.numeric, "Treat these columns as quantities");
+  roles.number(
+      "--max-thresholds", "N", columns.max_thresholds, 1U, 1'000'000U,
+      fmt::format("Most thresholds for a numeric column (default {})", columns.max_thresholds));
+  roles.columns("--context", columns.context, "The columns that name each row's scene");
+  roles.columns("--trial", columns.trial, "The columns that say which rows arrive together");
+  roles
+      .text("--relations", "FILE", relations, "Related pairs of ids, in columns relation, from, to")
+      .portable = false;
+
+  Section tables(usage, "Reading tables");
+  tables.repeated("--where", "COLUMN=VALUE", columns.where,
+                  "Keep only these rows; != leaves them out");
+  tables.columns("--split", columns.split, "Make a feature of each character, as in 0101")
+      .portable = true;
+  tables.columns("--columns", reading.columns,
+                 "Name the columns of a file with no header; an empty name skips one");
+  tables.each("--separator", "CHAR", "One of , ; | : tab space (default: found from the file)",
+              [this](const std::string& text) { reading.separator = parse_separator(text); });
+  tables.text("--encoding", "NAME", reading.encoding, "If not UTF-8: windows-1252, utf-16, ...");
+}
+
+std::vector<std::string> Inputs::files() const {
+  std::vector<std::string> names = plugins;
+  for (const auto& name : {std::optional(grammar), data, test, relations}) {
+    if (name) names.push_back(*name);
+  }
+  return names;
+}
+
+GrammarRequest Inputs::open(const Host& host) const {
+  if (data) check_order(*data);
+  const auto given = host.grammars.find(grammar);
+  GrammarRequest request =
+      given != host.grammars.end() ? grammar_from(given->second) : open_grammar(grammar);
+  request.plugin_files = plugins;
+  request.plugin_folders = host.plugin_folders;
+  request.overrides = overrides;
+  return request;
+}
+
+std::optional<Tables> Inputs::read(const Host& host) const {
+  if (!data) return std::nullopt;
+  if ((data == "-") + (test == "-") + (relations == "-") > 1) {
+    throw InputError("only one table can come from standard input");
+  }
+  Tables tables{.data = find_table(host, *data, reading)};
+  if (test) tables.test = find_table(host, *test, reading);
+  if (relations) tables.relations = find_table(host, *relations, {.encoding = reading.encoding});
+  return tables;
+}
+
+Problem Inputs::prepare(Host& host, LabelUse label_use) const {
+  Problem problem = prepare_problem({open(host), read(host), columns, label_use});
+  host.warn(problem.warnings);
+  return problem;
+}
+
+void declare_seed(Section& section, std::uint64_t& seed) {
+  section.number<std::uint64_t>("--seed", "N", seed, 0, UINT64_MAX,
+                                "The same seed gives the same result (default 1)");
+}
+
+Section declare_run(Usage& usage, RunSettings& settings, bool& two_category) {
+  settings.threads = std::max(1U, std::thread::hardware_concurrency());
+  Section section(usage, "Inference");
+  section.flag("--two-category", two_category, "Mix learning the concept and learning its opposite")
+      .portable = true;
+  section.number(
+      "--tolerance", "E", settings.tolerance, 1e-9, 1.0,
+      fmt::format("Stop when every standard error is below E (default {})", settings.tolerance));
+  section.number("--budget", "X", settings.budget, 1e-6, 1e6, "Allow X times the usual work");
+  section.number<std::uint64_t>("--steps", "N", settings.steps, 1, 1'000'000'000'000,
+                                "Run exactly N steps in each chain instead");
+  section.number("--chains", "N", settings.chains, 1U, 1024U, "Independent chains or populations");
+  section.number("--time-limit", "S", settings.time_limit_seconds, 1e-3, 1e8,
+                 "Stop after about S seconds");
+  declare_seed(section, settings.seed);
+  section.number("--threads", "N", settings.threads, 1U, 1024U,
+                 "Threads to use (default: all); the result is the same");
+  return section;
+}
+
+}  // namespace gramarye

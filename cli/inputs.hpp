@@ -1,0 +1,42 @@
+// The options that most commands share, and the Problem that they describe.
+#pragma once
+
+#include "cli/command.hpp"
+#include "io/read_table.hpp"
+#include "study/problem.hpp"
+
+namespace gramarye {
+
+/// The table that examples in the help use.
+inline const std::string kExampleWords = "rr_dnf examples/medin_schaffer_1978.csv";
+
+struct Inputs {
+  std::string grammar;
+  std::optional<std::string> data;
+  std::optional<std::string> test;
+  std::optional<std::string> relations;
+  std::vector<std::string> plugins;
+  Overrides overrides;
+  ReadOptions reading;
+  DataOptions columns;
+
+  /// GRAMMAR and DATA, then the two sets of options below.
+  void declare(Usage& usage, bool needs_data = true);
+  void declare_model(Usage& usage);
+  void declare_data(Usage& usage);
+
+  [[nodiscard]] std::vector<std::string> files() const;
+  [[nodiscard]] GrammarRequest open(const Host& host) const;
+  /// None without DATA.
+  [[nodiscard]] std::optional<Tables> read(const Host& host) const;
+  /// The problem's own warnings are told at once, since they may make a long run pointless.
+  [[nodiscard]] Problem prepare(Host& host, LabelUse label_use) const;
+};
+
+void declare_seed(Section& section, std::uint64_t& seed);
+
+/// The options of a job that samples, with the values in `settings` as their defaults, but for the
+/// threads, which default to all. More may be added to the section returned.
+Section declare_run(Usage& usage, RunSettings& settings, bool& two_category);
+
+}  // namespace gramarye

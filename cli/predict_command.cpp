@@ -1,0 +1,7 @@
+#include "cli/command.hpp"
+
+namespace gramarye {
+
+void add_predict_command(Commands& /*commands*/) {}
+
+}  // namespace gramarye
