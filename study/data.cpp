@@ -148,16 +148,14 @@ Reading summarise(const Table& table, const Roles& roles, const Objects& objects
   return reading;
 }
 
-void add_test(Table& table, const DataOptions& options, Data& data,
-              std::vector<std::string>& warnings) {
-  Rows& rows = data.test.emplace();
+Reading read_like(const std::vector<Feature>& features, Table& table, const DataOptions& options,
+                  std::string_view hint, Rows& rows, std::vector<std::string>& warnings) {
   const Roles roles = reshape(table, options, true, rows, warnings);
-  for (const Feature& feature : data.rows.objects.features) {
-    const std::size_t column = require_column(table, feature.name, "as there is in the data",
-                                              "Add it, or leave it out of both with --ignore.");
+  for (const Feature& feature : features) {
+    const std::size_t column = require_column(table, feature.name, "as there is in the data", hint);
     rows.objects.features.push_back(make_feature_like(feature, table, column, warnings));
   }
-  data.test_reading = summarise(table, roles, rows.objects);
+  return summarise(table, roles, rows.objects);
 }
 
 }  // namespace
@@ -194,8 +192,23 @@ Data prepare_data(Tables& tables, const DataOptions& options, std::vector<std::s
   }
   data.reading = summarise(table, roles, data.rows.objects);
   data.reading.max_thresholds = options.max_thresholds;
-  if (tables.test) add_test(*tables.test, options, data, warnings);
+  if (tables.test) {
+    data.test_reading =
+        read_like(data.rows.objects.features, *tables.test, options,
+                  "Add it, or leave it out of both with --ignore.", data.test.emplace(), warnings);
+  }
   if (tables.relations) attach_relations(*tables.relations, data, !options.where.empty());
+  return data;
+}
+
+Data prepare_data_like(const std::vector<Feature>& features, Tables& tables,
+                       const DataOptions& options, std::vector<std::string>& warnings) {
+  Data data;
+  data.reading =
+      read_like(features, tables.data, options,
+                "The run learned from it; write NA where it is not known.", data.rows, warnings);
+  // The file of relations may also serve the rows that were learned from.
+  if (tables.relations) attach_relations(*tables.relations, data, true);
   return data;
 }
 

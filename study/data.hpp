@@ -82,4 +82,8 @@ struct Data {
 /// Applies `where` and `split` to the tables themselves.
 Data prepare_data(Tables& tables, const DataOptions& options, std::vector<std::string>& warnings);
 
+/// For a table that is only predicted: it must have the `features`, and each is read as their kind.
+Data prepare_data_like(const std::vector<Feature>& features, Tables& tables,
+                       const DataOptions& options, std::vector<std::string>& warnings);
+
 }  // namespace gramarye

@@ -173,9 +173,11 @@ InferResult infer(const Problem& problem, const InferRequest& request, const Mon
   settings.best = std::max(settings.best, 4 * request.top);
   if (request.start) settings.start = derive_formula(problem.grammar, *request.start)[0].example;
   Schedule schedule(settings, monitor, targets.size() * (1 + request.folds.value_or(0)));
-  InferResult result = summarise_runs(problem, request,
-                                      run_targets(problem, targets, problem.data.examples,
-                                                  problem.data.predicted().objects, schedule));
+  std::vector<Run> runs = run_targets(problem, targets, problem.data.examples,
+                                      problem.data.predicted().objects, schedule);
+  InferResult result = summarise_runs(problem, request, runs);
+  for (Run& run : runs) result.posteriors.emplace_back(std::move(run.posterior)).statistics = {};
+  runs.clear();
   if (request.folds) {
     const auto& validation =
         result.cross_validation.emplace(cross_validate(problem, targets, folds, schedule));

@@ -2,6 +2,7 @@
 // only evidence or predictions pays for no more.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -23,6 +24,8 @@ struct InferRequest {
   std::optional<std::string> start;
   /// The name under which to define the best rule.
   std::optional<std::string> rule_name;
+  /// Asks for generalisation patterns, with this chance of a slip in each answer.
+  std::optional<double> pattern_noise;
 };
 
 /// How one run, or several taken together, went.
@@ -37,6 +40,8 @@ struct Outcome {
   std::optional<Estimate> log_evidence;
   Diagnostics diagnostics;
 };
+
+struct GeneralisationPatterns;
 
 struct InferResult {
   Setup setup;
@@ -59,6 +64,9 @@ struct InferResult {
   /// Those of the problem come first.
   std::vector<std::string> warnings;
   double seconds = 0;
+  std::shared_ptr<const GeneralisationPatterns> patterns;
+  /// One for each of `runs`, without its statistics. Only `infer` fills them in.
+  std::vector<Posterior> posteriors;
 };
 
 InferResult summarise_runs(const Problem& problem, const InferRequest& request,

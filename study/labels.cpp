@@ -142,6 +142,16 @@ std::string choose_positive(const LabelColumn& data, const std::vector<std::stri
                    fmt::format("say which, as in --positive {}", seen[0]));
 }
 
+std::vector<double> code_concept(const LabelColumn& source, const Labels& labels) {
+  return code_rows(source, [&](std::size_t level, const std::string& cell) {
+    if (cell_key(cell) == cell_key(labels.classes[1])) return 1.0;
+    if (!labels.closed || cell_key(cell) == cell_key(labels.classes[0])) return 0.0;
+    throw InputError(place_of_level(*source.table, *source.column, level),
+                     fmt::format("the data never have the label {}", quote(cell)),
+                     "their labels are " + list_some(labels.classes));
+  });
+}
+
 Labels code_binary(const LabelColumn& data, const LabelColumn& test,
                    const std::vector<std::string>& seen, const LabelOptions& options,
                    std::vector<std::string>& warnings) {
@@ -160,18 +170,9 @@ Labels code_binary(const LabelColumn& data, const LabelColumn& test,
   std::string negative = others.size() == 1 ? others[0] : "not " + positive;
   if (others.empty()) negative = opposite_of(positive, true).value_or(negative);
 
-  Labels labels{.task = Task::binary, .classes = {negative, positive}};
-  const auto code = [&](const LabelColumn& source) {
-    return code_rows(source, [&](std::size_t level, const std::string& cell) {
-      if (cell_key(cell) == key) return 1.0;
-      if (!closed || cell_key(cell) == cell_key(negative)) return 0.0;
-      throw InputError(place_of_level(*source.table, *source.column, level),
-                       fmt::format("the data never have the label {}", quote(cell)),
-                       "their labels are " + list_some(seen));
-    });
-  };
-  labels.data = code(data);
-  labels.test = code(test);
+  Labels labels{.task = Task::binary, .classes = {negative, positive}, .closed = closed};
+  labels.data = code_concept(data, labels);
+  labels.test = code_concept(test, labels);
   return labels;
 }
 
@@ -254,6 +255,13 @@ Labels code_labels(const LabelColumn& data, const LabelColumn& test, Output outp
   if (!warning && boolean) warning = lone_class_warning(data, labels);
   if (warning) warnings.push_back(std::move(*warning));
   return labels;
+}
+
+std::vector<double> code_labels_like(const Labels& labels, const LabelColumn& source,
+                                     std::vector<std::string>& warnings) {
+  if (labels.task == Task::real) return code_numbers(source);
+  if (labels.task == Task::binary) return code_concept(source, labels);
+  return code_classes(source, labels.classes, warnings);
 }
 
 }  // namespace gramarye

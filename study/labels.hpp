@@ -33,6 +33,8 @@ struct Labels {
   /// label, or kUnseenClass. Empty for a table with no label column.
   std::vector<double> data;
   std::vector<double> test;
+  /// For Task::binary: the data have just one label besides the concept, so a third is a slip.
+  bool closed = false;
 };
 
 /// A test label that the data never have: no prediction can be right.
@@ -48,5 +50,9 @@ struct LabelColumn {
 Labels code_labels(const LabelColumn& data, const LabelColumn& test, Output output,
                    const Type& rule, const LabelOptions& options,
                    std::vector<std::string>& warnings);
+
+/// Another table's labels, coded by the task and classes of `labels`.
+std::vector<double> code_labels_like(const Labels& labels, const LabelColumn& source,
+                                     std::vector<std::string>& warnings);
 
 }  // namespace gramarye

@@ -1,6 +1,7 @@
 #include "study/problem.hpp"
 
 #include <algorithm>
+#include <filesystem>
 #include <set>
 
 #include <fmt/format.h>
@@ -15,9 +16,29 @@
 namespace gramarye {
 namespace {
 
+Document read_and_record(const GrammarRequest& request, GrammarFiles& files) {
+  files.sources = {request.source};
+  if (!request.includer) return read_document(request.source, {});
+  return read_document(request.source, [&](const std::string& path, const Source& from) {
+    Source source = request.includer(path, from);
+    files.includes.push_back({from.name, path, source.name});
+    if (std::ranges::count(files.sources, source.name, &Source::name) == 0) {
+      files.sources.push_back(source);
+    }
+    return source;
+  });
+}
+
 std::shared_ptr<const Registry> load_registry(const GrammarRequest& request,
-                                              const Document& document) {
+                                              const Document& document, GrammarFiles& files) {
+  [[maybe_unused]] const auto locate = [&](const std::string& option) {
+    std::string path = request.locate ? request.locate(option)
+                                      : (std::filesystem::path(request.folder) / option).string();
+    files.plugin_inputs.push_back({option, path});
+    return path;
+  };
   auto registry = std::make_shared<Registry>();
+  if (request.extend) request.extend(*registry);
   for (const std::string& file : request.plugin_files) registry->load_plugin_file(file);
   for (const Directive& use : document.uses) {
     registry->use(use, request.plugin_folders, request.folder);
@@ -32,7 +53,12 @@ void expand_grammar(Problem& problem, std::size_t max_thresholds) {
   vocabulary.withheld = problem.data.withheld;
   // The cap matters only for the columns whose thresholds the grammar asks for.
   std::set<std::size_t> capped;
+  problem.values_read.resize(objects.features.size());
   for (std::size_t i = 0; i < objects.features.size(); ++i) {
+    vocabulary.columns[i].values = [&problem, i, list = vocabulary.columns[i].values] {
+      problem.values_read[i] = true;
+      return list();
+    };
     auto& thresholds = vocabulary.columns[i].thresholds;
     if (!thresholds || objects.features[i].numbers.size() <= max_thresholds + 1) continue;
     thresholds = [&capped, i, list = thresholds] {
@@ -91,11 +117,16 @@ LabelColumn label_column(const Table& table, const Reading& reading) {
 
 }  // namespace
 
-Problem prepare_problem(ProblemRequest request) {
+Problem open_problem(const GrammarRequest& request) {
   Problem problem;
-  problem.name = request.grammar.source.name;
-  problem.document = read_document(std::move(request.grammar.source), request.grammar.includer);
-  problem.registry = load_registry(request.grammar, problem.document);
+  problem.name = request.source.name;
+  problem.document = read_and_record(request, problem.files);
+  problem.registry = load_registry(request, problem.document, problem.files);
+  return problem;
+}
+
+Problem prepare_problem(ProblemRequest request) {
+  Problem problem = open_problem(request.grammar);
   Directives directives =
       settle_directives(problem.document, *problem.registry, request.grammar.overrides);
   problem.prior = directives.prior;

@@ -2,6 +2,7 @@
 // afterwards, so one Problem can serve many runs.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -22,6 +23,28 @@ struct GrammarRequest {
   std::vector<std::string> plugin_files;
   std::vector<std::string> plugin_folders;
   Overrides overrides;
+  /// If set, it adds the calling program's own primitives and likelihoods.
+  std::function<void(Registry&)> extend;
+  /// If set, it gives the path of a file that a `use` option names, in place of `folder`.
+  std::function<std::string(const std::string&)> locate;
+};
+
+/// All that a grammar was read from.
+struct GrammarFiles {
+  struct Include {
+    std::string from;
+    std::string path;
+    /// The name of the source that it led to.
+    std::string source;
+  };
+  struct PluginInput {
+    std::string option;
+    std::string path;
+  };
+  /// The main one first.
+  std::vector<Source> sources;
+  std::vector<Include> includes;
+  std::vector<PluginInput> plugin_inputs;
 };
 
 enum class LabelUse { required, optional, ignored };
@@ -65,7 +88,13 @@ struct Problem {
   bool stand_in = false;
   Labels labels;
   std::vector<std::string> warnings;
+  GrammarFiles files;
+  /// For each feature, whether expanding the grammar read its values.
+  std::vector<bool> values_read;
 };
+
+/// A problem that has only its document, its files and its registry so far.
+Problem open_problem(const GrammarRequest& request);
 
 Problem prepare_problem(ProblemRequest request);
 
