@@ -54,12 +54,17 @@ class Batches {
   std::vector<const Batch*> chains_;
 };
 
-/// The traces that stand in for a tree. The hash tells apart rules that score alike.
-std::vector<Traces> traces_of(const Ensemble& ensemble) {
+std::size_t fewest_draws(const Ensemble& ensemble) {
   std::size_t length = std::numeric_limits<std::size_t>::max();
   for (std::size_t chain = 0; chain < ensemble.chains().size(); ++chain) {
     length = std::min(length, ensemble.record(chain).draws().size());
   }
+  return length;
+}
+
+/// The traces that stand in for a tree. The hash tells apart rules that score alike.
+std::vector<Traces> traces_of(const Ensemble& ensemble) {
+  const std::size_t length = fewest_draws(ensemble);
   if (length < kFewestDraws) return {};
   // Rounded, so that equal values reached by different arithmetic tie.
   const auto rounded = [](double value) { return std::round(value * 1e6); };
@@ -134,6 +139,17 @@ Posterior assess(const Ensemble& ensemble) {
   diagnostics.mass_near_limit = batches.mean(statistics + Record::near_limit).value;
   conclude(problem, posterior);
   return posterior;
+}
+
+void add_draws(const Ensemble& ensemble, Posterior& posterior) {
+  const std::size_t fewest = fewest_draws(ensemble);
+  const std::size_t length = fewest / ((fewest + kMostDraws - 1) / kMostDraws);
+  for (std::size_t chain = 0; chain < ensemble.chains().size(); ++chain) {
+    const std::vector<WeightedTree>& all = ensemble.record(chain).draws();
+    const std::size_t spacing = all.size() / length;
+    std::vector<WeightedTree>& kept = posterior.draws.emplace_back();
+    for (std::size_t i = length; i-- > 0;) kept.push_back(all[all.size() - 1 - i * spacing]);
+  }
 }
 
 void add_trees(const Ensemble& ensemble, Posterior& posterior) {

@@ -15,6 +15,9 @@ Estimate anchor_mass(const Ensemble& ensemble);
 /// Fills in the statistics, the diagnostics that all chains have, and `converged`.
 Posterior assess(const Ensemble& ensemble);
 
+/// Fills in `draws`. Sampling must have started.
+void add_draws(const Ensemble& ensemble, Posterior& posterior);
+
 /// Adds `sample`, and `best` with each tree's share of the visits.
 void add_trees(const Ensemble& ensemble, Posterior& posterior);
 

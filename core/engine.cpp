@@ -58,6 +58,23 @@ std::optional<Estimate> coverage(const Problem& problem, std::span<const double>
   return Estimate{mean, mean * truth.log_evidence->mcse};
 }
 
+/// For the engines that have no chains.
+Posterior with_draws(Posterior posterior, std::uint64_t seed) {
+  if (posterior.sample.empty()) return posterior;
+  std::vector<double> reach;
+  for (const WeightedTree& tree : posterior.sample) {
+    reach.push_back((reach.empty() ? 0 : reach.back()) + tree.probability);
+  }
+  constexpr std::uint64_t kStream = ~std::uint64_t{1};
+  Random random(seed, kStream);
+  for (WeightedTree& draw : posterior.draws.emplace_back(kMostDraws)) {
+    const double ball = random.uniform() * reach.back();
+    draw = posterior.sample[std::ranges::lower_bound(reach, ball) - reach.begin()];
+    draw.probability = 1;
+  }
+  return posterior;
+}
+
 Posterior run_chains(const Problem& problem) {
   const bool plain = problem.settings.engine == Engine::mcmc;
   ChainResult result = plain ? run_mcmc(problem) : run_tempering(problem);
@@ -87,10 +104,10 @@ Posterior run_engine(const Grammar& grammar, const PriorSettings& prior_settings
   const Problem problem{prior, model, settings, workers};
   if (!is_possible(problem.evaluator()->ceiling())) return {.possible = false};
 
-  if (settings.engine == Engine::smc) return run_smc(problem);
+  if (settings.engine == Engine::smc) return with_draws(run_smc(problem), settings.seed);
   if (settings.engine == Engine::exact) {
     if (std::optional<Posterior> exact = run_exact(problem, kExactWork * settings.budget)) {
-      return std::move(*exact);
+      return with_draws(std::move(*exact), settings.seed);
     }
     if (const std::optional<Stop> halt = workers.halt()) return {.stop = *halt, .possible = false};
     throw InputError(fmt::format("there are too many rules of up to {} nodes for the exact engine",
@@ -99,7 +116,7 @@ Posterior run_engine(const Grammar& grammar, const PriorSettings& prior_settings
   }
   if (settings.engine == Engine::automatic && !settings.steps && !settings.start) {
     if (std::optional<Posterior> exact = run_exact(problem, kCheapExactWork)) {
-      return std::move(*exact);
+      return with_draws(std::move(*exact), settings.seed);
     }
   }
   return run_chains(problem);

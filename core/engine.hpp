@@ -1,9 +1,11 @@
 // The way in to the core: run an engine on a model. Results depend on the settings and the seed,
-// never on the number of threads or (short of a time limit) on the clock.
+// never on the number of threads or ranks, on being resumed, or (short of a time limit) on the
+// clock.
 #pragma once
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
@@ -35,14 +37,21 @@ struct RunSettings {
   std::uint32_t threads = 1;
   /// At least this many derivations are wanted in Posterior::best.
   std::uint32_t best = 100;
+  /// The work of a chain between two points at which a run can be checkpointed.
+  std::uint64_t leg_work = 500'000'000;
 };
 
-/// Lets a front end watch and stop a run. Either function may be empty.
+struct Venue;
+
+/// Lets a front end watch and stop a run. Any member may be empty.
 struct Monitor {
   /// Gets the fraction done, roughly. Called often, on the thread that started the run.
   std::function<void(double)> progress;
   /// Polled from every thread. Once it is true the run soon returns what it has.
   std::function<bool()> interrupted;
+  /// The checkpoint and the ranks (core/venue.hpp). To keep it, make one Monitor from a copy of
+  /// another.
+  std::shared_ptr<Venue> venue;
 };
 
 /// Throws InputError for settings that cannot work, such as a size limit below the smallest tree

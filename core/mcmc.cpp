@@ -68,6 +68,7 @@ ChainResult run_mcmc(const Problem& problem) {
   posterior.engine = Engine::mcmc;
   posterior.stop = stop;
   if (!posterior.possible) return result;
+  add_draws(ensemble, posterior);
   if (problem.settings.estimator == Estimator::distinct) {
     result.log_visited = weigh_distinct_trees(ensemble, posterior);
   } else {

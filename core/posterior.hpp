@@ -58,6 +58,8 @@ struct Diagnostics {
   std::optional<Estimate> distinct_coverage;
 };
 
+inline constexpr std::size_t kMostDraws = 1024;
+
 struct Posterior {
   /// The engine that ran, never `automatic`.
   Engine engine = Engine::exact;
@@ -82,6 +84,10 @@ struct Posterior {
   /// Distinct trees whose weights sum to one and stand for the whole posterior, its tail included.
   /// Any other posterior mean can be estimated from them.
   std::vector<WeightedTree> sample;
+  /// For each chain, equally many states, evenly spaced and in order, at most kMostDraws. One that
+  /// the data rule out has probability 0, the others 1. SMC and the exact engine give independent
+  /// draws from `sample`, as one chain.
+  std::vector<std::vector<WeightedTree>> draws;
   Diagnostics diagnostics;
 };
 

@@ -68,6 +68,7 @@ class Tempering {
     Posterior& posterior = result.posterior;
     posterior.stop = stop;
     if (!posterior.possible) return result;
+    add_draws(ensemble_, posterior);
     if (problem_.settings.estimator == Estimator::distinct) {
       result.log_visited = weigh_distinct_trees(ensemble_, posterior);
       return result;

@@ -5,10 +5,52 @@
 
 #include <fmt/format.h>
 
+#include "core/archive.hpp"
 #include "core/random.hpp"
 #include "study/cells.hpp"
 
 namespace gramarye {
+namespace {
+
+/// What one fold says of its held-out rows.
+struct HeldOut {
+  Predictions predictions;
+  bool converged = false;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(predictions.estimates, predictions.ids, predictions.observed, converged);
+  }
+};
+
+/// Nothing after an interrupt.
+std::optional<HeldOut> hold_out(const Problem& problem, std::span<const Target> targets,
+                                std::span<const std::uint32_t> assignment, std::size_t fold,
+                                Schedule& schedule) {
+  if (schedule.interrupted()) return std::nullopt;
+  const Data& data = problem.data;
+  std::vector<Observation> kept;
+  std::vector<std::uint32_t> rows;
+  std::uint32_t last_trial = 0;
+  for (std::size_t i = 0; i < assignment.size(); ++i) {
+    Observation example = data.examples[i];
+    if (assignment[i] == fold) {
+      rows.push_back(example.row);
+      continue;
+    }
+    const bool new_trial = std::exchange(last_trial, example.trial) != example.trial;
+    example.trial = kept.empty() ? 0 : kept.back().trial + (new_trial ? 1 : 0);
+    kept.push_back(example);
+  }
+  const std::vector<Run> runs = run_targets(problem, targets, kept, data.rows.objects, schedule);
+  if (schedule.interrupted()) return std::nullopt;
+  HeldOut result{no_predictions(problem.labels),
+                 std::ranges::all_of(runs, [](const Run& run) { return run.posterior.converged; })};
+  add_predictions(result.predictions, problem, runs, data.rows, problem.labels.data, rows);
+  return result;
+}
+
+}  // namespace
 
 std::vector<std::uint32_t> assign_folds(const Problem& problem, std::uint32_t folds,
                                         std::uint64_t seed) {
@@ -55,29 +97,18 @@ std::vector<std::uint32_t> assign_folds(const Problem& problem, std::uint32_t fo
 CrossValidation cross_validate(const Problem& problem, std::span<const Target> targets,
                                std::span<const std::uint32_t> assignment, Schedule& schedule) {
   CrossValidation result{.folds = std::size_t{std::ranges::max(assignment)} + 1};
-  const Data& data = problem.data;
+  const auto compute = [&](std::size_t fold, Schedule& own) {
+    return to_bytes(hold_out(problem, targets, assignment, fold, own));
+  };
   Predictions predictions = no_predictions(problem.labels);
-  for (std::uint32_t fold = 0; fold < result.folds && !schedule.interrupted(); ++fold) {
-    std::vector<Observation> kept;
-    std::vector<std::uint32_t> held_out;
-    std::uint32_t last_trial = 0;
-    for (std::size_t i = 0; i < assignment.size(); ++i) {
-      Observation example = data.examples[i];
-      if (assignment[i] == fold) {
-        held_out.push_back(example.row);
-        continue;
-      }
-      const bool new_trial = std::exchange(last_trial, example.trial) != example.trial;
-      example.trial = kept.empty() ? 0 : kept.back().trial + (new_trial ? 1 : 0);
-      kept.push_back(example);
-    }
-    const std::vector<Run> runs = run_targets(problem, targets, kept, data.rows.objects, schedule);
-    if (schedule.interrupted()) break;
-    add_predictions(predictions, problem, runs, data.rows, problem.labels.data, held_out);
+  for (const std::string& bytes : schedule.spread(result.folds, targets.size(), compute)) {
+    const auto fold = from_bytes<std::optional<HeldOut>>(bytes);
+    if (!fold) continue;
+    std::ranges::copy(fold->predictions.estimates, std::back_inserter(predictions.estimates));
+    std::ranges::copy(fold->predictions.ids, std::back_inserter(predictions.ids));
+    std::ranges::copy(fold->predictions.observed, std::back_inserter(predictions.observed));
     ++result.finished;
-    if (std::ranges::all_of(runs, [](const Run& run) { return run.posterior.converged; })) {
-      ++result.converged;
-    }
+    result.converged += fold->converged ? 1 : 0;
   }
   result.scores = score_predictions(predictions);
   return result;

@@ -6,13 +6,18 @@
 
 #include <fmt/format.h>
 
+#include "core/archive.hpp"
 #include "core/log_sum.hpp"
+#include "core/pieces.hpp"
 #include "core/random.hpp"
 #include "study/advice.hpp"
 #include "study/cells.hpp"
 
 namespace gramarye {
 namespace {
+
+/// In seconds.
+constexpr double kMoment = 0.05;
 
 /// Two examples with different labels that no rule can tell apart.
 std::optional<std::pair<std::size_t, std::size_t>> find_conflict(const Objects& objects,
@@ -89,32 +94,62 @@ void refuse_if_ruled_out(const Problem& problem, const TargetModel& made) {
 }
 
 Schedule::Schedule(const RunSettings& settings, Monitor monitor, std::size_t runs)
-    : settings_(settings), monitor_(std::move(monitor)), runs_(runs) {}
+    : settings_(settings),
+      monitor_(std::move(monitor)),
+      runs_(runs),
+      moment_(
+          std::min(kMoment, settings.time_limit_seconds.value_or(1) / static_cast<double>(runs))) {}
 
 double Schedule::seconds() const {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
 }
 
-Schedule::Slot Schedule::next() {
-  constexpr double kMoment = 0.05;
-  const std::size_t index = started_++;
-  Slot slot{settings_, monitor_};
-  if (index > 0) slot.settings.seed = mix_hash(settings_.seed, index);
-  if (const auto limit = settings_.time_limit_seconds) {
-    const double left = (*limit - seconds()) / static_cast<double>(runs_ - index);
-    slot.settings.time_limit_seconds =
-        std::max(left, std::min(kMoment, *limit / static_cast<double>(runs_)));
+Monitor Schedule::monitor_of(std::size_t runs) const {
+  Monitor monitor = monitor_;
+  if (monitor_.progress) {
+    monitor.progress = [this, first = static_cast<double>(started_), runs](double done) {
+      monitor_.progress((first + done * static_cast<double>(runs)) / static_cast<double>(runs_));
+    };
   }
+  return monitor;
+}
+
+std::optional<double> Schedule::time_for(std::size_t runs) const {
+  if (!settings_.time_limit_seconds) return std::nullopt;
+  return (*settings_.time_limit_seconds - seconds()) * static_cast<double>(runs) /
+         static_cast<double>(runs_ - started_);
+}
+
+Schedule::Slot Schedule::next() {
+  Slot slot{settings_, monitor_of(1)};
+  if (const auto time = time_for(1)) slot.settings.time_limit_seconds = std::max(*time, moment_);
+  const std::size_t index = earlier_ + started_++;
+  if (index > 0) slot.settings.seed = mix_hash(settings_.seed, index);
   if (interrupted()) {
     slot.settings.time_limit_seconds = kMoment;
     slot.monitor.interrupted = nullptr;
   }
-  if (monitor_.progress) {
-    slot.monitor.progress = [this, index](double done) {
-      monitor_.progress((static_cast<double>(index) + done) / static_cast<double>(runs_));
-    };
-  }
   return slot;
+}
+
+std::vector<std::string> Schedule::spread(
+    std::size_t count, std::size_t runs_each,
+    const std::function<std::string(std::size_t, Schedule&)>& compute) {
+  const Monitor monitor = monitor_of(count * runs_each);
+  const std::optional<double> time = time_for(count * runs_each);
+  const double begun = seconds();
+  const std::size_t first = earlier_ + std::exchange(started_, started_ + count * runs_each);
+  return run_pieces(monitor, settings_.threads, count, [&](std::size_t index, const Share& share) {
+    Schedule own(settings_, share.monitor, runs_each);
+    own.settings_.threads = share.threads;
+    if (time) {
+      own.settings_.time_limit_seconds =
+          (begun + *time - seconds()) / static_cast<double>(share.turns);
+    }
+    own.earlier_ = first + index * runs_each;
+    own.moment_ = moment_;
+    return compute(index, own);
+  });
 }
 
 std::vector<Run> run_targets(const Problem& problem, std::span<const Target> targets,
@@ -122,20 +157,24 @@ std::vector<Run> run_targets(const Problem& problem, std::span<const Target> tar
                              Schedule& schedule) {
   std::vector<Run> runs;
   for (const Target& target : targets) {
-    Run run{target, make_target_model(problem, target, examples, predicted)};
-    refuse_if_ruled_out(problem, run.model);
-    const TableModel& model = *run.model.model;
-    const Schedule::Slot slot = schedule.next();
-    Posterior& posterior = run.posterior;
-    posterior = run_engine(problem.grammar, problem.prior, model, slot.settings, slot.monitor);
-    if (!posterior.possible && posterior.stop == Stop::exact) {
-      report_impossible(problem, *run.model.observations);
-    }
-    if (posterior.stop == Stop::time_limit && schedule.interrupted()) {
-      posterior.stop = Stop::interrupted;
-    }
-    runs.push_back(std::move(run));
+    runs.push_back({target, make_target_model(problem, target, examples, predicted)});
+    refuse_if_ruled_out(problem, runs.back().model);
   }
+  const std::vector<std::string> posteriors =
+      schedule.spread(runs.size(), 1, [&](std::size_t index, Schedule& own) {
+        const TargetModel& made = runs[index].model;
+        const Schedule::Slot slot = own.next();
+        Posterior posterior =
+            run_engine(problem.grammar, problem.prior, *made.model, slot.settings, slot.monitor);
+        if (!posterior.possible && posterior.stop == Stop::exact) {
+          report_impossible(problem, *made.observations);
+        }
+        if (posterior.stop == Stop::time_limit && own.interrupted()) {
+          posterior.stop = Stop::interrupted;
+        }
+        return to_bytes(posterior);
+      });
+  for (std::size_t i = 0; i < runs.size(); ++i) load_bytes(posteriors[i], runs[i].posterior);
   return runs;
 }
 

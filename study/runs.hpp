@@ -3,9 +3,11 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "core/engine.hpp"
@@ -47,14 +49,29 @@ class Schedule {
   /// earlier runs of the same answer are of no use without it.
   Slot next();
 
+  /// Runs `count` pieces (core/pieces.hpp), each with a schedule of its own for the next
+  /// `runs_each` runs.
+  std::vector<std::string> spread(
+      std::size_t count, std::size_t runs_each,
+      const std::function<std::string(std::size_t, Schedule&)>& compute);
+
   [[nodiscard]] bool interrupted() const { return monitor_.interrupted && monitor_.interrupted(); }
   [[nodiscard]] double seconds() const;
 
  private:
+  /// Watches the next `runs` runs.
+  [[nodiscard]] Monitor monitor_of(std::size_t runs) const;
+  /// Their part of the time that is left, if it is limited.
+  [[nodiscard]] std::optional<double> time_for(std::size_t runs) const;
+
   RunSettings settings_;
   Monitor monitor_;
   std::size_t runs_;
   std::size_t started_ = 0;
+  /// How many runs of the whole answer come before this schedule's first.
+  std::size_t earlier_ = 0;
+  /// The least time that a run gets.
+  double moment_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
