@@ -1,6 +1,9 @@
 #include "cli/command.hpp"
 
 #include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <sstream>
 
 #include "cli/arguments.hpp"
 
@@ -18,7 +21,7 @@ Commands all_commands() {
   Commands commands;
   for (const auto add :
        {add_infer_command, add_predict_command, add_curve_command, add_fit_commands,
-        add_reproduce_command, add_report_command, add_inspect_commands}) {
+        add_reproduce_command, add_report_command, add_inspect_commands, add_completion_command}) {
     add(commands);
   }
   return commands;
@@ -34,19 +37,38 @@ Invocation::Invocation(CommandInfo command_info)
 std::optional<Answer> execute(std::span<const std::string> words, Host& host) {
   const std::unique_ptr<Invocation> call = parse_arguments(words, host.out);
   if (!call) return std::nullopt;
+  return execute(*call, host);
+}
+
+Answer execute(Invocation& call, Host& host) {
   host.told.clear();
   host.portable.clear();
-  for (const GivenOption& given : call->given) {
-    if (std::ranges::find(call->usage, given.first, &Option::name)->portable) {
+  for (const GivenOption& given : call.given) {
+    if (std::ranges::find(call.usage, given.first, &Option::name)->portable) {
       host.portable.push_back(given);
     }
   }
-  call->delivery.check(*call->command);
-  call->resumption.begin(*call, host);
-  Answer answer = call->command->run(host);
-  call->delivery.deliver(answer, host);
-  call->resumption.finish(host);
+  call.delivery.check(*call.command);
+  call.resumption.begin(call, host);
+  Answer answer = call.command->run(host);
+  if (host.finished) host.finished();
+  call.delivery.deliver(answer, host);
+  call.resumption.finish(host);
   return answer;
+}
+
+std::vector<std::string> plugin_folders_for(const std::string& binary) {
+  std::vector<std::string> folders;
+  const char* variable = std::getenv("GRAMARYE_PLUGIN_PATH");
+  std::istringstream path(variable != nullptr ? variable : "");
+  // An empty entry does not mean the working folder: a stranger's grammar may sit there.
+  for (std::string folder; std::getline(path, folder, ':');) {
+    if (!folder.empty()) folders.push_back(folder);
+  }
+  std::error_code fault;
+  const std::filesystem::path file = std::filesystem::canonical(binary, fault);
+  if (!fault) folders.push_back(file.parent_path().parent_path() / "lib/gramarye/plugins");
+  return folders;
 }
 
 }  // namespace gramarye

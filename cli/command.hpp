@@ -14,6 +14,8 @@
 namespace gramarye {
 
 struct Inputs;
+struct Invocation;
+class Registry;
 
 /// What a front end supplies.
 struct Host {
@@ -21,7 +23,11 @@ struct Host {
   std::map<std::string, Table> tables;
   std::map<std::string, Source> grammars;
   std::vector<std::string> plugin_folders;
+  /// Adds the calling program's own primitives and likelihoods. May be empty.
+  std::function<void(Registry&)> extend;
   Monitor monitor;
+  /// Called when the work is over, before anything is delivered. May be empty.
+  std::function<void()> finished;
   /// Gets each "warning" and "note" as soon as it is known. May be empty.
   std::function<void(std::string_view kind, std::string_view message)> tell;
   /// Where the result is printed; null for a front end that takes it from the Answer.
@@ -93,12 +99,20 @@ void add_fit_commands(Commands& commands);
 void add_reproduce_command(Commands& commands);
 void add_report_command(Commands& commands);
 void add_inspect_commands(Commands& commands);
+void add_completion_command(Commands& commands);
 
 Commands all_commands();
 
 /// Runs the command that `words` name. Nothing if they ask for help or the version, which are then
 /// written to the host's stream. Throws InputError for bad usage or input.
 std::optional<Answer> execute(std::span<const std::string> words, Host& host);
+
+/// The same, for a command whose options have been taken.
+Answer execute(Invocation& call, Host& host);
+
+/// The folders of GRAMARYE_PLUGIN_PATH, then that of the plugins installed with `binary`, which is
+/// the program or the library.
+std::vector<std::string> plugin_folders_for(const std::string& binary);
 
 /// Applies a saved fit to the responses in the table that `inputs` name.
 Answer apply_fit(const FittedModel& model, const Inputs& inputs, Host& host);

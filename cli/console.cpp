@@ -28,25 +28,29 @@ void on_interrupt(int signal) {
   std::raise(signal);
 }
 
-constexpr std::size_t kLineWidth = 76;
-
-}  // namespace
-
-Console::Console() {
+void listen_for_interrupts() {
   struct sigaction action{};
   action.sa_handler = on_interrupt;
   action.sa_flags = SA_RESTART;
   sigaction(SIGINT, &action, nullptr);
 }
 
-Console::~Console() {
+constexpr std::size_t kLineWidth = 76;
+
+}  // namespace
+
+void Console::wipe() {
   if (drawn_) std::fprintf(stderr, "\r%*s\r", static_cast<int>(kLineWidth + 2), "");
+  drawn_ = false;
 }
 
 bool Console::interrupted() { return first_interrupt.load(std::memory_order_relaxed).count() != 0; }
 
 Monitor Console::monitor() {
-  Monitor monitor{.interrupted = interrupted};
+  Monitor monitor{.interrupted = [this] {
+    std::call_once(listening_, listen_for_interrupts);
+    return interrupted();
+  }};
   if (isatty(STDERR_FILENO) != 0) monitor.progress = [this](double done) { draw(done); };
   return monitor;
 }

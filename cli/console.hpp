@@ -2,21 +2,25 @@
 #pragma once
 
 #include <chrono>
+#include <mutex>
 
 #include "core/engine.hpp"
 
 namespace gramarye {
 
-/// From its construction on, the first Ctrl-C asks the run to stop and the second kills. If
-/// standard error is a terminal, a run that lasts shows a bar there, which the destructor wipes.
+/// Ctrl-C kills until a job first asks its monitor whether to stop, since until then there is
+/// nothing to save. After that the first asks the run to stop and the second kills. If standard
+/// error is a terminal, a run that lasts shows a bar there.
 class Console {
  public:
-  Console();
-  ~Console();
+  Console() = default;
+  ~Console() { wipe(); }
   Console(const Console&) = delete;
   Console& operator=(const Console&) = delete;
 
   Monitor monitor();
+  /// Clears the bar, so that something else can be printed.
+  void wipe();
   static bool interrupted();
 
  private:
@@ -26,6 +30,7 @@ class Console {
   Clock::time_point start_ = Clock::now();
   Clock::time_point next_draw_ = start_ + std::chrono::milliseconds(500);
   bool drawn_ = false;
+  std::once_flag listening_;
 };
 
 }  // namespace gramarye

@@ -104,6 +104,7 @@ GrammarRequest Inputs::open(const Host& host) const {
       given != host.grammars.end() ? grammar_from(given->second) : open_grammar(grammar);
   request.plugin_files = plugins;
   request.plugin_folders = host.plugin_folders;
+  request.extend = host.extend;
   request.overrides = overrides;
   return request;
 }

@@ -1,10 +1,7 @@
 // The program's whole job: the two streams and Ctrl-C to a Host, and faults to exit codes.
 #include <cerrno>
 #include <csignal>
-#include <cstdlib>
-#include <filesystem>
 #include <iostream>
-#include <sstream>
 
 #include "cli/command.hpp"
 #include "cli/console.hpp"
@@ -12,8 +9,6 @@
 
 namespace gramarye {
 namespace {
-
-namespace fs = std::filesystem;
 
 constexpr int kFailed = 1;
 constexpr int kBadInput = 2;
@@ -23,27 +18,15 @@ void complain(std::string_view prefix, std::string_view message) {
   std::cerr << prefix << printable(message, true) << '\n';
 }
 
-std::vector<std::string> plugin_folders() {
-  std::vector<std::string> folders;
-  const char* variable = std::getenv("GRAMARYE_PLUGIN_PATH");
-  std::istringstream path(variable != nullptr ? variable : "");
-  // An empty entry does not mean the working folder: a stranger's grammar may sit there.
-  for (std::string folder; std::getline(path, folder, ':');) {
-    if (!folder.empty()) folders.push_back(folder);
-  }
-  std::error_code fault;
-  const fs::path program = fs::read_symlink("/proc/self/exe", fault);
-  if (!fault) folders.push_back(program.parent_path().parent_path() / "lib/gramarye/plugins");
-  return folders;
-}
-
 void run(std::span<const std::string> words) {
   Console console;
-  const auto tell = [](std::string_view kind, std::string_view message) {
+  const auto tell = [&](std::string_view kind, std::string_view message) {
+    console.wipe();
     complain(std::string(kind) + ": ", message);
   };
-  Host host{.plugin_folders = plugin_folders(),
+  Host host{.plugin_folders = plugin_folders_for("/proc/self/exe"),
             .monitor = console.monitor(),
+            .finished = [&] { console.wipe(); },
             .tell = tell,
             .out = &std::cout};
   execute(words, host);

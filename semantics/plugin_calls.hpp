@@ -12,6 +12,10 @@ namespace gramarye {
 Primitive adopt_function(const gramarye_function& function, const Registry& registry);
 LikelihoodInfo adopt_likelihood(const gramarye_likelihood& likelihood);
 
+/// Sets up, with no options, a plugin that is part of the calling program.
+void add_linked_plugin(Registry& registry, const std::string& name,
+                       const std::function<void(gramarye_host*)>& set_up);
+
 /// Throws InputError unless a grammar could write `name`; `what` says whose name it is.
 std::string checked_name(const char* name, std::string_view what);
 

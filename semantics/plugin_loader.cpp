@@ -92,7 +92,7 @@ std::shared_ptr<Plugin> find_plugin(const Directive& directive,
 /// The host's side of one plugin's set-up.
 class SetUp : public gramarye_host {
  public:
-  SetUp(Registry& registry, const Directive& directive, fs::path folder)
+  SetUp(Registry& registry, const Directive& directive, Registry::Locate locate)
       : gramarye_host{GRAMARYE_PLUGIN_VERSION,
                       on_type,
                       on_function,
@@ -103,23 +103,23 @@ class SetUp : public gramarye_host {
                       on_fail},
         registry_(registry),
         directive_(directive),
-        folder_(std::move(folder)) {}
+        locate_(std::move(locate)) {}
 
-  void run(Plugin& plugin) {
-    plugin.options = directive_.arguments;
-    guarded(this, [&](SetUp&) { plugin.entry->set_up(this); });
+  void run(const std::function<void(gramarye_host*)>& set_up) {
+    guarded(this, [&](SetUp&) { set_up(this); });
     for (const Argument& option : directive_.arguments) {
       if (std::ranges::count(asked_, option.name) > 0) continue;
       // After a fault the plugin may not have asked for all that it knows, but a near miss is
       // probably the fault's cause.
       if (fault_ && did_you_mean(option.name, asked_).empty()) continue;
-      throw InputError(option.place,
-                       fmt::format("the plugin `{}` has no option `{}`", plugin.name, option.name),
-                       suggest(option.name, asked_));
+      throw InputError(
+          option.place,
+          fmt::format("the plugin `{}` has no option `{}`", directive_.name, option.name),
+          suggest(option.name, asked_));
     }
     if (fault_) {
-      throw InputError(directive_.place,
-                       fmt::format("the plugin `{}` could not start: {}", plugin.name, *fault_));
+      throw InputError(directive_.place, fmt::format("the plugin `{}` could not start: {}",
+                                                     directive_.name, *fault_));
     }
   }
 
@@ -175,7 +175,7 @@ class SetUp : public gramarye_host {
     const char* path = on_text(host, name);
     if (path == nullptr) return nullptr;
     guarded(host, [&](SetUp& self) {
-      path = self.paths_.emplace_back((self.folder_ / path).string()).c_str();
+      path = self.paths_.emplace_back(self.locate_ ? self.locate_(path) : path).c_str();
     });
     return path;
   }
@@ -186,7 +186,7 @@ class SetUp : public gramarye_host {
 
   Registry& registry_;
   const Directive& directive_;
-  fs::path folder_;
+  Registry::Locate locate_;
   std::vector<std::string> asked_;
   std::deque<std::string> paths_;
   std::optional<std::string> fault_;
@@ -198,6 +198,11 @@ Plugin* named(const std::vector<std::shared_ptr<Plugin>>& plugins, const std::st
 }
 
 }  // namespace
+
+void add_linked_plugin(Registry& registry, const std::string& name,
+                       const std::function<void(gramarye_host*)>& set_up) {
+  SetUp(registry, {name}, {}).run(set_up);
+}
 
 void Registry::load_plugin_file(const std::string& path) {
   std::shared_ptr<Plugin> plugin = open_plugin(path, {});
@@ -212,10 +217,13 @@ void Registry::load_plugin_file(const std::string& path) {
 }
 
 void Registry::use(const Directive& directive, std::span<const std::string> folders,
-                   const std::string& grammar_folder) {
+                   const Locate& locate) {
   Plugin* plugin = named(plugins_, directive.name);
   if (plugin == nullptr) plugin = plugins_.emplace_back(find_plugin(directive, folders)).get();
-  if (!plugin->options) return SetUp(*this, directive, grammar_folder).run(*plugin);
+  if (!plugin->options) {
+    plugin->options = directive.arguments;
+    return SetUp(*this, directive, locate).run(plugin->entry->set_up);
+  }
   const auto same = [](const Argument& a, const Argument& b) {
     return a.name == b.name && a.value == b.value;
   };

@@ -50,6 +50,8 @@ struct LikelihoodInfo {
 /// that it is only read, from any thread. Faults of a plugin are thrown as InputError.
 class Registry {
  public:
+  using Locate = std::function<std::string(const std::string&)>;
+
   Registry();
   ~Registry();
   Registry(const Registry&) = delete;
@@ -58,10 +60,9 @@ class Registry {
   /// Opens a library that the user named. It is set up by `use` or `finish_plugins`.
   void load_plugin_file(const std::string& path);
   /// Sets a plugin up with the directive's options: one loaded by file under that name, else
-  /// `<name>.so` in the first of `folders` that has it. Files that its options name are relative
-  /// to `grammar_folder`.
-  void use(const Directive& directive, std::span<const std::string> folders,
-           const std::string& grammar_folder);
+  /// `<name>.so` in the first of `folders` that has it. `locate` gives the path of a file that
+  /// one of its options names, and may throw InputError.
+  void use(const Directive& directive, std::span<const std::string> folders, const Locate& locate);
   /// Sets up, with no options, the plugins that were loaded by file and never used.
   void finish_plugins();
 

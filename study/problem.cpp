@@ -31,7 +31,7 @@ Document read_and_record(const GrammarRequest& request, GrammarFiles& files) {
 
 std::shared_ptr<const Registry> load_registry(const GrammarRequest& request,
                                               const Document& document, GrammarFiles& files) {
-  [[maybe_unused]] const auto locate = [&](const std::string& option) {
+  const auto locate = [&](const std::string& option) {
     std::string path = request.locate ? request.locate(option)
                                       : (std::filesystem::path(request.folder) / option).string();
     files.plugin_inputs.push_back({option, path});
@@ -41,7 +41,7 @@ std::shared_ptr<const Registry> load_registry(const GrammarRequest& request,
   if (request.extend) request.extend(*registry);
   for (const std::string& file : request.plugin_files) registry->load_plugin_file(file);
   for (const Directive& use : document.uses) {
-    registry->use(use, request.plugin_folders, request.folder);
+    registry->use(use, request.plugin_folders, locate);
   }
   registry->finish_plugins();
   return registry;

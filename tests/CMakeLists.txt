@@ -15,6 +15,12 @@ function(gramarye_test folder)
   add_test(NAME ${folder} COMMAND test_${folder})
 endfunction()
 
+# Stands in for a test that cannot run on this machine, so that scripts/test can say why.
+function(gramarye_skip name why)
+  add_test(NAME ${name} COMMAND sh -c "echo \"SKIPPED: $0\"; exit 77" "${why}")
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+endfunction()
+
 file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(list ${lists})
   cmake_path(GET list PARENT_PATH folder)

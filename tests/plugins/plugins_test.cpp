@@ -56,7 +56,7 @@ TEST_CASE("a plugin loaded by file is set up once, whether or not it is used") {
     const std::size_t built_in = registry.primitives().size();
     registry.load_plugin_file(kProbes + "/digits.so");
     registry.load_plugin_file(kProbes + "/./digits.so");
-    for (int i = 0; used && i < 2; ++i) registry.use({"digits"}, {}, "");
+    for (int i = 0; used && i < 2; ++i) registry.use({"digits"}, {}, {});
     registry.finish_plugins();
     CHECK(registry.primitives().size() == built_in + 3);
   }
@@ -70,7 +70,7 @@ TEST_CASE("a library that is not a plugin of ours is refused") {
   check_refusal(load(kTaxonomy + "/kinds.tree"), "a plugin is a shared library");
   check_refusal(load(kProbes + "/no_entry.so"), "it has no `gramarye_plugin_entry`");
   check_refusal(load(kProbes + "/future.so"), "built for version 2 of the plugin interface");
-  check_refusal(refusal([] { Registry().use({"../probe"}, kFolders, ""); }),
+  check_refusal(refusal([] { Registry().use({"../probe"}, kFolders, {}); }),
                 "cannot be the name of a plugin");
 }
 
@@ -103,9 +103,9 @@ TEST_CASE("faults in using a plugin are reported") {
                   wanted);
   }
   Registry registry;
-  registry.use({"digits"}, kFolders, "");
+  registry.use({"digits"}, kFolders, {});
   check_refusal(
-      refusal([&] { registry.use({"digits", {{"base", number_value(2)}}}, kFolders, ""); }),
+      refusal([&] { registry.use({"digits", {{"base", number_value(2)}}}, kFolders, {}); }),
       "already in use with other options");
 }
 
@@ -154,8 +154,8 @@ TEST_CASE("taxonomy: a faulty tree file is refused with its line") {
   };
   for (const auto& [text, wanted] : cases) {
     std::ofstream(kProbes + "/test.tree") << text;
-    const Directive use{"taxonomy", {{"tree", text_value("test.tree")}}};
-    check_refusal(refusal([&] { Registry().use(use, kFolders, kProbes); }), wanted);
+    const Directive use{"taxonomy", {{"tree", text_value(kProbes + "/test.tree")}}};
+    check_refusal(refusal([&] { Registry().use(use, kFolders, {}); }), wanted);
   }
 }
 

@@ -37,7 +37,8 @@ Problem::Problem(const std::string& text, Objects table,
                  const std::vector<std::string>& plugin_folders, const std::string& grammar_folder)
     : objects(std::move(table)) {
   const Document document = read_document({"test.gram", text}, {});
-  for (const Directive& use : document.uses) registry.use(use, plugin_folders, grammar_folder);
+  const auto locate = [&](const std::string& file) { return grammar_folder + "/" + file; };
+  for (const Directive& use : document.uses) registry.use(use, plugin_folders, locate);
   if (document.likelihood) likelihood = *document.likelihood;
   vocabulary = make_vocabulary(objects, registry, 8);
   grammar = expand(document, vocabulary).grammar;
