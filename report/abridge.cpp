@@ -1,0 +1,131 @@
+#include "report/abridge.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <map>
+#include <numbers>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "grammar/error.hpp"
+
+namespace gramarye {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr int kNewestFormat = 1;
+constexpr std::array<std::string_view, 6> kCommands = {"infer", "predict", "curve",
+                                                       "fit",   "compare", "reproduce"};
+constexpr std::string_view kHint = "give a file that --out or --json wrote";
+
+constexpr std::size_t kBytesOfValue = 20;
+constexpr std::size_t kBytesOfList = 500'000;
+constexpr std::size_t kFewestItems = 50;
+constexpr std::size_t kLongestText = 2000;
+constexpr int kDeepest = 32;
+/// JavaScript would round a seed above this.
+constexpr std::uint64_t kLargestExactInteger = std::uint64_t{1} << 53;
+
+void check_result(const Json& result) {
+  if (!result.is_object() || !result.contains("format") || !result["format"].is_number_integer()) {
+    throw InputError("this is not a result of Gramarye", kHint);
+  }
+  if (result["format"] > kNewestFormat) {
+    throw InputError(fmt::format("this result has format {}, and the newest known is {}",
+                                 result["format"].dump(), kNewestFormat),
+                     "use the newer version of Gramarye that wrote it");
+  }
+  const Json* command = result.contains("command") ? &result["command"] : nullptr;
+  if (command == nullptr || !command->is_string() ||
+      std::ranges::count(kCommands, command->get<std::string>()) == 0) {
+    throw InputError(fmt::format("only the results of {} have reports", fmt::join(kCommands, ", ")),
+                     kHint);
+  }
+}
+
+void cut_text(std::string& text) {
+  if (text.size() <= kLongestText) return;
+  std::size_t end = kLongestText;
+  while ((static_cast<unsigned char>(text[end]) & 0xC0U) == 0x80U) --end;
+  text.resize(end);
+  text += "…";
+}
+
+bool is_unlabelled(const Json& prediction) {
+  return prediction.contains("observed") && prediction["observed"].is_null();
+}
+
+/// Keeps about `wanted` items, in order. Steps of the golden ratio spread them evenly, and unlike a
+/// stride cannot fall in with the period of an experiment's design.
+void sample_list(Json::array_t& items, std::string_view name, std::size_t wanted) {
+  if (name.ends_with("rules")) {
+    items.resize(wanted);
+    return;
+  }
+  // A few unlabelled rows among many are the ones that were asked about.
+  const bool spare_unlabelled =
+      name == "predictions" &&
+      static_cast<std::size_t>(std::ranges::count_if(items, is_unlabelled)) <= wanted / 2;
+  const double share = static_cast<double>(wanted) / static_cast<double>(items.size());
+  Json::array_t kept;
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    if (std::fmod(static_cast<double>(i) * std::numbers::phi, 1) < share ||
+        (spare_unlabelled && is_unlabelled(items[i]))) {
+      kept.push_back(std::move(items[i]));
+    }
+  }
+  items = std::move(kept);
+}
+
+struct Loss {
+  std::size_t kept = 0;
+  std::size_t total = 0;
+};
+using Losses = std::map<std::string, Loss>;
+
+/// Returns roughly how many bytes are left of the value, whose key is `name`.
+std::size_t abridge(Json& value, const std::string& name, int depth, Losses& losses) {
+  if (depth > kDeepest) throw InputError("this is nested more deeply than any result", kHint);
+  if (value.is_number_unsigned() && value.get<std::uint64_t>() > kLargestExactInteger) {
+    value = value.dump();
+  }
+  std::size_t bytes = kBytesOfValue;
+  if (auto* text = value.get_ptr<Json::string_t*>()) {
+    cut_text(*text);
+    bytes += text->size();
+  } else if (auto* members = value.get_ptr<Json::object_t*>()) {
+    for (auto& [key, member] : *members) bytes += abridge(member, key, depth + 1, losses);
+  } else if (auto* items = value.get_ptr<Json::array_t*>()) {
+    for (Json& item : *items) bytes += abridge(item, name, depth + 1, losses);
+    const std::size_t total = items->size();
+    const std::size_t wanted = std::max(kFewestItems, total * kBytesOfList / bytes);
+    if (total <= wanted) return bytes;
+    sample_list(*items, name, wanted);
+    losses[name].kept += items->size();
+    losses[name].total += total;
+    bytes = bytes / total * items->size();
+  }
+  return bytes;
+}
+
+}  // namespace
+
+std::string abridge_result(std::string_view json) {
+  Json result = Json::parse(json, nullptr, false);
+  if (result.is_discarded()) throw InputError("this is not JSON, or it has been cut short", kHint);
+  check_result(result);
+  result.erase("draws");
+  Losses losses;
+  abridge(result, "", 0, losses);
+  Json& abridged = result["abridged"] = Json::object();
+  for (const auto& [name, loss] : losses) {
+    abridged[name]["kept"] = loss.kept;
+    abridged[name]["total"] = loss.total;
+  }
+  return result.dump();
+}
+
+}  // namespace gramarye

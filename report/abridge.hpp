@@ -1,0 +1,15 @@
+// A page must stay small enough to send and quick to open, however large the result. One rule does
+// that for every job: no list may take more than a fixed amount of room.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace gramarye {
+
+/// The document with long lists sampled and long texts cut. Its new key "abridged" gives
+/// {kept, total} under the name of each list that lost items. Throws InputError if the text is not
+/// the result of a job that has a report.
+std::string abridge_result(std::string_view json);
+
+}  // namespace gramarye

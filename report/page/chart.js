@@ -1,0 +1,267 @@
+// Every chart but the trees: series of bars, dots or lines, with error bars, on two axes.
+//
+// Categories and series reach Vega as numbers, and their names only as the values of a scale. So
+// two may share a name, and no name is ever parsed as a field or an expression.
+import { FAINT_INK, INK, figure } from "./figure.js";
+import { brief, shorten } from "./format.js";
+import { known } from "./lists.js";
+
+/**
+ * @typedef {object} Point
+ * @property {number} x A position, or the index of a category.
+ * @property {Maybe} y A point with none is left out.
+ * @property {Maybe} [error] Half the length of its error bar.
+ * @property {string} [label] Shown on hovering.
+ *
+ * @typedef {object} Series
+ * @property {string} name
+ * @property {"bars" | "dots" | "line" | "joined" | "trace"} mark `joined` is dots on a line, and
+ *     `trace` a line that others show through.
+ * @property {Point[]} points
+ * @property {number} [style] Which colour and shape; by default, its place among the series.
+ *
+ * @typedef {object} Axis
+ * @property {string} title
+ * @property {string[]} [categories]
+ * @property {[number, number]} [domain]
+ * @property {boolean} [log]
+ * @property {boolean} [whole] Ticks at whole numbers only.
+ *
+ * @typedef {object} Chart
+ * @property {string} title
+ * @property {string} [subtitle]
+ * @property {Axis} x
+ * @property {Axis} y
+ * @property {Series[]} series
+ * @property {boolean} [sideways] The categories run down the side, where long names fit.
+ * @property {boolean} [overlaid] The series share each category's place, rather than divide it.
+ * @property {boolean} [diagonal] A square plot, with the line y = x.
+ * @property {number} [level] A value of y to mark with a line.
+ * @property {number} [step] The distance between bars, if they are not categories.
+ * @property {number} [width]
+ */
+
+// Okabe and Ito's colours, which differ under colour blindness. Shapes and dashes differ in print.
+const COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#8f979f"];
+const SHAPES = ["circle", "triangle-up", "square", "diamond", "triangle-down", "cross", "triangle-right"];
+const DASHES = [[1, 0], [6, 3], [2, 2], [8, 3, 2, 3], [4, 4]];
+export const GREY = 7;
+export const WIDE = 900;
+
+/** @param {Series} series @param {number} place */
+function lookOf({ mark, style }, place) {
+  const index = style ?? place;
+  return {
+    colour: COLOURS[index % COLOURS.length],
+    shape: mark === "bars" ? "square" : /line|trace/.test(mark) ? "M-1.8,0H1.8" : SHAPES[index % SHAPES.length],
+    dash: mark === "line" ? DASHES[index % DASHES.length] : DASHES[0],
+  };
+}
+
+/**
+ * A series' points, with every coordinate worked out.
+ * @param {Chart} plot @param {Series} series
+ */
+function placePoints(plot, series) {
+  const side = plot.overlaid || !/bars|dots/.test(series.mark)
+    ? [series]
+    : plot.series.filter(({ mark }) => mark === series.mark);
+  const step = plot.step ?? (plot.x.categories ? 1 : 0);
+  const room = (step * (series.mark === "bars" ? 0.8 : 0.5)) / side.length;
+  const shift = (side.indexOf(series) - (side.length - 1) / 2) * room;
+  const [least, most] = plot.y.domain ?? [-Infinity, Infinity];
+  return series.points.flatMap(({ x, y, error, label }) => {
+    if (typeof y !== "number" || typeof x !== "number" || (plot.y.log && y <= 0)) return [];
+    const where = plot.x.categories?.[x] ?? brief(x);
+    const value = `${where}: ${brief(y)}${error ? ` ± ${brief(error)}` : ""}`;
+    return [{
+      x: x + shift, from: x + shift - room / 2, to: x + shift + room / 2, y,
+      low: Math.max(least, y - (error ?? 0)), high: Math.min(most, y + (error ?? 0)),
+      tip: [label, series.name, value].filter(Boolean).join("\n"),
+    }];
+  });
+}
+
+/** @typedef {ReturnType<typeof placePoints>} Placed */
+
+/** @param {Maybe[]} values @returns {[number, number]} */
+export function extentOf(values) {
+  const least = known(values).reduce((a, b) => Math.min(a, b), Infinity);
+  const most = known(values).reduce((a, b) => Math.max(a, b), -Infinity);
+  if (least < most) return [least, most];
+  const margin = Math.abs(least) / 10 || 1;
+  return least === most ? [least - margin, most + margin] : [0, 1];
+}
+
+/** @param {string} name @param {Axis} axis @param {[number, number]} extent @param {number[]} range */
+function scaleOf(name, axis, extent, range) {
+  const domain = axis.categories ? [-0.6, axis.categories.length - 0.4] : axis.domain ?? extent;
+  const nice = !axis.categories && !axis.domain && !axis.log && !(axis.whole && name === "x");
+  const padding = axis.categories || axis.domain || nice ? 0 : 8;
+  return { name, type: axis.log ? "log" : "linear", domain, range, zero: false, nice, padding };
+}
+
+/** @param {string} name @param {string[]} texts @param {number} longest */
+function namesScale(name, texts, longest) {
+  const range = texts.map((text) => shorten(text, longest));
+  return { name, type: "ordinal", domain: texts.map((_, i) => i), range };
+}
+
+/** @param {string} scale @param {Axis} axis @param {"left" | "bottom"} orient @param {number} length */
+function axisOf(scale, { title, categories, whole, log }, orient, length) {
+  const common = { scale, orient, title: shorten(title, 70) };
+  if (!categories) {
+    const ticks = { tickCount: log ? 4 : Math.round(length / 60), tickMinStep: whole ? 1 : undefined };
+    return { ...common, ...ticks, format: log || whole ? ",~r" : undefined, grid: scale === "y", labelOverlap: true };
+  }
+  const room = length / categories.length;
+  const slanted = orient === "bottom" && categories.some((name) => name.length * 7 + 2 > room);
+  const stride = Math.ceil(14 / room);
+  return {
+    ...common,
+    ...(slanted && { labelAngle: room < 24 ? -90 : -40, labelAlign: "right", labelBaseline: "middle" }),
+    values: categories.map((_, i) => i).filter((i) => i % stride === 0),
+    encode: { labels: { update: { text: { scale: "categories", field: "value" } } } },
+  };
+}
+
+/** @param {Series[]} series @param {number} width */
+function legendOf(series, width) {
+  const looks = series.map(lookOf);
+  const domain = series.map((_, i) => i);
+  const longest = Math.max(...series.map(({ name }) => Math.min(name.length, 48)));
+  /** @param {string} scale */
+  const by = (scale) => ({ scale, field: "value" });
+  return {
+    scales: [
+      namesScale("series", series.map(({ name }) => name), 48),
+      { name: "colour", type: "ordinal", domain, range: looks.map((look) => look.colour) },
+      { name: "shape", type: "ordinal", domain, range: looks.map((look) => look.shape) },
+      { name: "dash", type: "ordinal", domain, range: looks.map((look) => look.dash) },
+    ],
+    legend: {
+      fill: "colour", stroke: "colour", shape: "shape", strokeDash: "dash", orient: "bottom",
+      direction: "horizontal", offset: 10, symbolSize: 70,
+      columns: Math.max(1, Math.floor(width / (longest * 6 + 34))),
+      encode: { labels: { update: { text: by("series") } } },
+    },
+  };
+}
+
+/**
+ * Encodes a mark in the chart's own x and y, whichever way they lie.
+ * @param {Chart} plot
+ */
+function markMaker({ sideways }) {
+  /** @type {Record<string, string>} */
+  const channels = sideways ? { x: "y", x2: "y2", y: "x", y2: "x2" } : {};
+  /**
+   * @param {string} type @param {string | null} data
+   * @param {Record<string, string | number>} places A field or a constant for each coordinate.
+   * @param {Record<string, unknown>} values
+   */
+  return (type, data, places, values) => {
+    const placed = Object.entries(places).map(([channel, at]) => [
+      channels[channel] ?? channel,
+      { scale: channel[0], [typeof at === "string" ? "field" : "value"]: at },
+    ]);
+    const plain = Object.entries(values).map(([name, value]) => [name, { value }]);
+    const enter = Object.fromEntries([...placed, ...plain]);
+    if (!data) return { type, aria: false, encode: { enter } };
+    return { type, aria: false, from: { data }, encode: { enter: { ...enter, tooltip: { field: "tip" } } } };
+  };
+}
+
+/** @param {Chart} plot @param {Placed[]} placed @returns {object[]} */
+function seriesMarks(plot, placed) {
+  const mark = markMaker(plot);
+  const crowd = placed.flat().length;
+  const dot = crowd > 600 ? { size: 12, opacity: 0.4 } : crowd > 100 ? { size: 24, opacity: 0.7 } : { size: 50, opacity: 0.9 };
+  return plot.series.flatMap((series, i) => {
+    const { colour, shape, dash } = lookOf(series, i);
+    const bars = series.mark === "bars";
+    const weight = series.mark === "trace" ? { strokeWidth: 0.8, opacity: 0.7 } : { strokeWidth: 1.8 };
+    const stroke = { stroke: colour, strokeDash: dash, strokeJoin: "round", ...weight };
+    return [
+      bars && mark("rect", `points${i}`, { x: "from", x2: "to", y: "y", y2: 0 }, { fill: colour }),
+      /line|joined|trace/.test(series.mark) && mark("line", `points${i}`, { x: "x", y: "y" }, stroke),
+      mark("rule", `errors${i}`, { x: "x", y: "low", y2: "high" }, { stroke: bars ? INK : colour, strokeWidth: 1.3 }),
+      /dots|joined/.test(series.mark) && mark("symbol", `points${i}`, { x: "x", y: "y" }, { fill: colour, shape, ...dot }),
+    ].flatMap((made) => (made ? [made] : []));
+  });
+}
+
+/** @param {Chart} plot @param {[number, number]} across @returns {object[]} */
+function guideMarks(plot, [from, to]) {
+  const mark = markMaker(plot);
+  const dashed = { stroke: FAINT_INK, strokeDash: [4, 3] };
+  if (plot.diagonal) return [mark("rule", null, { x: from, y: from, x2: to, y2: to }, dashed)];
+  return plot.level == null ? [] : [mark("rule", null, { x: from, x2: to, y: plot.level }, dashed)];
+}
+
+/** @param {Chart} plot @returns {{width: number, height: number}} */
+function sizeOf({ x, series, sideways, overlaid, diagonal, width }) {
+  const categories = x.categories?.length ?? 0;
+  const each = overlaid ? 1 : series.length;
+  if (sideways) return { width: width ?? 280, height: categories * (12 + 9 * each) + 6 };
+  if (diagonal) return { width: 320, height: 320 };
+  return { width: width ?? Math.min(WIDE, Math.max(400, categories * (12 + 10 * each))), height: 220 };
+}
+
+/**
+ * Nothing, if there is nothing to draw.
+ * @param {Chart} wanted @returns {HTMLElement | null}
+ */
+export function chart(wanted) {
+  const series = wanted.series
+    .map((each, i) => ({ style: i, ...each }))
+    .filter(({ points }) => points.some(({ y }) => y != null));
+  if (series.length === 0) return null;
+  const plot = { ...wanted, series };
+  const placed = series.map((each) => placePoints(plot, each));
+  const xs = placed.flat().flatMap(({ from, to }) => [from, to]);
+  const ys = placed.flat().flatMap(({ low, high }) => [low, high]);
+  ys.push(...known([plot.level, series.some(({ mark }) => mark === "bars") ? 0 : null]));
+  const xExtent = extentOf(plot.diagonal ? [...xs, ...ys] : xs);
+  const yExtent = plot.diagonal ? xExtent : extentOf(ys);
+
+  const { width, height } = sizeOf(plot);
+  const { sideways } = plot;
+  const xScale = scaleOf("x", plot.x, xExtent, [0, sideways ? height : width]);
+  const { scales, legend } = legendOf(series, Math.max(width, 380));
+  const spec = {
+    width, height,
+    data: placed.flatMap((values, i) => [
+      { name: `points${i}`, values },
+      { name: `errors${i}`, values: values.filter(({ low, high }) => low < high).map((point) => ({ ...point })) },
+    ]),
+    scales: [
+      xScale,
+      scaleOf("y", plot.y, yExtent, sideways ? [0, width] : [height, 0]),
+      namesScale("categories", plot.x.categories ?? [""], sideways ? 44 : 24),
+      ...scales,
+    ],
+    axes: [
+      axisOf("x", plot.x, sideways ? "left" : "bottom", sideways ? height : width),
+      axisOf("y", plot.y, sideways ? "bottom" : "left", sideways ? width : height),
+    ],
+    legends: series.length > 1 ? [legend] : [],
+    marks: [...guideMarks(plot, [xScale.domain[0], xScale.domain[1]]), ...seriesMarks(plot, placed)],
+  };
+  return figure(plot, spec, Math.max(width + 50, 420));
+}
+
+/**
+ * One point for each item, at its index.
+ * @template Item
+ * @param {string} name @param {Series["mark"]} mark @param {Item[]} items
+ * @param {(item: Item) => Maybe} value @param {(item: Item) => Maybe} [error] @returns {Series}
+ */
+export function seriesOf(name, mark, items, value, error) {
+  return { name, mark, points: items.map((item, x) => ({ x, y: value(item), error: error?.(item) })) };
+}
+
+/** @param {string} title @returns {Axis} */
+export function unitAxis(title) {
+  return { title, domain: [0, 1] };
+}

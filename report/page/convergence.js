@@ -1,0 +1,102 @@
+// Whether the sampler can be trusted: each diagnostic with what it means, and the chains' traces.
+import { chart } from "./chart.js";
+import { element, note, section, table } from "./dom.js";
+import { figures } from "./figure.js";
+import { brief, count, fixed, percent, withError } from "./format.js";
+import { groupBy } from "./lists.js";
+
+const STOPS = new Map([
+  ["exact", "Every tree was enumerated, so there is no sampling error."],
+  ["tolerance", "It stopped when every prediction's standard error fell below the tolerance."],
+  ["steps", "It ran the steps that were asked for."],
+  ["budget", "It used up its budget of work; --budget allows more."],
+  ["time_limit", "It stopped at the time limit."],
+  ["interrupted", "It was interrupted, and these are the results so far."],
+]);
+
+/** @param {Outcome} outcome @returns {string} */
+export function verdict({ converged, stop }) {
+  if (converged == null) return "";
+  if (!converged) return "NOT converged";
+  return stop === "exact" ? "exact" : "converged";
+}
+
+/** @param {{log_evidence?: Estimate | null}} outcome @returns {string} */
+export function evidenceText({ log_evidence: evidence }) {
+  return withError(evidence?.value, evidence?.mcse);
+}
+
+/** @param {Outcome & Common} result @returns {string[][]} */
+function diagnosticRows({ diagnostics: found = {}, largest_mcse, steps, chains, settings }) {
+  const rhat = typeof found.rhat === "string" ? "infinite" : fixed(found.rhat);
+  const agreement = found.chains_agree ? "The chains agree" : "The chains DISAGREE";
+  return [
+    ["Steps", count(steps), chains ? `Proposals made, over ${count(chains)} chains.` : "Proposals made."],
+    ["Largest standard error", fixed(found.largest_mcse ?? largest_mcse, 4),
+      `Of any prediction. The tolerance is ${brief(settings?.tolerance)}.`],
+    ["R-hat", rhat, `${agreement}: above 1.01, they have not explored the same rules.`],
+    ["Effective sample size", count(found.ess), "How many independent draws the sample is worth."],
+    ["Acceptance rate", percent(found.acceptance_rate), "The share of proposals that were accepted."],
+    ["Temperatures", count(found.temperatures), "Stages between the prior and the posterior."],
+    ["Round trips", count(found.round_trips),
+      "Journeys from the prior to the posterior and back. With few, good rules may have been missed."],
+    ["Evidence", found.evidence_reliable === false ? "unreliable" : "",
+      "It may be further off than its standard error says."],
+    ["Mass near the size limit", percent(found.mass_near_limit),
+      "In trees over half the limit. Unless it is small, --max-nodes shapes the answer."],
+    ["Mass covered", percent(found.distinct_coverage?.value),
+      "The share of the posterior in the formulas that the distinct estimator weighted."],
+  ].filter(([, value]) => value);
+}
+
+/** @param {Trace[]} traces @returns {(HTMLElement | null)[]} */
+function traceCharts(traces) {
+  return groupBy(traces, (trace) => trace.category).slice(0, 4).flatMap(([category, own]) => {
+    /** @param {"log_likelihood" | "nodes"} key @param {string} title */
+    const draw = (key, title) => chart({
+      title: `${title} along each chain${category == null ? "" : `, for ${category}`}`,
+      subtitle: own.length > 8 ? `The first 8 of ${own.length} chains` : "",
+      x: { title: "Draw (thinned)", whole: true },
+      y: { title, log: key === "nodes" },
+      series: own.slice(0, 8).map((trace) => ({
+        name: `chain ${trace.chain}`,
+        mark: "trace",
+        points: trace[key].map((y, i) => ({ x: i + 1, y })),
+      })),
+    });
+    return [draw("log_likelihood", "Log likelihood"), draw("nodes", "Tree size")];
+  });
+}
+
+/** @param {Outcome[]} runs @returns {HTMLElement} */
+function runTable(runs) {
+  return table(runs, [
+    { title: "Run for", cell: (run) => run.category },
+    { title: "Engine", cell: (run) => run.engine },
+    { title: "Steps", number: true, cell: (run) => count(run.steps) },
+    { title: "Log evidence", number: true, cell: (each) => evidenceText(each) },
+    { title: "Largest standard error", number: true, cell: (run) => fixed(run.diagnostics?.largest_mcse, 4) },
+    { title: "Verdict", cell: verdict },
+  ]);
+}
+
+/** @param {Outcome & Common & {runs?: Outcome[], traces?: Trace[]}} result @returns {HTMLElement | null} */
+export function convergence(result) {
+  const { converged, stop, runs, traces = [] } = result;
+  if (converged == null) return null;
+  const opening = converged ? "The run converged." : "The run did not converge, so its results are rough.";
+  const reason = STOPS.get(stop ?? "");
+  if (stop === "exact") return section("Convergence", element("p", "", reason));
+  return section(
+    "Convergence",
+    element("p", "", element("strong", "", opening), " ", reason),
+    table(diagnosticRows(result), [
+      { title: runs ? "Worst of the runs" : "Diagnostic", cell: (row) => row[0] },
+      { title: "Value", number: true, cell: (row) => row[1] },
+      { title: "Meaning", cell: (row) => row[2] },
+    ]),
+    runs && runTable(runs),
+    traces.length > 0 && note("Chains that mix well overlap, and show no trend and no long flat stretch apart from the others."),
+    figures(...traceCharts(traces)),
+  );
+}

@@ -1,0 +1,95 @@
+// The page's building blocks. Text enters the page only as text nodes, never as markup, which is
+// what keeps a user's column names harmless.
+import { count } from "./format.js";
+
+/** @typedef {Node | string | null | undefined | false} Part Anything but a node or text is skipped. */
+
+/** @param {Part[]} parts @returns {(Node | string)[]} */
+export function present(parts) {
+  return parts.flatMap((part) => (part ? [part] : []));
+}
+
+/** @param {string} tag @param {string} className @param {Part[]} parts @returns {HTMLElement} */
+export function element(tag, className, ...parts) {
+  const made = document.createElement(tag);
+  if (className) made.className = className;
+  made.append(...present(parts));
+  return made;
+}
+
+/** @param {string} text @returns {HTMLElement} */
+export function note(text) {
+  return element("p", "note", text);
+}
+
+/** @param {string} text @returns {HTMLElement} */
+export function code(text) {
+  return element("code", "", text);
+}
+
+/** @param {string} label @param {() => void} action @returns {HTMLElement} */
+export function button(label, action) {
+  const made = element("button", "", label);
+  made.addEventListener("click", action);
+  return made;
+}
+
+/** @param {string} title @param {Part[]} parts @returns {HTMLElement} */
+export function section(title, ...parts) {
+  return element("section", "", element("h2", "", title), ...parts);
+}
+
+/** @param {string} title @param {Part[]} parts @returns {HTMLElement} */
+export function folded(title, ...parts) {
+  return element("details", "", element("summary", "", title), ...parts);
+}
+
+/** @typedef {[string, string | null | undefined | false]} Fact A name, and its value if it has one. */
+
+/** @param {Fact[]} entries @returns {HTMLElement} */
+export function facts(entries) {
+  const rows = entries.flatMap(([name, value]) =>
+    value ? [element("dt", "", name), element("dd", "", value)] : [],
+  );
+  return element("dl", "", ...rows);
+}
+
+/**
+ * The few figures that a reader wants first.
+ * @param {Fact[]} entries @returns {HTMLElement}
+ */
+export function tiles(entries) {
+  const made = entries.map(
+    ([name, value]) =>
+      value && element("div", "", element("span", "", name), element("strong", "", value)),
+  );
+  return element("div", "tiles", ...made);
+}
+
+/**
+ * @template Row
+ * @typedef {{title: string, cell: (row: Row) => Part, number?: boolean}} TableColumn
+ */
+
+/**
+ * Leaves out the columns that are empty throughout, and starts a long table short.
+ * @template Row
+ * @param {Row[]} rows @param {TableColumn<Row>[]} columns @returns {HTMLElement}
+ */
+export function table(rows, columns) {
+  const used = columns.filter((column) => rows.some((row) => column.cell(row)));
+  /** @param {string} tag @param {(column: TableColumn<Row>) => Part} content */
+  const line = (tag, content) =>
+    element("tr", "", ...used.map((each) => element(tag, each.number ? "number" : "", content(each))));
+  /** @param {Row[]} some */
+  const lines = (some) => some.map((row) => line("td", (column) => column.cell(row)));
+
+  const first = rows.length > 24 ? 12 : rows.length;
+  const head = element("thead", "", line("th", (column) => column.title));
+  const body = element("tbody", "", ...lines(rows.slice(0, first)));
+  const more = button(`Show all ${count(rows.length)} rows`, () => {
+    body.append(...lines(rows.slice(first)));
+    more.remove();
+  });
+  return element("div", "table", element("table", "", head, body), first < rows.length && more);
+}

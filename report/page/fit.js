@@ -1,0 +1,205 @@
+// The report of `fit`: parameters, for everyone or for each group, and the rules that people used.
+import { chart, extentOf, seriesOf } from "./chart.js";
+import { code, facts, folded, note, section, table } from "./dom.js";
+import { figures } from "./figure.js";
+import { agreementText, brief, count, fixed, percent, withArrow } from "./format.js";
+import { highest, histogram, known, total } from "./lists.js";
+import { patternSection } from "./patterns.js";
+import { fittedCurves, peopleSection } from "./people.js";
+import { selection } from "./rules.js";
+
+/** @param {Parameter} parameter @returns {string} */
+function intervalText({ low, high }) {
+  return low == null || high == null ? "" : `${brief(low)} to ${brief(high)}`;
+}
+
+/** @param {Fit} fit @param {string} name @returns {number | null} */
+function parameterValue(fit, name) {
+  const value = fit.parameters.find((parameter) => parameter.name === name)?.value;
+  return typeof value === "number" ? value : null;
+}
+
+/** @returns {import("./dom.js").TableColumn<Goodness>[]} */
+export function goodnessColumns() {
+  return [
+    { title: "Log likelihood", number: true, cell: (fit) => fixed(fit.log_likelihood, 1) },
+    { title: "Free parameters", number: true, cell: (fit) => count(fit.free_parameters) },
+    { title: "AIC", number: true, cell: (fit) => fixed(fit.aic, 1) },
+    { title: "BIC", number: true, cell: (fit) => fixed(fit.bic, 1) },
+    { title: "R²", number: true, cell: (fit) => fixed(fit.r2) },
+    { title: "RMSD", number: true, cell: (fit) => fixed(fit.rmsd) },
+    { title: "Held-out log likelihood", number: true, cell: (fit) => fixed(fit.held_out?.log_likelihood, 1) },
+    { title: "Held-out R²", number: true, cell: (fit) => fixed(fit.held_out?.r2) },
+  ];
+}
+
+/** @param {Fit} fit @returns {HTMLElement} */
+function sharedParameters(fit) {
+  return section(
+    "Parameters",
+    table(fit.parameters, [
+      { title: "Parameter", cell: (parameter) => parameter.name },
+      { title: "Value", number: true, cell: (parameter) => brief(parameter.value) },
+      { title: "95% interval", cell: (parameter) => (parameter.free ? intervalText(parameter) : "held fixed") },
+    ]),
+    table([fit], goodnessColumns()),
+  );
+}
+
+/** @param {Fit[]} fits @param {string} name @returns {HTMLElement | null} */
+function parameterHistogram(fits, name) {
+  const values = known(fits.map((fit) => parameterValue(fit, name)));
+  const [from, to] = extentOf(values);
+  const bins = Math.min(20, 4 + Math.ceil(Math.sqrt(values.length)));
+  return chart({
+    title: `Best-fitting ${name}`,
+    x: { title: name },
+    y: { title: "Groups", whole: true },
+    step: (to - from) / bins,
+    series: [{ name: "", mark: "bars", points: histogram(values, from, to, bins) }],
+  });
+}
+
+/** @param {Fit[]} fits @returns {HTMLElement | null} */
+function noiseChart(fits) {
+  // Totals are comparable only over equally many responses.
+  const even = fits.every((fit) => fit.responses === fits[0].responses);
+  const points = fits.flatMap((fit) => known([parameterValue(fit, "eta")]).map((x) => (
+    { x, y: fit.log_likelihood && fit.log_likelihood / (even ? 1 : fit.responses), label: fit.group ?? "" }
+  )));
+  return chart({
+    title: "Log likelihood against response noise",
+    subtitle: "One point a group; the dashed line is guessing",
+    x: { title: "eta" },
+    y: { title: even ? "Log likelihood" : "Log likelihood of a response" },
+    level: -Math.LN2 * (even ? fits[0].responses : 1),
+    series: [{ name: "", mark: "dots", points }],
+  });
+}
+
+/** @param {Fit[]} fits @returns {HTMLElement} */
+function groupParameters(fits) {
+  const free = [...new Set(fits.flatMap((fit) => fit.parameters.flatMap(({ name, free }) => (free ? [name] : []))))];
+  return section(
+    "Parameters of each group",
+    figures(noiseChart(fits), ...free.map((name) => parameterHistogram(fits, name))),
+    table(fits, [
+      { title: "Group", cell: (fit) => fit.group },
+      ...free.map((name) => ({
+        title: `${name} (95% interval)`,
+        cell: (/** @type {Fit} */ fit) => {
+          const own = fit.parameters.find((parameter) => parameter.name === name);
+          return own && brief(own.value) + (intervalText(own) && ` (${intervalText(own)})`);
+        },
+      })),
+      { title: "Responses", number: true, cell: (fit) => count(fit.responses) },
+      ...goodnessColumns(),
+    ]),
+  );
+}
+
+/** @param {Fit[]} fits @returns {HTMLElement | null} */
+function weightSection(fits) {
+  const rows = fits.flatMap(({ group, weights }) => (weights ?? []).map((weight) => ({ group, ...weight })));
+  if (rows.length === 0) return null;
+  const all = [...new Set(highest(rows, ({ factor }) => Math.abs(Math.log(factor))).map((row) => row.production))];
+  const changed = new Set(all.slice(0, 40));
+  const shown = highest(rows.filter((row) => changed.has(row.production)), (row) => row.factor);
+  const names = [...new Set(shown.map((row) => row.production))];
+  const points = shown.map((row) => ({ x: names.indexOf(row.production), y: row.factor, label: row.group ?? "" }));
+  return section(
+    "Fitted weights",
+    figures(chart({
+      title: "Fitted weights of the productions",
+      subtitle: selection(names.length, all.length, "most changed"),
+      x: { title: "", categories: names.map(withArrow) },
+      y: { title: "Factor on the grammar's weight", log: true },
+      sideways: true,
+      level: 1,
+      width: 420,
+      series: [{ name: "", mark: "dots", points }],
+    })),
+    folded("The weights as a table", table(rows, [
+      { title: "Group", cell: (row) => row.group },
+      { title: "Production", cell: (row) => code(row.production) },
+      { title: "Factor", number: true, cell: (row) => brief(row.factor) },
+    ])),
+  );
+}
+
+/** @param {FitResult} result @returns {HTMLElement | null} */
+function usedRules({ runs, forms }) {
+  if (!runs?.some((run) => run.rule)) return null;
+  const shown = highest(forms ?? [], (each) => each.runs, 12);
+  /** @type {import("./dom.js").TableColumn<{group?: string | null, concept?: string | null}>[]} */
+  const whose = [{ title: "Group", cell: (run) => run.group }, { title: "Concept", cell: (run) => run.concept }];
+  const candidates = runs.flatMap(({ group, concept, candidates }) =>
+    (candidates ?? []).map((candidate) => ({ group, concept, ...candidate })),
+  );
+  return section(
+    "Rules that people used",
+    note("A run is one group's responses to one concept. Agreement is the share of them that the rule gives."),
+    figures(chart({
+      title: "Forms of the likeliest rules",
+      subtitle: ["f stands for any test of a feature", selection(shown.length, forms?.length ?? 0, "commonest")].join("\n"),
+      x: { title: "", categories: shown.map((each) => each.form) },
+      y: { title: "Runs", whole: true },
+      sideways: true,
+      series: [seriesOf("", "bars", shown, (each) => each.runs)],
+    })),
+    table(runs, [
+      ...whose,
+      { title: "Likeliest rule", cell: (run) => run.rule && code(run.rule) },
+      { title: "Probability", number: true, cell: (run) => fixed(run.probability) },
+      { title: "Agreement", number: true, cell: (run) => percent(run.agreement) },
+      { title: "Responses", number: true, cell: (run) => count(run.responses) },
+      { title: "Log likelihood", number: true, cell: (run) => fixed(run.log_likelihood, 1) },
+    ]),
+    candidates.length > 0 && folded("Other candidates", table(candidates, [
+      ...whose,
+      { title: "Rule", cell: (row) => code(row.formula) },
+      { title: "Probability", number: true, cell: (row) => fixed(row.probability) },
+      { title: "Agreement", number: true, cell: (row) => percent(row.agreement) },
+    ])),
+  );
+}
+
+/** @param {FitResult} result @returns {HTMLElement} */
+function fitChecks({ fits, permutation: test }) {
+  const least = known(fits.map((fit) => fit.ess?.least));
+  const median = fits.length === 1 && fits[0].ess ? `; the median is ${count(fits[0].ess.median)}` : "";
+  return section("Checks", facts([
+    ["Effective sample size", least.length > 0 &&
+      `At least ${count(Math.min(...least))} after reweighting to the fitted parameters${median}.`],
+    ["Permutation test", test &&
+      `p = ${brief(test.p)}. The responses have log likelihood ${fixed(test.log_likelihood, 1)}; ` +
+      `the best of ${count(test.permutations)} shuffles of them has ${fixed(test.best_permuted, 1)}.`],
+  ]));
+}
+
+/** @param {FitResult} result @returns {Layout} */
+export function fitReport(result) {
+  const { fits } = result;
+  const only = fits.length === 1 ? fits[0] : null;
+  const whole = !result.abridged.fits;
+  return {
+    title: "A model fitted to people's responses",
+    headlines: [
+      ["Choice rule", result.choice === "sampling" ? "hypothesis sampling" : "probability matching"],
+      ["Groups", !only && count(result.abridged.fits?.total ?? fits.length)],
+      ["Responses", whole && count(total(fits.map((fit) => fit.responses)))],
+      ["Log likelihood", whole && fixed(total(known(fits.map((fit) => fit.log_likelihood))), 1)],
+      ["Fit", agreementText(only)],
+      ["Held out", agreementText(only?.held_out)],
+    ],
+    sections: [
+      only ? sharedParameters(only) : groupParameters(fits),
+      peopleSection(result),
+      fittedCurves(result),
+      weightSection(fits),
+      patternSection(result),
+      usedRules(result),
+      fitChecks(result),
+    ],
+  };
+}

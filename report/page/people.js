@@ -1,0 +1,91 @@
+// A fitted model against people's responses: item by item, in bins, and over the course of learning.
+import { chart, unitAxis } from "./chart.js";
+import { MOST_CURVES } from "./curve.js";
+import { folded, section, table } from "./dom.js";
+import { figures } from "./figure.js";
+import { agreementText, brief, count, fixed } from "./format.js";
+import { groupBy, known } from "./lists.js";
+
+/** @param {Cell[]} cells @param {boolean} heldOut @param {string} subtitle @returns {HTMLElement | null} */
+function cellChart(cells, heldOut, subtitle) {
+  const points = cells.filter((cell) => Boolean(cell.held_out) === heldOut).map((cell) => ({
+    x: cell.predicted, y: cell.observed,
+    label: [cell.group, cell.concept, cell.id].filter(Boolean).join(", "),
+  }));
+  return chart({
+    title: `Model against people${heldOut ? ", held out" : ""}`,
+    subtitle,
+    x: unitAxis("Model's probability"),
+    y: unitAxis("People's proportion"),
+    diagonal: true,
+    series: [{ name: "", mark: "dots", points, style: heldOut ? 1 : 0 }],
+  });
+}
+
+/** @param {FitResult} result @returns {HTMLElement | null} */
+function calibrationChart({ calibration }) {
+  const points = (calibration ?? []).map((bin) => (
+    { x: bin.predicted, y: bin.observed, error: bin.se, label: `${count(bin.responses)} responses` }
+  ));
+  return chart({
+    title: "Calibration",
+    subtitle: "Responses binned by prediction; ± 1 standard error",
+    x: unitAxis("Model's probability"),
+    y: unitAxis("People's proportion"),
+    diagonal: true,
+    series: [{ name: "", mark: "joined", points }],
+  });
+}
+
+/** @param {FitResult} result @returns {HTMLElement | null} */
+export function peopleSection(result) {
+  const cells = result.cells ?? [];
+  const only = result.fits.length === 1 ? result.fits[0] : null;
+  const charts = [
+    cellChart(cells, false, only ? agreementText(only) : "Each group under its own fit"),
+    cellChart(cells, true, agreementText(only?.held_out)),
+    calibrationChart(result),
+  ];
+  if (!charts.some(Boolean)) return null;
+  return section("Model against people", figures(...charts), folded("The points as a table", table(cells, [
+    { title: "Group", cell: (cell) => cell.group },
+    { title: "Concept", cell: (cell) => cell.concept },
+    { title: "Item", cell: (cell) => cell.id },
+    { title: "Responses", number: true, cell: (cell) => brief(cell.responses) },
+    { title: "People", number: true, cell: (cell) => fixed(cell.observed) },
+    { title: "Model", number: true, cell: (cell) => fixed(cell.predicted) },
+    { title: "Held out", cell: (cell) => cell.held_out && "yes" },
+  ])));
+}
+
+/** @param {FitResult} result @returns {HTMLElement | null} */
+export function fittedCurves({ curves }) {
+  if (!curves?.points.length) return null;
+  const all = groupBy(curves.points, (point) => point.series);
+  const shown = all.slice(0, MOST_CURVES);
+  const numeric = curves.points.every((point) => Number.isFinite(Number(point.x)));
+  const categories = numeric ? undefined : [...new Set(curves.points.map((point) => String(point.x)))];
+  const rates = known(curves.points.flatMap((point) => [point.observed, point.predicted]));
+  const cut = all.length > shown.length ? `The first ${shown.length} of ${count(all.length)}. ` : "";
+
+  /** @param {"observed" | "predicted"} key @param {string} [name] @returns {import("./chart.js").Series[]} */
+  const seriesFor = (key, name) => shown.map(([series, points]) => ({
+    name: name ?? (curves.columns.length > 1 ? `${curves.columns.slice(0, -1).join(", ")} ${series}` : ""),
+    mark: "joined",
+    points: points
+      .map((point) => ({ x: categories?.indexOf(String(point.x)) ?? Number(point.x), y: point[key] }))
+      .sort((a, b) => a.x - b.x),
+  }));
+  /** @param {string} title @param {import("./chart.js").Series[]} series */
+  const draw = (title, series) => chart({
+    title,
+    subtitle: cut + agreementText(curves),
+    x: { title: curves.columns[curves.columns.length - 1], categories, whole: true },
+    y: { title: "Error rate", domain: [0, Math.ceil(Math.max(0.05, ...rates) * 10) / 10] },
+    series,
+  });
+  const charts = shown.length === 1
+    ? [draw("Learning curve", [...seriesFor("predicted", "model"), ...seriesFor("observed", "people")])]
+    : [draw("Learning curves of people", seriesFor("observed")), draw("Learning curves of the model", seriesFor("predicted"))];
+  return section("Learning curves", figures(...charts));
+}

@@ -1,0 +1,150 @@
+// Predictions: row by row while the rows can be told apart, and as distributions beyond that.
+import { GREY, chart, seriesOf, unitAxis } from "./chart.js";
+import { note, section, table } from "./dom.js";
+import { figures } from "./figure.js";
+import { brief, fixed, withError } from "./format.js";
+import { highest, histogram, known } from "./lists.js";
+
+const MOST_NAMED_ROWS = 120;
+export const ERROR_BARS = "Error bars: ± 2 Monte Carlo standard errors";
+
+/** @param {{mcse?: Maybe}} estimate @returns {number} */
+export function twoErrors({ mcse }) {
+  return 2 * (mcse ?? 0);
+}
+
+/** @param {Labelled} result @returns {string} */
+function probabilityTitle({ task, classes, data }) {
+  return task === "binary"
+    ? `P(${data?.label ?? "label"} = ${classes?.[1]})`
+    : "Probability of the predicted class";
+}
+
+/** @param {Labelled} result @returns {{name: string, style: number, has: (row: Prediction) => boolean}[]} */
+function kindsOfRow({ task, classes = [] }) {
+  /** @type {(name: string, style: number, has: (row: Prediction) => boolean) => ReturnType<typeof kindsOfRow>[0]} */
+  const kind = (name, style, has) => ({ name, style, has });
+  const unlabelled = kind("unlabelled", GREY, (row) => row.observed == null);
+  if (task === "binary") {
+    const labelled = [1, 0].map((i) => kind(`labelled ${classes[i]}`, 1 - i, (row) => row.observed === classes[i]));
+    return [...labelled, unlabelled];
+  }
+  return [
+    kind("predicted rightly", 0, (row) => row.observed != null && row.observed === row.predicted),
+    kind("predicted wrongly", 1, (row) => row.observed != null && row.observed !== row.predicted),
+    unlabelled,
+  ];
+}
+
+/** @param {Labelled} result @param {Prediction[]} rows @param {"bars" | "dots"} mark */
+function probabilitySeries(result, rows, mark) {
+  return kindsOfRow(result).map(({ name, style, has }) => ({
+    name, style, mark,
+    points: rows.flatMap((row, x) =>
+      has(row) ? [{ x, y: row.probability, error: twoErrors(row), label: row.id }] : [],
+    ),
+  }));
+}
+
+/** @param {Labelled} result @param {Prediction[]} rows @returns {(HTMLElement | null)[]} */
+function chartsOfFewRows(result, rows) {
+  const binary = result.task === "binary";
+  return [chart({
+    title: "Predictions",
+    subtitle: ERROR_BARS,
+    x: { title: "", categories: rows.map((row) => (binary ? row.id : `${row.id}: ${row.predicted ?? "none"}`)) },
+    y: unitAxis(probabilityTitle(result)),
+    overlaid: true,
+    level: binary ? 0.5 : undefined,
+    width: Math.min(900, Math.max(400, 32 * rows.length)),
+    series: probabilitySeries(result, rows, "bars"),
+  })];
+}
+
+/** @param {Labelled} result @param {Prediction[]} rows @returns {(HTMLElement | null)[]} */
+function chartsOfManyRows(result, rows) {
+  const bins = 10;
+  const title = probabilityTitle(result);
+  const sorted = highest(rows, (row) => row.probability ?? -1);
+  return [
+    chart({
+      title: "Distribution of the predictions",
+      x: unitAxis(title),
+      y: { title: "Rows", whole: true },
+      step: 1 / bins,
+      series: kindsOfRow(result).flatMap(({ name, style, has }) => {
+        const values = known(rows.filter(has).map((row) => row.probability));
+        return values.length > 0 ? [{ name, style, mark: "bars", points: histogram(values, 0, 1, bins) }] : [];
+      }),
+    }),
+    chart({
+      title: "Predictions, sorted",
+      subtitle: ERROR_BARS,
+      x: { title: "Rows, most probable first", whole: true },
+      y: unitAxis(title),
+      series: probabilitySeries(result, sorted, "dots"),
+    }),
+  ];
+}
+
+/** @param {Labelled} result @param {Prediction[]} rows @returns {(HTMLElement | null)[]} */
+export function chartsOfRealRows({ data }, rows) {
+  const title = data?.label ?? "label";
+  const named = rows.length <= MOST_NAMED_ROWS;
+  const points = rows.flatMap((row) =>
+    typeof row.observed === "number" ? [{ x: row.observed, y: row.mean, error: twoErrors(row), label: row.id }] : [],
+  );
+  return [
+    chart({
+      title: "Predictions",
+      subtitle: ERROR_BARS,
+      x: { title: "Row", categories: named ? rows.map((row) => row.id) : undefined, whole: true },
+      y: { title },
+      overlaid: true,
+      width: 480,
+      series: [
+        seriesOf("posterior mean", "dots", rows, (row) => row.mean, twoErrors),
+        seriesOf("observed", "dots", rows, (row) => (typeof row.observed === "number" ? row.observed : null)),
+      ],
+    }),
+    chart({
+      title: "Predicted against observed",
+      x: { title: `Observed ${title}` },
+      y: { title: "Posterior mean" },
+      diagonal: true,
+      series: [{ name: "", mark: "dots", points }],
+    }),
+  ];
+}
+
+/** @param {Labelled} result @returns {import("./dom.js").TableColumn<Prediction>[]} */
+export function predictionColumns(result) {
+  const classes = result.classes ?? [];
+  return [
+    { title: "Row", cell: (row) => row.id },
+    { title: "Label", cell: (row) => brief(row.observed) },
+    { title: "Predicted", cell: (row) => row.predicted },
+    { title: probabilityTitle(result), number: true, cell: (row) => withError(row.probability, row.mcse) },
+    { title: "Posterior mean", number: true, cell: (row) => brief(row.mean) },
+    { title: "Standard error", number: true, cell: (row) => row.mean != null && brief(row.mcse) },
+    ...(classes.length > 8 ? [] : classes).map((label, i) => ({
+      title: `P(${label})`,
+      number: true,
+      cell: (/** @type {Prediction} */ row) => fixed(row.classes?.[i].probability),
+    })),
+  ];
+}
+
+/** @param {InferResult} result @returns {HTMLElement | null} */
+export function predictionSection(result) {
+  const rows = result.predictions ?? [];
+  if (rows.every((row) => row.probability == null && row.mean == null)) return null;
+  const draw = result.task === "real" ? chartsOfRealRows
+    : rows.length <= MOST_NAMED_ROWS ? chartsOfFewRows : chartsOfManyRows;
+  return section(
+    "Predictions",
+    note("Each is averaged over the posterior, with no response noise. Its error is the sampler's alone."),
+    figures(...draw(result, rows)),
+    table(rows, predictionColumns(result)),
+  );
+}

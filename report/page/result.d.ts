@@ -1,0 +1,211 @@
+// The JSON results, as far as the page reads them. docs/commands.md says what the keys mean.
+
+type Maybe = number | null | undefined;
+type Estimate = { value: number; mcse: number };
+type Scores = { rows?: number; accuracy?: number; log_loss?: number; rmse?: number };
+
+/** What each job makes of its result. */
+interface Layout {
+  title: string;
+  headlines: import("./dom.js").Fact[];
+  sections: (HTMLElement | null)[];
+}
+
+interface Reading {
+  name: string;
+  rows: number;
+  labelled: number;
+  label: string | null;
+  id: string | null;
+  categorical?: string[];
+  numeric?: string[];
+  capped_thresholds?: string[];
+  missing_cells?: number;
+  scenes?: number;
+  remarks?: string[];
+}
+
+interface Common {
+  command: string;
+  abridged: Record<string, { kept: number; total: number } >;
+  warnings?: string[];
+  seed?: number | string;
+  max_nodes?: number;
+  data?: Reading;
+  test_data?: Reading;
+  settings?: { grammar?: string; prior?: { name: string }; likelihood?: object; tolerance?: number };
+  timing?: { seconds: number; threads?: number };
+}
+
+interface Labelled extends Common {
+  task?: "binary" | "one_vs_rest" | "classes" | "real";
+  classes?: string[];
+}
+
+interface Outcome {
+  category?: string;
+  engine?: string;
+  steps?: number;
+  chains?: number;
+  converged?: boolean;
+  stop?: string;
+  log_evidence?: Estimate | null;
+  largest_mcse?: number;
+  diagnostics?: {
+    largest_mcse?: number;
+    rhat?: Maybe | "inf";
+    ess?: Maybe;
+    chains_agree?: boolean;
+    acceptance_rate?: Maybe;
+    temperatures?: Maybe;
+    round_trips?: Maybe;
+    evidence_reliable?: boolean;
+    mass_near_limit?: number;
+    distinct_coverage?: Estimate | null;
+  };
+}
+
+type TreeNode = { production: string; parent: number | null; nodes: number };
+type Trace = { chain: number; category?: string | null; log_likelihood: Maybe[]; nodes: number[] };
+type Pattern = { pattern: string; probability?: Maybe; predicted?: Maybe; observed?: Maybe };
+
+interface Rule {
+  formula: string;
+  probability: number;
+  log_prior: Maybe;
+  log_likelihood: Maybe;
+  category?: string;
+  errors?: number;
+  coverage?: number;
+  precision?: Maybe;
+  tree?: TreeNode[];
+}
+
+interface Prediction {
+  id: string;
+  observed: string | Maybe;
+  predicted?: string | null;
+  probability?: Maybe;
+  probability_correct?: Maybe;
+  mean?: Maybe;
+  mcse: Maybe;
+  classes?: { probability: Maybe }[];
+}
+
+interface InferResult extends Labelled, Outcome {
+  rules?: Rule[];
+  merged_rules?: Rule[];
+  merged_rules_mass?: number;
+  predictions?: Prediction[];
+  test?: Scores | null;
+  cross_validation?: Scores & { finished: number };
+  complexity?: { from: number; to: number | null; probability: number }[];
+  feature_weights?: { feature: string; weight: number }[];
+  productions?: { production: string; prior: number; probability: number; uses: number }[];
+  patterns?: Pattern[];
+  pattern_ids?: string[];
+  runs?: Outcome[];
+  traces?: Trace[];
+}
+
+type Trial = { trial: number; log_evidence: Estimate | null; predictions: Prediction[] };
+
+interface Curve {
+  concept: string | null;
+  parameters?: Record<string, number | string>;
+  points: { block: number; error: Maybe; mcse: Maybe }[];
+}
+
+interface CurveResult extends Labelled, Outcome {
+  trials?: Trial[];
+  curves?: Curve[];
+  scores?: Scores | null;
+}
+
+type Parameter = { name: string; value: Maybe | string; free: boolean; low: Maybe; high: Maybe };
+
+interface Goodness {
+  log_likelihood: Maybe;
+  free_parameters: Maybe;
+  aic: Maybe;
+  bic: Maybe;
+  r2: Maybe;
+  rmsd: Maybe;
+  held_out: { log_likelihood: Maybe; r2: Maybe; rmsd: Maybe; difference?: Maybe; difference_se?: Maybe } | null;
+}
+
+interface Fit extends Goodness {
+  group: string | null;
+  parameters: Parameter[];
+  responses: number;
+  weights?: { production: string; factor: number }[];
+  ess?: { least: Maybe; median: Maybe };
+}
+
+interface Cell {
+  group: string | null;
+  concept: string | null;
+  id: string;
+  observed: Maybe;
+  predicted: number;
+  responses: number;
+  held_out: boolean;
+}
+
+interface FittedRun {
+  group: string | null;
+  concept: string | null;
+  responses: number;
+  log_likelihood: Maybe;
+  rule: string | null;
+  probability: Maybe;
+  agreement: Maybe;
+  candidates?: { formula: string; probability: Maybe; agreement: Maybe }[];
+}
+
+interface FitResult extends Common {
+  choice: "matching" | "sampling";
+  fits: Fit[];
+  cells?: Cell[];
+  runs?: FittedRun[];
+  forms?: { form: string; runs: number }[];
+  patterns?: Pattern[];
+  calibration?: { predicted: number; observed: number; se: Maybe; responses: number }[];
+  permutation?: { permutations: number; log_likelihood: number; best_permuted: number; p: number } | null;
+  curves?: {
+    columns: string[];
+    r2: Maybe;
+    rmsd: Maybe;
+    points: { series: string | null; x: number | string; observed: Maybe; predicted: Maybe }[];
+  } | null;
+}
+
+interface Model extends Goodness {
+  name: string;
+  kind: "grammar" | "baseline";
+  log_evidence: Estimate | null;
+  probability: Maybe;
+  wins: Maybe;
+  parameters?: Parameter[];
+}
+
+type ComparedGroup = { group: string; best: string; log_likelihoods: Maybe[] };
+
+interface CompareResult extends Common {
+  models: Model[];
+  groups?: ComparedGroup[];
+}
+
+type PaperTable = { title: string; columns: string[]; rows: (string | number | null)[][] };
+
+interface PaperFigure {
+  title: string;
+  kind: "bar" | "line" | "scatter";
+  x: string;
+  y: string;
+  series: { name: string; points: { x: string | number; y: Maybe; error?: Maybe; label?: string }[] }[];
+}
+
+interface ReproduceResult extends Common {
+  results: { name: string; title: string; notes: string[]; tables: PaperTable[]; figures: PaperFigure[] }[];
+}

@@ -1,0 +1,132 @@
+// What the posterior says of the rules: the best ones, their trees, and what rules are made of.
+import { GREY, chart, seriesOf } from "./chart.js";
+import { code, folded, note, section, table } from "./dom.js";
+import { figures } from "./figure.js";
+import { count, fixed, percent, shorten, withArrow } from "./format.js";
+import { groupBy, highest } from "./lists.js";
+import { treeFigure } from "./tree.js";
+
+const MOST_BARS = 16;
+
+/** @param {Rule[]} rules @returns {HTMLElement} */
+function ruleTable(rules) {
+  return table(rules, [
+    { title: "Probability", number: true, cell: (rule) => fixed(rule.probability) },
+    { title: "Rule", cell: (rule) => code(rule.formula) },
+    { title: "For", cell: (rule) => rule.category },
+    { title: "Errors", number: true, cell: (rule) => count(rule.errors) },
+    { title: "Covers", number: true, cell: (rule) => percent(rule.coverage) },
+    { title: "Precision", number: true, cell: (rule) => percent(rule.precision) },
+    { title: "Log prior", number: true, cell: (rule) => fixed(rule.log_prior, 2) },
+    { title: "Log likelihood", number: true, cell: (rule) => fixed(rule.log_likelihood, 2) },
+  ]);
+}
+
+/** @param {Rule[]} rules @returns {HTMLElement | null} */
+function ruleChart(rules) {
+  const shown = rules.slice(0, MOST_BARS);
+  return chart({
+    title: "Most probable rules",
+    x: { title: "", categories: shown.map((rule) => rule.formula) },
+    y: { title: "Posterior probability" },
+    sideways: true,
+    overlaid: true,
+    series: groupBy(shown, (rule) => rule.category).map(([category]) =>
+      seriesOf(`for ${category}`, "bars", shown, (rule) => (rule.category === category ? rule.probability : null)),
+    ),
+  });
+}
+
+/**
+ * The best of each category come first.
+ * @param {Rule[]} rules @returns {HTMLElement[]}
+ */
+function ruleTrees(rules) {
+  const ranked = groupBy(rules, (rule) => rule.category).flatMap(([, own]) =>
+    own.map((rule, rank) => ({ rule, rank })),
+  );
+  const drawn = highest(ranked.filter(({ rule }) => rule.tree), ({ rank }) => -rank, 12);
+  return drawn.map(({ rule, rank }) => {
+    const subject = rule.category == null ? "" : ` for ${shorten(rule.category, 24)}`;
+    const title = `Tree of rule ${rank + 1}${subject}`;
+    return treeFigure({ title, subtitle: shorten(rule.formula, 100) }, rule.tree ?? []);
+  });
+}
+
+/** @param {InferResult} result @returns {HTMLElement | null} */
+export function bestRules(result) {
+  const rules = result.merged_rules ?? result.rules;
+  if (!rules) return null;
+  if (rules.length === 0) return section("Best rules", note("No valid rule was found."));
+  const single = result.task === "binary" && rules[0].category == null;
+  const subject = single ? `Rules for ${result.data?.label ?? "label"} = ${result.classes?.[1]}. ` : "";
+  const mass = result.merged_rules_mass;
+  const [first, second, ...others] = ruleTrees(rules);
+  return section(
+    "Best rules",
+    mass != null && note(`${subject}Equivalent formulas are merged; these hold ${percent(mass)} of the posterior.`),
+    figures(ruleChart(rules), first, second),
+    ruleTable(rules),
+    others.length > 0 && folded("More trees", figures(...others)),
+    result.merged_rules && result.rules && folded("Formulas before merging", ruleTable(result.rules)),
+  );
+}
+
+/** @param {number} shown @param {number} all @param {string} which @returns {string} */
+export function selection(shown, all, which) {
+  return shown < all ? `The ${shown} ${which} of ${count(all)}` : "";
+}
+
+/** @param {InferResult} result @returns {HTMLElement | null} */
+function complexityChart({ complexity = [] }) {
+  const categories = complexity.map(({ from, to }) =>
+    to == null ? `${from}+` : to > from ? `${from}–${to}` : `${from}`,
+  );
+  return chart({
+    title: "Complexity",
+    x: { title: "Mentions of features in a rule", categories },
+    y: { title: "Posterior probability" },
+    series: [seriesOf("", "bars", complexity, (bin) => bin.probability)],
+  });
+}
+
+/** @param {InferResult} result @returns {HTMLElement | null} */
+function featureChart({ feature_weights: all = [] }) {
+  const shown = highest(all, (each) => each.weight, MOST_BARS);
+  return chart({
+    title: "Feature weights",
+    subtitle: selection(shown.length, all.length, "heaviest"),
+    x: { title: "", categories: shown.map((each) => each.feature) },
+    y: { title: "Mean share of a rule's mentions" },
+    sideways: true,
+    series: [seriesOf("", "bars", shown, (each) => each.weight)],
+  });
+}
+
+/** @param {InferResult} result @returns {HTMLElement | null} */
+function productionChart({ productions: all = [], settings }) {
+  const most = new Set(highest(all, (each) => each.uses, MOST_BARS));
+  const shown = all.filter((each) => most.has(each));
+  // Fixed weights learn nothing, so what is left to show is how often each is used.
+  const learned = settings?.prior?.name === "dirichlet";
+  return chart({
+    title: "Productions",
+    subtitle: selection(shown.length, all.length, "most used"),
+    x: { title: "", categories: shown.map((each) => withArrow(each.production)) },
+    y: { title: learned ? "Probability" : "Mean uses in a rule" },
+    sideways: true,
+    overlaid: true,
+    series: learned
+      ? [
+          { ...seriesOf("prior", "dots", shown, (each) => each.prior), style: GREY },
+          seriesOf("posterior", "dots", shown, (each) => each.probability),
+        ]
+      : [seriesOf("", "bars", shown, (each) => each.uses)],
+  });
+}
+
+/** @param {InferResult} result @returns {HTMLElement | null} */
+export function ruleProfile(result) {
+  const charts = [complexityChart(result), featureChart(result), productionChart(result)];
+  return charts.some(Boolean) ? section("What the rules are made of", figures(...charts)) : null;
+}
