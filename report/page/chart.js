@@ -107,15 +107,31 @@ function namesScale(name, texts, longest) {
   return { name, type: "ordinal", domain: texts.map((_, i) => i), range };
 }
 
-/** @param {string} scale @param {Axis} axis @param {"left" | "bottom"} orient @param {number} length */
-function axisOf(scale, { title, categories, whole, log }, orient, length) {
-  const common = { scale, orient, title: shorten(title, 70) };
+/** @param {number[]} domain @returns {number[]} */
+function logTicks([from, to]) {
+  const multiples = to / from > 300 ? [1] : to / from > 4 ? [1, 2, 5] : [1, 1.2, 1.5, 2, 3, 5, 7];
+  const first = Math.floor(Math.log10(from));
+  const powers = Array.from({ length: Math.ceil(Math.log10(to)) - first + 1 }, (_, i) => first + i);
+  return powers.flatMap((power) => multiples.map((multiple) => Number(`${multiple}e${power}`)));
+}
+
+/**
+ * @param {{name: string, domain: number[], range: number[]}} scale @param {Axis} axis
+ * @param {"left" | "bottom"} orient @param {boolean} grid
+ */
+function axisOf({ name, domain, range }, { title, categories, whole, log }, orient, grid) {
+  const length = Math.max(...range);
+  const common = { scale: name, orient, grid, title: shorten(title, 70) || undefined };
+  if (log) {
+    const text = { signal: "format(datum.value, ',~r')" };
+    return { ...common, values: logTicks(domain), encode: { labels: { update: { text } } } };
+  }
   if (!categories) {
-    const ticks = { tickCount: log ? 4 : Math.round(length / 60), tickMinStep: whole ? 1 : undefined };
-    return { ...common, ...ticks, format: log || whole ? ",~r" : undefined, grid: scale === "y", labelOverlap: true };
+    const most = whole ? Math.max(1, Math.floor(domain[1] - domain[0])) : Infinity;
+    return { ...common, tickCount: Math.min(most, Math.round(length / 50)), labelOverlap: true };
   }
   const room = length / categories.length;
-  const slanted = orient === "bottom" && categories.some((name) => name.length * 7 + 2 > room);
+  const slanted = orient === "bottom" && categories.some((text) => text.length * 7 > room);
   const stride = Math.ceil(14 / room);
   return {
     ...common,
@@ -130,8 +146,7 @@ function legendOf(series, width) {
   const looks = series.map(lookOf);
   const domain = series.map((_, i) => i);
   const longest = Math.max(...series.map(({ name }) => Math.min(name.length, 48)));
-  /** @param {string} scale */
-  const by = (scale) => ({ scale, field: "value" });
+  const rows = Math.ceil(series.length / Math.max(1, Math.floor(width / (longest * 6 + 30))));
   return {
     scales: [
       namesScale("series", series.map(({ name }) => name), 48),
@@ -142,8 +157,8 @@ function legendOf(series, width) {
     legend: {
       fill: "colour", stroke: "colour", shape: "shape", strokeDash: "dash", orient: "bottom",
       direction: "horizontal", offset: 10, symbolSize: 70,
-      columns: Math.max(1, Math.floor(width / (longest * 6 + 34))),
-      encode: { labels: { update: { text: by("series") } } },
+      columns: Math.ceil(series.length / rows),
+      encode: { labels: { update: { text: { scale: "series", field: "value" } } } },
     },
   };
 }
@@ -204,7 +219,7 @@ function sizeOf({ x, series, sideways, overlaid, diagonal, width }) {
   const categories = x.categories?.length ?? 0;
   const each = overlaid ? 1 : series.length;
   if (sideways) return { width: width ?? 280, height: categories * (12 + 9 * each) + 6 };
-  if (diagonal) return { width: 320, height: 320 };
+  if (diagonal) return { width: 260, height: 260 };
   return { width: width ?? Math.min(WIDE, Math.max(400, categories * (12 + 10 * each))), height: 220 };
 }
 
@@ -228,7 +243,8 @@ export function chart(wanted) {
   const { width, height } = sizeOf(plot);
   const { sideways } = plot;
   const xScale = scaleOf("x", plot.x, xExtent, [0, sideways ? height : width]);
-  const { scales, legend } = legendOf(series, Math.max(width, 380));
+  const yScale = scaleOf("y", plot.y, yExtent, sideways ? [0, width] : [height, 0]);
+  const { scales, legend } = legendOf(series, width + 20);
   const spec = {
     width, height,
     data: placed.flatMap((values, i) => [
@@ -237,18 +253,18 @@ export function chart(wanted) {
     ]),
     scales: [
       xScale,
-      scaleOf("y", plot.y, yExtent, sideways ? [0, width] : [height, 0]),
+      yScale,
       namesScale("categories", plot.x.categories ?? [""], sideways ? 44 : 24),
       ...scales,
     ],
     axes: [
-      axisOf("x", plot.x, sideways ? "left" : "bottom", sideways ? height : width),
-      axisOf("y", plot.y, sideways ? "bottom" : "left", sideways ? width : height),
+      axisOf(xScale, plot.x, sideways ? "left" : "bottom", Boolean(sideways) && series[0].mark === "dots"),
+      axisOf(yScale, plot.y, sideways ? "bottom" : "left", true),
     ],
     legends: series.length > 1 ? [legend] : [],
     marks: [...guideMarks(plot, [xScale.domain[0], xScale.domain[1]]), ...seriesMarks(plot, placed)],
   };
-  return figure(plot, spec, Math.max(width + 50, 420));
+  return figure(plot, spec, sideways ? 420 : width + 50);
 }
 
 /**

@@ -1,6 +1,6 @@
 // The page's building blocks. Text enters the page only as text nodes, never as markup, which is
 // what keeps a user's column names harmless.
-import { count } from "./format.js";
+import { count, shorten } from "./format.js";
 
 /** @typedef {Node | string | null | undefined | false} Part Anything but a node or text is skipped. */
 
@@ -22,9 +22,14 @@ export function note(text) {
   return element("p", "note", text);
 }
 
-/** @param {string} text @returns {HTMLElement} */
+/**
+ * A long formula opens on a click.
+ * @param {string} text @returns {HTMLElement}
+ */
 export function code(text) {
-  return element("code", "", text);
+  const whole = element("code", "", text);
+  if (text.length <= 240) return whole;
+  return element("details", "", element("summary", "", element("code", "", shorten(text, 80))), whole);
 }
 
 /** @param {string} label @param {() => void} action @returns {HTMLElement} */

@@ -87,6 +87,7 @@ function groupParameters(fits) {
       { title: "Group", cell: (fit) => fit.group },
       ...free.map((name) => ({
         title: `${name} (95% interval)`,
+        number: true,
         cell: (/** @type {Fit} */ fit) => {
           const own = fit.parameters.find((parameter) => parameter.name === name);
           return own && brief(own.value) + (intervalText(own) && ` (${intervalText(own)})`);

@@ -45,7 +45,7 @@ function layOut(result) {
   const sections = [...report.sections, dataSection(result), settingsSection(result)]
     .flatMap((each) => (each ? [each] : []));
   const sources = [
-    result.settings?.grammar && `Grammar: ${result.settings.grammar}`,
+    result.settings?.grammar && `Grammar: ${result.settings.grammar.replace(/^<(\w+)>$/, "$1")}`,
     result.data && `Data: ${result.data.name}`,
   ];
   document.title = `${report.title} · Gramarye`;

@@ -29,7 +29,7 @@ function calibrationChart({ calibration }) {
   ));
   return chart({
     title: "Calibration",
-    subtitle: "Responses binned by prediction; ± 1 standard error",
+    subtitle: "Binned by prediction, ± 1 standard error",
     x: unitAxis("Model's probability"),
     y: unitAxis("People's proportion"),
     diagonal: true,

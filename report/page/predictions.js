@@ -144,7 +144,6 @@ export function predictionSection(result) {
   return section(
     "Predictions",
     note("Each is averaged over the posterior, with no response noise. Its error is the sampler's alone."),
-    figures(...draw(result, rows)),
-    table(rows, predictionColumns(result)),
+    figures(...draw(result, rows), table(rows, predictionColumns(result))),
   );
 }

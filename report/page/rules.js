@@ -86,6 +86,7 @@ function complexityChart({ complexity = [] }) {
     title: "Complexity",
     x: { title: "Mentions of features in a rule", categories },
     y: { title: "Posterior probability" },
+    width: 480,
     series: [seriesOf("", "bars", complexity, (bin) => bin.probability)],
   });
 }

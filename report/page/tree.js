@@ -12,7 +12,7 @@ function labelNodes(tree) {
     const leaf = !tree.some((node) => node.parent === id);
     return {
       id, parent,
-      symbol: shorten(symbol, 28),
+      symbol: `${shorten(symbol, 28)} →`,
       choice: shorten(rest.join(" -> "), 40),
       below: leaf && nodes > 1 ? `+ ${count(nodes - 1)} more` : "",
       colour: nodes === 1 ? "#0072b2" : INK,
@@ -56,5 +56,5 @@ export function treeFigure(heading, tree) {
       nodeText("below", 28, { ...faint, fontStyle: { value: "italic" } }),
     ],
   };
-  return figure(heading, spec, 300);
+  return figure(heading, spec, 240);
 }
