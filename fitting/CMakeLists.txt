@@ -1,0 +1,3 @@
+gramarye_layer(fitting
+  USES study
+  PRIVATE Boost::headers gramarye::cereal gramarye::nlopt)

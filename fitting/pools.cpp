@@ -1,0 +1,148 @@
+#include "fitting/pools.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "core/archive.hpp"
+#include "core/random.hpp"
+#include "study/advice.hpp"
+
+namespace gramarye {
+
+template <class Archive>
+void serialize(Archive& archive, Harvest& harvest) {
+  archive(harvest.trees, harvest.draws, harvest.log_normaliser);
+}
+
+namespace {
+
+constexpr double kBudgetShare = 0.01;
+/// What an exact answer is worth.
+constexpr double kExactDraws = 32768;
+
+/// Keeps the heavy trees as they are and a systematic sample of the rest: more trees than a run has
+/// independent draws would slow every reweighting and add nothing.
+Harvest harvest_of(const Posterior& posterior, Random random) {
+  if (!posterior.possible) return {};
+  const bool exact = posterior.stop == Stop::exact;
+  const double worth = exact ? kExactDraws : std::max(8.0, posterior.diagnostics.ess.value_or(8));
+  const double step = 1 / std::clamp(2 * worth, 256.0, 2 * kExactDraws);
+  Harvest harvest{.log_normaliser = posterior.log_normaliser.value_or(0)};
+  double reach = random.uniform() * step;
+  for (const WeightedTree& tree : posterior.sample) {
+    if (tree.probability < step) {
+      reach -= tree.probability;
+      if (reach >= 0) continue;
+      reach += step;
+    }
+    harvest.trees.push_back(tree.derivation);
+    harvest.draws.push_back(std::max(tree.probability, step) * worth);
+  }
+  return harvest;
+}
+
+/// The examples shown several times over, which is a sharper likelihood of any kind.
+Lesson repeated(Lesson lesson, std::size_t times) {
+  std::vector<Observation> examples;
+  for (const Observation& example : lesson.examples)
+    examples.insert(examples.end(), times, example);
+  lesson.examples = std::move(examples);
+  return lesson;
+}
+
+}  // namespace
+
+Directive directive_of(const LikelihoodInfo& info, const ParameterValues& parameters) {
+  Directive directive{.name = info.name};
+  for (std::size_t i = 0; i < parameters.size(); ++i) {
+    const std::optional<double>& value = parameters[i];
+    directive.arguments.push_back(
+        {info.parameters[i].name, value ? number_value(*value) : text_value("unknown")});
+  }
+  return directive;
+}
+
+Posterior run_lesson(const Experiment& experiment, const Lesson& lesson, RunSettings settings,
+                     const Share& share) {
+  const Problem& problem = experiment.problem;
+  const Objects& objects = experiment.designs[lesson.design]->objects;
+  const Directive likelihood = directive_of(*lesson.likelihood, lesson.parameters);
+  const Observations observations{lesson.examples};
+  const std::unique_ptr<TableModel> model =
+      make_model({problem.grammar, *problem.registry, likelihood, objects, observations, objects});
+  Grammar reweighted = lesson.weights.empty() ? Grammar() : problem.grammar;
+  for (std::size_t i = 0; i < lesson.weights.size(); ++i) {
+    reweighted.productions[i].weight = lesson.weights[i];
+  }
+  settings.threads = share.threads;
+  return run_engine(lesson.weights.empty() ? problem.grammar : reweighted, problem.prior, *model,
+                    settings, share.monitor);
+}
+
+Pools::Pools(const Experiment& experiment, const RunSettings& settings, bool two_category,
+             const Share& share)
+    : experiment_(&experiment), settings_(settings) {
+  constexpr std::uint32_t kFactor = 3;
+  constexpr std::size_t kFewExamples = 40;
+  const Problem& problem = experiment.problem;
+  settings_.budget *= kBudgetShare;
+  blank_.likelihood = &problem.registry->likelihood(problem.likelihood);
+  blank_.parameters = parameter_values(*blank_.likelihood, problem.likelihood);
+  std::vector<Lesson> lessons;
+  for (const Episode& episode : experiment.episodes) {
+    if (episode.design < pools_.size()) continue;
+    pools_.push_back(std::make_shared<Pool>(problem, *experiment.designs[episode.design]));
+    lessons.push_back(lesson(episode, 0, false));
+    for (int side = 0; side < (two_category ? 2 : 1) && episode.trials() > 0; ++side) {
+      const Lesson whole = lesson(episode, episode.trials(), side == 1);
+      for (std::uint32_t trials = episode.trials() / kFactor; trials > 1; trials /= kFactor) {
+        lessons.push_back(lesson(episode, trials, side == 1));
+      }
+      lessons.push_back(whole);
+      if (whole.examples.size() >= kFewExamples) continue;
+      lessons.push_back(repeated(whole, kFactor));
+      lessons.push_back(repeated(whole, std::size_t{kFactor} * kFactor));
+    }
+  }
+  sample(lessons, share);
+}
+
+void Pools::sample(std::span<const Lesson> lessons, const Share& share) {
+  const std::vector<std::string> harvests = run_pieces(
+      share.monitor, share.threads, lessons.size(), [&](std::size_t i, const Share& own) {
+        RunSettings settings = settings_;
+        settings.seed = mix_hash(mix_hash(settings_.seed, runs_ + i), lessons[i].design);
+        const Posterior posterior = run_lesson(*experiment_, lessons[i], settings, own);
+        if (!posterior.possible && posterior.stop == Stop::exact) {
+          throw InputError(fmt::format("{}: some examples are impossible under the likelihood `{}`",
+                                       experiment_->table.name, lessons[i].likelihood->name),
+                           leniency_hint(experiment_->problem));
+        }
+        return to_bytes(harvest_of(posterior, Random(settings.seed, kMissing)));
+      });
+  runs_ += lessons.size();
+  std::map<std::uint32_t, Pool> grown;
+  for (std::size_t i = 0; i < lessons.size(); ++i) {
+    const std::uint32_t design = lessons[i].design;
+    grown.try_emplace(design, *pools_[design])
+        .first->second.add(lessons[i], from_bytes<Harvest>(harvests[i]));
+  }
+  for (auto& [design, pool] : grown) {
+    if (pool.size() == 0) throw std::runtime_error("stopped before any rule had been sampled");
+    pool.balance();
+    pools_[design] = std::make_shared<Pool>(std::move(pool));
+  }
+}
+
+Lesson Pools::lesson(const Episode& episode, std::uint32_t trials, bool opposite) const {
+  Lesson lesson = blank_;
+  lesson.design = episode.design;
+  lesson.examples = episode.seen(trials, opposite);
+  return lesson;
+}
+
+// A probability's standard error is then at most about twice the tolerance, and usually under it.
+double Pools::wanted_size() const { return 0.05 / (settings_.tolerance * settings_.tolerance); }
+
+}  // namespace gramarye

@@ -1,0 +1,43 @@
+// A Boolean rule reduced to its extension on one table. Every likelihood sees a rule only through
+// that, so a rule is evaluated once and then scored for any labels and any parameters.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "semantics/grouping.hpp"
+#include "semantics/likelihood.hpp"
+#include "semantics/registry.hpp"
+
+namespace gramarye {
+
+struct Compiled;
+
+/// Immutable, and shared between threads. The grammar, registry and objects must outlive it.
+class ExtensionSpace {
+ public:
+  ExtensionSpace(const Grammar& grammar, const Registry& registry, const Objects& objects);
+  ~ExtensionSpace();
+
+  /// An extension is this many words of where it holds, then as many of where it is undefined.
+  [[nodiscard]] std::size_t words() const { return words_for(groups_.first_rows.size()); }
+  /// A row's bit in those words.
+  [[nodiscard]] std::uint32_t place(std::uint32_t row) const { return groups_.group_of[row]; }
+
+  /// The extensions of some rules, one after another.
+  [[nodiscard]] std::vector<Word> extensions_of(std::span<const Derivation* const> rules) const;
+
+  /// The score of each of some extensions, as Evaluator::score gives it.
+  void score(const LikelihoodInfo& info, std::span<const std::optional<double>> parameters,
+             std::vector<Observation> examples, std::span<const Word> extensions,
+             std::span<double> scores) const;
+
+ private:
+  const Objects& objects_;
+  Grouping groups_;
+  std::vector<std::int64_t> universe_;
+  std::unique_ptr<const Compiled> compiled_;
+};
+
+}  // namespace gramarye
