@@ -15,6 +15,8 @@ namespace gramarye {
 
 struct Inputs;
 struct Invocation;
+struct SavedModel;
+struct GrammarFiles;
 class Registry;
 
 /// What a front end supplies.
@@ -45,6 +47,8 @@ struct Host {
 struct FittedModel {
   std::string grammar;
   std::vector<GivenOption> options;
+  /// What the grammar that was fitted read, so that a saved run can hold copies. May be null.
+  std::shared_ptr<const GrammarFiles> files;
 };
 
 struct Answer {
@@ -54,6 +58,10 @@ struct Answer {
   /// The path and text of files to write once the result has been shown.
   std::vector<std::pair<std::string, std::string>> files;
   std::optional<FittedModel> fitted;
+  /// If set, the document with what only saved runs, tables and reports need, such as draws.
+  std::function<void(std::ostream&)> write_full_json;
+  /// If set, it makes what `predict` needs.
+  std::function<SavedModel()> model;
 };
 
 /// For a result that has `write_json`, `to_text` and `warnings`.

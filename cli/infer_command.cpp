@@ -3,8 +3,10 @@
 #include "cli/inputs.hpp"
 #include "io/json.hpp"
 #include "io/names.hpp"
+#include "io/run_file.hpp"
 #include "io/text.hpp"
 #include "study/cells.hpp"
+#include "study/detail.hpp"
 
 namespace gramarye {
 namespace {
@@ -28,6 +30,8 @@ class InferCommand final : public Command {
                    "Also cross-validate in K folds");
     results.number("--top", "N", request_.top, 1U, 100'000U,
                    fmt::format("Rules to list (default {})", request_.top));
+    results.number("--patterns", "ETA", request_.pattern_noise, 0.0, 0.5,
+                   "List the patterns of answers to the unlabelled rows, with response noise ETA");
     results.each("--save-rule", "NAME=FILE", "Write the best rule as `def NAME(x)`, for `include`",
                  [this](const std::string& text) { take_rule_target(text); });
   }
@@ -39,11 +43,21 @@ class InferCommand final : public Command {
   }
 
   Answer run(Host& host) override {
-    InferResult result = infer(inputs_.prepare(host, LabelUse::required), request_, host.monitor);
-    const std::optional<std::string> definition = result.definition;
-    Answer answer = answer_with(std::move(result));
-    if (definition) {
-      answer.files.emplace_back(rule_file_, *definition);
+    const auto problem = std::make_shared<const Problem>(inputs_.prepare(host, LabelUse::required));
+    const auto result =
+        std::make_shared<const InferResult>(infer(*problem, request_, host.monitor));
+    Answer answer{[result](std::ostream& out) { write_json(out, *result); },
+                  [result] { return to_text(*result); }, result->warnings};
+    answer.write_full_json = [problem, result](std::ostream& out) {
+      const InferDetail detail = detail_of(*problem, *result);
+      write_json(out, *result, &detail);
+    };
+    answer.model = [problem, result, overrides = inputs_.overrides, columns = inputs_.columns] {
+      return SavedModel{store_grammar(problem->files),
+                        save_posterior(*problem, *result, overrides, columns)};
+    };
+    if (result->definition) {
+      answer.files.emplace_back(rule_file_, *result->definition);
     } else if (request_.rule_name) {
       answer.warnings.push_back("there is no rule to save in " + rule_file_);
     }

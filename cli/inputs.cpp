@@ -6,7 +6,9 @@
 #include <fmt/format.h>
 
 #include "io/grammar_files.hpp"
+#include "io/run_file.hpp"
 #include "study/cells.hpp"
+#include "study/join.hpp"
 #include "study/presets.hpp"
 
 namespace gramarye {
@@ -30,6 +32,30 @@ void check_order(const std::string& data) {
   if (data.ends_with(".gram") || (find_preset(data) && !std::filesystem::exists(data, absent))) {
     throw InputError(fmt::format("{} is a grammar, but stands in the place of DATA", quote(data)),
                      "the grammar comes first, then the table");
+  }
+}
+
+/// The includes of a grammar file, and whatever a `use` option might name.
+void add_grammar_files(const std::string& grammar, std::vector<std::string>& names) {
+  namespace fs = std::filesystem;
+  std::error_code absent;
+  // A pipe could not be read a second time.
+  if (!fs::is_regular_file(grammar, absent)) return;
+  const GrammarRequest request = open_grammar(grammar);
+  const auto include = [&](const std::string& path, const Source& from) {
+    Source source = request.includer(path, from);
+    names.push_back(source.name);
+    return source;
+  };
+  try {
+    for (const Directive& use : read_document(request.source, include).uses) {
+      for (const Argument& option : use.arguments) {
+        if (!option.value.text.empty())
+          names.push_back(fs::path(request.folder) / option.value.text);
+      }
+    }
+  } catch (const InputError&) {
+    return;  // The run will report it, before it writes anything.
   }
 }
 
@@ -78,6 +104,8 @@ void Inputs::declare_data(Usage& usage) {
       .portable = false;
 
   Section tables(usage, "Reading tables");
+  tables.text("--join", "FILE", join,
+              "Add the columns of this table, matching rows on the shared ones");
   tables.repeated("--where", "COLUMN=VALUE", columns.where,
                   "Keep only these rows; != leaves them out");
   tables.columns("--split", columns.split, "Make a feature of each character, as in 0101")
@@ -91,17 +119,19 @@ void Inputs::declare_data(Usage& usage) {
 
 std::vector<std::string> Inputs::files() const {
   std::vector<std::string> names = plugins;
-  for (const auto& name : {std::optional(grammar), data, test, relations}) {
+  for (const auto& name : {std::optional(grammar), data, test, relations, join}) {
     if (name) names.push_back(*name);
   }
+  add_grammar_files(grammar, names);
   return names;
 }
 
 GrammarRequest Inputs::open(const Host& host) const {
   if (data) check_order(*data);
   const auto given = host.grammars.find(grammar);
-  GrammarRequest request =
-      given != host.grammars.end() ? grammar_from(given->second) : open_grammar(grammar);
+  GrammarRequest request = stored                         ? stored_request(*stored)
+                           : given != host.grammars.end() ? grammar_from(given->second)
+                                                          : open_grammar(grammar);
   request.plugin_files = plugins;
   request.plugin_folders = host.plugin_folders;
   request.extend = host.extend;
@@ -111,12 +141,17 @@ GrammarRequest Inputs::open(const Host& host) const {
 
 std::optional<Tables> Inputs::read(const Host& host) const {
   if (!data) return std::nullopt;
-  if ((data == "-") + (test == "-") + (relations == "-") > 1) {
+  if ((data == "-") + (test == "-") + (relations == "-") + (join == "-") > 1) {
     throw InputError("only one table can come from standard input");
   }
   Tables tables{.data = find_table(host, *data, reading)};
   if (test) tables.test = find_table(host, *test, reading);
   if (relations) tables.relations = find_table(host, *relations, {.encoding = reading.encoding});
+  if (join) {
+    const Table stimuli = find_table(host, *join, {.encoding = reading.encoding});
+    join_table(tables.data, stimuli, columns.where);
+    if (tables.test) join_table(*tables.test, stimuli, columns.where);
+  }
   return tables;
 }
 
@@ -124,6 +159,11 @@ Problem Inputs::prepare(Host& host, LabelUse label_use) const {
   Problem problem = prepare_problem({open(host), read(host), columns, label_use});
   host.warn(problem.warnings);
   return problem;
+}
+
+Source find_run(const Host& host, const std::string& name) {
+  const auto given = host.grammars.find(name);
+  return given != host.grammars.end() ? given->second : read_run_source(name);
 }
 
 void declare_seed(Section& section, std::uint64_t& seed) {

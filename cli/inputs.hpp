@@ -7,6 +7,8 @@
 
 namespace gramarye {
 
+struct StoredGrammar;
+
 /// The table that examples in the help use.
 inline const std::string kExampleWords = "rr_dnf examples/medin_schaffer_1978.csv";
 
@@ -15,6 +17,9 @@ struct Inputs {
   std::optional<std::string> data;
   std::optional<std::string> test;
   std::optional<std::string> relations;
+  std::optional<std::string> join;
+  /// If set, the grammar comes from a saved run, and `grammar` is that run's name.
+  std::shared_ptr<const StoredGrammar> stored;
   std::vector<std::string> plugins;
   Overrides overrides;
   ReadOptions reading;
@@ -25,6 +30,7 @@ struct Inputs {
   void declare_model(Usage& usage);
   void declare_data(Usage& usage);
 
+  /// With the files that the grammar includes or names to a plugin.
   [[nodiscard]] std::vector<std::string> files() const;
   [[nodiscard]] GrammarRequest open(const Host& host) const;
   /// None without DATA.
@@ -32,6 +38,9 @@ struct Inputs {
   /// The problem's own warnings are told at once, since they may make a long run pointless.
   [[nodiscard]] Problem prepare(Host& host, LabelUse label_use) const;
 };
+
+/// The text of a saved run: the host's "grammar" of that name, or else the file.
+Source find_run(const Host& host, const std::string& name);
 
 void declare_seed(Section& section, std::uint64_t& seed);
 

@@ -5,6 +5,9 @@
 
 #include "io/json_parts.hpp"
 #include "io/names.hpp"
+#include "study/detail.hpp"
+#include "study/patterns.hpp"
+#include "study/predict.hpp"
 
 namespace gramarye {
 namespace {
@@ -70,20 +73,96 @@ void put_profile(ObjectWriter& writer, const Profile& profile) {
   });
 }
 
+void put_predictions(ObjectWriter& writer, const Predictions& predictions, const Setup& setup) {
+  writer.put_list("predictions", predictions.size(),
+                  [&](std::size_t row) { return prediction_json(predictions, setup, row); });
+}
+
+void put_merged_rules(ObjectWriter& writer, std::span<const Rule> rules,
+                      const InferDetail* detail) {
+  writer.put_list("merged_rules", rules.size(), [&](std::size_t i) {
+    Json json = rule_json(rules[i]);
+    if (detail == nullptr) return json;
+    for (const OutlineNode& node : detail->outlines[i]) {
+      json["tree"].push_back(Object()("production", node.production)(
+                                 "parent", or_null(node.parent))("nodes", node.nodes)
+                                 .done());
+    }
+    return json;
+  });
+}
+
+void put_patterns(ObjectWriter& writer, const GeneralisationPatterns& patterns) {
+  writer.put("pattern_noise", patterns.eta);
+  writer.put("pattern_ids", patterns.ids);
+  writer.put_each("patterns", patterns.entries, [](const GeneralisationPatterns::Entry& entry) {
+    return Object()("pattern", entry.pattern)("probability", entry.probability).done();
+  });
+}
+
+Json trace_json(const ChainDraws& chain, std::size_t number) {
+  constexpr std::size_t kLongestTrace = 250;
+  Json json = Object()("chain", number)("category", or_null(chain.category)).done();
+  const std::size_t length = std::min(chain.draws.size(), kLongestTrace);
+  for (std::size_t i = 0; i < length; ++i) {
+    const ChainDraws::Draw& draw = chain.draws[i * chain.draws.size() / length];
+    json["log_likelihood"].push_back(draw.log_likelihood);
+    json["log_prior"].push_back(draw.log_prior);
+    json["nodes"].push_back(draw.nodes);
+  }
+  return json;
+}
+
+void put_draws(ObjectWriter& writer, std::span<const ChainDraws> chains) {
+  std::vector<std::size_t> traced;
+  std::vector<std::pair<std::size_t, std::size_t>> places;
+  for (std::size_t chain = 0; chain < chains.size(); ++chain) {
+    if (!chains[chain].independent) traced.push_back(chain);
+    for (std::size_t i = 0; i < chains[chain].draws.size(); ++i) places.emplace_back(chain, i);
+  }
+  writer.put_each("traces", traced, [&](std::size_t i) { return trace_json(chains[i], i + 1); });
+  writer.put_list("draws", places.size(), [&](std::size_t number) {
+    const auto [chain, iteration] = places[number];
+    const ChainDraws::Draw& draw = chains[chain].draws[iteration];
+    Json json = Object()(".chain", chain + 1)(".iteration", iteration + 1).done();
+    json[".draw"] = number + 1;
+    if (chains[chain].category) json["category"] = *chains[chain].category;
+    json["log_prior"] = draw.log_prior;
+    json["log_likelihood"] = draw.log_likelihood;
+    json["nodes"] = draw.nodes;
+    json["formula"] = draw.formula;
+    return json;
+  });
+}
+
 }  // namespace
 
-void write_json(std::ostream& out, const InferResult& result) {
+void write_json(std::ostream& out, const PredictResult& result) {
+  ObjectWriter writer(out);
+  put_opening(writer, "predict", result.setup, std::nullopt);
+  writer.put("run", result.run);
+  writer.put("converged", result.converged);
+  writer.put("trees", result.trees);
+  put_predictions(writer, result.predictions, result.setup);
+  writer.put("test", json_of(result.scores));
+  put_data(writer, result.setup);
+  Json settings = settings_of(result.setup);
+  settings.erase("max_thresholds");
+  writer.put("settings", settings);
+  writer.put("warnings", result.warnings);
+  writer.finish();
+}
+
+void write_json(std::ostream& out, const InferResult& result, const InferDetail* detail) {
   const InferRequest& request = result.request;
   ObjectWriter writer(out);
   put_opening(writer, "infer", result.setup, request.settings.seed);
   writer.put_all(outcome_json(result.outcome));
   writer.put_each("rules", result.rules, rule_json);
   writer.put("rules_mass", result.rules_mass);
-  writer.put_each("merged_rules", result.merged_rules, rule_json);
+  put_merged_rules(writer, result.merged_rules, detail);
   writer.put("merged_rules_mass", result.merged_rules_mass);
-  writer.put_list("predictions", result.predictions.size(), [&](std::size_t row) {
-    return prediction_json(result.predictions, result.setup, row);
-  });
+  put_predictions(writer, result.predictions, result.setup);
   if (result.setup.test) writer.put("test", json_of(result.test_scores));
   if (const auto& validation = result.cross_validation) {
     Json json = Object()("folds", validation->folds)("finished", validation->finished).done();
@@ -93,6 +172,8 @@ void write_json(std::ostream& out, const InferResult& result) {
   }
   put_profile(writer, result.profile);
   if (result.runs.size() > 1) writer.put_each("runs", result.runs, outcome_json);
+  if (result.patterns) put_patterns(writer, *result.patterns);
+  if (detail != nullptr) put_draws(writer, detail->chains);
   put_closing(writer, result.setup, request.settings, request.two_category, result.warnings,
               result.seconds);
 }

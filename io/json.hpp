@@ -12,7 +12,12 @@
 
 namespace gramarye {
 
-void write_json(std::ostream& out, const InferResult& result);
+struct InferDetail;
+struct PredictResult;
+
+/// With `detail`, also the draws, the traces and the trees of the merged rules.
+void write_json(std::ostream& out, const InferResult& result, const InferDetail* detail = nullptr);
+void write_json(std::ostream& out, const PredictResult& result);
 void write_json(std::ostream& out, const CurveResult& result);
 void write_json(std::ostream& out, const ScoreResult& result);
 void write_json(std::ostream& out, const SampleResult& result);

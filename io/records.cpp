@@ -19,6 +19,18 @@ std::string_view trim(std::string_view text) {
   return text;
 }
 
+namespace {
+
+/// An apostrophe before a sign tells a spreadsheet that the cell is text, unless it is a quote
+/// mark.
+std::string_view unguard(std::string_view cell) {
+  const bool guarded = cell.size() > 1 && cell[0] == '\'' && cell.back() != '\'' &&
+                       std::string_view("=+-@").find(cell[1]) != std::string_view::npos;
+  return guarded ? cell.substr(1) : cell;
+}
+
+}  // namespace
+
 RecordParser::RecordParser(char separator, bool strict) : parser_(std::make_unique<csv_parser>()) {
   csv_init(parser_.get(), CSV_REPALL_NL | CSV_EMPTY_IS_NULL | (strict ? CSV_STRICT : 0));
   csv_set_delim(parser_.get(), static_cast<unsigned char>(separator));
@@ -57,7 +69,7 @@ std::optional<std::size_t> RecordParser::feed(std::string_view line) {
   cells_.clear();
   for (const auto [start, length] : spans_) {
     cells_.push_back(start == std::string::npos ? std::string_view()
-                                                : trim({text_.data() + start, length}));
+                                                : unguard(trim({text_.data() + start, length})));
   }
   return std::nullopt;
 }

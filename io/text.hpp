@@ -12,7 +12,10 @@
 
 namespace gramarye {
 
+struct PredictResult;
+
 std::string to_text(const InferResult& result);
+std::string to_text(const PredictResult& result);
 std::string to_text(const CurveResult& result);
 std::string to_text(const ScoreResult& result);
 std::string to_text(const SampleResult& result);

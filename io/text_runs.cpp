@@ -9,6 +9,8 @@
 #include "io/text.hpp"
 #include "io/text_parts.hpp"
 #include "study/cells.hpp"
+#include "study/patterns.hpp"
+#include "study/predict.hpp"
 
 namespace gramarye {
 namespace {
@@ -95,13 +97,11 @@ std::vector<std::size_t> rows_to_show(const Predictions& predictions) {
   return rows;
 }
 
-Lines prediction_table(const InferResult& result) {
-  if (result.merged_rules.empty()) return {};
-  const Predictions& predictions = result.predictions;
+Lines prediction_table(const Predictions& predictions, const Setup& setup) {
   const std::vector<std::size_t> rows = rows_to_show(predictions);
   Grid grid{std::string(kPredictionAlignments)};
-  grid.add(prediction_headings(result.setup));
-  for (const std::size_t row : rows) grid.add(prediction_cells(predictions, result.setup, row));
+  grid.add(prediction_headings(setup));
+  for (const std::size_t row : rows) grid.add(prediction_cells(predictions, setup, row));
   return titled(
       rows.size() == predictions.size()
           ? "Predictions"
@@ -161,13 +161,38 @@ Lines production_table(const Profile& profile, bool dirichlet) {
   return titled(title, grid.lines());
 }
 
+Lines pattern_table(const GeneralisationPatterns& patterns) {
+  Grid grid("rll");
+  const auto& entries = patterns.entries;
+  for (std::size_t i = 0; i < std::min(entries.size(), kMostProfileRows); ++i) {
+    grid.add({three(entries[i].probability),
+              bar(entries[i].probability / entries[0].probability, 6),
+              shorten(entries[i].pattern, 60)});
+  }
+  return titled(fmt::format("Patterns of answers to {} (A is the concept; eta = {:g})",
+                            list_some(patterns.ids), patterns.eta),
+                grid.lines());
+}
+
 }  // namespace
+
+std::string to_text(const PredictResult& result) {
+  Grid grid = setup_grid(result.setup);
+  grid.add({"Run", fmt::format("{}: {}, {}", result.run, counted(result.trees, "weighted rule"),
+                               result.converged ? "converged" : "NOT converged")});
+  if (result.scores) grid.add({"Score", describe_scores(*result.scores)});
+  return join_sections(
+      std::array{grid.lines(), prediction_table(result.predictions, result.setup)});
+}
 
 std::string to_text(const InferResult& result) {
   std::vector<Lines> sections = rule_tables(result);
   sections.insert(sections.begin(), summary(result));
   const Profile& profile = result.profile;
-  sections.push_back(side_by_side(std::array{prediction_table(result), complexity_table(profile)}));
+  const Lines predictions =
+      result.merged_rules.empty() ? Lines() : prediction_table(result.predictions, result.setup);
+  sections.push_back(side_by_side(std::array{predictions, complexity_table(profile)}));
+  if (result.patterns) sections.push_back(pattern_table(*result.patterns));
   sections.push_back(side_by_side(
       std::array{feature_table(profile), production_table(profile, result.setup.prior.dirichlet)}));
   return join_sections(sections);

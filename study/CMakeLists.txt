@@ -3,4 +3,5 @@ gramarye_embed_presets(${CMAKE_CURRENT_BINARY_DIR}/preset_texts.cpp)
 
 gramarye_layer(study
   SOURCES ${CMAKE_CURRENT_BINARY_DIR}/preset_texts.cpp
-  USES grammar core semantics)
+  USES grammar core semantics
+  PRIVATE Boost::headers)

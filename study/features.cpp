@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 
 #include <fmt/format.h>
 
 #include "study/cells.hpp"
+#include "study/lookalikes.hpp"
 
 namespace gramarye {
 namespace {
@@ -83,21 +83,13 @@ bool is_code(const std::string& cell) {
 
 void warn_of_spellings(const Table& table, std::size_t column, std::vector<std::string>& warnings) {
   const Column& cells = table.columns[column];
-  std::map<std::string, std::size_t> first;
-  for (std::size_t level = 0; level < cells.levels.size(); ++level) {
-    std::string word = fold_case(cells.levels[level]);
-    word.erase(word.find_last_not_of(".,;") + 1);
-    // Single letters are often codes in which case matters.
-    if (word.size() < 2 || is_missing(cells.levels[level])) continue;
-    const auto [earlier, fresh] = first.try_emplace(std::move(word), level);
-    if (fresh) continue;
-    warnings.push_back(describe(
-        place_of_level(table, column, level),
-        fmt::format("{} and {} count as different values of {}", quote(cells.levels[level]),
-                    quote(cells.levels[earlier->second]), quote(cells.name)),
-        "if they are the same, spell them alike"));
-    return;
-  }
+  const auto alike = find_lookalikes(cells);
+  if (!alike) return;
+  warnings.push_back(describe(
+      place_of_level(table, column, alike->first),
+      fmt::format("{} and {} count as different values of {}", quote(cells.levels[alike->first]),
+                  quote(cells.levels[alike->second]), quote(cells.name)),
+      "if they are the same, spell them alike, or copy one over the other"));
 }
 
 std::string number_hint(const std::string& cell) {
@@ -105,7 +97,8 @@ std::string number_hint(const std::string& cell) {
     return "it could have decimals or thousands: save the file with decimal points and no "
            "thousands separators";
   }
-  return "correct the cell, or write NA if it is missing";
+  return "correct the cell, write NA if it is missing, or leave its row out with "
+         "--where COLUMN!=VALUE";
 }
 
 }  // namespace
@@ -153,8 +146,9 @@ std::optional<std::string> stray_word_warning(const Table& table, std::size_t co
   for (std::size_t level = 0; level < counts.size(); ++level) {
     const std::string& cell = cells.levels[level];
     // Numbers dressed up, as in 1,234.5 or 12%, are numbers to the person who wrote them.
-    const bool dressed = cell.find_first_of("0123456789") != std::string::npos &&
-                         cell.find_first_not_of("0123456789.,%$' ") == std::string::npos;
+    const bool dressed =
+        cell.find_first_of("0123456789") != std::string::npos &&
+        appearance(cell).find_first_not_of("0123456789.,%$' ") == std::string::npos;
     if (!is_missing(cell)) present += counts[level];
     if (numbers.values[level] || dressed) numeric += counts[level];
   }

@@ -8,6 +8,7 @@
 #include "core/prior.hpp"
 #include "study/advice.hpp"
 #include "study/cells.hpp"
+#include "study/patterns.hpp"
 #include "study/probes.hpp"
 
 namespace gramarye {
@@ -151,6 +152,10 @@ InferResult summarise_runs(const Problem& problem, const InferRequest& request,
   add_outcomes(problem, runs, result);
   add_rules(problem, runs, result);
   result.profile = make_profile(problem, runs);
+  if (request.pattern_noise) {
+    result.patterns = std::make_shared<GeneralisationPatterns>(
+        generalisation_patterns(problem, runs, *request.pattern_noise));
+  }
 
   const Rows& table = problem.data.predicted();
   std::vector<std::uint32_t> rows(table.objects.rows);
@@ -166,6 +171,7 @@ InferResult summarise_runs(const Problem& problem, const InferRequest& request,
 InferResult infer(const Problem& problem, const InferRequest& request, const Monitor& monitor) {
   const std::vector<Target> targets = targets_of(problem, request.two_category);
   if (request.rule_name) check_rule_name(problem, *request.rule_name);
+  if (request.pattern_noise) check_patterns(problem, *request.pattern_noise);
   std::vector<std::uint32_t> folds;
   if (request.folds) folds = assign_folds(problem, *request.folds, request.settings.seed);
 

@@ -13,6 +13,7 @@ namespace {
 
 /// Beyond this size, parsing a formula back takes longer than its other derivations are worth.
 constexpr std::size_t kLargestParsed = 400;
+constexpr std::size_t kMostPrinted = 10'000;
 /// About a second. Past it the least probable trees, for their size, stay unmerged.
 constexpr double kMergingWork = 1e9;
 
@@ -72,7 +73,9 @@ std::vector<Rule> best_formulas(const Problem& problem, const Posterior& posteri
                                 std::size_t top) {
   std::vector<Rule> rules;
   std::map<std::string, std::size_t> index;
-  for (const WeightedTree& tree : posterior.best) {
+  // They are sorted, and printing the long tail that `distinct` lists would take most of its run.
+  const std::size_t printed = std::min(posterior.best.size(), kMostPrinted + 4 * top);
+  for (const WeightedTree& tree : std::span(posterior.best).first(printed)) {
     const auto [entry, fresh] =
         index.try_emplace(print_formula(problem.grammar, tree.derivation), rules.size());
     if (fresh) {

@@ -1,0 +1,33 @@
+// What a saved sample says of each row, with a standard error. The sample has two strata: trees
+// whose relative weights are exact, and random draws from the rest. So the error comes from the
+// spread among the draws and, unless the strata's masses are exact, from the gap between their
+// means.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/engine.hpp"
+#include "study/saved_posterior.hpp"
+
+namespace gramarye {
+
+/// One for each class under Task::classes; else the probability that the rule holds, or its mean.
+std::size_t means_per_row(const Labels& labels);
+
+struct MeansContext {
+  const Problem& problem;
+  /// On the problem's rows.
+  RuleRunner& runner;
+  /// As SavedPosterior::unit.
+  double unit = 1;
+  const Monitor& monitor;
+};
+
+/// Row by row; NaN where no rule gives a number. Empty with no trees, or after an interrupt.
+/// `listed` and `drawn` are the sample's, as derivations.
+std::vector<Estimate> sample_means(const MeansContext& context, const SavedSample& sample,
+                                   std::span<const WeightedTree> listed,
+                                   std::span<const WeightedTree> drawn);
+
+}  // namespace gramarye
