@@ -10,4 +10,7 @@ target_link_libraries(gramarye PRIVATE gramarye_cli)
 gramarye_warnings(gramarye)
 # It looks for the shipped plugins beside itself.
 add_dependencies(gramarye plugin_patterns plugin_taxonomy)
+if(TARGET gramarye_mpi)
+  add_dependencies(gramarye gramarye_mpi)
+endif()
 install(TARGETS gramarye RUNTIME DESTINATION bin)

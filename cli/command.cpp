@@ -48,11 +48,11 @@ Answer execute(Invocation& call, Host& host) {
       host.portable.push_back(given);
     }
   }
-  call.delivery.check(*call.command);
+  if (host.leads) call.delivery.check(*call.command);
   call.resumption.begin(call, host);
   Answer answer = call.command->run(host);
   if (host.finished) host.finished();
-  call.delivery.deliver(answer, host);
+  if (host.leads) call.delivery.deliver(answer, host);
   call.resumption.finish(host);
   return answer;
 }

@@ -17,6 +17,7 @@ struct Inputs;
 struct Invocation;
 struct SavedModel;
 struct GrammarFiles;
+class Cluster;
 class Registry;
 
 /// What a front end supplies.
@@ -34,10 +35,15 @@ struct Host {
   std::function<void(std::string_view kind, std::string_view message)> tell;
   /// Where the result is printed; null for a front end that takes it from the Answer.
   std::ostream* out = nullptr;
+  /// The ranks that share a job, if there are several. Only the one that leads delivers the answer.
+  Cluster* cluster = nullptr;
+  bool leads = true;
 
   /// Filled in before it runs: the portable options that were given.
   std::vector<GivenOption> portable;
   std::vector<std::string> told;
+  /// While there is a checkpoint, it gets all input (cli/resume.hpp).
+  std::function<void(const char* what, std::string_view bytes)> witness;
 
   /// Each warning is told once, however often it is passed.
   void warn(std::span<const std::string> warnings);

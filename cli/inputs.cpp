@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "cli/resume.hpp"
 #include "io/grammar_files.hpp"
 #include "io/run_file.hpp"
 #include "study/cells.hpp"
@@ -24,7 +25,9 @@ char parse_separator(const std::string& text) {
 
 Table find_table(const Host& host, const std::string& name, const ReadOptions& reading) {
   const auto given = host.tables.find(name);
-  return given != host.tables.end() ? given->second : read_table(name, reading);
+  Table table = given != host.tables.end() ? given->second : read_table(name, reading);
+  witness(host, table);
+  return table;
 }
 
 void check_order(const std::string& data) {
@@ -136,6 +139,7 @@ GrammarRequest Inputs::open(const Host& host) const {
   request.plugin_folders = host.plugin_folders;
   request.extend = host.extend;
   request.overrides = overrides;
+  witness(host, request);
   return request;
 }
 

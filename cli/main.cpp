@@ -1,10 +1,12 @@
 // The program's whole job: the two streams and Ctrl-C to a Host, and faults to exit codes.
 #include <cerrno>
 #include <csignal>
+#include <filesystem>
 #include <iostream>
 
 #include "cli/command.hpp"
 #include "cli/console.hpp"
+#include "cli/ranks.hpp"
 #include "io/grid.hpp"
 
 namespace gramarye {
@@ -29,7 +31,10 @@ void run(std::span<const std::string> words) {
             .finished = [&] { console.wipe(); },
             .tell = tell,
             .out = &std::cout};
-  execute(words, host);
+  std::error_code unknown;
+  const std::filesystem::path program = std::filesystem::canonical("/proc/self/exe", unknown);
+  execute_on_ranks(words, std::move(host),
+                   program.parent_path().parent_path() / "lib/gramarye/mpi.so");
 }
 
 }  // namespace

@@ -16,6 +16,11 @@ struct Batch {
   std::vector<double> sums;
 
   void add(const Batch& other);
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(weight, sums);
+  }
 };
 
 std::vector<const Batch*> pointers_to(const std::vector<Batch>& batches);

@@ -39,6 +39,11 @@ class BestTrees {
   [[nodiscard]] std::vector<WeightedTree> top(std::size_t count) const;
   [[nodiscard]] std::size_t size() const { return trees_.size(); }
 
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(nodes_, largest_, bar_, trees_);
+  }
+
  private:
   void prune();
 

@@ -75,10 +75,18 @@ Posterior with_draws(Posterior posterior, std::uint64_t seed) {
   return posterior;
 }
 
+/// Every rank does all of it, but one may be halted where another has just finished.
+std::optional<Posterior> agreed_exact(const Problem& problem, double work) {
+  std::optional<Posterior> exact = run_exact(problem, work);
+  if (!problem.workers.everywhere(exact.has_value())) exact.reset();
+  return exact;
+}
+
 Posterior run_chains(const Problem& problem) {
   const bool plain = problem.settings.engine == Engine::mcmc;
   ChainResult result = plain ? run_mcmc(problem) : run_tempering(problem);
-  if (!result.log_visited.empty() && !problem.workers.halt()) {
+  if (problem.settings.measure_coverage && !result.log_visited.empty() &&
+      !problem.workers.halted()) {
     result.posterior.diagnostics.distinct_coverage = coverage(problem, result.log_visited);
   }
   return std::move(result.posterior);
@@ -106,16 +114,17 @@ Posterior run_engine(const Grammar& grammar, const PriorSettings& prior_settings
 
   if (settings.engine == Engine::smc) return with_draws(run_smc(problem), settings.seed);
   if (settings.engine == Engine::exact) {
-    if (std::optional<Posterior> exact = run_exact(problem, kExactWork * settings.budget)) {
+    if (std::optional<Posterior> exact = agreed_exact(problem, kExactWork * settings.budget)) {
       return with_draws(std::move(*exact), settings.seed);
     }
-    if (const std::optional<Stop> halt = workers.halt()) return {.stop = *halt, .possible = false};
+    if (const std::optional<Stop> halt = workers.halted())
+      return {.stop = *halt, .possible = false};
     throw InputError(fmt::format("there are too many rules of up to {} nodes for the exact engine",
                                  prior.max_nodes()),
                      "lower --max-nodes, raise --budget, or leave out --engine to sample instead");
   }
   if (settings.engine == Engine::automatic && !settings.steps && !settings.start) {
-    if (std::optional<Posterior> exact = run_exact(problem, kCheapExactWork)) {
+    if (std::optional<Posterior> exact = agreed_exact(problem, kCheapExactWork)) {
       return with_draws(std::move(*exact), settings.seed);
     }
   }

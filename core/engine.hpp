@@ -37,6 +37,8 @@ struct RunSettings {
   std::uint32_t threads = 1;
   /// At least this many derivations are wanted in Posterior::best.
   std::uint32_t best = 100;
+  /// Estimator::distinct: whether to spend a second run on Diagnostics::distinct_coverage.
+  bool measure_coverage = true;
   /// The work of a chain between two points at which a run can be checkpointed.
   std::uint64_t leg_work = 500'000'000;
 };

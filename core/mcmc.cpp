@@ -2,6 +2,7 @@
 #include "core/chain_summary.hpp"
 #include "core/engines.hpp"
 #include "core/moves.hpp"
+#include "core/state.hpp"
 
 namespace gramarye::core {
 namespace {
@@ -24,6 +25,8 @@ class PlainChain final : public Chain {
   }
 
   [[nodiscard]] const Walker& walker() const override { return walker_; }
+  [[nodiscard]] std::string pack() const override { return to_bytes(walker_); }
+  void unpack(std::string_view bytes) override { load_bytes(bytes, walker_); }
 
  private:
   Walker walker_;
@@ -31,23 +34,38 @@ class PlainChain final : public Chain {
 
 constexpr std::uint64_t kWarmUp = 10'000;
 
-/// Runs until the standard errors are within the tolerance, or no more may be run.
-Stop sample(Ensemble& ensemble) {
+/// The first round measures what a step costs, and the second completes the warm-up.
+constexpr std::uint64_t kWarmUpRounds = 2;
+
+/// After `rounds` rounds: plans the next, or says why there is none.
+std::optional<Stop> decide(Ensemble& ensemble, std::uint64_t rounds) {
   const RunSettings& settings = ensemble.problem().settings;
-  // A first short round measures what a step costs.
-  const std::uint64_t warm_up = settings.steps ? *settings.steps / 10 : kWarmUp;
-  if (settings.estimator == Estimator::visits) {
-    ensemble.run(warm_up / 100);
-    ensemble.run(warm_up - warm_up / 100);
+  if (rounds < kWarmUpRounds) {
+    const std::uint64_t warm_up = settings.steps ? *settings.steps / 10 : kWarmUp;
+    const std::uint64_t steps = rounds == 0 ? warm_up / 100 : warm_up - warm_up / 100;
+    if (settings.estimator == Estimator::visits) ensemble.plan(steps);
+    return std::nullopt;
   }
-  ensemble.start_sampling();
-  for (std::uint64_t round = settings.steps.value_or(10 * kWarmUp);;) {
-    if (const std::optional<Stop> stop = ensemble.spent()) return *stop;
-    ensemble.run(round);
-    if (settings.steps) continue;
+  std::uint64_t steps = settings.steps.value_or(10 * kWarmUp);
+  if (rounds == kWarmUpRounds) {
+    ensemble.start_sampling();
+  } else if (!settings.steps) {
     const double error_ratio = largest_error(ensemble) / settings.tolerance;
     if (error_ratio <= 1 && assess(ensemble).converged) return Stop::tolerance;
-    round = ensemble.next_round(error_ratio);
+    steps = ensemble.next_round(error_ratio);
+  }
+  if (const std::optional<Stop> stop = ensemble.spent()) return stop;
+  ensemble.plan(steps);
+  return std::nullopt;
+}
+
+/// Runs until the standard errors are within the tolerance, or no more may be run.
+Stop sample(Ensemble& ensemble) {
+  std::uint64_t decisions = 0;
+  if (const std::optional<std::string> earlier = ensemble.resume()) load_bytes(*earlier, decisions);
+  for (;;) {
+    ensemble.run([&] { return to_bytes(decisions); });
+    if (const std::optional<Stop> stop = decide(ensemble, decisions++)) return *stop;
   }
 }
 

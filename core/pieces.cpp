@@ -20,7 +20,7 @@ class Spread {
  public:
   Spread(const Monitor& monitor, std::uint32_t threads, const Piece& compute, bool small)
       : monitor_(monitor),
-        venue_(monitor.venue ? monitor.venue : std::make_shared<Venue>()),
+        venue_(venue_of(monitor)),
         ledger_(small ? nullptr : venue_->ledger),
         // Small calls are not numbered, so how many there are has no bearing on the checkpoint.
         key_(small ? venue_->path : venue_->next_key()),

@@ -10,8 +10,8 @@ Record::Record(const Prior& prior, std::size_t statistics, std::size_t most_stre
       most_draws_(most_draws + most_draws % 2),
       best_(prior, most_trees) {}
 
-void Record::restart(const Anchors& anchors) {
-  anchors_ = &anchors;
+void Record::restart() {
+  recording_ = true;
   best_.forget_visits();
   stretches_.clear();
   draws_.clear();
@@ -20,11 +20,11 @@ void Record::restart(const Anchors& anchors) {
   visits_ = 0;
 }
 
-void Record::visit(const Walker& walker, Evaluator& evaluator,
-                   std::span<const double> log_weights) {
+void Record::visit(const Walker& walker, Evaluator& evaluator, std::span<const double> log_weights,
+                   const Anchors& anchors) {
   const bool possible = is_possible(walker.score);
   const std::uint64_t hash = possible ? best_.offer(walker.tree(), walker.score, 1) : 0;
-  if (anchors_ == nullptr) return;
+  if (!recording_) return;
 
   Stretch& stretch = current_stretch(log_weights.size());
   ++stretch.visits;
@@ -33,8 +33,8 @@ void Record::visit(const Walker& walker, Evaluator& evaluator,
     std::vector<double>& sums = stretch.batch.sums;
     stretch.batch.weight += 1;
     evaluator.add_statistics(walker.tree(), 1, std::span(sums).first(statistics_));
-    const bool anchored = walker.nodes.size() <= anchors_->largest &&
-                          anchors_->hashes.contains(hash != 0 ? hash : hash_of(walker.tree()));
+    const bool anchored = walker.nodes.size() <= anchors.largest &&
+                          anchors.hashes.contains(hash != 0 ? hash : hash_of(walker.tree()));
     sums[statistics_ + in_anchors] += anchored ? 1 : 0;
     sums[statistics_ + near_limit] += prior_.near_limit(walker.nodes.size()) ? 1 : 0;
   }

@@ -26,6 +26,11 @@ struct Stretch {
   std::uint64_t visits = 0;
   /// Sums of the sampler's importance weights, such as those between neighbouring temperatures.
   std::vector<LogSum> weights;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(batch, visits, weights);
+  }
 };
 
 class Record {
@@ -36,17 +41,23 @@ class Record {
          std::size_t most_draws, std::size_t most_trees);
 
   /// Forgets all but the best trees, and from now on keeps everything.
-  void restart(const Anchors& anchors);
+  void restart();
   /// Keeps only the best trees until the next restart.
-  void pause() { anchors_ = nullptr; }
+  void pause() { recording_ = false; }
 
-  void visit(const Walker& walker, Evaluator& evaluator, std::span<const double> log_weights);
+  void visit(const Walker& walker, Evaluator& evaluator, std::span<const double> log_weights,
+             const Anchors& anchors);
 
   [[nodiscard]] const std::vector<Stretch>& stretches() const { return stretches_; }
   /// Evenly spaced, in order; impossible trees too.
   [[nodiscard]] const std::vector<WeightedTree>& draws() const { return draws_; }
   [[nodiscard]] const BestTrees& best() const { return best_; }
   [[nodiscard]] BestTrees& best() { return best_; }
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(recording_, best_, stretches_, stretch_length_, draws_, visits_, draw_spacing_);
+  }
 
  private:
   Stretch& current_stretch(std::size_t weights);
@@ -56,7 +67,7 @@ class Record {
   std::size_t statistics_;
   std::size_t most_stretches_;
   std::size_t most_draws_;
-  const Anchors* anchors_ = nullptr;
+  bool recording_ = false;
   BestTrees best_;
   std::vector<Stretch> stretches_;
   std::uint64_t stretch_length_ = 1;

@@ -6,6 +6,7 @@
 #include "core/engines.hpp"
 #include "core/evidence.hpp"
 #include "core/population.hpp"
+#include "core/state.hpp"
 
 namespace gramarye::core {
 namespace {
@@ -26,6 +27,11 @@ struct Tally {
     for (double& sum : batch.sums) sum *= factor;
     log_scale = log_new;
   }
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(batch, log_scale);
+  }
 };
 
 /// A share of the populations, run one after another. Lanes are the batches of the error bars.
@@ -37,8 +43,15 @@ struct alignas(128) Lane {
   std::uint64_t populations = 0;
   std::uint64_t prior_attempts = 0;
   std::uint64_t work = 0;
+  /// The particles that this round still wants.
+  std::uint64_t left = 0;
   BestTrees best;
   std::vector<WeightedTree> draws;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(tallies, particles, populations, prior_attempts, work, left, best, draws);
+  }
 };
 
 class Smc {
@@ -50,39 +63,31 @@ class Smc {
         sites_(problem.prior, *problem.evaluator()),
         mixture_(sites_, *problem.evaluator()),
         lessons_(std::move(lessons)),
-        wanted_(wanted) {}
+        wanted_(wanted),
+        bookmark_(problem.workers.bookmark()) {}
 
   Stop run() {
     const RunSettings& settings = problem_.settings;
     // Huge tables get fewer lanes, since each holds a sum for every object.
     const std::size_t lanes = problem_.model.statistics() > 200'000 ? 8 : 32;
     lanes_.assign(lanes, Lane(problem_.prior, std::max<std::size_t>(kBestInLane, settings.best)));
-    Lane pilot = lanes_[0];
-    run_population(pilot, kPilotSize, 0);
-    if (const std::optional<Stop> halt = problem_.workers.halt()) {
-      lanes_[0] = std::move(pilot);
+    if (bookmark_.earlier != nullptr) {
+      std::vector<std::string> packed;
+      load_bytes(*bookmark_.earlier, packed, schedule_, pilot_work_);
+      for (std::size_t i = 0; i < lanes; ++i) load_bytes(packed[i], lanes_[i]);
+    } else if (const std::optional<Stop> halt = begin()) {
       return *halt;
     }
-    if (settings.steps) {
-      const std::uint64_t steps = *settings.steps * settings.chains.value_or(kDefaultChains);
-      run_round(std::max<std::uint64_t>(1, steps / steps_per_particle()));
-      return problem_.workers.halt().value_or(Stop::steps);
-    }
-    const double particle_work = static_cast<double>(pilot.work) / kPilotSize;
-    const auto affordable = [&](double work) { return std::max(1.0, work / particle_work); };
-    // A first round of about a third of what independent draws would need.
-    const double first = std::clamp(0.08 / std::pow(settings.tolerance, 2), 2048.0, 16384.0);
-    double round = std::min(affordable(problem_.budget() / 4), first);
     for (;;) {
-      run_round(static_cast<std::uint64_t>(round));
-      if (const std::optional<Stop> halt = problem_.workers.halt()) return *halt;
+      if (const std::optional<Stop> halt = run_round()) return *halt;
+      if (settings.steps) return Stop::steps;
       const double ratio = error_ratio();
       if (ratio <= 1) return Stop::tolerance;
-      const double left = problem_.budget() - static_cast<double>(pilot.work + total(&Lane::work));
+      const double left = problem_.budget() - static_cast<double>(pilot_work_ + total(&Lane::work));
       if (left < problem_.budget() / 20) return Stop::budget;
       problem_.workers.report(std::max(1 - left / problem_.budget(), 1 / (ratio * ratio)));
-      round = std::min(affordable(left), static_cast<double>(total(&Lane::particles)) *
-                                             std::clamp(ratio * ratio - 1, 0.25, 2.0));
+      plan_round(left, static_cast<double>(total(&Lane::particles)) *
+                           std::clamp(ratio * ratio - 1, 0.25, 2.0));
     }
   }
 
@@ -145,20 +150,73 @@ class Smc {
   }
 
  private:
-  void run_round(std::uint64_t particles) {
-    std::vector<std::uint64_t> left(lanes_.size(), particles / lanes_.size());
-    for (std::size_t i = 0; i < particles % lanes_.size(); ++i) ++left[i];
-    std::atomic<std::uint64_t> done = 0;
-    problem_.workers.run(lanes_.size(), [&](std::size_t i) {
-      if (left[i] == 0 || (problem_.workers.halt() && i > 0)) return false;
-      const std::uint64_t size = left[i] / ((left[i] - 1) / kLargestPopulation + 1);
-      run_population(lanes_[i], size, 1 + i + lanes_.size() * lanes_[i].populations);
-      left[i] -= size;
-      if (problem_.settings.steps) {
-        problem_.workers.report(static_cast<double>(done += size) / static_cast<double>(particles));
-      }
-      return !problem_.workers.halt();
-    });
+  /// Runs the pilot and plans the first round. If halted, the pilot is all that there is to report.
+  std::optional<Stop> begin() {
+    const RunSettings& settings = problem_.settings;
+    Lane pilot = lanes_[0];
+    const auto fly = [&](std::size_t /*task*/) {
+      run_population(pilot, kPilotSize, 0);
+      return false;
+    };
+    problem_.workers.spread(1, fly,
+                            {[&](std::size_t /*task*/) { return to_bytes(pilot, schedule_); },
+                             [&](std::size_t /*task*/, std::string_view bytes) {
+                               load_bytes(bytes, pilot, schedule_);
+                             }});
+    if (const std::optional<Stop> halt = problem_.workers.halted()) {
+      lanes_[0] = std::move(pilot);
+      return halt;
+    }
+    pilot_work_ = pilot.work;
+    if (settings.steps) {
+      const std::uint64_t steps = *settings.steps * settings.chains.value_or(kDefaultChains);
+      deal(std::max<std::uint64_t>(1, steps / steps_per_particle()));
+    } else {
+      // About a third of what independent draws would need.
+      plan_round(problem_.budget() / 4,
+                 std::clamp(0.08 / std::pow(settings.tolerance, 2), 2048.0, 16384.0));
+    }
+    return std::nullopt;
+  }
+
+  void plan_round(double most_work, double particles) {
+    const double affordable = most_work / (static_cast<double>(pilot_work_) / kPilotSize);
+    deal(static_cast<std::uint64_t>(std::min(std::max(1.0, affordable), particles)));
+  }
+
+  void deal(std::uint64_t particles) {
+    for (std::size_t i = 0; i < lanes_.size(); ++i) {
+      lanes_[i].left = particles / lanes_.size() + (i < particles % lanes_.size() ? 1 : 0);
+    }
+  }
+
+  /// A population in each lane at a time, with a checkpoint after each.
+  std::optional<Stop> run_round() {
+    const Luggage luggage{
+        [this](std::size_t i) { return to_bytes(lanes_[i]); },
+        [this](std::size_t i, std::string_view bytes) { load_bytes(bytes, lanes_[i]); }};
+    while (total(&Lane::left) > 0) {
+      std::atomic<std::uint64_t> done = total(&Lane::particles);
+      const auto all = static_cast<double>(done + total(&Lane::left));
+      const auto advance = [&](std::size_t i) {
+        Lane& lane = lanes_[i];
+        if (lane.left == 0 || (problem_.workers.halt() && i > 0)) return false;
+        const std::uint64_t size = lane.left / ((lane.left - 1) / kLargestPopulation + 1);
+        run_population(lane, size, 1 + i + lanes_.size() * lane.populations);
+        lane.left -= size;
+        if (problem_.settings.steps)
+          problem_.workers.report(static_cast<double>(done += size) / all);
+        return false;
+      };
+      problem_.workers.spread(lanes_.size(), advance, luggage);
+      if (const std::optional<Stop> halt = problem_.workers.halted()) return halt;
+      bookmark_.keep([&] {
+        std::vector<std::string> packed(lanes_.size());
+        for (std::size_t i = 0; i < packed.size(); ++i) packed[i] = luggage.pack(i);
+        return to_bytes(packed, schedule_, pilot_work_);
+      });
+    }
+    return std::nullopt;
   }
 
   void run_population(Lane& lane, std::size_t size, std::uint64_t stream) {
@@ -246,7 +304,9 @@ class Smc {
   Mixture mixture_;
   std::vector<std::size_t> lessons_;
   std::span<const std::vector<std::size_t>> wanted_;
+  Bookmark bookmark_;
   Schedule schedule_;
+  std::uint64_t pilot_work_ = 0;
   std::vector<Lane> lanes_;
 };
 

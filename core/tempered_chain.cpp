@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/moves.hpp"
+#include "core/state.hpp"
 
 namespace gramarye::core {
 
@@ -85,6 +86,24 @@ std::span<const double> TemperedChain::log_weights() {
     log_weights_[low] = (ladder_.powers[low + 1] - ladder_.powers[low]) * rungs_[low].walker.score;
   }
   return log_weights_;
+}
+
+std::string TemperedChain::pack() const {
+  std::vector<std::string> rungs;
+  rungs.reserve(rungs_.size());
+  for (const Rung& rung : rungs_) rungs.push_back(to_bytes(rung.walker, rung.heading));
+  return std::apply([&](auto&... counts) { return to_bytes(rungs, counts...); }, counts_of(*this));
+}
+
+void TemperedChain::unpack(std::string_view bytes) {
+  std::vector<std::string> rungs;
+  std::apply([&](auto&... counts) { load_bytes(bytes, rungs, counts...); }, counts_of(*this));
+  rungs_.clear();
+  for (const std::string& packed : rungs) {
+    Rung& rung = rungs_.emplace_back(Rung{Walker(kernel().prior)});
+    load_bytes(packed, rung.walker, rung.heading);
+  }
+  log_weights_.resize(rungs_.size() - 1);
 }
 
 std::vector<double> TemperedChain::rejections() const {

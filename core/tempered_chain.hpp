@@ -3,6 +3,7 @@
 // is drawn afresh from the prior, which is how heavy tails and far modes reach the posterior.
 #pragma once
 
+#include <tuple>
 #include <vector>
 
 #include "core/ensemble.hpp"
@@ -33,6 +34,10 @@ class TemperedChain final : public Chain {
   /// Each rung's importance weight for the next, whose means multiply to the evidence.
   std::span<const double> log_weights() override;
 
+  /// A ladder must have been set, if only for its mixture.
+  [[nodiscard]] std::string pack() const override;
+  void unpack(std::string_view bytes) override;
+
   /// For each neighbouring pair, the mean probability that a swap is rejected.
   [[nodiscard]] std::vector<double> rejections() const;
 
@@ -48,6 +53,13 @@ class TemperedChain final : public Chain {
     Walker walker;
     Heading heading = Heading::none;
   };
+
+  /// All but the rungs.
+  static auto counts_of(auto& chain) {
+    return std::tie(chain.round_trips, chain.prior_draws, chain.prior_draws_within_limit,
+                    chain.ladder_, chain.turn_, chain.moves_in_turn_, chain.parity_,
+                    chain.rejected_, chain.offered_);
+  }
 
   void swap_walkers();
 

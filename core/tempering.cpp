@@ -6,6 +6,7 @@
 #include "core/engines.hpp"
 #include "core/evidence.hpp"
 #include "core/moves.hpp"
+#include "core/state.hpp"
 #include "core/tempered_chain.hpp"
 
 namespace gramarye::core {
@@ -39,6 +40,25 @@ double score_gap(const Sites& sites, Evaluator& evaluator) {
   return best - scores[scores.size() / 2];
 }
 
+/// A warm-up fits the ladder in rounds that double, then lets the walkers settle on it.
+enum class Phase { fitting, settling, sampling };
+
+/// Where a run stands. It is data rather than a place in the code so that it can be checkpointed.
+struct Stage {
+  Phase phase = Phase::fitting;
+  /// Of the latest warm-up, in steps: its present round, its start and its end.
+  std::uint64_t round = 0;
+  std::uint64_t start = 0;
+  std::uint64_t end = 0;
+  /// Fitting also ends once this share of the run is used.
+  double most_used = 0;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(phase, round, start, end, most_used);
+  }
+};
+
 class Tempering {
  public:
   explicit Tempering(const Problem& problem)
@@ -49,24 +69,22 @@ class Tempering {
         ensemble_(problem, chain_pointers()) {}
 
   ChainResult run() {
-    const std::optional<std::uint64_t> steps = problem_.settings.steps;
     const double gap = score_gap(sites_, *problem_.evaluator());
     set_ladder(initial_ladder(gap));
-    if (problem_.settings.start) {
-      for (const auto& chain : chains_) chain->start_from(*problem_.settings.start);
-    } else if (gap > kRuggedGap) {
-      problem_.workers.run(chains_.size(), [&](std::size_t i) {
-        const std::uint64_t most = steps ? *steps / 16 : std::numeric_limits<std::uint64_t>::max();
-        chains_[i]->seed(scout(problem_, mixture_, chains_[i]->kernel(), most));
-        return false;
-      });
+    if (const std::optional<std::string> earlier = ensemble_.resume()) {
+      load_bytes(*earlier, ladder_, stage_);
+    } else {
+      begin(gap);
     }
-    warm_up(steps ? *steps / 8 : sweeps(kWarmUp));
-    const Stop stop = sample();
+    std::optional<Stop> stop;
+    while (!stop) {
+      ensemble_.run([this] { return to_bytes(ladder_, stage_); });
+      stop = decide();
+    }
 
     ChainResult result{summarise()};
     Posterior& posterior = result.posterior;
-    posterior.stop = stop;
+    posterior.stop = *stop;
     if (!posterior.possible) return result;
     add_draws(ensemble_, posterior);
     if (problem_.settings.estimator == Estimator::distinct) {
@@ -115,39 +133,68 @@ class Tempering {
     set_ladder(adapt_ladder(ladder_, rejection));
   }
 
-  /// Fits the ladder in rounds that double, then lets the walkers settle on it.
-  void warm_up(std::uint64_t steps) {
-    const std::uint64_t end = ensemble_.steps() + steps;
-    const double most_used = ensemble_.used() + 0.125;
-    ensemble_.pause();
-    std::uint64_t round = sweeps(kFirstRound);
-    for (; ensemble_.steps() + round + round / 2 <= end; round *= 2) {
-      ensemble_.run(round);
-      if (ensemble_.spent()) break;
-      adapt();
-      if (ensemble_.used() > most_used) break;
+  void begin(double gap) {
+    const std::optional<std::uint64_t> steps = problem_.settings.steps;
+    if (problem_.settings.start) {
+      for (const auto& chain : chains_) chain->start_from(*problem_.settings.start);
+    } else if (gap > kRuggedGap) {
+      ensemble_.for_each_chain([&](std::size_t i) {
+        const std::uint64_t most = steps ? *steps / 16 : std::numeric_limits<std::uint64_t>::max();
+        chains_[i]->seed(scout(problem_, mixture_, chains_[i]->kernel(), most));
+      });
     }
-    if (!ensemble_.spent()) ensemble_.run(std::min(round, end - std::min(end, ensemble_.steps())));
-    ensemble_.start_sampling();
+    warm_up(steps ? *steps / 8 : sweeps(kWarmUp));
   }
 
-  Stop sample() {
-    const RunSettings& settings = problem_.settings;
-    for (std::uint64_t round = ensemble_.steps() + sweeps(kFirstRound);;) {
-      if (const std::optional<Stop> stop = ensemble_.spent()) return *stop;
-      ensemble_.run(round);
-      if (ensemble_.spent()) continue;
-      if (ensemble_.used() < 0.75 && broke_through()) {
-        adapt();
-        round = std::min(sweeps(kWarmUp), ensemble_.steps() / 8);
-        warm_up(round);
-        round += sweeps(kFirstRound);
-        continue;
-      }
-      const double error_ratio = largest_error(ensemble_) / settings.tolerance;
-      if (!settings.steps && error_ratio <= 1 && satisfied()) return Stop::tolerance;
-      round = ensemble_.next_round(error_ratio);
+  void warm_up(std::uint64_t steps) {
+    stage_ = {.round = sweeps(kFirstRound),
+              .start = ensemble_.steps(),
+              .end = ensemble_.steps() + steps,
+              .most_used = ensemble_.used() + 0.125};
+    ensemble_.pause();
+    fit_further();
+  }
+
+  void fit_further() {
+    if (ensemble_.steps() + stage_.round + stage_.round / 2 > stage_.end) return settle();
+    ensemble_.plan(stage_.round);
+  }
+
+  void settle() {
+    stage_.phase = Phase::settling;
+    if (ensemble_.spent()) return;
+    ensemble_.plan(std::min(stage_.round, stage_.end - std::min(stage_.end, ensemble_.steps())));
+  }
+
+  /// After a round: plans the next, or says why there is none.
+  std::optional<Stop> decide() {
+    if (stage_.phase == Phase::fitting) {
+      refit();
+      return std::nullopt;
     }
+    const bool settled = std::exchange(stage_.phase, Phase::sampling) == Phase::settling;
+    if (settled) ensemble_.start_sampling();
+    if (const std::optional<Stop> stop = ensemble_.spent()) return stop;
+    if (settled) {
+      const std::uint64_t warm = stage_.start == 0 ? ensemble_.steps() : stage_.end - stage_.start;
+      ensemble_.plan(warm + sweeps(kFirstRound));
+    } else if (ensemble_.used() < 0.75 && broke_through()) {
+      adapt();
+      warm_up(std::min(sweeps(kWarmUp), ensemble_.steps() / 8));
+    } else {
+      const double error_ratio = largest_error(ensemble_) / problem_.settings.tolerance;
+      if (!problem_.settings.steps && error_ratio <= 1 && satisfied()) return Stop::tolerance;
+      ensemble_.plan(ensemble_.next_round(error_ratio));
+    }
+    return std::nullopt;
+  }
+
+  void refit() {
+    if (ensemble_.spent()) return settle();
+    adapt();
+    if (ensemble_.used() > stage_.most_used) return settle();
+    stage_.round *= 2;
+    fit_further();
   }
 
   /// Whether some chain now typically scores clearly above all that it saw when sampling began.
@@ -239,6 +286,7 @@ class Tempering {
   std::vector<std::unique_ptr<TemperedChain>> chains_;
   Ensemble ensemble_;
   Ladder ladder_;
+  Stage stage_;
 };
 
 }  // namespace

@@ -58,6 +58,10 @@ Haul Venue::pool(const std::string& key, Haul own) {
   return all;
 }
 
+std::shared_ptr<Venue> venue_of(const Monitor& monitor) {
+  return monitor.venue ? monitor.venue : std::make_shared<Venue>();
+}
+
 Monitor place_monitor(Monitor monitor, std::shared_ptr<Venue> venue) {
   if (venue->shared()) {
     venue->alarm = std::move(monitor.interrupted);

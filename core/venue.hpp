@@ -21,7 +21,7 @@ class Ledger {
   virtual ~Ledger() = default;
 
   /// What an earlier run left under this key. Every rank gets the same answer.
-  [[nodiscard]] virtual const std::string* find(const std::string& key) const = 0;
+  virtual const std::string* find(const std::string& key) = 0;
   /// The result of a piece, which makes all that is kept below its key needless.
   virtual void finish(const std::string& key, const std::string& bytes) = 0;
   /// The latest state of unfinished work. It comes often, and need not be written each time.
@@ -93,6 +93,9 @@ struct Venue {
   /// The hauls of all the ranks together; each must call it.
   Haul pool(const std::string& key, Haul own);
 };
+
+/// Never null: by default there is one rank and no checkpoint.
+std::shared_ptr<Venue> venue_of(const Monitor& monitor);
 
 /// `monitor` with its work placed at `venue`.
 Monitor place_monitor(Monitor monitor, std::shared_ptr<Venue> venue);

@@ -11,9 +11,9 @@
 namespace gramarye::core {
 
 Workers::Workers(const RunSettings& settings, const Monitor& monitor)
-    : settings_(settings), monitor_(monitor) {}
+    : settings_(settings), monitor_(monitor), venue_(venue_of(monitor)), key_(venue_->next_key()) {}
 
-void Workers::run(std::size_t tasks, const std::function<bool(std::size_t)>& slice) {
+void Workers::run(std::size_t tasks, const Slice& slice) {
   std::deque<std::size_t> queue(tasks);
   std::iota(queue.begin(), queue.end(), 0);
   std::mutex mutex;
@@ -46,8 +46,50 @@ void Workers::run(std::size_t tasks, const std::function<bool(std::size_t)>& sli
   if (failure) std::rethrow_exception(failure);
 }
 
+void Workers::spread(std::size_t tasks, const Slice& slice, const Luggage& luggage) {
+  if (!venue_->shared()) return run(tasks, slice);
+  const std::size_t ranks = venue_->ranks.count;
+  const std::size_t seat = venue_->seat();
+  Haul own;
+  try {
+    run((tasks + ranks - 1 - seat) / ranks, [&](std::size_t i) { return slice(seat + i * ranks); });
+    for (std::size_t task = seat; task < tasks; task += ranks) {
+      own.results.emplace_back(task, luggage.pack(task));
+    }
+  } catch (...) {
+    own.fail(PieceFault::caught(seat));
+  }
+  for (const auto& [task, bytes] : pool(std::move(own)).results) {
+    if (task % ranks != seat) luggage.unpack(task, bytes);
+  }
+}
+
+bool Workers::everywhere(bool holds) {
+  Haul own;
+  own.results.resize(holds ? 1 : 0);
+  return pool(std::move(own)).results.size() == venue_->ranks.count;
+}
+
+Haul Workers::pool(Haul own) {
+  own.halt = halt();
+  Haul all = venue_->pool(key_, std::move(own));
+  if (all.fault) all.fault->raise();
+  agreed_ = all.halt;
+  return all;
+}
+
+Bookmark Workers::bookmark() {
+  if (venue_->ledger == nullptr) return {};
+  const std::string key = key_ + '/' + std::to_string(bookmarks_++);
+  return {venue_->ledger->find(key), [this, key](const std::function<std::string()>& state) {
+            if (venue_->seat() == 0) venue_->ledger->keep(key, state());
+          }};
+}
+
+std::optional<Stop> Workers::halted() { return venue_->shared() ? agreed_ : halt(); }
+
 std::optional<Stop> Workers::halt() {
-  if (monitor_.interrupted && monitor_.interrupted()) interrupted_ = true;
+  if (alarmed(monitor_)) interrupted_ = true;
   if (interrupted_) return Stop::interrupted;
   if (time_used() >= 1) return Stop::time_limit;
   return std::nullopt;

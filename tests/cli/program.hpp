@@ -28,9 +28,11 @@ struct Finished {
 
 class Program {
  public:
-  /// Standard output goes to the file `out` if one is named.
-  explicit Program(Words words, const std::string& input = "", const std::string& out = "") {
+  /// Standard output goes to the file `out` if one is named. A `launcher` comes before the program.
+  explicit Program(Words words, const std::string& input = "", const std::string& out = "",
+                   const Words& launcher = {}) {
     words.insert(words.begin(), GRAMARYE_PROGRAM);
+    words.insert(words.begin(), launcher.begin(), launcher.end());
     std::vector<char*> argv;
     for (std::string& word : words) argv.push_back(word.data());
     argv.push_back(nullptr);
@@ -62,6 +64,8 @@ class Program {
     usleep(2000);
     kill(process_, SIGINT);
   }
+
+  [[nodiscard]] pid_t process() const { return process_; }
 
   [[nodiscard]] Finished wait() const {
     int status = 0;

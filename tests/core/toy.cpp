@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <set>
+
+#include "core/archive.hpp"
 
 namespace gramarye::toy {
 namespace {
@@ -205,6 +208,57 @@ double total_variation(const std::map<Derivation, double>& truth,
   double sum = 0;
   for (const auto& entry : gaps) sum += std::abs(entry.second);
   return sum / 2;
+}
+
+std::unique_ptr<Evaluator> CachingModel::evaluator(std::size_t trials) const {
+  struct Caching final : Evaluator {
+    void charge(TreeView tree) {
+      work += seen.emplace(tree.size(), tree[0].note).second ? 2000 : 20;
+    }
+    double score(std::span<Node> tree, Stale stale, double floor) override {
+      const double result = plain->score(tree, stale, floor);
+      charge(tree);
+      return result;
+    }
+    std::uint64_t fingerprint(std::span<Node> tree, Stale stale) override {
+      return plain->fingerprint(tree, stale);
+    }
+    void add_statistics(TreeView tree, double weight, std::span<double> sums) override {
+      charge(tree);
+      plain->add_statistics(tree, weight, sums);
+    }
+    std::unique_ptr<Evaluator> plain;
+    std::set<std::pair<std::size_t, std::uint64_t>> seen;
+  };
+  auto made = std::make_unique<Caching>();
+  made->plain = dice_.evaluator(trials);
+  return made;
+}
+
+const std::vector<RunSettings>& runs_in_legs() {
+  static const std::vector<RunSettings> runs{
+      {.engine = Engine::tempering, .tolerance = 1e-4, .budget = 4e-4, .leg_work = 200'000},
+      {.engine = Engine::tempering, .steps = 8000, .leg_work = 100'000},
+      {.engine = Engine::mcmc, .tolerance = 1e-4, .budget = 6e-4, .leg_work = 1'000'000},
+      {.engine = Engine::mcmc,
+       .estimator = Estimator::distinct,
+       .steps = 8000,
+       .leg_work = 600'000},
+      {.engine = Engine::smc, .tolerance = 1e-4, .budget = 6e-4},
+      {.tolerance = 1e-4, .budget = 4e-3}};
+  return runs;
+}
+
+std::string run_to_bytes(const RunSettings& settings, const Monitor& monitor) {
+  const Grammar& grammar = cases()[1].grammar;
+  const PriorSettings prior{.max_nodes = 40};
+  const CachingModel model({grammar, {1, 2, 2}, 1});
+  if (settings.engine != Engine::automatic) {
+    return to_bytes(run_engine(grammar, prior, model, settings, monitor));
+  }
+  const std::vector<std::vector<std::size_t>> wanted(4, {0, 3});
+  const Curve curve = run_curve(grammar, prior, model, wanted, settings, monitor);
+  return to_bytes(curve.steps, curve.points.back().statistics, curve.points.back().log_evidence);
 }
 
 }  // namespace gramarye::toy

@@ -51,6 +51,25 @@ class DiceModel final : public Model {
   double sharpness_;
 };
 
+/// The same, but a tree costs an evaluator more work the first time, as with a real cache.
+class CachingModel final : public Model {
+ public:
+  explicit CachingModel(DiceModel dice) : dice_(std::move(dice)) {}
+
+  [[nodiscard]] std::size_t trials() const override { return dice_.trials(); }
+  [[nodiscard]] std::size_t statistics() const override { return kFaces; }
+  [[nodiscard]] std::unique_ptr<Evaluator> evaluator(std::size_t trials) const override;
+
+ private:
+  DiceModel dice_;
+};
+
+/// Short runs of every sampler, each of several legs. Engine::automatic stands for a curve.
+const std::vector<RunSettings>& runs_in_legs();
+
+/// All that a run on a CachingModel finds, as bytes.
+std::string run_to_bytes(const RunSettings& settings, const Monitor& monitor);
+
 struct Truth {
   std::map<Derivation, double> probability;
   std::vector<double> faces;

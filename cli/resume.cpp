@@ -1,0 +1,239 @@
+#include "cli/resume.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <limits>
+#include <ostream>
+
+#include <fmt/format.h>
+#include <xxhash.h>
+
+#include "cli/arguments.hpp"
+#include "cluster/checkpoint.hpp"
+#include "io/files.hpp"
+#include "study/cells.hpp"
+#include "study/problem.hpp"
+
+namespace gramarye {
+namespace {
+
+namespace fs = std::filesystem;
+using Records = JournalRecords;
+
+constexpr const char* kVersion = "the version of gramarye";
+constexpr const char* kData = "the data";
+constexpr const char* kGrammar = "the grammar";
+
+void add_to_digest(std::string& digest, std::string_view bytes) {
+  const std::uint64_t seed = XXH3_64bits(digest.data(), digest.size());
+  digest = fmt::format("{:016x}", XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed));
+}
+
+/// Empty for a name that is no readable, regular file: reading a pipe would use it up.
+std::string digest_of_file(const std::string& path) {
+  std::string digest;
+  std::error_code absent;
+  if (path == "-" || !fs::is_regular_file(path, absent)) return digest;
+  InputFile file(path, std::numeric_limits<std::size_t>::max());
+  for (std::string block; file.append_block(block); block.clear()) add_to_digest(digest, block);
+  return digest;
+}
+
+/// Whether an option says only how the work is done, or where its result goes.
+bool is_incidental(const std::string& name, const CommandInfo& info) {
+  Usage usage;
+  Delivery delivery;
+  delivery.declare(usage, info);
+  return name == "--threads" || name.starts_with("--checkpoint") ||
+         std::ranges::count(usage, name, &Option::name) > 0;
+}
+
+Records facts_of(const Invocation& call) {
+  Records facts{{kVersion, GRAMARYE_VERSION}, {"the command", call.info.name}};
+  for (const auto& [name, value] : call.given) {
+    if (!is_incidental(name, call.info)) add_to_digest(facts[name], value);
+  }
+  for (const std::string& path : call.command->inputs()) {
+    std::string digest = digest_of_file(path);
+    if (!digest.empty()) facts["the content of " + quote(path)] = std::move(digest);
+  }
+  return facts;
+}
+
+bool is_work(const Records::value_type& record) { return record.first.starts_with('/'); }
+
+/// The name of a fact in which they differ, if there is one.
+std::optional<std::string> difference(const Records& ours, const Records& theirs) {
+  for (const auto& [one, other] : {std::pair(&ours, &theirs), std::pair(&theirs, &ours)}) {
+    for (const auto& fact : *one) {
+      const auto found = other->find(fact.first);
+      if (!is_work(fact) && (found == other->end() || *found != fact)) return fact.first;
+    }
+  }
+  return std::nullopt;
+}
+
+void check_same_on_all_ranks(Cluster& cluster, const Records& facts) {
+  const auto all = cluster.exchange("command", cluster.all(), encode_journal(facts));
+  for (std::size_t rank = 1; rank < all.size(); ++rank) {
+    if (all[rank] == all[0]) continue;
+    throw InputError(
+        fmt::format("ranks 0 and {} differ in {}", rank,
+                    *difference(decode_journal(all[0], {}), decode_journal(all[rank], {}))),
+        "all need the same command and files; set GRAMARYE_NO_MPI=1 to run each on its own");
+  }
+}
+
+fs::path real_path(const std::string& path) {
+  std::error_code absent;
+  return fs::weakly_canonical(fs::absolute(path), absent);
+}
+
+/// A checkpoint is removed in the end, so it must not share its name with a result.
+void check_path_is_free(const std::string& path, const Invocation& call) {
+  std::vector<std::string> others = call.command->outputs();
+  for (const auto& file : {call.delivery.run_file, call.delivery.report_file}) {
+    if (file) others.push_back(*file);
+  }
+  for (const auto& table : call.delivery.tables) others.push_back(table.path);
+  for (const std::string& other : others) {
+    if (real_path(other) != real_path(path)) continue;
+    throw InputError(fmt::format("{} is named for both the checkpoint and a result", path));
+  }
+}
+
+}  // namespace
+
+Resumption::Resumption() = default;
+
+Resumption::~Resumption() {
+  if (host_ == nullptr) return;
+  host_->monitor = std::move(hosts_monitor_);
+  host_->witness = nullptr;
+}
+
+void Resumption::declare(Usage& usage, const CommandInfo& info) {
+  if (!info.job) return;
+  Section section(usage, "Long runs");
+  section.each("--checkpoint", "FILE", "Keep progress here; the same command then resumes",
+               [this](const std::string& text) {
+                 if (text.empty() || text == "-") throw InputError("--checkpoint needs a file");
+                 named_ = text;
+               });
+  section.number(
+      "--checkpoint-every", "S", interval_seconds_, 0.0, 1e8,
+      fmt::format("Seconds between saves of unfinished work (default {})", interval_seconds_));
+}
+
+void Resumption::begin(const Invocation& call, Host& host) {
+  if (!call.info.job) return;
+  if (call.delivery.run_file) path_ = *call.delivery.run_file + ".checkpoint";
+  path_ = named_.value_or(path_);
+  if (path_.empty() && host.cluster == nullptr) return;
+
+  facts_ = facts_of(call);
+  host_ = &host;
+  hosts_monitor_ = host.monitor;
+  const auto venue = std::make_shared<Venue>();
+  if (host.cluster != nullptr) {
+    Records shared = facts_;
+    shared["having a checkpoint"] = path_.empty() ? "no" : "yes";
+    check_same_on_all_ranks(*host.cluster, shared);
+    venue->network = host.cluster;
+    venue->ranks = host.cluster->all();
+  }
+  if (!path_.empty()) start_checkpoint(call, host);
+  venue->ledger = checkpoint_.get();
+  host.monitor = place_monitor(host.monitor, venue);
+}
+
+void Resumption::start_checkpoint(const Invocation& call, Host& host) {
+  if (host.leads) {
+    check_writable(path_);
+    check_path_is_free(path_, call);
+  }
+  checkpoint_ = std::make_unique<Checkpoint>(path_, interval_seconds_, host.cluster,
+                                             [this] { return open_checkpoint(); });
+  host.witness = [this](const char* what, std::string_view bytes) {
+    if (!opened_ && host_->leads) add_to_digest(facts_[what], bytes);
+  };
+  // Writes fail on any thread, but only this one may tell.
+  host.monitor.progress = [this](double done) {
+    tell_failure();
+    if (hosts_monitor_.progress) hosts_monitor_.progress(done);
+  };
+}
+
+Records Resumption::open_checkpoint() {
+  Records earlier = read_journal(path_);
+  const auto note = [&](const std::string& message) {
+    if (host_->tell) host_->tell("note", message);
+  };
+  opened_ = true;
+  if (std::ranges::none_of(earlier, is_work)) return facts_;
+  const std::optional<std::string> changed = difference(facts_, earlier);
+  if (!changed) {
+    note("resuming from " + path_);
+    return earlier;
+  }
+  const std::string what =
+      fmt::format("{} is the checkpoint of another run, which differs in {}", path_, *changed);
+  if (named_)
+    throw InputError(what, "repeat that run's command, or delete the file to start again");
+  note(what + "; starting afresh");
+  return facts_;
+}
+
+void Resumption::tell_failure() {
+  if (const std::optional<std::string> failure = checkpoint_->failure()) {
+    host_->warn({{*failure + "; the run goes on, but its checkpoint is out of date"}});
+  }
+}
+
+void Resumption::finish(Host& host) {
+  const bool shown = host.out == nullptr || host.out->flush();
+  if (!checkpoint_) return;
+  const bool whole = shown && !(host.monitor.interrupted && host.monitor.interrupted());
+  if (!whole || host.cluster != nullptr) checkpoint_->flush();
+  if (!opened_) return;
+  std::error_code absent;
+  if (whole) {
+    fs::remove(real_path(path_), absent);
+    return;
+  }
+  tell_failure();
+  if (host.tell && fs::exists(path_, absent)) {
+    host.tell("note", "the same command will resume from " + path_);
+  }
+}
+
+void witness(const Host& host, const Table& table) {
+  if (!host.witness) return;
+  for (const Column& column : table.columns) {
+    host.witness(kData, column.name);
+    for (const std::string& level : column.levels) host.witness(kData, level);
+    host.witness(kData, {reinterpret_cast<const char*>(column.codes.data()),
+                         column.codes.size() * sizeof column.codes[0]});
+  }
+}
+
+void witness(const Host& host, GrammarRequest& request) {
+  if (!host.witness) return;
+  host.witness(kGrammar, request.source.text);
+  if (request.includer) {
+    request.includer = [see = host.witness, includer = request.includer](const std::string& path,
+                                                                         const Source& from) {
+      Source source = includer(path, from);
+      see(kGrammar, source.text);
+      return source;
+    };
+  }
+  request.locate = [see = host.witness, locate = request.locate,
+                    folder = fs::path(request.folder)](const std::string& option) {
+    std::string path = locate ? locate(option) : (folder / option).string();
+    see(kGrammar, digest_of_file(path));
+    return path;
+  };
+}
+
+}  // namespace gramarye

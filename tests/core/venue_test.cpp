@@ -1,0 +1,145 @@
+// Pieces, and engines that resume. A ledger in memory stands in for the checkpoint.
+#include "core/venue.hpp"
+
+#include <map>
+#include <mutex>
+#include <thread>
+
+#include <doctest/doctest.h>
+
+#include "core/pieces.hpp"
+#include "toy.hpp"
+
+namespace gramarye {
+namespace {
+
+using Strings = std::vector<std::string>;
+
+struct MemoryLedger final : Ledger {
+  const std::string* find(const std::string& key) override {
+    return earlier.contains(key) ? &earlier[key] : nullptr;
+  }
+  void finish(const std::string& key, const std::string& bytes) override { keep(key, bytes); }
+  void keep(const std::string& key, std::string bytes) override {
+    const std::lock_guard lock(mutex);
+    written.emplace_back(key, std::move(bytes));
+  }
+  Monitor monitor(std::function<bool()> interrupted = {}) {
+    const auto venue = std::make_shared<Venue>();
+    venue->ledger = this;
+    return place_monitor({.interrupted = std::move(interrupted)}, venue);
+  }
+
+  std::map<std::string, std::string> earlier;
+  std::vector<std::pair<std::string, std::string>> written;
+  std::mutex mutex;
+};
+
+TEST_CASE("pieces come back in order, may nest, and share out the threads") {
+  for (const std::uint32_t threads : {1U, 2U, 8U}) {
+    const Strings results = run_pieces({}, threads, 5, [](std::size_t i, const Share& share) {
+      const Strings inner =
+          share_pieces(share.monitor, share.threads, 2,
+                       [&](std::size_t k, const Share&) { return std::to_string(10 * i + k); });
+      return inner[0] + "," + inner[1];
+    });
+    CHECK(results == Strings{"0,1", "10,11", "20,21", "30,31", "40,41"});
+  }
+  const Piece report = [](std::size_t, const Share& share) {
+    return std::to_string(share.threads) + " in " + std::to_string(share.turns);
+  };
+  CHECK(run_pieces({}, 8, 0, report).empty());
+  CHECK(run_pieces({}, 8, 1, report) == Strings{"8 in 1"});
+  CHECK(run_pieces({}, 8, 2, report) == Strings{"4 in 1", "4 in 1"});
+  CHECK(run_pieces({}, 2, 3, report) == Strings{"1 in 2", "1 in 2", "2 in 1"});
+}
+
+TEST_CASE("the progress of pieces is told on the calling thread") {
+  std::atomic<double> latest = 0;
+  std::atomic<bool> elsewhere = false;
+  const Monitor monitor{.progress = [&, caller = std::this_thread::get_id()](double done) {
+    elsewhere = elsewhere || std::this_thread::get_id() != caller;
+    latest = done;
+  }};
+  run_pieces(monitor, 2, 2, [&](std::size_t, const Share& share) {
+    share.monitor.progress(0.5);
+    while (latest < 0.5) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    return "";
+  });
+  CHECK_FALSE(elsewhere);
+}
+
+TEST_CASE("the lowest-numbered piece's exception wins, even if it comes last") {
+  std::atomic<bool> thrown = false;
+  const Piece piece = [&](std::size_t i, const Share&) -> std::string {
+    if (i == 0) return "";
+    if (i == 1) thrown.wait(false);
+    thrown = true;
+    thrown.notify_all();
+    throw InputError("piece " + std::to_string(i));
+  };
+  CHECK_THROWS_WITH_AS(run_pieces({}, 2, 9, piece), "piece 1", InputError);
+}
+
+TEST_CASE("finished pieces are kept and not run again, and those cut short are not kept") {
+  MemoryLedger first;
+  Strings ran;
+  const Piece piece = [&](std::size_t i, const Share&) { return ran.emplace_back(1, 'a' + i); };
+  const Monitor stopped = first.monitor([&] { return ran.size() >= 4; });
+  share_pieces(stopped, 1, 1, piece);
+  CHECK(run_pieces(stopped, 1, 4, piece) == Strings{"a", "b", "c", "d"});
+
+  MemoryLedger second;
+  second.earlier.insert(first.written.begin(), first.written.end());
+  ran.clear();
+  CHECK(run_pieces(second.monitor(), 1, 4, piece) == Strings{"a", "b", "c", "d"});
+  CHECK(ran == Strings{"c", "d"});
+}
+
+TEST_CASE("an engine resumed from any of its states gives the result of a plain run") {
+  const auto run = toy::run_to_bytes;
+  for (RunSettings settings : toy::runs_in_legs()) {
+    INFO("engine ", static_cast<int>(settings.engine), ", steps ", settings.steps.value_or(0));
+    const std::string plain = run(settings, {});
+    MemoryLedger unbroken;
+    CHECK((run(settings, unbroken.monitor()) == plain));
+    const std::size_t states = unbroken.written.size();
+    REQUIRE(states >= 2);
+    settings.threads = 2;
+    for (std::size_t at = 0; at < states; at += 1 + at / 3) {
+      MemoryLedger resumed;
+      for (std::size_t i = 0; i <= at; ++i) {
+        resumed.earlier[unbroken.written[i].first] = unbroken.written[i].second;
+      }
+      CHECK((run(settings, resumed.monitor()) == plain));
+      CHECK(resumed.written.size() == states - at - 1);
+    }
+  }
+}
+
+TEST_CASE("each chain's draws are kept, and follow the posterior") {
+  const toy::Case& problem = toy::cases()[1];
+  const PriorSettings prior{.max_nodes = 9};
+  const toy::DiceModel model(problem.grammar, {1, 2}, 0.6);
+  const toy::Truth truth = toy::enumerate(problem.grammar, prior, model, 2);
+  for (const Engine engine : {Engine::tempering, Engine::mcmc, Engine::smc, Engine::exact}) {
+    const Posterior found = run_engine(problem.grammar, prior, model,
+                                       {.engine = engine, .chains = 3, .steps = 100'000});
+    REQUIRE(found.draws.size() == (engine == Engine::smc || engine == Engine::exact ? 1 : 3));
+    const std::size_t length = found.draws[0].size();
+    CHECK((length >= kMostDraws / 2 && length <= kMostDraws));
+    std::vector<double> faces(toy::kFaces);
+    for (const std::vector<WeightedTree>& chain : found.draws) {
+      CHECK(chain.size() == length);
+      for (const WeightedTree& draw : chain) faces[model.face(draw.derivation)] += 1;
+    }
+    for (std::size_t face = 0; face < toy::kFaces; ++face) {
+      // Four standard errors of 1,024 independent draws.
+      CHECK(std::abs(faces[face] / static_cast<double>(length * found.draws.size()) -
+                     truth.faces[face]) < 0.0625);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace gramarye
