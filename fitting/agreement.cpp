@@ -1,0 +1,143 @@
+#include "fitting/agreement.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/random.hpp"
+#include "study/cells.hpp"
+
+namespace gramarye {
+namespace {
+
+/// Keeps `observed` and `predicted` as running means.
+template <class Cell>
+void add_to(Cell& cell, double yes, double no, double predicted) {
+  cell.responses += yes + no;
+  cell.observed += (yes - cell.observed * (yes + no)) / cell.responses;
+  cell.predicted += (predicted - cell.predicted) * (yes + no) / cell.responses;
+}
+
+/// Equal for the same examples in any order.
+std::uint64_t history_of(const Episode& episode, std::uint32_t trials) {
+  std::uint64_t hash = mix_hash(0, episode.design);
+  for (const Observation& example : episode.seen(trials, false)) {
+    hash += mix_hash(mix_hash(1, example.row), example.label != 0 ? 1 : 0);
+  }
+  return hash;
+}
+
+}  // namespace
+
+std::vector<ResponseCell> make_cells(const FitPlan& plan, std::size_t group, const GroupFit& fit) {
+  const Answers& answers = plan.answers[group];
+  const bool merge = answers.tallying == Tallying::trials;
+  std::vector<ResponseCell> cells;
+  std::map<std::tuple<std::uint64_t, std::uint32_t, bool>, std::size_t> known;
+  for (const Moment& moment : answers.moments) {
+    const std::uint64_t history =
+        history_of(plan.experiment->episodes[moment.episode], moment.trials);
+    for (std::size_t i = moment.first; i < moment.last; ++i) {
+      const Response& response = answers.responses[i];
+      const auto add = [&](bool held_out, double predicted) {
+        const auto [entry, fresh] =
+            known.try_emplace({merge ? history : i, response.object, held_out}, cells.size());
+        if (fresh) cells.push_back({moment.episode, response.row, held_out});
+        add_to(cells[entry->second], response.yes, response.no, predicted);
+      };
+      const bool held = !std::isnan(fit.held_out[i]);
+      if (!held || plan.request.folds) add(false, fit.predicted[i]);
+      if (held) add(true, fit.held_out[i]);
+    }
+  }
+  return cells;
+}
+
+Agreement agreement_of(std::span<const ResponseCell> cells, bool held_out) {
+  constexpr double kConstant = 1e-18;
+  ResponseCell mean;
+  for (const ResponseCell& cell : cells) {
+    if (cell.held_out == held_out) add_to(mean, cell.observed, 1 - cell.observed, cell.predicted);
+  }
+  double people = 0;
+  double model = 0;
+  double both = 0;
+  double errors = 0;
+  for (const ResponseCell& cell : cells) {
+    if (cell.held_out != held_out) continue;
+    people += std::pow(cell.observed - mean.observed, 2);
+    model += std::pow(cell.predicted - mean.predicted, 2);
+    both += (cell.observed - mean.observed) * (cell.predicted - mean.predicted);
+    errors += std::pow(cell.observed - cell.predicted, 2);
+  }
+  Agreement agreement{.rmsd = std::sqrt(errors / mean.responses)};
+  if (people > kConstant && model > kConstant) agreement.r2 = both * both / (people * model);
+  return agreement;
+}
+
+FitQuality quality_of(std::span<const GroupFit> fits, std::span<const ResponseCell> cells) {
+  FitQuality quality{.fitted = {.agreement = agreement_of(cells, false)}};
+  FitScores held{.agreement = agreement_of(cells, true)};
+  for (const GroupFit& fit : fits) {
+    quality.fitted.log_likelihood += fit.log_likelihood;
+    quality.fitted.responses += fit.responses;
+    quality.free_count += fit.free_count();
+    quality.aic += fit.aic();
+    quality.bic += fit.bic();
+    for (const double part : fit.held_out_parts) held.log_likelihood += part;
+  }
+  for (const ResponseCell& cell : cells) held.responses += cell.held_out ? cell.responses : 0;
+  if (held.responses > 0) quality.held_out = held;
+  return quality;
+}
+
+std::vector<CalibrationBin> calibrate(const FitPlan& plan, std::span<const GroupFit> fits) {
+  constexpr std::size_t kBins = 10;
+  std::vector<CalibrationBin> bins(kBins);
+  for (std::size_t group = 0; group < fits.size(); ++group) {
+    const std::vector<Response>& responses = plan.answers[group].responses;
+    for (std::size_t i = 0; i < responses.size(); ++i) {
+      const double predicted = fits[group].predicted[i];
+      add_to(bins[std::min(kBins - 1, static_cast<std::size_t>(predicted * kBins))],
+             responses[i].yes, responses[i].no, predicted);
+    }
+  }
+  std::erase_if(bins, [](const CalibrationBin& bin) { return bin.responses == 0; });
+  return bins;
+}
+
+ErrorCurves error_curves(const FitPlan& plan, std::span<const GroupFit> fits) {
+  const Experiment& experiment = *plan.experiment;
+  std::vector<std::size_t> columns;
+  for (const std::string& name : plan.request.curve) {
+    columns.push_back(require_column(experiment.table, name, "for --curve"));
+  }
+  ErrorCurves curves;
+  std::map<std::string, std::size_t> series_order;
+  std::map<std::pair<std::string, std::string>, std::size_t> known;
+  for (std::size_t group = 0; group < fits.size(); ++group) {
+    const std::vector<Response>& responses = plan.answers[group].responses;
+    for (std::size_t i = 0; i < responses.size(); ++i) {
+      const auto [row, object, yes, no] = responses[i];
+      const double label = experiment.problem.labels.data[row];
+      if (std::isnan(label)) continue;
+      const std::string series =
+          experiment.cells(std::span(columns).first(columns.size() - 1), row);
+      const std::string x = experiment.cells(std::span(columns).last(1), row);
+      series_order.try_emplace(series, series_order.size());
+      const auto [entry, fresh] = known.try_emplace({series, x}, known.size());
+      if (fresh) curves.points.push_back({series, x});
+      add_to(curves.points[entry->second].errors, label != 0 ? no : yes, label != 0 ? yes : no,
+             std::abs(label - fits[group].predicted[i]));
+    }
+  }
+  std::ranges::stable_sort(curves.points, {}, [&](const ErrorCurves::Point& point) {
+    return std::tuple(parse_number(point.series), series_order.at(point.series),
+                      parse_number(point.x));
+  });
+  std::vector<ResponseCell> cells(curves.points.size());
+  std::ranges::transform(curves.points, cells.begin(), &ErrorCurves::Point::errors);
+  curves.agreement = agreement_of(cells, false);
+  return curves;
+}
+
+}  // namespace gramarye

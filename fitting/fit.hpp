@@ -1,0 +1,88 @@
+// A grammar's learner fitted to people: one fit, or one for each group.
+#pragma once
+
+#include "fitting/agreement.hpp"
+#include "fitting/individuals.hpp"
+
+namespace gramarye {
+
+/// How far reweighting can be trusted at a fit's parameters.
+struct SamplingEffort {
+  /// Effective sample sizes, over the moments.
+  double least = 0;
+  double median = 0;
+  /// The posteriors sampled for this group alone.
+  std::size_t runs = 0;
+};
+
+SamplingEffort effort_of(const FitPlan& plan, std::size_t group, const RuleLearner& learner,
+                         const Pools& shared, const Solution& solution);
+
+/// Nothing, or a warning that the least of these sizes is too small.
+std::vector<std::string> effort_warnings(std::string_view grammar, double least_size);
+
+struct FitResult {
+  struct Group {
+    std::string name;
+    std::vector<FitParameter> parameters;
+    FitQuality quality;
+    std::vector<std::pair<std::string, double>> weights;
+    SamplingEffort effort;
+  };
+  /// The names of a cell's or a run's group and concept, and of a cell's row.
+  struct Names {
+    std::string group;
+    std::string episode;
+    std::string row;
+  };
+  struct RowPrediction {
+    Names names;
+    /// Of choosing the concept.
+    double probability = 0;
+    double effective_size = 0;
+  };
+  struct Permutation {
+    std::size_t count = 0;
+    double log_likelihood = 0;
+    double best_permuted = 0;
+    double p = 1;
+  };
+  struct PatternShare {
+    std::string pattern;
+    double observed = 0;
+    double predicted = 0;
+  };
+
+  Setup setup;
+  FitRequest request;
+  Tallying tallying = Tallying::trials;
+  std::size_t episodes = 0;
+  std::vector<Group> groups;
+  /// Of all the groups together.
+  FitQuality quality;
+  std::vector<std::pair<Names, ResponseCell>> cells;
+  /// In the order of the table, if FitRequest::predict_rows.
+  std::vector<RowPrediction> predictions;
+  std::vector<CalibrationBin> calibration;
+  std::optional<ErrorCurves> curves;
+  std::vector<std::pair<Names, PersonRun>> runs;
+  /// Each of these lists has the most frequent first.
+  std::vector<std::pair<std::string, std::size_t>> forms;
+  std::vector<PatternShare> patterns;
+  std::optional<Permutation> permutation;
+  std::size_t sampled_runs = 0;
+  /// With one group: the grammar as fitted, and NAME=VALUE for each parameter of the noise.
+  std::optional<std::string> grammar;
+  std::vector<std::string> noise;
+  std::vector<std::string> warnings;
+  double seconds = 0;
+};
+
+FitResult fit(const FitPlan& plan, const Monitor& monitor = {});
+
+/// A part of a monitor's progress, from one fraction to another.
+Monitor stage_of(Monitor monitor, double from, double to);
+
+inline constexpr std::string_view kCutShort = "the run was interrupted, so the fits are unfinished";
+
+}  // namespace gramarye

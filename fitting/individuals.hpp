@@ -1,0 +1,55 @@
+// What one row a trial tells of individuals, after Goodman et al. (2008): the rule that each most
+// likely used (Table 7, Fig. 12), their patterns of answers (Fig. 10), and the permutation test.
+#pragma once
+
+#include "fitting/group_fit.hpp"
+
+namespace gramarye {
+
+struct HeldRule {
+  std::string formula;
+  double probability = 0;
+  /// The share of the responses that follow it.
+  double agreement = 0;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(formula, probability, agreement);
+  }
+};
+
+/// One episode, at the moment when it has the most responses.
+struct PersonRun {
+  std::uint32_t episode = 0;
+  /// Of the whole episode.
+  std::size_t responses = 0;
+  double log_likelihood = 0;
+  /// The most probable given the responses too, and its formula with `f` for each test.
+  HeldRule rule;
+  std::string form;
+  /// The most probable given the examples alone.
+  std::vector<HeldRule> candidates;
+  /// The answers to a few unlabelled objects, A for the concept and B for the rest, and their
+  /// probability; empty unless each was answered once.
+  std::string pattern;
+  double pattern_probability = 0;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(episode, responses, log_likelihood, rule, form, candidates, pattern,
+            pattern_probability);
+  }
+};
+
+/// Episodes with too few responses at any one moment are left out.
+std::vector<PersonRun> explain_runs(const FitPlan& plan, std::size_t group,
+                                    const RuleLearner& learner, const Solution& solution,
+                                    const Share& share);
+
+/// The best log likelihood under probability matching on a grid of the free parameters, for the
+/// responses as they are and then for each shuffle of them within their episodes. The grid is fixed
+/// beforehand, so the shuffles get the same freedom as the real responses.
+std::vector<double> permuted_fits(const FitPlan& plan, std::size_t group, const Learner& learner,
+                                  const Share& share);
+
+}  // namespace gramarye
