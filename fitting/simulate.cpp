@@ -130,7 +130,8 @@ Table random_concepts(const RandomConcepts& concepts, std::uint64_t seed) {
     const std::span<std::string> labels = std::span(cells).subspan(index * objects, objects);
     const std::uint32_t positives = concepts.positives[index % concepts.positives.size()];
     for (std::uint32_t i = 0; i < objects; ++i) {
-      labels[i] = i < positives ? "1" : i < positives + concepts.negatives ? "0" : "";
+      labels[i] =
+          std::string(i < positives + concepts.negatives ? 1 : 0, i < positives ? '1' : '0');
       std::swap(labels[i], labels[random.below(i + 1)]);
     }
   }
