@@ -55,7 +55,7 @@ class PredictCommand final : public Command {
     const SavedModel model = read_saved_model(run);
     inputs_.stored = std::make_shared<StoredGrammar>(model.grammar);
     if (!model.posterior) {
-      throw InputError("this version cannot apply a saved fit");
+      return apply_fit({model.grammar.sources[0].text, model.options}, inputs_, host);
     }
     return answer_with(predict(*model.posterior,
                                {run.name, inputs_.open(host), *inputs_.read(host), inputs_.columns},

@@ -7,6 +7,7 @@
 #include <boost/locale/utf.hpp>
 #include <fmt/format.h>
 #include <iconv.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "grammar/error.hpp"
@@ -56,12 +57,19 @@ class Scratch {
 
 int leave_open(std::FILE* /*file*/) { return 0; }
 
+void check_size(const std::string& name, std::size_t bytes, std::size_t most) {
+  if (bytes <= most) return;
+  throw InputError(fmt::format("{}: the file is over the limit of {} MB", name, most >> 20U));
+}
+
 }  // namespace
 
 InputFile::InputFile(const std::string& path, std::size_t most_bytes)
     : name_(path == "-" ? "<stdin>" : path), most_bytes_(most_bytes), file_(stdin, leave_open) {
   if (path != "-") file_ = {std::fopen(path.c_str(), "rb"), std::fclose};
   if (!file_) throw InputError(fmt::format("cannot read {}: {}", name_, last_error()));
+  struct stat facts{};
+  if (fstat(fileno(file_.get()), &facts) == 0) check_size(name_, facts.st_size, most_bytes_);
 }
 
 bool InputFile::append_block(std::string& bytes) {
@@ -74,10 +82,7 @@ bool InputFile::append_block(std::string& bytes) {
     throw InputError(fmt::format("cannot read {}: {}", name_, last_error()));
   }
   bytes_ += count;
-  if (bytes_ > most_bytes_) {
-    throw InputError(
-        fmt::format("{}: the file is over the limit of {} MB", name_, most_bytes_ >> 20U));
-  }
+  check_size(name_, bytes_, most_bytes_);
   return count > 0;
 }
 

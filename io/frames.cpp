@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -23,9 +24,9 @@ struct Cut {
 
 /// `predict` gives the tables of `fit` when it applies a saved fit.
 constexpr auto kCuts = std::to_array<Cut>({
-    {"infer predict", "predictions", "predictions"},
+    {"infer fit predict", "predictions", "predictions"},
     {"infer predict", "class_probabilities", "predictions/classes", "id"},
-    {"infer", "rules", "rules"},
+    {"infer simulate", "rules", "rules"},
     {"infer", "merged_rules", "merged_rules"},
     {"infer sample", "draws", "draws"},
     {"infer", "complexity", "complexity"},
@@ -93,15 +94,28 @@ class Cutter {
     descend(document, 0, {});
     if (!found_) return std::nullopt;
     for (std::vector<FrameCell>& row : frame_.rows) row.resize(frame_.columns.size());
+    drop_null_objects();
     return std::move(frame_);
   }
 
  private:
   using Row = std::vector<FrameCell>;
 
+  /// A null in the place of an object has made a column that no row can fill.
+  void drop_null_objects() {
+    for (auto at = std::ssize(frame_.columns) - 1; at >= 0; --at) {
+      const auto is_null = [&](const Row& row) { return row[at].index() == 0; };
+      if (!objects_.contains(frame_.columns[at]) || !std::ranges::all_of(frame_.rows, is_null))
+        continue;
+      frame_.columns.erase(frame_.columns.begin() + at);
+      for (Row& row : frame_.rows) row.erase(row.begin() + at);
+    }
+  }
+
   void put(const std::string& name, const Json& value, Row& row) {
     if (value.is_array()) return;
     if (value.is_object()) {
+      if (!value.contains("value")) objects_.insert(name);
       // An estimate gives `log_evidence` and `log_evidence_mcse`.
       for (const auto& [key, inner] : value.items()) {
         const bool bare = name == "parameters" || name == "diagnostics";
@@ -147,6 +161,7 @@ class Cutter {
   std::vector<std::pair<std::string, std::string>> carried_;
   ResultFrame frame_;
   std::map<std::string, std::size_t> places_;
+  std::set<std::string> objects_;
   bool found_ = false;
 };
 

@@ -71,9 +71,8 @@ RunParts open_run(const std::string& name, std::string_view saved) {
   if (text.ends_with('}')) text += '\n';
   const std::string_view body = std::string_view(text).substr(text.find('\n') + 1);
   if (!text.starts_with(first_line(body))) {
-    const bool whole =
-        body.substr(body.size() - std::min<std::size_t>(body.size(), 32)).find("\"end\"") !=
-        std::string_view::npos;
+    const std::size_t tail = text.size() - std::min<std::size_t>(text.size(), 32);
+    const bool whole = text.find("\"end\"", tail) != std::string::npos;
     fail_damaged(name, whole ? "it has been altered since it was written" : "it is cut short");
   }
   const std::size_t split = body.rfind(kBeforeModel);

@@ -130,7 +130,9 @@ std::vector<std::string> prediction_cells(const Predictions& predictions, const 
     if (estimates[0].mcse > 0) cells.push_back(fmt::format("± {:.2g}", estimates[0].mcse));
   } else {
     const std::size_t likeliest = predictions.likeliest(row);
-    const Estimate shown = estimates[setup.task == Task::binary ? 0 : likeliest];
+    Estimate shown = estimates[setup.task == Task::binary ? 0 : likeliest];
+    // Rounded up to 0.500, it would seem to disagree with the class beside it.
+    if (setup.task == Task::binary && likeliest == 0) shown.value = std::min(shown.value, 0.499);
     cells.push_back(label_name(setup, static_cast<double>(likeliest)));
     cells.push_back(with_error(shown));
     cells.push_back(bar(shown.value, 10));

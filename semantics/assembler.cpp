@@ -141,6 +141,7 @@ Term Assembler::emit(Instruction instruction, const Frame& frame, bool bits,
       inputs.push_back(argument.operand.constant);
     }
     execute(program_, instruction, inputs.data(), out, workspace_);
+    constant_work += work_of(instruction);
   });
 }
 

@@ -40,6 +40,8 @@ class Assembler {
   std::vector<std::size_t> slots;
   /// What to blame for a value that is too large.
   Place place;
+  /// Spent on constants so far, in the units of Evaluator::work.
+  std::uint64_t constant_work = 0;
 
   /// These throw InputError rather than make something too large.
   [[nodiscard]] Shape shape_of(const Frame& frame, bool bits) const;

@@ -4,6 +4,7 @@
 
 #include "semantics/ranges.hpp"
 #include "semantics/registry.hpp"
+#include "semantics/work_forecast.hpp"
 
 namespace gramarye {
 namespace {
@@ -84,6 +85,7 @@ class Compiler {
     const std::vector<bool> wide = wide_nonterminals(grammar_);
     const std::vector<bool> gappy = gappy_nonterminals(grammar_, *program_.objects);
     for (NonterminalId id = 0; id < wide.size(); ++id) lay_out(id, wide[id], gappy[id]);
+    WorkForecast forecast(grammar_);
     for (const Production& production : grammar_.productions) {
       const NonterminalId parent = production.parent;
       children_ = production.children;
@@ -93,6 +95,7 @@ class Compiler {
       const Term result = is_set(layout.type) ? set(production.meaning) : term(production.meaning);
       program_.routines.push_back(
           out_.finish(result, frames_[parent], layout.shape.bits, children_.size()));
+      forecast.check(production, out_.constant_work, out_.place);
     }
     const Type& start = grammar_.nonterminals[kStart].type;
     if (!is_set(start)) program_.finish = out_.finish(child(0, kStart), {true}, is_truth(start), 1);

@@ -5,4 +5,4 @@ target_compile_definitions(test_program INTERFACE GRAMARYE_PROGRAM="$<TARGET_FIL
 target_link_libraries(test_program INTERFACE nlohmann_json::nlohmann_json)
 add_dependencies(test_program gramarye)
 
-gramarye_test(cli SOURCES cli_test.cpp inference_test.cpp LINK test_program)
+gramarye_test(cli SOURCES cli_test.cpp inference_test.cpp limits_test.cpp runs_test.cpp LINK test_program)

@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <nlohmann/json.hpp>
 #include <spawn.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -47,6 +48,12 @@ class Program {
     const int fault = posix_spawn(&process_, argv[0], &files, nullptr, argv.data(), environ);
     posix_spawn_file_actions_destroy(&files);
     if (fault != 0) throw std::runtime_error("cannot start " + words[0]);
+  }
+
+  /// Limits count from the program's start, so it does not matter that this comes a moment later.
+  void cap(decltype(RLIMIT_AS) resource, rlim_t most) const {
+    const rlimit limit{most, most};
+    prlimit(process_, resource, &limit, nullptr);
   }
 
   /// Sends Ctrl-C once the program has its handler in place, which is when a run starts.

@@ -9,6 +9,7 @@
 #include "study/curve.hpp"
 #include "study/infer.hpp"
 #include "study/inspect.hpp"
+#include "study/join.hpp"
 #include "study/presets.hpp"
 
 namespace gramarye {
@@ -78,6 +79,11 @@ TEST_CASE("a column's kind follows from its cells") {
       {"0101 1100", Kind::text, true, {}, "--split"},
       {"red Red", Kind::text, true, {}, "count as different values"},
       {"red red.", Kind::text, true, {}, "count as different values"},
+      {"caf\u00E9 cafe\u0301", Kind::text, true, {}, "count as different values"},
+      {"caf\u00E9 caf\u00E8", Kind::text, true},
+      {"red \uFF52\uFF45\uFF44", Kind::text, true, {}, "count as different values"},
+      {"red red\u200B", Kind::text, true, {}, "count as different values"},
+      {"1\u00A0500 2\u202F000 3", Kind::text, true, {}, "looks numeric"},
       {"p q r s t u v w", Kind::text, true, {}, "looks like an identifier"},
   };
   for (const Case& each : cases) {
@@ -117,6 +123,33 @@ TEST_CASE("options give columns their roles") {
   CHECK(some.data.reading.rows == 1);
   CHECK(some.data.rows.name(0) == "4");
   CHECK(dnf(columns, {.where = {"when=9", "when=1"}}).data.reading.rows == 2);
+}
+
+TEST_CASE("a join matches rows on the shared columns, and fills in what is missing") {
+  const Table stimuli = table({"Type:1 1 2", "item:a A a", "cat:x y y", "size:0,5 1,250 2"});
+  Table trials = table({"type:2.0 1 1 1", "item:A a A NA", "cat:y _ NA y", "said:p q r s"});
+  join_table(trials, stimuli, std::vector<std::string>{"said!=p"});
+  const auto cells = [&](std::size_t column) {
+    std::string text;
+    for (std::size_t row = 0; row < trials.rows; ++row)
+      text += trials.columns[column].cell(row) + " ";
+    return text;
+  };
+  REQUIRE(trials.columns.size() == 5);
+  CHECK(cells(1) == "A a A A ");
+  CHECK(cells(2) == "y x y y ");
+  // The first row matches nothing, which passes only because it is to be left out.
+  CHECK(cells(4) == " 0.5 1.250 1.250 ");
+  CHECK(warns(trials.remarks, "filled in 3 cells"));
+
+  const auto refuses = [&](const Strings& columns, const char* message) {
+    Table data = table(columns);
+    CHECK_THROWS_WITH_AS(join_table(data, stimuli, {}), Contains(message), InputError);
+  };
+  refuses({"type:2 3"}, "t:2:1: --join: no row of t matches `type` = `3`");
+  refuses({"type:2", "cat:x"}, "matches `type` = `2`, `cat` = `x`");
+  refuses({"type:2 1"}, "t:2:1: --join: lines 1 and 2 of t both match");
+  refuses({"kind:1"}, "share no column");
 }
 
 TEST_CASE("labels come back as they were written") {
