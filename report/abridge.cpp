@@ -16,34 +16,19 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr int kNewestFormat = 1;
-constexpr std::array<std::string_view, 6> kCommands = {"infer", "predict", "curve",
-                                                       "fit",   "compare", "reproduce"};
-constexpr std::string_view kHint = "give a file that --out or --json wrote";
+constexpr std::array kCommands = {"infer", "predict", "curve", "fit", "compare", "reproduce"};
 
 constexpr std::size_t kBytesOfValue = 20;
 constexpr std::size_t kBytesOfList = 500'000;
 constexpr std::size_t kFewestItems = 50;
 constexpr std::size_t kLongestText = 2000;
-constexpr int kDeepest = 32;
 /// JavaScript would round a seed above this.
 constexpr std::uint64_t kLargestExactInteger = std::uint64_t{1} << 53;
 
-void check_result(const Json& result) {
-  if (!result.is_object() || !result.contains("format") || !result["format"].is_number_integer()) {
-    throw InputError("this is not a result of Gramarye", kHint);
-  }
-  if (result["format"] > kNewestFormat) {
-    throw InputError(fmt::format("this result has format {}, and the newest known is {}",
-                                 result["format"].dump(), kNewestFormat),
-                     "use the newer version of Gramarye that wrote it");
-  }
-  const Json* command = result.contains("command") ? &result["command"] : nullptr;
-  if (command == nullptr || !command->is_string() ||
-      std::ranges::count(kCommands, command->get<std::string>()) == 0) {
-    throw InputError(fmt::format("only the results of {} have reports", fmt::join(kCommands, ", ")),
-                     kHint);
-  }
+void check_command(const Json& result) {
+  const auto is_command = [&](const char* name) { return result["command"] == name; };
+  if (result.contains("command") && std::ranges::any_of(kCommands, is_command)) return;
+  throw InputError(fmt::format("only the results of {} have reports", fmt::join(kCommands, ", ")));
 }
 
 void cut_text(std::string& text) {
@@ -87,8 +72,7 @@ struct Loss {
 using Losses = std::map<std::string, Loss>;
 
 /// Returns roughly how many bytes are left of the value, whose key is `name`.
-std::size_t abridge(Json& value, const std::string& name, int depth, Losses& losses) {
-  if (depth > kDeepest) throw InputError("this is nested more deeply than any result", kHint);
+std::size_t abridge(Json& value, const std::string& name, Losses& losses) {
   if (value.is_number_unsigned() && value.get<std::uint64_t>() > kLargestExactInteger) {
     value = value.dump();
   }
@@ -97,9 +81,11 @@ std::size_t abridge(Json& value, const std::string& name, int depth, Losses& los
     cut_text(*text);
     bytes += text->size();
   } else if (auto* members = value.get_ptr<Json::object_t*>()) {
-    for (auto& [key, member] : *members) bytes += abridge(member, key, depth + 1, losses);
+    // The page draws a curve's error at each point, not the rows behind it.
+    if (name == "points") members->erase("predictions");
+    for (auto& [key, member] : *members) bytes += abridge(member, key, losses);
   } else if (auto* items = value.get_ptr<Json::array_t*>()) {
-    for (Json& item : *items) bytes += abridge(item, name, depth + 1, losses);
+    for (Json& item : *items) bytes += abridge(item, name, losses);
     const std::size_t total = items->size();
     const std::size_t wanted = std::max(kFewestItems, total * kBytesOfList / bytes);
     if (total <= wanted) return bytes;
@@ -114,12 +100,11 @@ std::size_t abridge(Json& value, const std::string& name, int depth, Losses& los
 }  // namespace
 
 std::string abridge_result(std::string_view json) {
-  Json result = Json::parse(json, nullptr, false);
-  if (result.is_discarded()) throw InputError("this is not JSON, or it has been cut short", kHint);
-  check_result(result);
+  Json result = Json::parse(json);
+  check_command(result);
   result.erase("draws");
   Losses losses;
-  abridge(result, "", 0, losses);
+  abridge(result, "", losses);
   Json& abridged = result["abridged"] = Json::object();
   for (const auto& [name, loss] : losses) {
     abridged[name]["kept"] = loss.kept;

@@ -8,8 +8,8 @@
 namespace gramarye {
 
 /// The document with long lists sampled and long texts cut. Its new key "abridged" gives
-/// {kept, total} under the name of each list that lost items. Throws InputError if the text is not
-/// the result of a job that has a report.
+/// {kept, total} under the name of each list that lost items. Throws InputError if its command
+/// has no report.
 std::string abridge_result(std::string_view json);
 
 }  // namespace gramarye

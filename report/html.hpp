@@ -10,8 +10,9 @@ namespace gramarye {
 /// Throws InputError if this build has no charting library. Call it before a long run.
 void check_reports_available();
 
-/// `json` is the document of infer, predict, curve, fit, compare or reproduce; anything else is an
-/// InputError. Long lists are sampled, and the page says so.
+/// `json` is a command's document, fresh or checked by the reader of saved runs. Only infer,
+/// predict, curve, fit, compare and reproduce have reports; others are an InputError. Long lists
+/// are sampled, and the page says so.
 std::string html_report(std::string_view json);
 
 }  // namespace gramarye

@@ -70,7 +70,8 @@ function placePoints(plot, series) {
   const room = (step * (series.mark === "bars" ? 0.8 : 0.5)) / side.length;
   const shift = (side.indexOf(series) - (side.length - 1) / 2) * room;
   const [least, most] = plot.y.domain ?? [-Infinity, Infinity];
-  return series.points.flatMap(({ x, y, error, label }) => {
+  const ordered = [...series.points].sort((a, b) => a.x - b.x);
+  return ordered.flatMap(({ x, y, error, label }) => {
     if (typeof y !== "number" || typeof x !== "number" || (plot.y.log && y <= 0)) return [];
     const where = plot.x.categories?.[x] ?? brief(x);
     const value = `${where}: ${brief(y)}${error ? ` ± ${brief(error)}` : ""}`;

@@ -15,10 +15,15 @@ const STOPS = new Map([
 ]);
 
 /** @param {Outcome} outcome @returns {string} */
-export function verdict({ converged, stop }) {
+function verdict({ converged, stop }) {
   if (converged == null) return "";
   if (!converged) return "NOT converged";
   return stop === "exact" ? "exact" : "converged";
+}
+
+/** @param {Outcome} outcome @returns {import("./dom.js").Fact} */
+export function verdictFact(outcome) {
+  return [outcome.engine ? `Engine: ${outcome.engine}` : "The run", verdict(outcome)];
 }
 
 /** @param {{log_evidence?: Estimate | null}} outcome @returns {string} */
@@ -27,7 +32,7 @@ export function evidenceText({ log_evidence: evidence }) {
 }
 
 /** @param {Outcome & Common} result @returns {string[][]} */
-function diagnosticRows({ diagnostics: found = {}, largest_mcse, steps, chains, settings }) {
+function diagnosticRows({ diagnostics: found = {}, largest_mcse, ess, trees, steps, chains, settings }) {
   const rhat = typeof found.rhat === "string" ? "infinite" : fixed(found.rhat);
   const agreement = found.chains_agree ? "The chains agree" : "The chains DISAGREE";
   return [
@@ -35,7 +40,8 @@ function diagnosticRows({ diagnostics: found = {}, largest_mcse, steps, chains, 
     ["Largest standard error", fixed(found.largest_mcse ?? largest_mcse, 4),
       `Of any prediction. The tolerance is ${brief(settings?.tolerance)}.`],
     ["R-hat", rhat, `${agreement}. A value above 1.01 means that they explored different rules.`],
-    ["Effective sample size", count(found.ess), "How many independent draws the sample is worth."],
+    ["Effective sample size", count(found.ess ?? ess), "How many independent draws the sample is worth, at worst."],
+    ["Saved trees", count(trees), "The weighted sample that the predictions come from."],
     ["Acceptance rate", percent(found.acceptance_rate), "The share of proposals that were accepted."],
     ["Temperatures", count(found.temperatures), "Stages between the prior and the posterior."],
     ["Round trips", count(found.round_trips),

@@ -1,6 +1,6 @@
 // The report of `curve`: learning block by block, and trial by trial.
-import { GREY, chart, unitAxis } from "./chart.js";
-import { convergence, evidenceText, verdict } from "./convergence.js";
+import { GREY, chart, extentOf, seriesOf, unitAxis } from "./chart.js";
+import { convergence, evidenceText, verdictFact } from "./convergence.js";
 import { note, section, table } from "./dom.js";
 import { figures } from "./figure.js";
 import { brief, count, fixed, scoresText, withError } from "./format.js";
@@ -9,42 +9,76 @@ import { ERROR_BARS, chartsOfRealRows, predictionColumns, twoErrors } from "./pr
 
 export const MOST_CURVES = 12;
 
-/** @param {Curve} curve @returns {string} */
-function parametersText({ parameters }) {
-  return Object.entries(parameters ?? {}).map(([name, value]) => `${name} = ${brief(value)}`).join(", ");
+/** @param {Record<string, number>} parameters @returns {string} */
+function parametersText(parameters) {
+  return Object.entries(parameters).map(([name, value]) => `${name} = ${brief(value)}`).join(", ");
+}
+
+/**
+ * Error rates from zero to the next tenth above the highest.
+ * @param {Maybe[]} rates @returns {import("./chart.js").Axis}
+ */
+export function errorAxis(rates) {
+  return { title: "Error rate", domain: [0, Math.ceil(10 * extentOf([0, ...rates])[1]) / 10] };
+}
+
+/**
+ * Every point of every curve. With no blocks to run along, the first swept parameter takes their place.
+ * @param {CurveResult} result
+ */
+function curvePoints({ curves = [], unit }) {
+  const along = unit === "whole" ? Object.keys(curves[0].parameters)[0] : undefined;
+  const points = curves.flatMap(({ concept, parameters, points: own }) => {
+    const { [along ?? ""]: swept, ...others } = parameters;
+    return own.map((point) => ({ ...point, concept, x: point.block ?? swept, setting: parametersText(others) }));
+  });
+  return { points, title: along ?? (unit === "trial" ? "Trial" : "Block") };
 }
 
 /**
  * Concepts are compared within a chart; with one concept, parameters are.
- * @param {Curve[]} curves
+ * @param {ReturnType<typeof curvePoints>} curves
  */
-function blockCharts(curves) {
-  const concepts = new Set(curves.map((curve) => curve.concept)).size > 1;
-  const panels = groupBy(curves, (curve) => (concepts ? parametersText(curve) : curve.concept));
-  const most = Math.max(0.5, ...curves.map(({ points }) => Math.max(...known(points.map((point) => point.error)))));
-  return panels.slice(0, MOST_CURVES).map(([panel, own]) => chart({
-    title: panel ? `Learning curves, ${panel}` : "Learning curves",
-    subtitle: own.length > MOST_CURVES ? `The first ${MOST_CURVES} of ${count(own.length)}. ${ERROR_BARS}` : ERROR_BARS,
-    x: { title: "Block", whole: true },
-    y: { title: "Error", domain: [0, Math.ceil(most * 10) / 10] },
-    series: own.slice(0, MOST_CURVES).map((curve) => ({
-      name: concepts ? curve.concept ?? "" : parametersText(curve),
-      mark: "joined",
-      points: curve.points.map((point) => ({ x: point.block, y: point.error, error: twoErrors(point) })),
-    })),
-  }));
+function curveCharts({ points, title }) {
+  const y = errorAxis(points.map((point) => point.error));
+  if (points[0].x === undefined) {
+    return [chart({
+      title: "Error after one showing",
+      subtitle: ERROR_BARS,
+      x: { title: "", categories: points.map((point) => point.concept ?? "all rows") },
+      y,
+      series: [seriesOf("", "bars", points, (point) => point.error, twoErrors)],
+    })];
+  }
+  const concepts = new Set(points.map((point) => point.concept)).size > 1;
+  const panels = groupBy(points, (point) => (concepts ? point.setting : point.concept));
+  return panels.slice(0, MOST_CURVES).map(([panel, own]) => {
+    const lines = groupBy(own, (point) => (concepts ? point.concept : point.setting));
+    const cut = lines.length > MOST_CURVES ? `The first ${MOST_CURVES} of ${count(lines.length)}. ` : "";
+    return chart({
+      title: (own[0].block == null ? `Error against ${title}` : "Learning curves") + (panel ? `, ${panel}` : ""),
+      subtitle: cut + ERROR_BARS,
+      x: { title, whole: own.every(({ x }) => Number.isInteger(x)) },
+      y,
+      series: lines.slice(0, MOST_CURVES).map(([name, line]) => ({
+        name: name ?? "",
+        mark: line.length > 40 ? "line" : "joined",
+        points: line.map((point) => ({ x: point.x, y: point.error, error: twoErrors(point) })),
+      })),
+    });
+  });
 }
 
 /** @param {CurveResult} result @returns {HTMLElement | null} */
-function blockSection({ curves }) {
-  if (!curves?.length) return null;
-  const rows = curves.flatMap((curve) => curve.points.map((point) => ({ curve, ...point })));
-  return section("Learning curves", figures(...blockCharts(curves)), table(rows, [
-    { title: "Concept", cell: (row) => row.curve.concept },
-    { title: "Parameters", cell: (row) => parametersText(row.curve) },
-    { title: "Block", number: true, cell: (row) => count(row.block) },
-    { title: "Error", number: true, cell: (row) => withError(row.error, row.mcse) },
-  ]));
+function curveSection(result) {
+  if (!result.curves?.length) return null;
+  const curves = curvePoints(result);
+  return section("Learning curves", figures(...curveCharts(curves), table(curves.points, [
+    { title: "Concept", cell: (point) => point.concept },
+    { title: "Parameters", cell: (point) => point.setting },
+    { title: curves.title, number: true, cell: (point) => brief(point.x) },
+    { title: "Error rate", number: true, cell: (point) => withError(point.error, point.mcse) },
+  ])));
 }
 
 /** @param {import("./chart.js").Point[]} points @param {number} reach */
@@ -105,12 +139,12 @@ function trialSection(result) {
 /** @param {CurveResult} result @returns {Layout} */
 export function curveReport(result) {
   return {
-    title: "Learning over trials",
+    title: "The course of learning",
     headlines: [
       ["Score", scoresText(result.scores)],
       ["Log evidence", evidenceText(result)],
-      [`Engine: ${result.engine}`, verdict(result)],
+      verdictFact(result),
     ],
-    sections: [blockSection(result), trialSection(result), convergence(result)],
+    sections: [curveSection(result), trialSection(result), convergence(result)],
   };
 }

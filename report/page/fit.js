@@ -1,9 +1,9 @@
 // The report of `fit`: parameters, for everyone or for each group, and the rules that people used.
-import { chart, extentOf, seriesOf } from "./chart.js";
+import { chart, extentOf, seriesOf, unitAxis } from "./chart.js";
 import { code, facts, folded, note, section, table } from "./dom.js";
 import { figures } from "./figure.js";
 import { agreementText, brief, count, fixed, percent, withArrow } from "./format.js";
-import { highest, histogram, known, total } from "./lists.js";
+import { highest, histogram, known } from "./lists.js";
 import { patternSection } from "./patterns.js";
 import { fittedCurves, peopleSection } from "./people.js";
 import { selection } from "./rules.js";
@@ -178,29 +178,51 @@ function fitChecks({ fits, permutation: test }) {
   ]));
 }
 
+/**
+ * A saved fit that was applied to a new table also predicts its rows.
+ * @param {FitResult} result @returns {HTMLElement | null}
+ */
+function rowPredictions({ predictions: rows }) {
+  if (!rows?.length) return null;
+  const points = histogram(known(rows.map((row) => row.probability)), 0, 1, 10);
+  return section("Predictions", figures(
+    chart({
+      title: "Distribution of the predictions",
+      x: unitAxis("Probability of a positive response"),
+      y: { title: "Rows", whole: true },
+      step: 0.1,
+      series: [{ name: "", mark: "bars", points }],
+    }),
+    table(rows, [
+      { title: "Concept", cell: (row) => row.concept },
+      { title: "Row", cell: (row) => row.id },
+      { title: "Probability", number: true, cell: (row) => fixed(row.probability) },
+      { title: "Effective sample size", number: true, cell: (row) => count(row.ess) },
+    ]),
+  ));
+}
+
 /** @param {FitResult} result @returns {Layout} */
 export function fitReport(result) {
-  const { fits } = result;
-  const only = fits.length === 1 ? fits[0] : null;
-  const whole = !result.abridged.fits;
+  const { fits, total } = result;
   return {
-    title: "A model fitted to people's responses",
+    title: result.predictions ? "A fitted model, applied" : "A model fitted to people's responses",
     headlines: [
-      ["Choice rule", result.choice === "sampling" ? "hypothesis sampling" : "probability matching"],
-      ["Groups", !only && count(result.abridged.fits?.total ?? fits.length)],
-      ["Responses", whole && count(total(fits.map((fit) => fit.responses)))],
-      ["Log likelihood", whole && fixed(total(known(fits.map((fit) => fit.log_likelihood))), 1)],
-      ["Fit", agreementText(only)],
-      ["Held out", agreementText(only?.held_out)],
+      ["Groups", fits.length > 1 && count(result.abridged.fits?.total ?? fits.length)],
+      ["Responses", count(total?.responses)],
+      ["Log likelihood", fixed(total?.log_likelihood, 1)],
+      ["Fit", agreementText(total)],
+      ["Held out", agreementText(total?.held_out)],
     ],
     sections: [
-      only ? sharedParameters(only) : groupParameters(fits),
+      fits.length > 1 ? groupParameters(fits) : fits[0] && sharedParameters(fits[0]),
       peopleSection(result),
+      rowPredictions(result),
       fittedCurves(result),
       weightSection(fits),
       patternSection(result),
       usedRules(result),
-      fitChecks(result),
+      fits.length > 0 ? fitChecks(result) : null,
     ],
   };
 }

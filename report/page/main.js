@@ -45,6 +45,7 @@ function layOut(result) {
   const sections = [...report.sections, dataSection(result), settingsSection(result)]
     .flatMap((each) => (each ? [each] : []));
   const sources = [
+    result.run && `Saved run: ${result.run}`,
     result.settings?.grammar && `Grammar: ${result.settings.grammar.replace(/^<(\w+)>$/, "$1")}`,
     result.data && `Data: ${result.data.name}`,
   ];

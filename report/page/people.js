@@ -1,10 +1,10 @@
 // A fitted model against people's responses: item by item, in bins, and over the course of learning.
 import { chart, unitAxis } from "./chart.js";
-import { MOST_CURVES } from "./curve.js";
+import { MOST_CURVES, errorAxis } from "./curve.js";
 import { folded, section, table } from "./dom.js";
 import { figures } from "./figure.js";
 import { agreementText, brief, count, fixed } from "./format.js";
-import { groupBy, known } from "./lists.js";
+import { groupBy } from "./lists.js";
 
 /** @param {Cell[]} cells @param {boolean} heldOut @param {string} subtitle @returns {HTMLElement | null} */
 function cellChart(cells, heldOut, subtitle) {
@@ -40,10 +40,11 @@ function calibrationChart({ calibration }) {
 /** @param {FitResult} result @returns {HTMLElement | null} */
 export function peopleSection(result) {
   const cells = result.cells ?? [];
-  const only = result.fits.length === 1 ? result.fits[0] : null;
+  // Single answers are all 0 or 1, and say something only in bins.
+  const shares = cells.every(({ observed }) => observed === 0 || observed === 1) ? [] : cells;
   const charts = [
-    cellChart(cells, false, only ? agreementText(only) : "Each group under its own fit"),
-    cellChart(cells, true, agreementText(only?.held_out)),
+    cellChart(shares, false, agreementText(result.total)),
+    cellChart(shares, true, agreementText(result.total?.held_out)),
     calibrationChart(result),
   ];
   if (!charts.some(Boolean)) return null;
@@ -63,25 +64,23 @@ export function fittedCurves({ curves }) {
   if (!curves?.points.length) return null;
   const all = groupBy(curves.points, (point) => point.series);
   const shown = all.slice(0, MOST_CURVES);
-  const numeric = curves.points.every((point) => Number.isFinite(Number(point.x)));
+  const numeric = curves.points.every((point) => typeof point.x === "number");
   const categories = numeric ? undefined : [...new Set(curves.points.map((point) => String(point.x)))];
-  const rates = known(curves.points.flatMap((point) => [point.observed, point.predicted]));
+  const y = errorAxis(curves.points.flatMap((point) => [point.observed, point.predicted]));
   const cut = all.length > shown.length ? `The first ${shown.length} of ${count(all.length)}. ` : "";
 
   /** @param {"observed" | "predicted"} key @param {string} [name] @returns {import("./chart.js").Series[]} */
   const seriesFor = (key, name) => shown.map(([series, points]) => ({
     name: name ?? (curves.columns.length > 1 ? `${curves.columns.slice(0, -1).join(", ")} ${series}` : ""),
     mark: "joined",
-    points: points
-      .map((point) => ({ x: categories?.indexOf(String(point.x)) ?? Number(point.x), y: point[key] }))
-      .sort((a, b) => a.x - b.x),
+    points: points.map((point) => ({ x: categories?.indexOf(String(point.x)) ?? Number(point.x), y: point[key] })),
   }));
   /** @param {string} title @param {import("./chart.js").Series[]} series */
   const draw = (title, series) => chart({
     title,
     subtitle: cut + agreementText(curves),
     x: { title: curves.columns[curves.columns.length - 1], categories, whole: true },
-    y: { title: "Error rate", domain: [0, Math.ceil(Math.max(0.05, ...rates) * 10) / 10] },
+    y,
     series,
   });
   const charts = shown.length === 1

@@ -1,29 +1,29 @@
 // The report of `reproduce`, whose result already says what to tabulate and what to draw.
 import { chart } from "./chart.js";
-import { element, section, table } from "./dom.js";
+import { element, folded, section, table } from "./dom.js";
 import { figures } from "./figure.js";
 import { brief, count, fixed } from "./format.js";
-import { known } from "./lists.js";
+import { ERROR_BARS, twoErrors } from "./predictions.js";
 
 /** @param {PaperFigure} wanted @returns {HTMLElement | null} */
 function paperFigure({ title, kind, x, y, series }) {
   const points = series.flatMap((each) => each.points);
   const named = kind === "bar" || points.some((point) => typeof point.x === "string");
   const categories = named ? [...new Set(points.map((point) => brief(point.x)))] : undefined;
-  const shares = kind === "scatter" && !named &&
-    known(points.flatMap((point) => [Number(point.x), point.y])).every((value) => value >= 0 && value <= 1);
-  /** @type {[number, number] | undefined} */
-  const domain = shares ? [0, 1] : undefined;
   return chart({
     title,
-    x: { title: x, categories, domain, whole: points.every((point) => Number.isInteger(point.x)) },
-    y: { title: y, domain },
-    diagonal: shares,
+    subtitle: points.some((point) => point.error) ? ERROR_BARS : "",
+    x: { title: x, categories, whole: points.every((point) => Number.isInteger(point.x)) },
+    y: { title: y },
     sideways: kind === "bar" && categories?.some((name) => name.length > 16),
     series: series.map((each) => ({
       name: each.name,
-      mark: kind === "bar" ? "bars" : kind === "line" ? "joined" : "dots",
-      points: each.points.map((point) => ({ ...point, x: categories?.indexOf(brief(point.x)) ?? Number(point.x) })),
+      mark: kind === "bar" ? "bars" : "joined",
+      points: each.points.map((point) => ({
+        x: categories?.indexOf(brief(point.x)) ?? Number(point.x),
+        y: point.y,
+        error: twoErrors({ mcse: point.error }),
+      })),
     })),
   });
 }
@@ -56,6 +56,7 @@ export function reproduceReport({ results }) {
       ...each.notes.map((text) => element("p", "", text)),
       figures(...each.figures.map(paperFigure)),
       ...each.tables.flatMap(paperTable),
+      folded("The commands that give this", element("pre", "", element("code", "", each.commands.join("\n")))),
     )),
   };
 }

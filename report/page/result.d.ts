@@ -34,6 +34,9 @@ interface Common {
   data?: Reading;
   test_data?: Reading;
   settings?: { grammar?: string; prior?: { name: string }; likelihood?: object; tolerance?: number };
+  run?: string;
+  choice?: string;
+  online?: boolean;
   timing?: { seconds: number; threads?: number };
 }
 
@@ -51,6 +54,8 @@ interface Outcome {
   stop?: string;
   log_evidence?: Estimate | null;
   largest_mcse?: number;
+  ess?: Maybe;
+  trees?: number;
   diagnostics?: {
     largest_mcse?: number;
     rhat?: Maybe | "inf";
@@ -112,11 +117,12 @@ type Trial = { trial: number; log_evidence: Estimate | null; predictions: Predic
 
 interface Curve {
   concept: string | null;
-  parameters?: Record<string, number | string>;
-  points: { block: number; error: Maybe; mcse: Maybe }[];
+  parameters: Record<string, number>;
+  points: { block: number | null; error: Maybe; mcse: Maybe }[];
 }
 
 interface CurveResult extends Labelled, Outcome {
+  unit?: "trial" | "block" | "whole";
   trials?: Trial[];
   curves?: Curve[];
   scores?: Scores | null;
@@ -164,8 +170,9 @@ interface FittedRun {
 }
 
 interface FitResult extends Common {
-  choice: "matching" | "sampling";
   fits: Fit[];
+  total: (Goodness & { responses: number }) | null;
+  predictions?: { concept: string | null; id?: string; probability: Maybe; ess: Maybe }[];
   cells?: Cell[];
   runs?: FittedRun[];
   forms?: { form: string; runs: number }[];
@@ -200,12 +207,12 @@ type PaperTable = { title: string; columns: string[]; rows: (string | number | n
 
 interface PaperFigure {
   title: string;
-  kind: "bar" | "line" | "scatter";
+  kind: "bar" | "line";
   x: string;
   y: string;
-  series: { name: string; points: { x: string | number; y: Maybe; error?: Maybe; label?: string }[] }[];
+  series: { name: string; points: { x: string | number; y: Maybe; error?: Maybe }[] }[];
 }
 
 interface ReproduceResult extends Common {
-  results: { name: string; title: string; notes: string[]; tables: PaperTable[]; figures: PaperFigure[] }[];
+  results: { name: string; title: string; notes: string[]; commands: string[]; tables: PaperTable[]; figures: PaperFigure[] }[];
 }

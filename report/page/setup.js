@@ -70,9 +70,9 @@ function settingText(value) {
 }
 
 /** @param {Common} result @returns {HTMLElement} */
-export function settingsSection({ command, settings = {}, seed, max_nodes, timing }) {
+export function settingsSection({ command, settings = {}, choice, online, seed, max_nodes, timing }) {
   const { grammar, prior, likelihood, ...options } = settings;
-  const all = { command, grammar, prior, likelihood, max_nodes, seed, ...options };
+  const all = { command, grammar, prior, likelihood, choice, online, max_nodes, seed, ...options };
   /** @type {import("./dom.js").Fact[]} */
   const entries = Object.entries(all).map(([key, value]) => [key.replaceAll("_", " "), settingText(value)]);
   const threads = timing?.threads === 1 ? "1 thread" : `${brief(timing?.threads)} threads`;

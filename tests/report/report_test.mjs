@@ -1,0 +1,214 @@
+// Each kind of report, written by the program and opened in a browser.
+// Usage: node report_test.mjs GRAMARYE CHROMIUM
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import fs from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { test } from "node:test";
+import { fileURLToPath, pathToFileURL } from "node:url";
+
+import { launch } from "./browser.mjs";
+
+const program = resolve(process.argv[2]);
+const desk = fs.mkdtempSync(join(tmpdir(), "gramarye-report-"));
+fs.symlinkSync(fileURLToPath(new URL("../../examples", import.meta.url)), join(desk, "examples"));
+const browser = await launch(process.argv[3], desk);
+
+const MARKUP = "</script><b>";
+const QUICK = "--threads 1 --steps 500";
+const FIVE_FOUR = "rr_dnf examples/medin_schaffer_1978.csv";
+
+const read = (name) => fs.readFileSync(join(desk, name), "utf8");
+const write = (name, text) => fs.writeFileSync(join(desk, name), text);
+const quoted = (cell) => `"${String(cell).replaceAll('"', '""')}"`;
+const writeTable = (name, rows) => write(name, rows.map((row) => `${row.map(quoted)}\n`).join(""));
+
+/** `more` are words that hold spaces. */
+function run(line, ...more) {
+  const options = { cwd: desk, encoding: "utf8", maxBuffer: 1 << 28 };
+  return spawnSync(program, [...line.split(" "), ...more], options);
+}
+
+function succeed(line, ...more) {
+  const { status, stdout, stderr } = run(line, ...more);
+  assert.equal(status, 0, stderr);
+  return stdout;
+}
+
+function describePage() {
+  const texts = (root, selector) => [...root.querySelectorAll(selector)].map((each) => each.textContent);
+  const charts = [...document.querySelectorAll("figure")].map((figure) => ({
+    title: texts(figure, ".role-title-text tspan").join(" ") || texts(figure, ".role-title-text")[0],
+    texts: texts(figure, "text"),
+    marks: figure.querySelectorAll(".role-mark > *").length,
+    broken: /NaN|undefined/.test(figure.innerHTML),
+  }));
+  const injected = document.querySelectorAll("b, img, script").length - 3;
+  return { charts, injected, text: document.body.innerText, rows: texts(document, "tr"), facts: texts(document, "dd") };
+}
+
+/** Opens a page, checks what must hold of every one, and describes it. */
+async function inspect(name, titles) {
+  const file = join(desk, name);
+  const { messages, requests } = await browser.open(file);
+  const page = await browser.evaluate(describePage);
+  assert.deepEqual(messages, []);
+  assert.deepEqual(requests.filter((url) => url !== "data:,"), [pathToFileURL(file).href]);
+  assert.equal(page.injected, 0);
+  assert.doesNotMatch(page.text, /undefined|NaN|\bnull\b|\[object/);
+  for (const { title, marks, broken } of page.charts) {
+    assert.ok(marks > 0, `${title} is empty`);
+    assert.ok(!broken, `${title} has a value that is no number`);
+  }
+  const chart = (title) => page.charts.find((each) => each.title === title);
+  for (const title of titles) assert.ok(chart(title), `no ${title} in ${page.charts.map((each) => each.title)}`);
+  return { ...page, chart };
+}
+
+/** Runs a job, and gives its result with its page. */
+async function report(line, titles, ...more) {
+  const result = JSON.parse(succeed(`${line} --json --report page.html`, ...more));
+  return { result, ...(await inspect("page.html", titles)) };
+}
+
+/** Presses a chart's button, and reads the file as another program would. */
+async function saveChart(page, title) {
+  const { name, text } = await browser.download(
+    (index) => document.querySelectorAll("figure button")[index].click(),
+    page.charts.indexOf(page.chart(title)),
+  );
+  const parsed = await browser.evaluate((svg) => {
+    const image = new DOMParser().parseFromString(svg, "image/svg+xml");
+    return {
+      space: image.documentElement.namespaceURI,
+      foreign: image.querySelectorAll("parsererror, script, b, image, use").length,
+      texts: [...image.querySelectorAll("text")].map((each) => each.textContent),
+    };
+  }, text);
+  assert.deepEqual(parsed, { space: "http://www.w3.org/2000/svg", foreign: 0, texts: page.chart(title).texts });
+  return name;
+}
+
+async function inferShowsItsResult() {
+  const page = await report(`infer ${FIVE_FOUR} ${QUICK} --seed 18446744073709551615`, [
+    "Most probable rules", "Tree of rule 1", "Predictions", "Complexity", "Feature weights",
+    "Productions", "Log likelihood along each chain", "Tree size along each chain",
+  ]);
+  const { merged_rules: [best], predictions, warnings } = page.result;
+  assert.ok(page.rows.some((row) => row.startsWith(best.probability.toFixed(3) + best.formula)));
+  assert.ok(page.chart("Tree of rule 1").texts.includes("D →"));
+  assert.ok(warnings.length > 0 && warnings.every((warning) => page.text.includes(warning)));
+  assert.match(page.text, /18446744073709551615/);
+
+  // The bars' heights on the screen, against the plot's, are the probabilities.
+  const drawn = await browser.evaluate((index) => {
+    const figure = document.querySelectorAll("figure")[index];
+    const boxes = (selector) => [...figure.querySelectorAll(selector)]
+      .map((each) => each.getBoundingClientRect()).sort((a, b) => a.x - b.x);
+    const unit = Math.max(...boxes(".role-axis-domain line").map((box) => box.height));
+    const heights = (kind) => boxes(`.role-mark.mark-${kind} > *`).filter((box) => box.width < 50).map((box) => box.height / unit);
+    return { bars: heights("rect"), errors: heights("rule") };
+  }, page.charts.indexOf(page.chart("Predictions")));
+  predictions.forEach(({ probability, mcse }, i) => {
+    assert.ok(Math.abs(drawn.bars[i] - probability) < 0.001);
+    const span = Math.min(1, probability + 2 * mcse) - Math.max(0, probability - 2 * mcse);
+    assert.ok(Math.abs(drawn.errors[i] - span) < 0.001);
+  });
+  assert.equal(await saveChart(page, "Predictions"), "predictions.svg");
+  // The page's policy refuses every connection, even one that would stay inside the browser.
+  await assert.rejects(browser.evaluate(() => fetch("data:,")), /Failed to fetch/);
+}
+
+async function savedRunsGiveTheSamePage() {
+  write("plain.json", succeed(`infer ${FIVE_FOUR} ${QUICK} --json --out saved.run --report direct.html`));
+  assert.equal(succeed("report saved.run"), "Wrote saved.html\n");
+  assert.ok(read("saved.html") === read("direct.html"));
+  assert.equal(JSON.parse(succeed("report plain.json -o other.html --json")).file, "other.html");
+  await inspect("other.html", ["Predictions"]);
+  await report("predict saved.run examples/medin_schaffer_1978.csv", ["Predictions"]);
+}
+
+function badInputIsRefused() {
+  const infer = (more) => `{"format": 1, "command": "infer", ${more}}`;
+  const cases = [
+    [read("saved.run").slice(0, 900), /cut short/],
+    [read("plain.json").slice(0, 900), /cut short/],
+    ["id,label\n", /bad\.run/],
+    [succeed("check rr_dnf --json"), /only the results of infer/],
+    ['{"format": 99, "command": "infer"}', /newer Gramarye/],
+    [infer(`"rules": ${"[".repeat(1e5)}${"]".repeat(1e5)}`), /bad\.run/],
+  ];
+  write("bad.html", "kept");
+  for (const [text, message] of cases) {
+    write("bad.run", text);
+    const { status, stderr } = run("report bad.run");
+    assert.equal(status, 2, stderr);
+    assert.match(stderr, message);
+    assert.equal(read("bad.html"), "kept");
+  }
+  assert.match(run("report saved.run -o saved.run").stderr, /overwrite/);
+}
+
+async function usersTextStaysText() {
+  const names = [MARKUP, "<!--<script>", "__proto__", `a'+datum["x"]+'&amp;`, "{{result}}\u0001"];
+  const rows = Array.from({ length: 8 }, (_, i) => [
+    names[i] ?? `<img src=x${i}>`, i & 1, (i >> 1) & 1, i >> 2, i % 3, i & 1, i & 1 ? MARKUP : "constructor",
+  ]);
+  writeTable("<b>.csv", [["id", ...names, "label"], ...rows]);
+  const page = await report(`infer rr_dnf <b>.csv ${QUICK} --two-category --positive ${MARKUP}`, ["Feature weights"]);
+  const shown = names.map((name) => name.replace("\u0001", "\ufffd"));
+  assert.ok(shown.every((name) => page.facts.some((fact) => fact.split(", ").includes(name))), page.text);
+  for (const title of ["Feature weights", "Predictions"]) {
+    assert.ok(shown.every((name) => page.chart(title).texts.includes(name)), title);
+    await saveChart(page, title);
+  }
+  assert.equal(await saveChart(page, `Tree of rule 1 for ${MARKUP}`), "tree-of-rule-1-for-script-b.svg");
+}
+
+async function largeResultsStaySmall() {
+  const rows = Array.from({ length: 100000 }, (_, i) => [`r${i}`, i & 1, (i >> 1) & 1, i % 25000 === 7 ? "" : i & 1]);
+  writeTable("large.csv", [["id", "a", "b", "label"], ...rows]);
+  const result = JSON.parse(succeed(`infer rr_dnf large.csv ${QUICK} --json`));
+  result.merged_rules[0].formula = "x.é == 1 and ".repeat(10000);
+  write("large.json", JSON.stringify(result));
+  succeed("report large.json");
+  assert.ok(read("large.html").length < 1.5e6);
+  const page = await inspect("large.html", ["Distribution of the predictions"]);
+  assert.match(page.text, /only [\d,]+ of the 100,000 predictions/);
+
+  const { predictions } = JSON.parse(read("large.html").match(/id="result">(.*)<\/script>/)[1]);
+  const share = (label) => predictions.filter((row) => row.observed === label).length / predictions.length;
+  assert.ok(Math.abs(share("1") - 0.5) < 0.02);
+  assert.deepEqual(predictions.filter((row) => row.observed === null).map((row) => row.id), ["r7", "r25007", "r50007", "r75007"]);
+  const listed = await browser.evaluate(() => {
+    const more = document.querySelector(".figures .table button");
+    const holder = more.parentElement;
+    more.click();
+    return holder.querySelectorAll("tbody tr").length;
+  });
+  assert.equal(listed, predictions.length);
+}
+
+const ANIMALS = "examples/many_classes/animals.csv";
+const KINDS = [
+  ["infer number_game examples/number_game/one_example.csv", ["Predictions", "Tree of rule 1"]],
+  [`infer regression examples/regression/points.csv ${QUICK}`, ["Predicted against observed"]],
+  [`infer examples/many_classes/decision_list.gram ${ANIMALS} ${QUICK} --engine smc`, ["Predictions"]],
+  [`infer rr_dnf ${ANIMALS} ${QUICK} --folds 2`, ["Predictions", "Tree of rule 1 for fish"]],
+  [`curve ${FIVE_FOUR} ${QUICK}`, ["Each trial, predicted from the earlier ones", "Evidence of the trials so far"]],
+];
+
+test("reports", async (t) => {
+  try {
+    await t.test("infer shows its result", inferShowsItsResult);
+    await t.test("saved runs give the same page", savedRunsGiveTheSamePage);
+    await t.test("bad input is refused, and the old page kept", badInputIsRefused);
+    await t.test("users' text stays text", usersTextStaysText);
+    await t.test("large results stay small", largeResultsStaySmall);
+    for (const [line, titles] of KINDS) await t.test(line, () => report(line, titles));
+  } finally {
+    await browser.close();
+    fs.rmSync(desk, { recursive: true, force: true, maxRetries: 5 });
+  }
+});
