@@ -5,7 +5,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from measure import accuracy, scaling, search, steps
+from measure import accuracy, ranks, scaling, search, steps
 from measure.rig import Rig
 from published.common import PROJECT
 
@@ -18,6 +18,8 @@ SECTIONS = {
     "tables": search.tables,
     "scaling": scaling.growth,
     "memory": scaling.memory,
+    "ranks": ranks.speed,
+    "pieces": ranks.pieces,
 }
 
 

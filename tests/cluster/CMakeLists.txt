@@ -1,0 +1,11 @@
+add_executable(test_cluster cluster_test.cpp resume_test.cpp)
+target_link_libraries(test_cluster PRIVATE test_main test_toy test_program gramarye_cluster)
+add_test(NAME cluster COMMAND test_cluster --test-suite-exclude=mpi)
+
+find_program(GRAMARYE_MPIRUN NAMES mpirun.openmpi orterun prterun)
+target_compile_definitions(test_cluster PRIVATE GRAMARYE_MPIRUN="${GRAMARYE_MPIRUN}")
+if(TARGET gramarye_mpi AND GRAMARYE_MPIRUN)
+  add_test(NAME mpi COMMAND test_cluster --test-suite=mpi)
+else()
+  gramarye_skip(mpi "the MPI tests need Open MPI: libopenmpi-dev and openmpi-bin")
+endif()
