@@ -9,9 +9,4 @@ endfunction()
 
 foreach(name patterns taxonomy)
   gramarye_plugin(${name} ${PROJECT_BINARY_DIR}/lib/gramarye/plugins ${name}.cpp)
-  install(TARGETS plugin_${name} LIBRARY DESTINATION lib/gramarye/plugins COMPONENT plugins)
 endforeach()
-
-install(FILES ${PROJECT_SOURCE_DIR}/include/gramarye/plugin.h
-              ${PROJECT_SOURCE_DIR}/include/gramarye/plugin.hpp
-        DESTINATION include/gramarye COMPONENT plugin_headers)

@@ -1,5 +1,9 @@
 add_library(gramarye_plugin_headers INTERFACE)
-target_include_directories(gramarye_plugin_headers INTERFACE ${PROJECT_SOURCE_DIR}/include)
+add_library(gramarye::plugin ALIAS gramarye_plugin_headers)
+set_target_properties(gramarye_plugin_headers PROPERTIES EXPORT_NAME plugin)
+target_include_directories(gramarye_plugin_headers INTERFACE
+                           $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
+target_compile_features(gramarye_plugin_headers INTERFACE cxx_std_17)
 
 gramarye_layer(semantics
   USES grammar core

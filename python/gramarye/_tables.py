@@ -1,0 +1,104 @@
+"""DataFrames and arrays as columns of text, which the library then reads as it reads a file.
+
+So one set of rules decides what a column is, and Python and the program cannot disagree.
+"""
+
+import datetime
+import numbers
+import os
+from collections.abc import Collection, Mapping
+from typing import Any, TypeAlias
+
+import numpy as np
+import numpy.typing as npt
+import pandas as pd
+
+from ._errors import InputError, warn
+
+Path: TypeAlias = str | os.PathLike[str]
+Table: TypeAlias = (
+    Path | pd.DataFrame | Mapping[str, Any] | npt.NDArray[Any] | tuple[Any, npt.ArrayLike]
+)
+
+# Text that the library takes for a missing cell.
+MISSING = frozenset({"", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NAN", "NULL"})
+
+
+def text_of(cell: object) -> str:
+    """A number becomes the shortest text that reads back as itself."""
+    if isinstance(cell, bool | np.bool_):
+        return "true" if cell else "false"
+    if isinstance(cell, float | np.floating):
+        # Past this, a run of digits would be read as a code.
+        return str(cell).removesuffix(".0") if abs(float(cell)) < 1e15 else str(cell)
+    if isinstance(cell, bytes):
+        return cell.decode()
+    if isinstance(cell, str | numbers.Number | datetime.date | datetime.timedelta | pd.Interval):
+        return str(cell)
+    raise TypeError(f"argument must be a string, a number or a Boolean, not {type(cell).__name__}")
+
+
+def texts_of(name: str, column: "pd.Series[Any] | pd.Index[Any]") -> list[str]:
+    # Asking for the values keeps a float32 from gaining digits.
+    cells = column.astype(object) if column.dtype.kind in "OMm" else column.array
+    try:
+        texts = [
+            "" if gap else text_of(cell) for cell, gap in zip(cells, column.isna(), strict=True)
+        ]
+    except TypeError as error:
+        raise TypeError(f"column `{name}`: {error}") from None
+    if spellings := sorted(MISSING.intersection(texts) - {""}):
+        warn(f"the text `{spellings[0]}` in column `{name}` counts as a missing cell")
+    return texts
+
+
+def frame_of(table: object, names: Collection[str] | None = None) -> pd.DataFrame:
+    """The columns of a bare array are `names`, or else f1, f2, ...; `(X, y)` adds `label`."""
+    if isinstance(table, tuple) and len(table) == 2:
+        frame, labels = frame_of(table[0], names), np.asarray(table[1], dtype=object)
+        if labels.shape != (len(frame),):
+            raise InputError(f"X has {len(frame)} rows, but y has the shape {labels.shape}")
+        if "label" in frame.columns:
+            raise InputError("X has a column `label` already: pass it without y, or rename it")
+        return frame.assign(label=labels)
+    if isinstance(table, pd.DataFrame):
+        return table
+    if isinstance(table, Mapping) or (isinstance(table, np.ndarray) and table.dtype.names):
+        return pd.DataFrame(table)
+    array = table if isinstance(table, np.ndarray) else np.asarray(table, dtype=object)
+    if array.ndim != 2:
+        raise InputError(
+            "a table is a path, a DataFrame, a dict of columns, a two-dimensional array or (X, y), "
+            f"not {type(table).__name__} of the shape {array.shape}"
+        )
+    width = array.shape[1]
+    if names is not None and len(names) != width:
+        raise InputError(f"`columns` has {len(names)} names, but the array has {width} columns")
+    return pd.DataFrame(array, columns=list(names or (f"f{i + 1}" for i in range(width))))
+
+
+def columns_of(frame: pd.DataFrame, mentioned: Collection[str]) -> list[tuple[str, list[str]]]:
+    """An index names the rows, as a column with no name does in a file.
+
+    It is an ordinary column instead if it has several levels, or an option mentions its name.
+    """
+    columns = [(str(name), texts_of(str(name), cells)) for name, cells in frame.items()]
+    index = frame.index
+    if index.nlevels > 1 or (index.name in mentioned and index.name not in frame.columns):
+        for level, name in enumerate(index.names):
+            if name is not None and name not in frame.columns:
+                columns.append((str(name), texts_of(str(name), index.get_level_values(level))))
+    elif index.name is not None or not index.equals(pd.RangeIndex(len(frame))):
+        columns.append(("", texts_of("the index", index)))
+    return columns
+
+
+def coded_categories(frame: pd.DataFrame, numeric: Collection[str]) -> list[str]:
+    """The categorical columns that would pass for quantities, unless named as `numeric`."""
+    return [
+        str(name)
+        for name, kind in frame.dtypes.items()
+        if isinstance(kind, pd.CategoricalDtype)
+        and kind.categories.dtype.kind in "iuf"
+        and name not in numeric
+    ]

@@ -1,0 +1,8 @@
+foreach(check prefix deb completion)
+  if(GRAMARYE_SANITIZE)
+    gramarye_skip(install_${check} "the ${check} test, since this build has sanitizers")
+  else()
+    add_test(NAME install_${check} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run.sh ${PROJECT_BINARY_DIR} ${check})
+    set_tests_properties(install_${check} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300)
+  endif()
+endforeach()
