@@ -94,6 +94,7 @@ class Cutter {
     descend(document, 0, {});
     if (!found_) return std::nullopt;
     for (std::vector<FrameCell>& row : frame_.rows) row.resize(frame_.columns.size());
+    if (frame_.rows.empty()) frame_.columns.clear();
     drop_null_objects();
     return std::move(frame_);
   }

@@ -99,6 +99,8 @@ TEST_CASE("limits of evaluation are refusals under a cap") {
 TEST_CASE("limits of gigabytes are refusals under a cap" * doctest::skip()) {
   check_run_refusal("S -> exists a in objects: N < 0; N -> a.n + x.n + k for k in 1..40 | -N;",
                     3000, "more than 1 GB", "#,1\n", 2048);
+  check_run_refusal("S -> exists a in objects: length(concat(a.n, x.n)) < 0;", 1200,
+                    "text and lists that one rule makes", std::string(500, 'a') + "#,1\n", 3072);
   const Scratch scratch;
   std::ofstream table(scratch.path("d.csv"));
   table << copies("c#,", 9999) << "label\n";

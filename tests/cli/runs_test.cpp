@@ -122,6 +122,23 @@ TEST_CASE("a new table is matched by name, and read with the values and threshol
   CHECK(contains(run({"predict", saved, "-"}, "code,size,kind\n01,1,C\n").err, "the label `C`"));
 }
 
+TEST_CASE("a saved fit scores its own responses as it did, and reads no file of its grammar") {
+  const Scratch scratch;
+  const std::string part = scratch.write("part.gram", "S -> x.a == 1 | x.b == 1 | x.a == x.b;");
+  const std::string data =
+      scratch.write("d.csv", "a,b,label,said\n1,1,1,0.9\n0,0,0,0.2\n1,0,,0.6\n0,1,,0.4\n");
+  const Json fitted =
+      run_json({"fit", scratch.write("g.gram", "include \"part.gram\";"), data, "--response",
+                "said", "--out", scratch.path("run"), "--threads", "1"});
+  fs::remove(part);
+  const Json applied = run_json({"predict", scratch.path("run"), data});
+  CHECK(applied.at("fits").at(0).at("log_likelihood").get<double>() ==
+        doctest::Approx(fitted.at("fits").at(0).at("log_likelihood").get<double>()).epsilon(0.01));
+  CHECK(applied["fits"][0].at("free_parameters") == 0);
+  CHECK(run({"predict", source_file("tests/data/runs/format1_fit.json"), data, "--csv", "cells=-"})
+            .out.starts_with("group,concept,id,observed,predicted"));
+}
+
 TEST_CASE("the digest of the data ignores how they were saved, and nothing else") {
   const Scratch scratch;
   const auto digest = [&](const std::string& table) {

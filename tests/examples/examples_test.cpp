@@ -145,6 +145,16 @@ TEST_CASE("the tutorial prints what it shows") {
   CHECK(std::abs(chance(result, "8D") - 2.0 / 3) < 0.05);
 }
 
+TEST_CASE("the commands for saved runs work as written") {
+  const Desk desk;
+  for (const std::string& command : lines_of(blocks_of("docs/runs.md").at(0).text)) {
+    const Finished finished = desk.type(command);
+    CHECK_MESSAGE(finished.status == 0, finished.err);
+  }
+  CHECK(desk.read("rules.csv").starts_with("formula,"));
+  CHECK(desk.read("draws.csv").starts_with(".chain,"));
+}
+
 TEST_CASE("the documented plugin builds against the installed header alone, and works") {
   const std::vector<Block> blocks = blocks_of("docs/plugins.md");
   const Block& listing = blocks.at(0);
