@@ -44,7 +44,7 @@ bool is_incidental(const std::string& name, const CommandInfo& info) {
   Usage usage;
   Delivery delivery;
   delivery.declare(usage, info);
-  return name == "--threads" || name.starts_with("--checkpoint") ||
+  return name == "--threads" || name.starts_with("--checkpoint") || name.starts_with("--save-") ||
          std::ranges::count(usage, name, &Option::name) > 0;
 }
 
