@@ -1,6 +1,7 @@
 #include "io/json.hpp"
 #include "io/json_parts.hpp"
 #include "io/names.hpp"
+#include "io/results_curve.hpp"
 
 namespace gramarye {
 namespace {
@@ -20,6 +21,29 @@ Json trial_json(const CurveResult& result, std::size_t index) {
   return json;
 }
 
+Json point_json(const SweepResult& result, const SweepResult::Point& point, std::size_t index) {
+  Json json = Object()("block", result.request.unit == CurveUnit::whole ? Json() : Json(index + 1))(
+                  "error", point.error.value)("mcse", point.error.mcse)("ess", point.ess)
+                  .done();
+  for (std::size_t row = 0; row < point.predictions.size(); ++row) {
+    json["predictions"].push_back(prediction_json(point.predictions, result.setup, row));
+  }
+  return json;
+}
+
+Json series_json(const SweepResult& result, const SweepResult::Series& curve) {
+  Json json = Object()("concept", curve.name.empty() ? Json() : Json(curve.name))("parameters",
+                                                                                  Json::object())
+                  .done();
+  for (std::size_t i = 0; i < curve.values.size(); ++i) {
+    json["parameters"][result.request.swept[i].name] = curve.values[i];
+  }
+  for (std::size_t i = 0; i < curve.points.size(); ++i) {
+    json["points"].push_back(point_json(result, curve.points[i], i));
+  }
+  return json;
+}
+
 }  // namespace
 
 void write_json(std::ostream& out, const CurveResult& result) {
@@ -35,6 +59,23 @@ void write_json(std::ostream& out, const CurveResult& result) {
   writer.put_list("trials", result.trials.size(),
                   [&](std::size_t i) { return trial_json(result, i); });
   writer.put("scores", json_of(result.scores));
+  put_closing(writer, result.setup, request.settings, request.two_category, result.warnings,
+              result.seconds);
+}
+
+void write_json(std::ostream& out, const SweepResult& result) {
+  constexpr std::array kUnits = {"trial", "block", "whole"};
+  const SweepRequest& request = result.request;
+  ObjectWriter writer(out);
+  put_opening(writer, "curve", result.setup, request.settings.seed);
+  writer.put("unit", kUnits.at(static_cast<std::size_t>(request.unit)));
+  writer.put("samples", result.samples);
+  writer.put("converged", result.converged);
+  writer.put("stop", name_of(result.stop));
+  writer.put("largest_mcse", result.largest_mcse);
+  writer.put("ess", result.least_ess);
+  writer.put_each("curves", result.curves,
+                  [&](const SweepResult::Series& curve) { return series_json(result, curve); });
   put_closing(writer, result.setup, request.settings, request.two_category, result.warnings,
               result.seconds);
 }
