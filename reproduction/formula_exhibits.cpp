@@ -74,7 +74,7 @@ Claim heads_the_list(const std::string& subject, const Solved& solved) {
 
 }  // namespace
 
-Exhibit best_formulas_of_table2(std::span<const Solved> cases) {
+Exhibit table2(Cases cases) {
   Exhibit exhibit{.notes = {kPooledNote, kRankNote}};
   std::vector<Group> ratios;
   std::vector<Claim> claims;
@@ -90,7 +90,7 @@ Exhibit best_formulas_of_table2(std::span<const Solved> cases) {
   return exhibit;
 }
 
-Exhibit best_formulas_of_table7(std::span<const Solved> cases) {
+Exhibit table7(Cases cases) {
   Exhibit exhibit{
       .notes = {
           "The paper prints the formulas' order, but not their probabilities.", kPooledNote,
