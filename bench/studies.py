@@ -1,11 +1,11 @@
 #!/usr/bin/env python3
-"""Measures the presets on published data. docs/presets.md gives the method and the figures."""
+"""Measures presets and fits on published data: see docs/presets.md and docs/fitting.md."""
 
 import argparse
 import tempfile
 from pathlib import Path
 
-from published import counting, numbers, regression, sets, words
+from published import counting, numbers, people, recovery, regression, sets, words
 from published.common import PROJECT, Bench, MissingDataError
 
 STUDIES = {
@@ -14,6 +14,11 @@ STUDIES = {
     "sets": sets.run,
     "counting": counting.run,
     "regression": regression.run,
+    "recovery": recovery.run,
+    "shepard": people.shepard,
+    "continuous": people.continuous,
+    "participants": people.participants,
+    "weights": people.weights,
 }
 
 

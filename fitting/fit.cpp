@@ -190,11 +190,12 @@ SamplingEffort effort_of(const FitPlan& plan, std::size_t group, const RuleLearn
 std::vector<std::string> effort_warnings(std::string_view grammar, double least_size) {
   constexpr double kTooFew = 50;
   if (least_size >= kTooFew) return {};
-  return {describe({},
-                   fmt::format("some predictions of {} rest on an effective sample of only {:.0f} "
-                               "rules, so they are rough",
-                               grammar, least_size),
-                   "allow more work with --budget")};
+  return {describe(
+      {},
+      fmt::format("the least certain predictions of {} have an effective sample size of {:.0f}"
+                  ", so they are rough",
+                  grammar, least_size),
+      "allow more work with --budget")};
 }
 
 Monitor stage_of(Monitor monitor, double from, double to) {

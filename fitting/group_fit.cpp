@@ -64,9 +64,11 @@ class Fitter {
     first.climb(solution, false);
     for (int round = 0; round < kRefreshRounds; ++round) {
       const bool waiting = round == 0 && learner_.weights() > 0;
-      if (!refresh(answers, {solution.guess()}) && !waiting) break;
+      if (!refresh(answers, {solution.guess()}) && !waiting) return solution;
       search(answers).climb(solution, true);
     }
+    // What is reported must not rest on the gaps that the last climb found.
+    learner_.prepare(answers, solution.guess(), share_);
     return solution;
   }
 

@@ -18,16 +18,17 @@ void serialize(Archive& archive, Harvest& harvest) {
 namespace {
 
 constexpr double kBudgetShare = 0.01;
-/// What an exact answer is worth.
-constexpr double kExactDraws = 32768;
+/// No run counts for more than this many times the effective size that is wanted.
+constexpr double kSurplus = 8;
 
 /// Keeps the heavy trees as they are and a systematic sample of the rest: more trees than a run has
 /// independent draws would slow every reweighting and add nothing.
-Harvest harvest_of(const Posterior& posterior, Random random) {
+Harvest harvest_of(const Posterior& posterior, double most, Random random) {
   if (!posterior.possible) return {};
   const bool exact = posterior.stop == Stop::exact;
-  const double worth = exact ? kExactDraws : std::max(8.0, posterior.diagnostics.ess.value_or(8));
-  const double step = 1 / std::clamp(2 * worth, 256.0, 2 * kExactDraws);
+  const double worth =
+      std::max(8.0, exact ? most : std::min(most, posterior.diagnostics.ess.value_or(0)));
+  const double step = 1 / std::max(2 * worth, 256.0);
   Harvest harvest{.log_normaliser = posterior.log_normaliser.value_or(0)};
   double reach = random.uniform() * step;
   for (const WeightedTree& tree : posterior.sample) {
@@ -119,7 +120,8 @@ void Pools::sample(std::span<const Lesson> lessons, const Share& share) {
                                        experiment_->table.name, lessons[i].likelihood->name),
                            leniency_hint(experiment_->problem));
         }
-        return to_bytes(harvest_of(posterior, Random(settings.seed, kMissing)));
+        return to_bytes(
+            harvest_of(posterior, kSurplus * wanted_size(), Random(settings.seed, kMissing)));
       });
   runs_ += lessons.size();
   std::map<std::uint32_t, Pool> grown;

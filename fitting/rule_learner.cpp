@@ -284,7 +284,7 @@ std::vector<double> RuleLearner::effective_sizes(const Answers& answers, const G
 std::vector<Lesson> RuleLearner::lacking(const Answers& answers, const Guess& guess, bool explain) {
   constexpr std::size_t kMostAtOnce = 3;
   constexpr std::size_t kMostToExplain = 2;
-  const std::size_t most_for_design = options_.two_category ? 24 : 12;
+  const std::size_t most_for_design = options_.two_category ? 32 : 16;
   constexpr double kExplainingShare = 0.1;
   struct Lack {
     double size;

@@ -157,7 +157,10 @@ SimulateResult simulate(ProblemRequest problem, const SimulateRequest& request,
   const Answers questions = ask_every_row(experiment, request.online);
 
   const Share share{monitor, request.settings.threads};
-  RuleLearner learner(Pools(experiment, request.settings, request.two_category, share),
+  // A fit with the same seed must not reweight the very rules that these learners are drawn from.
+  RunSettings settings = request.settings;
+  settings.seed = mix_hash(settings.seed, kMissing);
+  RuleLearner learner(Pools(experiment, settings, request.two_category, share),
                       {request.two_category});
   Solution solution{learner.parameters()};
   solution.parameters.insert(solution.parameters.end(), result.noise.begin(), result.noise.end());

@@ -101,8 +101,8 @@ class Rewriter {
       if (factors_[i].variant.empty()) {
         whole = values_[i];
       } else {
-        variants += fmt::format("if {} == {} then {:.4g} else ", written.loops[0].variable.text,
-                                factors_[i].variant, values_[i]);
+        variants += fmt::format("if {} == {} then {:.4g}\n          else ",
+                                written.loops[0].variable.text, factors_[i].variant, values_[i]);
       }
     }
     if (!fitted) return;

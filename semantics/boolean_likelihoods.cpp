@@ -132,16 +132,27 @@ class NoisyLabels final : public TwoSided {
   [[nodiscard]] double from_sums(const Sums& sums) const override {
     const Confusion counts = confusion(sums);
     ScoreSum product;
-    add(product, false_negative_, counts.negative_inside, counts.positive_inside);
-    add(product, false_positive_, counts.positive_outside, counts.negative_outside);
+    add(product, false_negative_, negative_logs_, counts.negative_inside, counts.positive_inside);
+    add(product, false_positive_, positive_logs_, counts.positive_outside, counts.negative_outside);
     return product.score();
   }
 
  private:
-  static void add(ScoreSum& product, std::optional<double> rate, double noisy, double clean) {
+  /// A rate's logarithm and its complement's, which would otherwise be most of a score's cost.
+  using Logs = std::pair<double, double>;
+  static Logs logs_of(std::optional<double> rate) {
+    return {std::log(rate.value_or(0)), std::log(1 - rate.value_or(0))};
+  }
+
+  static void add(ScoreSum& product, std::optional<double> rate, const Logs& logs, double noisy,
+                  double clean) {
     if (!rate) return product.add_unknown_rate(noisy, clean);
-    product.add(noisy, *rate);
-    product.add(clean, 1 - *rate);
+    if (*rate > 0) {
+      product.add_log(noisy * logs.first);
+    } else {
+      product.add(noisy, 0);
+    }
+    product.add_log(clean * logs.second);
   }
 
   /// With fixed rates, each object can be given its better side.
@@ -175,6 +186,8 @@ class NoisyLabels final : public TwoSided {
 
   std::optional<double> false_positive_;
   std::optional<double> false_negative_;
+  Logs positive_logs_ = logs_of(false_positive_);
+  Logs negative_logs_ = logs_of(false_negative_);
 };
 
 class SizePrinciple final : public TwoSided {

@@ -3,6 +3,69 @@
 #include "semantics/compiled.hpp"
 
 namespace gramarye {
+namespace {
+
+/// A counting likelihood's tallies as a table for each byte of an extension. Decay gives every
+/// trial a weight of its own, and then this is several times faster than counting bits.
+class ByteTables {
+ public:
+  /// Building the tables takes about as long as scoring this many extensions.
+  static constexpr std::size_t kWorthwhile = 256;
+
+  ByteTables(const CountingLikelihood& likelihood, std::size_t objects) {
+    std::vector<Word> plane(words_for(objects));
+    const auto tally = [&] {
+      Sums sums{};
+      for (std::size_t i = 0; i < likelihood.tallies.size(); ++i) {
+        sums[i] = likelihood.tallies[i].sum({plane.data()});
+      }
+      return sums;
+    };
+    empty_ = tally();
+    for (std::size_t first = 0; first < objects; first += kByte) {
+      Table table{first};
+      bool counts = false;
+      for (std::size_t bit = 0; bit < kByte && first + bit < objects; ++bit) {
+        set_bit(plane.data(), first + bit);
+        const Sums with = tally();
+        plane[first / kWordBits] = 0;
+        counts = counts || with != empty_;
+        for (std::size_t rest = 0; counts && rest < std::size_t{1} << bit; ++rest) {
+          for (std::size_t i = 0; i < with.size(); ++i) {
+            table.sums[(std::size_t{1} << bit) + rest][i] =
+                table.sums[rest][i] + with[i] - empty_[i];
+          }
+        }
+      }
+      if (counts) tables_.push_back(table);
+    }
+  }
+
+  [[nodiscard]] CountingLikelihood::Sums sums(const Word* holds) const {
+    auto [a, b, c] = empty_;
+    for (const Table& table : tables_) {
+      const Sums& own =
+          table.sums[holds[table.first / kWordBits] >> table.first % kWordBits & 0xFFU];
+      a += own[0];
+      b += own[1];
+      c += own[2];
+    }
+    return {a, b, c};
+  }
+
+ private:
+  using Sums = CountingLikelihood::Sums;
+  static constexpr std::size_t kByte = 8;
+  struct Table {
+    std::size_t first = 0;
+    std::array<Sums, std::size_t{1} << kByte> sums{};
+  };
+
+  Sums empty_{};
+  std::vector<Table> tables_;
+};
+
+}  // namespace
 
 ExtensionSpace::ExtensionSpace(const Grammar& grammar, const Registry& registry,
                                const Objects& objects)
@@ -39,16 +102,28 @@ void ExtensionSpace::score(const LikelihoodInfo& info,
   const std::unique_ptr<const Likelihood> likelihood =
       info.make({parameters, examples, objects_, groups_.first_rows, universe_});
   const std::size_t width = words();
+  const auto* counting = dynamic_cast<const CountingLikelihood*>(likelihood.get());
+  std::optional<ByteTables> tables;
+  constexpr std::size_t kMostWords = 4;
+  if (counting != nullptr && !counting->line && width <= kMostWords &&
+      scores.size() >= ByteTables::kWorthwhile) {
+    tables.emplace(*counting, universe_.size());
+  }
   std::vector<Word> fails(width);
   for (std::size_t i = 0; i < scores.size(); ++i) {
     const Word* holds = &extensions[2 * width * i];
     Word undefined = 0;
+    for (std::size_t word = 0; word < width; ++word) undefined |= holds[width + word];
+    if (undefined == 0) {
+      scores[i] =
+          tables ? counting->from_sums(tables->sums(holds)) : likelihood->score({holds}, kNoFloor);
+      continue;
+    }
     for (std::size_t word = 0; word < width; ++word) {
-      undefined |= holds[width + word];
       fails[word] = ~(holds[word] | holds[width + word]);
     }
     fails.back() &= tail_mask(universe_.size());
-    scores[i] = likelihood->score({holds, undefined != 0 ? fails.data() : nullptr}, kNoFloor);
+    scores[i] = likelihood->score({holds, fails.data()}, kNoFloor);
   }
 }
 

@@ -47,7 +47,10 @@ class Bench:
         return path
 
     def infer(self, grammar: Path, table: Path, *options: str | Path) -> Result:
-        command: list[str | Path] = [self.program, "infer", grammar, table, *options, "--json"]
+        return self.job("infer", grammar, table, *options)
+
+    def job(self, *words: str | Path) -> Result:
+        command: list[str | Path] = [self.program, *words, "--json"]
         command += ["--threads", str(self.threads), "--seed", str(self.seed)]
         finished = subprocess.run(command, capture_output=True, encoding="utf-8", check=False)
         if finished.returncode != 0:

@@ -1,0 +1,74 @@
+"""Fits to people's responses, each by one command. docs/fitting.md shows the same commands."""
+
+import statistics
+
+from .common import Bench, Result
+
+
+def summarise(result: Result) -> None:
+    for name, scores in (("fit", result["total"]), ("held out", result["total"]["held_out"])):
+        if scores:
+            print(
+                f"  {name}: log likelihood {scores['log_likelihood']:.1f},"
+                f" R2 {scores['r2']:.3f}, RMSD {scores['rmsd']:.3f}"
+            )
+    if len(result["fits"]) == 1:
+        for each in result["fits"][0]["parameters"]:
+            if each["free"]:
+                print(
+                    f"  {each['name']} {each['value']:.3g} [{each['low']:.3g}, {each['high']:.3g}]"
+                )
+    print(f"  {result['timing']['seconds']:.0f} s; warnings: {result['warnings']}")
+
+
+def shepard(bench: Bench) -> None:
+    result = bench.job(
+        *("fit", "rr_dnf", bench.file("shepard/trials.csv")),
+        *("--join", bench.file("shepard/trial_structures.csv")),
+        *"--label cat --features x1,x2,x3 --concept subj,prob --online".split(),
+        *"--response error --measure error --curve type,block".split(),
+    )
+    summarise(result)
+    curves = result["curves"]
+    print(f"  curves: R2 {curves['r2']:.3f}, RMSD {curves['rmsd']:.4f}")
+    for kind in "123456":
+        points = [point for point in curves["points"] if point["series"] == kind]
+        people, model = (
+            statistics.mean(p[key] for p in points) for key in ("observed", "predicted")
+        )
+        print(f"  type {kind}: mean error of people {people:.4f}, of the model {model:.4f}")
+
+
+def continuous(bench: Bench) -> None:
+    summarise(
+        bench.job(
+            *("fit", "rr_dnf", bench.file("continuous/nosofsky_1989.csv")),
+            *"--label true_cat --features angle,size --concept condition".split(),
+            *"--response obs_cat --out-of N --two-category".split(),
+        )
+    )
+
+
+def participants(bench: Bench) -> None:
+    result = bench.job(
+        *("fit", "rr_dnf", bench.file("continuous/conaway_kurtz_2017_e2a.csv")),
+        *"--label correctresponse --features F1,F2 --numeric F1,F2".split(),
+        *"--by subjectid --online --choice sampling --two-category".split(),
+    )
+    summarise(result)
+    for index, name in enumerate(("b", "eta")):
+        values = [fit["parameters"][index]["value"] for fit in result["fits"]]
+        print(f"  quartiles of {name}:", *(f"{q:.3g}" for q in statistics.quantiles(values)))
+    agreement = statistics.median(run["agreement"] for run in result["runs"])
+    print(f"  {len(result['fits'])} participants; median agreement with their rule {agreement:.2f}")
+
+
+def weights(bench: Bench) -> None:
+    summarise(
+        bench.job(
+            *("fit", "first_order", bench.file("sets/responses.csv")),
+            *"--concept concept --context set_number --features shape,color,size --online".split(),
+            *"--response n_yes --against n_no --likelihood noisy_labels".split(),
+            *"--free weights,bias,gamma --hold-out 0.5 --budget 0.5".split(),
+        )
+    )
