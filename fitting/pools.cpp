@@ -29,16 +29,19 @@ Harvest harvest_of(const Posterior& posterior, double most, Random random) {
   const double worth =
       std::max(8.0, exact ? most : std::min(most, posterior.diagnostics.ess.value_or(0)));
   const double step = 1 / std::max(2 * worth, 256.0);
+  const bool whole = exact && static_cast<double>(posterior.sample.size()) * step <= 1;
   Harvest harvest{.log_normaliser = posterior.log_normaliser.value_or(0)};
   double reach = random.uniform() * step;
   for (const WeightedTree& tree : posterior.sample) {
-    if (tree.probability < step) {
+    const bool light = !whole && tree.probability < step;
+    if (tree.probability == 0) continue;
+    if (light) {
       reach -= tree.probability;
       if (reach >= 0) continue;
       reach += step;
     }
     harvest.trees.push_back(tree.derivation);
-    harvest.draws.push_back(std::max(tree.probability, step) * worth);
+    harvest.draws.push_back((light ? step : tree.probability) * worth);
   }
   return harvest;
 }

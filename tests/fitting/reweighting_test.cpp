@@ -87,8 +87,8 @@ TEST_CASE("the slope in the weights is that of differences") {
                                 {true, true});
       Solution solution = plan.start(learner);
       solution.parameters.back().value = 1.7;
-      REQUIRE(solution.log_factors.size() == 8);
-      for (std::size_t i = 0; i < 8; ++i) solution.log_factors[i] = std::sin(i);
+      REQUIRE(solution.log_factors.size() == (prior == "prior fixed;" ? 7 : 8));
+      for (std::size_t i = 0; i < 7; ++i) solution.log_factors[i] = std::sin(i);
       Search search(learner, plan.answers[0], choice, share);
       Beliefs by_belief;
       const double here = search.log_likelihood(solution, &by_belief);
@@ -111,7 +111,7 @@ TEST_CASE("a rewritten grammar has the fitted weights, its includes and its comm
                 "| @\n | x.a == 1 ∧ x.b == 1;");
   ProblemRequest request = request_for("");
   request.grammar = open_grammar(scratch.write(
-      "main.gram", "prior fixed;\ninclude \"tests.gram\";\nS -> T @ 3 | not S | x.c == 1 || T;"));
+      "main.gram", "prior fixed;\ninclude \"tests.gram\";\nS -> T @ 3 | not S | x.c == 1 or T;"));
   const Problem before = prepare_problem(std::move(request));
   const std::vector<WeightFactor> factors = weight_factors(before.document, before.grammar, false);
   std::vector<double> values;
