@@ -1,6 +1,5 @@
 # A project of its own, since libFuzzer needs Clang and every object compiled for it. Instrumented
-# code is slow to compile, so each target has only the sources that it reaches, and the linker drops
-# the functions of those that call the rest.
+# code is slow to compile, so each target has only the sources that it needs.
 cmake_minimum_required(VERSION 3.22)
 project(gramarye_fuzz LANGUAGES CXX)
 
@@ -26,8 +25,9 @@ part(grammars grammar/*)
 part(tables io/csv io/files io/layout io/read_table io/records study/cells study/data study/features
      study/groups study/join study/labels study/lookalikes study/reshape study/table)
 target_link_libraries(tables grammars gramarye::csv)
-part(runs io/frames io/run_file io/run_model io/stored_grammar study/directives study/predict
-     study/predictions study/presets study/problem study/sample_means core/model core/tree semantics/*)
+part(runs core/model core/tree semantics/* io/frames io/run_file io/run_model io/stored_grammar
+     study/advice study/directives study/outputs study/predict study/predictions study/presets
+     study/problem study/sample_means study/stand_in)
 set(PROJECT_SOURCE_DIR ${root})
 include(${root}/cmake/EmbedPresets.cmake)
 gramarye_embed_presets(${CMAKE_CURRENT_BINARY_DIR}/preset_texts.cpp)
