@@ -7,7 +7,7 @@ import subprocess
 from collections import defaultdict
 from pathlib import Path
 
-from measure.rig import FIVE_FOUR, Command, Rig, show
+from measure.rig import FIVE_FOUR, Command, Rig, Run, show
 
 LEARNERS = 40
 RANDOM_CONCEPTS = ("--random", 4, "--dimensions", 4, "--positives", "3,4", "--negatives", 3)
@@ -22,17 +22,17 @@ def launcher(ranks: int) -> Command:
 
 def race(rig: Rig, name: str, command: Command) -> None:
     """The best of each, taken in turns. They must give one result."""
-    seconds: dict[int, list[float]] = {1: [], 2: []}
+    runs: dict[int, list[Run]] = {1: [], 2: []}
     results = []
     for _ in rig.seeds(2):
-        for ranks, times in seconds.items():
-            done = rig.run((*launcher(ranks), *command, "--json", "--threads", 1))
-            times.append(done.seconds)
-            results.append({key: value for key, value in done.result.items() if key != "timing"})
+        for ranks, done in runs.items():
+            done.append(rig.run((*launcher(ranks), *command, "--json", "--threads", 1)))
+            results.append(done[-1].result | {"timing": None})
     if any(result != results[0] for result in results):
         raise SystemExit(f"{name}: the result depends on the number of ranks")
-    one, two = min(seconds[1]), min(seconds[2])
-    show(name, f"{one:.2f}", f"{two:.2f}", f"{one / two:.2f}")
+    one, two = (min(done, key=lambda run: run.seconds) for done in runs.values())
+    wall = (one.seconds, two.seconds, one.seconds / two.seconds)
+    show(name, *(f"{cell:.2f}" for cell in (*wall, one.core_seconds, two.core_seconds)))
 
 
 def piece_sizes(checkpoint: Path) -> dict[str, list[int]]:
@@ -84,7 +84,7 @@ def speed(rig: Rig) -> None:
     if shutil.which("mpirun") is None:
         show("skipped: there is no mpirun")
         return
-    show("", "1 rank, s", "2 ranks, s", "speed-up")
+    show("", "1 rank, s", "2 ranks, s", "speed-up", "1, core-s", "2, core-s")
     for name, command in jobs(rig).items():
         race(rig, name, command)
     race(rig, "start-up", (rig.bin / "gramarye", "infer", "rr_dnf", FIVE_FOUR, "--steps", 1))
