@@ -60,8 +60,6 @@ Records facts_of(const Invocation& call) {
   return facts;
 }
 
-bool is_work(const Records::value_type& record) { return record.first.starts_with('/'); }
-
 /// The name of a fact in which they differ, if there is one.
 std::optional<std::string> difference(const Records& ours, const Records& theirs) {
   for (const auto& [one, other] : {std::pair(&ours, &theirs), std::pair(&theirs, &ours)}) {

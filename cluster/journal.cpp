@@ -42,7 +42,12 @@ std::size_t replace(JournalRecords& records, const std::string& key, std::string
 
 std::string encode_journal(const JournalRecords& records) {
   std::string text(kFirstLine);
-  for (const auto& [key, bytes] : records) text += encode_record(key, bytes);
+  // What describes the run comes first, so that a file which is cut short still says whose it is.
+  for (const bool work : {false, true}) {
+    for (const auto& record : records) {
+      if (is_work(record) == work) text += encode_record(record.first, record.second);
+    }
+  }
   return text;
 }
 

@@ -18,6 +18,11 @@ namespace gramarye {
 /// "/1".
 using JournalRecords = std::map<std::string, std::string>;
 
+/// Any other record describes the run.
+inline bool is_work(const JournalRecords::value_type& record) {
+  return record.first.starts_with('/');
+}
+
 std::string encode_journal(const JournalRecords& records);
 /// The records before the first damaged one. Throws InputError, which speaks of `name`, if the
 /// bytes are neither empty nor a checkpoint of this format.

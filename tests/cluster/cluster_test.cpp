@@ -188,12 +188,12 @@ TEST_CASE("pieces and states from every rank reach the checkpoint, for any numbe
 
 /// A file of format 1, in which a finished piece has replaced the state below it.
 constexpr std::string_view kSample = R"(gramarye checkpoint 1
-10 2d8fe4f20e41741d
-/1/0
-state
 17 36c5874bf2a1aaf0
 the command
 infer
+10 2d8fe4f20e41741d
+/1/0
+state
 13 e56475b860c9d5e2
 /10
 two

@@ -155,6 +155,13 @@ TEST_CASE("the commands for saved runs work as written") {
   CHECK(desk.read("draws.csv").starts_with(".chain,"));
 }
 
+TEST_CASE("the command for a checkpoint works as written, and leaves no file") {
+  const Desk desk;
+  const Finished finished = desk.type(lines_of(blocks_of("docs/clusters.md").at(0).text).at(0));
+  CHECK_MESSAGE(finished.status == 0, finished.err);
+  CHECK_FALSE(std::filesystem::exists(desk.path("job.checkpoint")));
+}
+
 TEST_CASE("the documented plugin builds against the installed header alone, and works") {
   const std::vector<Block> blocks = blocks_of("docs/plugins.md");
   const Block& listing = blocks.at(0);
