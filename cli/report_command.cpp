@@ -6,7 +6,6 @@
 #include <fmt/format.h>
 
 #include "cli/inputs.hpp"
-#include "io/files.hpp"
 #include "io/json_parts.hpp"
 #include "io/run_file.hpp"
 #include "report/html.hpp"
@@ -27,9 +26,7 @@ class ReportCommand : public Command {
 
   Answer run(Host& host) override {
     check_reports_available();
-    const Source run = find_run(host, run_);
     const std::string path = page_path();
-    write_atomically(path, page_of(run));
     const auto write_json = [path](std::ostream& out) {
       ObjectWriter writer(out);
       writer.put("format", kFormat);
@@ -37,7 +34,9 @@ class ReportCommand : public Command {
       writer.put("file", path);
       writer.finish();
     };
-    return {write_json, [path] { return fmt::format("Wrote {}\n", path); }};
+    Answer answer{write_json, [path] { return fmt::format("Writing {}\n", path); }};
+    answer.files.emplace_back(path, page_of(find_run(host, run_)));
+    return answer;
   }
 
  private:

@@ -110,7 +110,7 @@ function namesScale(name, texts, longest) {
 
 /** @param {number[]} domain @returns {number[]} */
 function logTicks([from, to]) {
-  const multiples = to / from > 300 ? [1] : to / from > 4 ? [1, 2, 5] : [1, 1.2, 1.5, 2, 3, 5, 7];
+  const multiples = to / from > 300 ? [1] : to / from > 4 ? [1, 2, 5] : [1, 1.2, 1.5, 2, 3, 4, 6, 8, 9];
   const first = Math.floor(Math.log10(from));
   const powers = Array.from({ length: Math.ceil(Math.log10(to)) - first + 1 }, (_, i) => first + i);
   return powers.flatMap((power) => multiples.map((multiple) => Number(`${multiple}e${power}`)));
@@ -220,7 +220,7 @@ function sizeOf({ x, series, sideways, overlaid, diagonal, width }) {
   const categories = x.categories?.length ?? 0;
   const each = overlaid ? 1 : series.length;
   if (sideways) return { width: width ?? 280, height: categories * (12 + 9 * each) + 6 };
-  if (diagonal) return { width: 260, height: 260 };
+  if (diagonal) return { width: 256, height: 256 };
   return { width: width ?? Math.min(WIDE, Math.max(400, categories * (12 + 10 * each))), height: 220 };
 }
 
@@ -255,7 +255,7 @@ export function chart(wanted) {
     scales: [
       xScale,
       yScale,
-      namesScale("categories", plot.x.categories ?? [""], sideways ? 44 : 24),
+      namesScale("categories", plot.x.categories ?? [""], sideways ? 64 : 24),
       ...scales,
     ],
     axes: [

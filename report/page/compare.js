@@ -2,11 +2,11 @@
 // never put in one chart.
 import { chart, seriesOf } from "./chart.js";
 import { evidenceText } from "./convergence.js";
-import { note, section, table } from "./dom.js";
+import { facts, note, section, table } from "./dom.js";
 import { figures } from "./figure.js";
 import { goodnessColumns } from "./fit.js";
-import { brief, count, fixed } from "./format.js";
-import { highest } from "./lists.js";
+import { count, fixed, grammarName } from "./format.js";
+import { highest, known, total } from "./lists.js";
 import { ERROR_BARS, twoErrors } from "./predictions.js";
 
 /**
@@ -66,13 +66,18 @@ function fitCharts(models) {
     modelChart(models, byHeldOut, "dots", (model) => model.held_out?.difference, (model) => model.held_out?.difference_se),
     modelChart(models, byR2, "bars", (model) => (held ? model.held_out?.r2 : model.r2)),
     modelChart(models, byBic, "dots", (model) => model.bic && leastBic - model.bic),
-    modelChart(models, byWins, "bars", (model) => model.wins),
+    total(known(models.map((model) => model.wins))) > 1 ? modelChart(models, byWins, "bars", (model) => model.wins) : null,
   ];
 }
 
 /** @param {Model} model @returns {Maybe} */
 function fitScore(model) {
   return model.held_out?.log_likelihood ?? (model.bic && -model.bic);
+}
+
+/** @param {Model} model @returns {string} */
+function freeParameters({ parameters = [] }) {
+  return parameters.flatMap(({ name, value, free }) => (free ? [`${name} = ${fixed(value)}`] : [])).join(", ");
 }
 
 /** @param {Model[]} models @returns {HTMLElement | null} */
@@ -82,8 +87,7 @@ function fitSection(models) {
   return section("Fit to people", figures(...fitCharts(ranked)), table(ranked, [
     { title: "Model", cell: (model) => model.name },
     ...goodnessColumns(),
-    { title: "Parameters", cell: (model) => model.parameters?.map(({ name, value }) => `${name} = ${brief(value)}`).join(", ") },
-  ]));
+  ]), facts(ranked.map((model) => [model.name, freeParameters(model)])));
 }
 
 /** @param {CompareResult} result @returns {HTMLElement | null} */
@@ -91,7 +95,7 @@ function groupSection({ models, groups }) {
   if (!groups?.length) return null;
   return section("Each group", note("The log likelihood of each group's responses under each model."), table(groups, [
     { title: "Group", cell: (group) => group.group },
-    { title: "Best model", cell: (group) => group.best },
+    { title: "Best model", cell: (group) => grammarName(group.best) },
     ...models.map((model, i) => ({
       title: model.name,
       number: true,
@@ -102,7 +106,7 @@ function groupSection({ models, groups }) {
 
 /** @param {CompareResult} result @returns {Layout} */
 export function compareReport(result) {
-  const { models } = result;
+  const models = result.models.map((model) => ({ ...model, name: grammarName(model.name) }));
   const [fittest] = rankModels(models, fitScore);
   return {
     title: "Models compared",
@@ -111,6 +115,6 @@ export function compareReport(result) {
       ["Highest evidence", rankModels(models, (model) => model.log_evidence?.value)[0]?.name],
       [fittest?.held_out ? "Best held-out fit to people" : "Lowest BIC", fittest?.name],
     ],
-    sections: [evidenceSection(models), fitSection(models), groupSection(result)],
+    sections: [evidenceSection(models), fitSection(models), groupSection({ ...result, models })],
   };
 }

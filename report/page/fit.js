@@ -10,13 +10,12 @@ import { selection } from "./rules.js";
 
 /** @param {Parameter} parameter @returns {string} */
 function intervalText({ low, high }) {
-  return low == null || high == null ? "" : `${brief(low)} to ${brief(high)}`;
+  return low == null || high == null ? "" : `${fixed(low)} to ${fixed(high)}`;
 }
 
-/** @param {Fit} fit @param {string} name @returns {number | null} */
-function parameterValue(fit, name) {
-  const value = fit.parameters.find((parameter) => parameter.name === name)?.value;
-  return typeof value === "number" ? value : null;
+/** @param {Fit} fit @param {string} name @returns {Parameter | undefined} */
+function parameterOf(fit, name) {
+  return fit.parameters.find((parameter) => parameter.name === name);
 }
 
 /** @returns {import("./dom.js").TableColumn<Goodness>[]} */
@@ -39,7 +38,7 @@ function sharedParameters(fit) {
     "Parameters",
     table(fit.parameters, [
       { title: "Parameter", cell: (parameter) => parameter.name },
-      { title: "Value", number: true, cell: (parameter) => brief(parameter.value) },
+      { title: "Value", number: true, cell: (parameter) => fixed(parameter.value) },
       { title: "95% interval", cell: (parameter) => (parameter.free ? intervalText(parameter) : "held fixed") },
     ]),
     table([fit], goodnessColumns()),
@@ -48,7 +47,7 @@ function sharedParameters(fit) {
 
 /** @param {Fit[]} fits @param {string} name @returns {HTMLElement | null} */
 function parameterHistogram(fits, name) {
-  const values = known(fits.map((fit) => parameterValue(fit, name)));
+  const values = known(fits.map((fit) => parameterOf(fit, name)?.value));
   const [from, to] = extentOf(values);
   const bins = Math.min(20, 4 + Math.ceil(Math.sqrt(values.length)));
   return chart({
@@ -64,7 +63,7 @@ function parameterHistogram(fits, name) {
 function noiseChart(fits) {
   // Totals are comparable only over equally many responses.
   const even = fits.every((fit) => fit.responses === fits[0].responses);
-  const points = fits.flatMap((fit) => known([parameterValue(fit, "eta")]).map((x) => (
+  const points = fits.flatMap((fit) => known([parameterOf(fit, "eta")?.value]).map((x) => (
     { x, y: fit.log_likelihood && fit.log_likelihood / (even ? 1 : fit.responses), label: fit.group ?? "" }
   )));
   return chart({
@@ -89,8 +88,8 @@ function groupParameters(fits) {
         title: `${name} (95% interval)`,
         number: true,
         cell: (/** @type {Fit} */ fit) => {
-          const own = fit.parameters.find((parameter) => parameter.name === name);
-          return own && brief(own.value) + (intervalText(own) && ` (${intervalText(own)})`);
+          const own = parameterOf(fit, name);
+          return own && fixed(own.value) + (intervalText(own) && ` (${intervalText(own)})`);
         },
       })),
       { title: "Responses", number: true, cell: (fit) => count(fit.responses) },

@@ -49,6 +49,14 @@ export function shorten(text, most) {
   return letters.length <= most ? text : `${letters.slice(0, most - 1).join("")}…`;
 }
 
+/**
+ * Messages put a preset's name in angle brackets, which a figure can do without.
+ * @param {string} name @returns {string}
+ */
+export function grammarName(name) {
+  return name.replace(/^<(\w+)>$/, "$1");
+}
+
 /** @param {string} production @returns {string} */
 export function withArrow(production) {
   return production.replace(" -> ", " → ");

@@ -4,7 +4,7 @@ import { curveReport } from "./curve.js";
 import { button, element, note, present, tiles } from "./dom.js";
 import { allDrawn } from "./figure.js";
 import { fitReport } from "./fit.js";
-import { shorten } from "./format.js";
+import { grammarName, shorten } from "./format.js";
 import { inferReport } from "./infer.js";
 import { reproduceReport } from "./reproduce.js";
 import { abridgedNote, dataSection, settingsSection, warningBox } from "./setup.js";
@@ -46,7 +46,7 @@ function layOut(result) {
     .flatMap((each) => (each ? [each] : []));
   const sources = [
     result.run && `Saved run: ${result.run}`,
-    result.settings?.grammar && `Grammar: ${result.settings.grammar.replace(/^<(\w+)>$/, "$1")}`,
+    result.command !== "compare" && result.settings?.grammar && `Grammar: ${grammarName(result.settings.grammar)}`,
     result.data && `Data: ${result.data.name}`,
   ];
   document.title = `${report.title} · Gramarye`;

@@ -128,7 +128,7 @@ interface CurveResult extends Labelled, Outcome {
   scores?: Scores | null;
 }
 
-type Parameter = { name: string; value: Maybe | string; free: boolean; low: Maybe; high: Maybe };
+type Parameter = { name: string; value: Maybe; free: boolean; low: Maybe; high: Maybe };
 
 interface Goodness {
   log_likelihood: Maybe;

@@ -61,11 +61,13 @@ export function bestRules(result) {
   const single = result.task === "binary" && rules[0].category == null;
   const subject = single ? `Rules for ${result.data?.label ?? "label"} = ${result.classes?.[1]}. ` : "";
   const mass = result.merged_rules_mass;
-  const [first, second, ...others] = ruleTrees(rules);
+  const trees = ruleTrees(rules);
+  const contenders = rules[1]?.probability > rules[0].probability / 10 ? 2 : 1;
+  const others = trees.slice(contenders);
   return section(
     "Best rules",
     mass != null && note(`${subject}Equivalent formulas are merged; these hold ${percent(mass)} of the posterior.`),
-    figures(ruleChart(rules), first, second),
+    figures(ruleChart(rules), ...trees.slice(0, contenders)),
     ruleTable(rules),
     others.length > 0 && folded("More trees", figures(...others)),
     result.merged_rules && result.rules && folded("Formulas before merging", ruleTable(result.rules)),

@@ -72,7 +72,9 @@ function settingText(value) {
 /** @param {Common} result @returns {HTMLElement} */
 export function settingsSection({ command, settings = {}, choice, online, seed, max_nodes, timing }) {
   const { grammar, prior, likelihood, ...options } = settings;
-  const all = { command, grammar, prior, likelihood, choice, online, max_nodes, seed, ...options };
+  // Of the several grammars of a comparison, the settings describe only the first.
+  const model = command === "compare" ? {} : { grammar, prior, likelihood };
+  const all = { command, ...model, choice, online, max_nodes, seed, ...options };
   /** @type {import("./dom.js").Fact[]} */
   const entries = Object.entries(all).map(([key, value]) => [key.replaceAll("_", " "), settingText(value)]);
   const threads = timing?.threads === 1 ? "1 thread" : `${brief(timing?.threads)} threads`;

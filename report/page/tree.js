@@ -56,5 +56,5 @@ export function treeFigure(heading, tree) {
       nodeText("below", 28, { ...faint, fontStyle: { value: "italic" } }),
     ],
   };
-  return figure(heading, spec, 240);
+  return figure(heading, spec, 340);
 }

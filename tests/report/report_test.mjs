@@ -122,7 +122,7 @@ async function inferShowsItsResult() {
 
 async function savedRunsGiveTheSamePage() {
   write("plain.json", succeed(`infer ${FIVE_FOUR} ${QUICK} --json --out saved.run --report direct.html`));
-  assert.equal(succeed("report saved.run"), "Wrote saved.html\n");
+  assert.equal(succeed("report saved.run"), "Writing saved.html\n");
   assert.ok(read("saved.html") === read("direct.html"));
   assert.equal(JSON.parse(succeed("report plain.json -o other.html --json")).file, "other.html");
   await inspect("other.html", ["Predictions"]);
@@ -190,6 +190,35 @@ async function largeResultsStaySmall() {
   assert.equal(listed, predictions.length);
 }
 
+async function studiesAreDrawn() {
+  const rough = "--threads 1 --budget 0.01";
+  const trials = succeed(`simulate ${FIVE_FOUR} --learners 4 --choice sampling --set eta=0.1 ${rough}`);
+  write("trials.csv", trials.replace(/^1,/gm, `${MARKUP},`));
+
+  const apart = await report(`fit rr_dnf trials.csv --by learner --choice sampling --permutations 9 ${rough}`, [
+    "Log likelihood against response noise", "Best-fitting eta", "Calibration", "Forms of the likeliest rules",
+  ]);
+  assert.equal(apart.chart("Log likelihood against response noise").marks, 4 + 1, "four learners, and chance");
+  assert.ok(apart.rows.some((row) => row.startsWith(MARKUP)));
+  assert.match(apart.text, /the best of 9 shuffles/);
+
+  const together = await report(
+    `fit rr_dnf trials.csv --concept learner --free weights --hold-out 0.5 --curve f1,f2 --out fit.run ${rough}`,
+    ["Model against people", "Model against people, held out", "Fitted weights of the productions",
+      "Generalisation patterns", "Learning curves of people", "Learning curves of the model"],
+  );
+  const { r2, held_out: held } = together.result.total;
+  assert.match(together.chart("Model against people").texts.join(), RegExp(`R² = ${r2.toFixed(3)}`));
+  assert.match(together.chart("Model against people, held out").texts.join(), RegExp(`R² = ${held.r2.toFixed(3)}`));
+  write("new.csv", trials.replace(/,[^,\n]*$/gm, ""));
+  await report("predict fit.run new.csv", ["Distribution of the predictions"]);
+
+  const compared = await report(`compare rr_dnf rr_rulex trials.csv --by learner --folds 2 ${rough}`, [
+    "Evidence", "Held-out fit, against the best model", "Held-out R²", "Groups that each model fits best",
+  ]);
+  assert.ok(["rr_rulex", "exemplar"].every((name) => compared.chart("Held-out R²").texts.includes(name)));
+}
+
 const ANIMALS = "examples/many_classes/animals.csv";
 const KINDS = [
   ["infer number_game examples/number_game/one_example.csv", ["Predictions", "Tree of rule 1"]],
@@ -206,6 +235,7 @@ test("reports", async (t) => {
     await t.test("bad input is refused, and the old page kept", badInputIsRefused);
     await t.test("users' text stays text", usersTextStaysText);
     await t.test("large results stay small", largeResultsStaySmall);
+    await t.test("fits and comparisons are drawn", studiesAreDrawn);
     for (const [line, titles] of KINDS) await t.test(line, () => report(line, titles));
   } finally {
     await browser.close();
