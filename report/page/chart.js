@@ -2,11 +2,14 @@
 //
 // Categories and series reach Vega as numbers, and their names only as the values of a scale. So
 // two may share a name, and no name is ever parsed as a field or an expression.
+import { axisOf, extentOf, namesScale, scaleOf } from "./axes.js";
 import { FAINT_INK, INK, figure } from "./figure.js";
-import { brief, shorten } from "./format.js";
+import { brief } from "./format.js";
 import { known } from "./lists.js";
 
 /**
+ * @typedef {import("./axes.js").Axis} Axis
+ *
  * @typedef {object} Point
  * @property {number} x A position, or the index of a category.
  * @property {Maybe} y A point with none is left out.
@@ -19,13 +22,6 @@ import { known } from "./lists.js";
  *     `trace` a line that others show through.
  * @property {Point[]} points
  * @property {number} [style] Which colour and shape; by default, its place among the series.
- *
- * @typedef {object} Axis
- * @property {string} title
- * @property {string[]} [categories]
- * @property {[number, number]} [domain]
- * @property {boolean} [log]
- * @property {boolean} [whole] Ticks at whole numbers only.
  *
  * @typedef {object} Chart
  * @property {string} title
@@ -42,18 +38,46 @@ import { known } from "./lists.js";
  */
 
 // Okabe and Ito's colours, which differ under colour blindness. Shapes and dashes differ in print.
-const COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#8f979f"];
-const SHAPES = ["circle", "triangle-up", "square", "diamond", "triangle-down", "cross", "triangle-right"];
-const DASHES = [[1, 0], [6, 3], [2, 2], [8, 3, 2, 3], [4, 4]];
+const COLOURS = [
+  "#0072b2",
+  "#d55e00",
+  "#009e73",
+  "#cc79a7",
+  "#e69f00",
+  "#56b4e9",
+  "#000000",
+  "#8f979f",
+];
+const SHAPES = [
+  "circle",
+  "triangle-up",
+  "square",
+  "diamond",
+  "triangle-down",
+  "cross",
+  "triangle-right",
+];
+const DASHES = [
+  [1, 0],
+  [6, 3],
+  [2, 2],
+  [8, 3, 2, 3],
+  [4, 4],
+];
 export const GREY = 7;
-export const WIDE = 900;
+const WIDE = 900;
 
 /** @param {Series} series @param {number} place */
 function lookOf({ mark, style }, place) {
   const index = style ?? place;
   return {
     colour: COLOURS[index % COLOURS.length],
-    shape: mark === "bars" ? "square" : /line|trace/.test(mark) ? "M-1.8,0H1.8" : SHAPES[index % SHAPES.length],
+    shape:
+      mark === "bars"
+        ? "square"
+        : /line|trace/.test(mark)
+          ? "M-1.8,0H1.8"
+          : SHAPES[index % SHAPES.length],
     dash: mark === "line" ? DASHES[index % DASHES.length] : DASHES[0],
   };
 }
@@ -63,9 +87,10 @@ function lookOf({ mark, style }, place) {
  * @param {Chart} plot @param {Series} series
  */
 function placePoints(plot, series) {
-  const side = plot.overlaid || !/bars|dots/.test(series.mark)
-    ? [series]
-    : plot.series.filter(({ mark }) => mark === series.mark);
+  const side =
+    plot.overlaid || !/bars|dots/.test(series.mark)
+      ? [series]
+      : plot.series.filter(({ mark }) => mark === series.mark);
   const step = plot.step ?? (plot.x.categories ? 1 : 0);
   const room = (step * (series.mark === "bars" ? 0.8 : 0.5)) / side.length;
   const shift = (side.indexOf(series) - (side.length - 1) / 2) * room;
@@ -75,72 +100,21 @@ function placePoints(plot, series) {
     if (typeof y !== "number" || typeof x !== "number" || (plot.y.log && y <= 0)) return [];
     const where = plot.x.categories?.[x] ?? brief(x);
     const value = `${where}: ${brief(y)}${error ? ` ± ${brief(error)}` : ""}`;
-    return [{
-      x: x + shift, from: x + shift - room / 2, to: x + shift + room / 2, y,
-      low: Math.max(least, y - (error ?? 0)), high: Math.min(most, y + (error ?? 0)),
-      tip: [label, series.name, value].filter(Boolean).join("\n"),
-    }];
+    return [
+      {
+        x: x + shift,
+        from: x + shift - room / 2,
+        to: x + shift + room / 2,
+        y,
+        low: Math.max(least, y - (error ?? 0)),
+        high: Math.min(most, y + (error ?? 0)),
+        tip: [label, series.name, value].filter(Boolean).join("\n"),
+      },
+    ];
   });
 }
 
 /** @typedef {ReturnType<typeof placePoints>} Placed */
-
-/** @param {Maybe[]} values @returns {[number, number]} */
-export function extentOf(values) {
-  const least = known(values).reduce((a, b) => Math.min(a, b), Infinity);
-  const most = known(values).reduce((a, b) => Math.max(a, b), -Infinity);
-  if (least < most) return [least, most];
-  const margin = Math.abs(least) / 10 || 1;
-  return least === most ? [least - margin, most + margin] : [0, 1];
-}
-
-/** @param {string} name @param {Axis} axis @param {[number, number]} extent @param {number[]} range */
-function scaleOf(name, axis, extent, range) {
-  const domain = axis.categories ? [-0.6, axis.categories.length - 0.4] : axis.domain ?? extent;
-  const nice = !axis.categories && !axis.domain && !axis.log && !(axis.whole && name === "x");
-  const padding = axis.categories || axis.domain || nice ? 0 : 8;
-  return { name, type: axis.log ? "log" : "linear", domain, range, zero: false, nice, padding };
-}
-
-/** @param {string} name @param {string[]} texts @param {number} longest */
-function namesScale(name, texts, longest) {
-  const range = texts.map((text) => shorten(text, longest));
-  return { name, type: "ordinal", domain: texts.map((_, i) => i), range };
-}
-
-/** @param {number[]} domain @returns {number[]} */
-function logTicks([from, to]) {
-  const multiples = to / from > 300 ? [1] : to / from > 4 ? [1, 2, 5] : [1, 1.2, 1.5, 2, 3, 4, 6, 8, 9];
-  const first = Math.floor(Math.log10(from));
-  const powers = Array.from({ length: Math.ceil(Math.log10(to)) - first + 1 }, (_, i) => first + i);
-  return powers.flatMap((power) => multiples.map((multiple) => Number(`${multiple}e${power}`)));
-}
-
-/**
- * @param {{name: string, domain: number[], range: number[]}} scale @param {Axis} axis
- * @param {"left" | "bottom"} orient @param {boolean} grid
- */
-function axisOf({ name, domain, range }, { title, categories, whole, log }, orient, grid) {
-  const length = Math.max(...range);
-  const common = { scale: name, orient, grid, title: shorten(title, 70) || undefined };
-  if (log) {
-    const text = { signal: "format(datum.value, ',~r')" };
-    return { ...common, values: logTicks(domain), encode: { labels: { update: { text } } } };
-  }
-  if (!categories) {
-    const most = whole ? Math.max(1, Math.floor(domain[1] - domain[0])) : Infinity;
-    return { ...common, tickCount: Math.min(most, Math.round(length / 50)), labelOverlap: true };
-  }
-  const room = length / categories.length;
-  const slanted = orient === "bottom" && categories.some((text) => text.length * 7 > room);
-  const stride = Math.ceil(14 / room);
-  return {
-    ...common,
-    ...(slanted && { labelAngle: room < 24 ? -90 : -40, labelAlign: "right", labelBaseline: "middle" }),
-    values: categories.map((_, i) => i).filter((i) => i % stride === 0),
-    encode: { labels: { update: { text: { scale: "categories", field: "value" } } } },
-  };
-}
 
 /** @param {Series[]} series @param {number} width */
 function legendOf(series, width) {
@@ -150,14 +124,24 @@ function legendOf(series, width) {
   const rows = Math.ceil(series.length / Math.max(1, Math.floor(width / (longest * 6 + 30))));
   return {
     scales: [
-      namesScale("series", series.map(({ name }) => name), 48),
+      namesScale(
+        "series",
+        series.map(({ name }) => name),
+        48,
+      ),
       { name: "colour", type: "ordinal", domain, range: looks.map((look) => look.colour) },
       { name: "shape", type: "ordinal", domain, range: looks.map((look) => look.shape) },
       { name: "dash", type: "ordinal", domain, range: looks.map((look) => look.dash) },
     ],
     legend: {
-      fill: "colour", stroke: "colour", shape: "shape", strokeDash: "dash", orient: "bottom",
-      direction: "horizontal", offset: 10, symbolSize: 70,
+      fill: "colour",
+      stroke: "colour",
+      shape: "shape",
+      strokeDash: "dash",
+      orient: "bottom",
+      direction: "horizontal",
+      offset: 10,
+      symbolSize: 70,
       columns: Math.ceil(series.length / rows),
       encode: { labels: { update: { text: { scale: "series", field: "value" } } } },
     },
@@ -184,7 +168,12 @@ function markMaker({ sideways }) {
     const plain = Object.entries(values).map(([name, value]) => [name, { value }]);
     const enter = Object.fromEntries([...placed, ...plain]);
     if (!data) return { type, aria: false, encode: { enter } };
-    return { type, aria: false, from: { data }, encode: { enter: { ...enter, tooltip: { field: "tip" } } } };
+    return {
+      type,
+      aria: false,
+      from: { data },
+      encode: { enter: { ...enter, tooltip: { field: "tip" } } },
+    };
   };
 }
 
@@ -192,17 +181,30 @@ function markMaker({ sideways }) {
 function seriesMarks(plot, placed) {
   const mark = markMaker(plot);
   const crowd = placed.flat().length;
-  const dot = crowd > 600 ? { size: 12, opacity: 0.4 } : crowd > 100 ? { size: 24, opacity: 0.7 } : { size: 50, opacity: 0.9 };
+  const dot =
+    crowd > 600
+      ? { size: 12, opacity: 0.4 }
+      : crowd > 100
+        ? { size: 24, opacity: 0.7 }
+        : { size: 50, opacity: 0.9 };
   return plot.series.flatMap((series, i) => {
     const { colour, shape, dash } = lookOf(series, i);
     const bars = series.mark === "bars";
-    const weight = series.mark === "trace" ? { strokeWidth: 0.8, opacity: 0.7 } : { strokeWidth: 1.8 };
+    const weight =
+      series.mark === "trace" ? { strokeWidth: 0.8, opacity: 0.7 } : { strokeWidth: 1.8 };
     const stroke = { stroke: colour, strokeDash: dash, strokeJoin: "round", ...weight };
     return [
       bars && mark("rect", `points${i}`, { x: "from", x2: "to", y: "y", y2: 0 }, { fill: colour }),
-      /line|joined|trace/.test(series.mark) && mark("line", `points${i}`, { x: "x", y: "y" }, stroke),
-      mark("rule", `errors${i}`, { x: "x", y: "low", y2: "high" }, { stroke: bars ? INK : colour, strokeWidth: 1.3 }),
-      /dots|joined/.test(series.mark) && mark("symbol", `points${i}`, { x: "x", y: "y" }, { fill: colour, shape, ...dot }),
+      /line|joined|trace/.test(series.mark) &&
+        mark("line", `points${i}`, { x: "x", y: "y" }, stroke),
+      mark(
+        "rule",
+        `errors${i}`,
+        { x: "x", y: "low", y2: "high" },
+        { stroke: bars ? INK : colour, strokeWidth: 1.3 },
+      ),
+      /dots|joined/.test(series.mark) &&
+        mark("symbol", `points${i}`, { x: "x", y: "y" }, { fill: colour, shape, ...dot }),
     ].flatMap((made) => (made ? [made] : []));
   });
 }
@@ -221,7 +223,10 @@ function sizeOf({ x, series, sideways, overlaid, diagonal, width }) {
   const each = overlaid ? 1 : series.length;
   if (sideways) return { width: width ?? 280, height: categories * (12 + 9 * each) + 6 };
   if (diagonal) return { width: 256, height: 256 };
-  return { width: width ?? Math.min(WIDE, Math.max(400, categories * (12 + 10 * each))), height: 220 };
+  return {
+    width: width ?? Math.min(WIDE, Math.max(400, categories * (12 + 10 * each))),
+    height: 220,
+  };
 }
 
 /**
@@ -247,10 +252,14 @@ export function chart(wanted) {
   const yScale = scaleOf("y", plot.y, yExtent, sideways ? [0, width] : [height, 0]);
   const { scales, legend } = legendOf(series, width + 20);
   const spec = {
-    width, height,
+    width,
+    height,
     data: placed.flatMap((values, i) => [
       { name: `points${i}`, values },
-      { name: `errors${i}`, values: values.filter(({ low, high }) => low < high).map((point) => ({ ...point })) },
+      {
+        name: `errors${i}`,
+        values: values.filter(({ low, high }) => low < high).map((point) => ({ ...point })),
+      },
     ]),
     scales: [
       xScale,
@@ -259,11 +268,19 @@ export function chart(wanted) {
       ...scales,
     ],
     axes: [
-      axisOf(xScale, plot.x, sideways ? "left" : "bottom", Boolean(sideways) && series[0].mark === "dots"),
+      axisOf(
+        xScale,
+        plot.x,
+        sideways ? "left" : "bottom",
+        Boolean(sideways) && series[0].mark === "dots",
+      ),
       axisOf(yScale, plot.y, sideways ? "bottom" : "left", true),
     ],
     legends: series.length > 1 ? [legend] : [],
-    marks: [...guideMarks(plot, [xScale.domain[0], xScale.domain[1]]), ...seriesMarks(plot, placed)],
+    marks: [
+      ...guideMarks(plot, [xScale.domain[0], xScale.domain[1]]),
+      ...seriesMarks(plot, placed),
+    ],
   };
   return figure(plot, spec, sideways ? 420 : width + 50);
 }
@@ -275,10 +292,9 @@ export function chart(wanted) {
  * @param {(item: Item) => Maybe} value @param {(item: Item) => Maybe} [error] @returns {Series}
  */
 export function seriesOf(name, mark, items, value, error) {
-  return { name, mark, points: items.map((item, x) => ({ x, y: value(item), error: error?.(item) })) };
-}
-
-/** @param {string} title @returns {Axis} */
-export function unitAxis(title) {
-  return { title, domain: [0, 1] };
+  return {
+    name,
+    mark,
+    points: items.map((item, x) => ({ x, y: value(item), error: error?.(item) })),
+  };
 }

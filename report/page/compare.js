@@ -14,11 +14,14 @@ import { ERROR_BARS, twoErrors } from "./predictions.js";
  * @param {Model[]} models @param {(model: Model) => Maybe} score @returns {Model[]}
  */
 function rankModels(models, score) {
-  return highest(models.filter((model) => score(model) != null), (model) => score(model) ?? 0);
+  return highest(
+    models.filter((model) => score(model) != null),
+    (model) => score(model) ?? 0,
+  );
 }
 
 /**
- * @param {Model[]} models @param {{title: string, subtitle?: string, y: import("./chart.js").Axis, level?: number}} text
+ * @param {Model[]} models @param {{title: string, subtitle?: string, y: import("./axes.js").Axis, level?: number}} text
  * @param {"bars" | "dots"} mark @param {(model: Model) => Maybe} score @param {(model: Model) => Maybe} [error]
  */
 function modelChart(models, text, mark, score, error) {
@@ -34,12 +37,24 @@ function modelChart(models, text, mark, score, error) {
 function evidenceSection(models) {
   const ranked = rankModels(models, (model) => model.log_evidence?.value);
   if (ranked.length === 0) return null;
-  const text = { title: "Evidence", subtitle: ERROR_BARS, y: { title: "Log evidence (higher is better)" } };
+  const text = {
+    title: "Evidence",
+    subtitle: ERROR_BARS,
+    y: { title: "Log evidence (higher is better)" },
+  };
   return section(
     "Evidence",
-    note("How well each grammar predicts the training labels. People's responses play no part in it."),
+    note(
+      "How well each grammar predicts the training labels. People's responses play no part in it.",
+    ),
     figures(
-      modelChart(ranked, text, "dots", (model) => model.log_evidence?.value, (model) => twoErrors(model.log_evidence ?? {})),
+      modelChart(
+        ranked,
+        text,
+        "dots",
+        (model) => model.log_evidence?.value,
+        (model) => twoErrors(model.log_evidence ?? {}),
+      ),
     ),
     table(ranked, [
       { title: "Grammar", cell: (model) => model.name },
@@ -63,10 +78,18 @@ function fitCharts(models) {
   const byR2 = { title: held ? "Held-out R²" : "R²", y: { title: "R² against people" } };
   const byWins = { title: "Groups that each model fits best", y: { title: "Groups", whole: true } };
   return [
-    modelChart(models, byHeldOut, "dots", (model) => model.held_out?.difference, (model) => model.held_out?.difference_se),
+    modelChart(
+      models,
+      byHeldOut,
+      "dots",
+      (model) => model.held_out?.difference,
+      (model) => model.held_out?.difference_se,
+    ),
     modelChart(models, byR2, "bars", (model) => (held ? model.held_out?.r2 : model.r2)),
     modelChart(models, byBic, "dots", (model) => model.bic && leastBic - model.bic),
-    total(known(models.map((model) => model.wins))) > 1 ? modelChart(models, byWins, "bars", (model) => model.wins) : null,
+    total(known(models.map((model) => model.wins))) > 1
+      ? modelChart(models, byWins, "bars", (model) => model.wins)
+      : null,
   ];
 }
 
@@ -77,31 +100,39 @@ function fitScore(model) {
 
 /** @param {Model} model @returns {string} */
 function freeParameters({ parameters = [] }) {
-  return parameters.flatMap(({ name, value, free }) => (free ? [`${name} = ${fixed(value)}`] : [])).join(", ");
+  return parameters
+    .flatMap(({ name, value, free }) => (free ? [`${name} = ${fixed(value)}`] : []))
+    .join(", ");
 }
 
 /** @param {Model[]} models @returns {HTMLElement | null} */
 function fitSection(models) {
   const ranked = rankModels(models, fitScore);
   if (ranked.length === 0) return null;
-  return section("Fit to people", figures(...fitCharts(ranked)), table(ranked, [
-    { title: "Model", cell: (model) => model.name },
-    ...goodnessColumns(),
-  ]), facts(ranked.map((model) => [model.name, freeParameters(model)])));
+  return section(
+    "Fit to people",
+    figures(...fitCharts(ranked)),
+    table(ranked, [{ title: "Model", cell: (model) => model.name }, ...goodnessColumns()]),
+    facts(ranked.map((model) => [model.name, freeParameters(model)])),
+  );
 }
 
 /** @param {CompareResult} result @returns {HTMLElement | null} */
 function groupSection({ models, groups }) {
   if (!groups?.length) return null;
-  return section("Each group", note("The log likelihood of each group's responses under each model."), table(groups, [
-    { title: "Group", cell: (group) => group.group },
-    { title: "Best model", cell: (group) => grammarName(group.best) },
-    ...models.map((model, i) => ({
-      title: model.name,
-      number: true,
-      cell: (/** @type {ComparedGroup} */ group) => fixed(group.log_likelihoods[i], 1),
-    })),
-  ]));
+  return section(
+    "Each group",
+    note("The log likelihood of each group's responses under each model."),
+    table(groups, [
+      { title: "Group", cell: (group) => group.group },
+      { title: "Best model", cell: (group) => grammarName(group.best) },
+      ...models.map((model, i) => ({
+        title: model.name,
+        number: true,
+        cell: (/** @type {ComparedGroup} */ group) => fixed(group.log_likelihoods[i], 1),
+      })),
+    ]),
+  );
 }
 
 /** @param {CompareResult} result @returns {Layout} */

@@ -32,46 +32,84 @@ export function evidenceText({ log_evidence: evidence }) {
 }
 
 /** @param {Outcome & Common} result @returns {string[][]} */
-function diagnosticRows({ diagnostics: found = {}, largest_mcse, ess, trees, steps, chains, settings }) {
+function diagnosticRows({
+  diagnostics: found = {},
+  largest_mcse,
+  ess,
+  trees,
+  steps,
+  chains,
+  settings,
+}) {
   const rhat = typeof found.rhat === "string" ? "infinite" : fixed(found.rhat);
   const agreement = found.chains_agree ? "The chains agree" : "The chains DISAGREE";
   return [
-    ["Steps", count(steps), chains ? `Proposals made, over ${count(chains)} chains.` : "Proposals made."],
-    ["Largest standard error", fixed(found.largest_mcse ?? largest_mcse, 4),
-      `Of any prediction. The tolerance is ${brief(settings?.tolerance)}.`],
+    [
+      "Steps",
+      count(steps),
+      chains ? `Proposals made, over ${count(chains)} chains.` : "Proposals made.",
+    ],
+    [
+      "Largest standard error",
+      fixed(found.largest_mcse ?? largest_mcse, 4),
+      `Of any prediction. The tolerance is ${brief(settings?.tolerance)}.`,
+    ],
     ["R-hat", rhat, `${agreement}. A value above 1.01 means that they explored different rules.`],
-    ["Effective sample size", count(found.ess ?? ess), "How many independent draws the sample is worth, at worst."],
+    [
+      "Effective sample size",
+      count(found.ess ?? ess),
+      "How many independent draws the sample is worth, at worst.",
+    ],
     ["Saved trees", count(trees), "The weighted sample that the predictions come from."],
-    ["Acceptance rate", percent(found.acceptance_rate), "The share of proposals that were accepted."],
+    [
+      "Acceptance rate",
+      percent(found.acceptance_rate),
+      "The share of proposals that were accepted.",
+    ],
     ["Temperatures", count(found.temperatures), "Stages between the prior and the posterior."],
-    ["Round trips", count(found.round_trips),
-      "From the prior to the posterior and back. With few, rules may have been missed."],
-    ["Evidence", found.evidence_reliable === false ? "unreliable" : "",
-      "It may be further off than its standard error says."],
-    ["Mass near the size limit", percent(found.mass_near_limit),
-      "In trees over half the limit. Unless it is small, --max-nodes shapes the answer."],
-    ["Mass covered", percent(found.distinct_coverage?.value),
-      "The share of the posterior in the formulas that the distinct estimator weighted."],
+    [
+      "Round trips",
+      count(found.round_trips),
+      "From the prior to the posterior and back. With few, rules may have been missed.",
+    ],
+    [
+      "Evidence",
+      found.evidence_reliable === false ? "unreliable" : "",
+      "It may be further off than its standard error says.",
+    ],
+    [
+      "Mass near the size limit",
+      percent(found.mass_near_limit),
+      "In trees over half the limit. Unless it is small, --max-nodes shapes the answer.",
+    ],
+    [
+      "Mass covered",
+      percent(found.distinct_coverage?.value),
+      "The share of the posterior in the formulas that the distinct estimator weighted.",
+    ],
   ].filter(([, value]) => value);
 }
 
 /** @param {Trace[]} traces @returns {(HTMLElement | null)[]} */
 function traceCharts(traces) {
-  return groupBy(traces, (trace) => trace.category).slice(0, 4).flatMap(([category, own]) => {
-    /** @param {"log_likelihood" | "nodes"} key @param {string} title */
-    const draw = (key, title) => chart({
-      title: `${title} along each chain${category == null ? "" : `, for ${category}`}`,
-      subtitle: own.length > 8 ? `The first 8 of ${own.length} chains` : "",
-      x: { title: "Draw (thinned)", whole: true },
-      y: { title, log: key === "nodes" },
-      series: own.slice(0, 8).map((trace) => ({
-        name: `chain ${trace.chain}`,
-        mark: "trace",
-        points: trace[key].map((y, i) => ({ x: i + 1, y })),
-      })),
+  return groupBy(traces, (trace) => trace.category)
+    .slice(0, 4)
+    .flatMap(([category, own]) => {
+      /** @param {"log_likelihood" | "nodes"} key @param {string} title */
+      const draw = (key, title) =>
+        chart({
+          title: `${title} along each chain${category == null ? "" : `, for ${category}`}`,
+          subtitle: own.length > 8 ? `The first 8 of ${own.length} chains` : "",
+          x: { title: "Draw (thinned)", whole: true },
+          y: { title, log: key === "nodes" },
+          series: own.slice(0, 8).map((trace) => ({
+            name: `chain ${trace.chain}`,
+            mark: "trace",
+            points: trace[key].map((y, i) => ({ x: i + 1, y })),
+          })),
+        });
+      return [draw("log_likelihood", "Log likelihood"), draw("nodes", "Tree size")];
     });
-    return [draw("log_likelihood", "Log likelihood"), draw("nodes", "Tree size")];
-  });
 }
 
 /** @param {Outcome[]} runs @returns {HTMLElement} */
@@ -81,16 +119,25 @@ function runTable(runs) {
     { title: "Engine", cell: (run) => run.engine },
     { title: "Steps", number: true, cell: (run) => count(run.steps) },
     { title: "Log evidence", number: true, cell: (each) => evidenceText(each) },
-    { title: "Largest standard error", number: true, cell: (run) => fixed(run.diagnostics?.largest_mcse, 4) },
+    {
+      title: "Largest standard error",
+      number: true,
+      cell: (run) => fixed(run.diagnostics?.largest_mcse, 4),
+    },
     { title: "Verdict", cell: verdict },
   ]);
 }
 
-/** @param {Outcome & Common & {runs?: Outcome[], traces?: Trace[]}} result @returns {HTMLElement | null} */
+/**
+ * @param {Outcome & Common & {runs?: Outcome[], traces?: Trace[]}} result
+ * @returns {HTMLElement | null}
+ */
 export function convergence(result) {
   const { converged, stop, runs, traces = [] } = result;
   if (converged == null) return null;
-  const opening = converged ? "The run converged." : "The run did not converge, so its results are rough.";
+  const opening = converged
+    ? "The run converged."
+    : "The run did not converge, so its results are rough.";
   const reason = STOPS.get(stop ?? "");
   if (stop === "exact") return section("Convergence", element("p", "", reason));
   return section(
@@ -102,7 +149,10 @@ export function convergence(result) {
       { title: "Meaning", cell: (row) => row[2] },
     ]),
     runs && runTable(runs),
-    traces.length > 0 && note("Chains that mix well overlap, and show no trend and no long flat stretch apart from the others."),
+    traces.length > 0 &&
+      note(
+        "Chains that mix well overlap, and show no trend and no long flat stretch apart from the others.",
+      ),
     figures(...traceCharts(traces)),
   );
 }

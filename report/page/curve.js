@@ -1,5 +1,6 @@
 // The report of `curve`: learning block by block, and trial by trial.
-import { GREY, chart, extentOf, seriesOf, unitAxis } from "./chart.js";
+import { shareAxis, unitAxis } from "./axes.js";
+import { GREY, chart, seriesOf } from "./chart.js";
 import { convergence, evidenceText, verdictFact } from "./convergence.js";
 import { note, section, table } from "./dom.js";
 import { figures } from "./figure.js";
@@ -11,15 +12,9 @@ export const MOST_CURVES = 12;
 
 /** @param {Record<string, number>} parameters @returns {string} */
 function parametersText(parameters) {
-  return Object.entries(parameters).map(([name, value]) => `${name} = ${brief(value)}`).join(", ");
-}
-
-/**
- * Error rates from zero to the next tenth above the highest.
- * @param {Maybe[]} rates @returns {import("./chart.js").Axis}
- */
-export function errorAxis(rates) {
-  return { title: "Error rate", domain: [0, Math.ceil(10 * extentOf([0, ...rates])[1]) / 10] };
+  return Object.entries(parameters)
+    .map(([name, value]) => `${name} = ${brief(value)}`)
+    .join(", ");
 }
 
 /**
@@ -30,7 +25,12 @@ function curvePoints({ curves = [], unit }) {
   const along = unit === "whole" ? Object.keys(curves[0].parameters)[0] : undefined;
   const points = curves.flatMap(({ concept, parameters, points: own }) => {
     const { [along ?? ""]: swept, ...others } = parameters;
-    return own.map((point) => ({ ...point, concept, x: point.block ?? swept, setting: parametersText(others) }));
+    return own.map((point) => ({
+      ...point,
+      concept,
+      x: point.block ?? swept,
+      setting: parametersText(others),
+    }));
   });
   return { points, title: along ?? (unit === "trial" ? "Trial" : "Block") };
 }
@@ -40,23 +40,31 @@ function curvePoints({ curves = [], unit }) {
  * @param {ReturnType<typeof curvePoints>} curves
  */
 function curveCharts({ points, title }) {
-  const y = errorAxis(points.map((point) => point.error));
+  const y = shareAxis(
+    "Error rate",
+    points.map((point) => point.error),
+  );
   if (points[0].x === undefined) {
-    return [chart({
-      title: "Error after one showing",
-      subtitle: ERROR_BARS,
-      x: { title: "", categories: points.map((point) => point.concept ?? "all rows") },
-      y,
-      series: [seriesOf("", "bars", points, (point) => point.error, twoErrors)],
-    })];
+    return [
+      chart({
+        title: "Error after one showing",
+        subtitle: ERROR_BARS,
+        x: { title: "", categories: points.map((point) => point.concept ?? "all rows") },
+        y,
+        series: [seriesOf("", "bars", points, (point) => point.error, twoErrors)],
+      }),
+    ];
   }
   const concepts = new Set(points.map((point) => point.concept)).size > 1;
   const panels = groupBy(points, (point) => (concepts ? point.setting : point.concept));
   return panels.slice(0, MOST_CURVES).map(([panel, own]) => {
     const lines = groupBy(own, (point) => (concepts ? point.concept : point.setting));
-    const cut = lines.length > MOST_CURVES ? `The first ${MOST_CURVES} of ${count(lines.length)}. ` : "";
+    const cut =
+      lines.length > MOST_CURVES ? `The first ${MOST_CURVES} of ${count(lines.length)}. ` : "";
     return chart({
-      title: (own[0].block == null ? `Error against ${title}` : "Learning curves") + (panel ? `, ${panel}` : ""),
+      title:
+        (own[0].block == null ? `Error against ${title}` : "Learning curves") +
+        (panel ? `, ${panel}` : ""),
       subtitle: cut + ERROR_BARS,
       x: { title, whole: own.every(({ x }) => Number.isInteger(x)) },
       y,
@@ -73,12 +81,18 @@ function curveCharts({ points, title }) {
 function curveSection(result) {
   if (!result.curves?.length) return null;
   const curves = curvePoints(result);
-  return section("Learning curves", figures(...curveCharts(curves), table(curves.points, [
-    { title: "Concept", cell: (point) => point.concept },
-    { title: "Parameters", cell: (point) => point.setting },
-    { title: curves.title, number: true, cell: (point) => brief(point.x) },
-    { title: "Error rate", number: true, cell: (point) => withError(point.error, point.mcse) },
-  ])));
+  return section(
+    "Learning curves",
+    figures(
+      ...curveCharts(curves),
+      table(curves.points, [
+        { title: "Concept", cell: (point) => point.concept },
+        { title: "Parameters", cell: (point) => point.setting },
+        { title: curves.title, number: true, cell: (point) => brief(point.x) },
+        { title: "Error rate", number: true, cell: (point) => withError(point.error, point.mcse) },
+      ]),
+    ),
+  );
 }
 
 /** @param {import("./chart.js").Point[]} points @param {number} reach */
@@ -91,28 +105,43 @@ function movingMean(points, reach) {
 
 /** @param {(Prediction & {trial: number})[]} rows @returns {HTMLElement | null} */
 function correctChart(rows) {
-  const points = rows.map((row) => ({ x: row.trial, y: row.probability_correct, error: twoErrors(row), label: row.id }));
+  const points = rows.map((row) => ({
+    x: row.trial,
+    y: row.probability_correct,
+    error: twoErrors(row),
+    label: row.id,
+  }));
   const reach = Math.max(2, Math.round(rows.length / 20));
   return chart({
     title: "Each trial, predicted from the earlier ones",
     subtitle: ERROR_BARS,
     x: { title: "Trial", whole: true },
     y: unitAxis("Probability of the right label"),
-    series: rows.length < 20 ? [{ name: "", mark: "joined", points }] : [
-      { name: "each row", mark: "dots", points, style: GREY },
-      { name: `mean of ${2 * reach + 1} neighbours`, mark: "line", points: movingMean(points, reach), style: 0 },
-    ],
+    series:
+      rows.length < 20
+        ? [{ name: "", mark: "joined", points }]
+        : [
+            { name: "each row", mark: "dots", points, style: GREY },
+            {
+              name: `mean of ${2 * reach + 1} neighbours`,
+              mark: "line",
+              points: movingMean(points, reach),
+              style: 0,
+            },
+          ],
   });
 }
 
 /** @param {Trial[]} trials @returns {HTMLElement | null} */
 function evidenceChart(trials) {
-  const points = trials.map(({ trial, log_evidence: evidence }) => (
-    { x: trial, y: evidence?.value, error: twoErrors(evidence ?? {}) }
-  ));
+  const points = trials.map(({ trial, log_evidence: evidence }) => ({
+    x: trial,
+    y: evidence?.value,
+    error: twoErrors(evidence ?? {}),
+  }));
   return chart({
     title: "Evidence of the trials so far",
-    subtitle: "It falls most where a label surprises the model",
+    subtitle: ERROR_BARS,
     x: { title: "Trial", whole: true },
     y: { title: "Log evidence" },
     series: [{ name: "", mark: trials.length > 60 ? "line" : "joined", points }],
@@ -123,11 +152,16 @@ function evidenceChart(trials) {
 function trialSection(result) {
   const { trials } = result;
   if (!trials?.length) return null;
-  const rows = trials.flatMap(({ trial, predictions }) => predictions.map((row) => ({ trial, ...row })));
+  const rows = trials.flatMap(({ trial, predictions }) =>
+    predictions.map((row) => ({ trial, ...row })),
+  );
   return section(
     "Trial by trial",
     note("Each prediction is made before the trial's label is seen."),
-    figures(...(result.task === "real" ? chartsOfRealRows(result, rows) : [correctChart(rows)]), evidenceChart(trials)),
+    figures(
+      ...(result.task === "real" ? chartsOfRealRows(result, rows) : [correctChart(rows)]),
+      evidenceChart(trials),
+    ),
     table(rows, [
       { title: "Trial", number: true, cell: (row) => count(row.trial) },
       ...predictionColumns(result),

@@ -2,7 +2,9 @@
 // what keeps a user's column names harmless.
 import { count, shorten } from "./format.js";
 
-/** @typedef {Node | string | null | undefined | false} Part Anything but a node or text is skipped. */
+/**
+ * @typedef {Node | string | null | undefined | false} Part Anything but a node or text is skipped.
+ */
 
 /** @param {Part[]} parts @returns {(Node | string)[]} */
 export function present(parts) {
@@ -29,7 +31,12 @@ export function note(text) {
 export function code(text) {
   const whole = element("code", "", text);
   if (text.length <= 240) return whole;
-  return element("details", "", element("summary", "", element("code", "", shorten(text, 80))), whole);
+  return element(
+    "details",
+    "",
+    element("summary", "", element("code", "", shorten(text, 80))),
+    whole,
+  );
 }
 
 /** @param {string} label @param {() => void} action @returns {HTMLElement} */
@@ -49,7 +56,9 @@ export function folded(title, ...parts) {
   return element("details", "", element("summary", "", title), ...parts);
 }
 
-/** @typedef {[string, string | null | undefined | false]} Fact A name, and its value if it has one. */
+/**
+ * @typedef {[string, string | null | undefined | false]} Fact A name, and its value if it has one.
+ */
 
 /** @param {Fact[]} entries @returns {HTMLElement} */
 export function facts(entries) {
@@ -85,12 +94,20 @@ export function table(rows, columns) {
   const used = columns.filter((column) => rows.some((row) => column.cell(row)));
   /** @param {string} tag @param {(column: TableColumn<Row>) => Part} content */
   const line = (tag, content) =>
-    element("tr", "", ...used.map((each) => element(tag, each.number ? "number" : "", content(each))));
+    element(
+      "tr",
+      "",
+      ...used.map((each) => element(tag, each.number ? "number" : "", content(each))),
+    );
   /** @param {Row[]} some */
   const lines = (some) => some.map((row) => line("td", (column) => column.cell(row)));
 
   const first = rows.length > 24 ? 12 : rows.length;
-  const head = element("thead", "", line("th", (column) => column.title));
+  const head = element(
+    "thead",
+    "",
+    line("th", (column) => column.title),
+  );
   const body = element("tbody", "", ...lines(rows.slice(0, first)));
   const more = button(`Show all ${count(rows.length)} rows`, () => {
     body.append(...lines(rows.slice(first)));

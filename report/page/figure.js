@@ -13,13 +13,31 @@ const LOOK = {
   padding: 6,
   text: { font: FONT, fontSize: 12, fill: INK },
   title: {
-    anchor: "start", frame: "bounds", offset: 10, font: FONT, fontSize: 14, color: INK,
-    subtitleFont: FONT, subtitleFontSize: 12, subtitleColor: FAINT_INK, subtitlePadding: 4,
+    anchor: "start",
+    frame: "bounds",
+    offset: 10,
+    font: FONT,
+    fontSize: 14,
+    color: INK,
+    subtitleFont: FONT,
+    subtitleFontSize: 12,
+    subtitleColor: FAINT_INK,
+    subtitlePadding: 4,
   },
   axis: {
-    labelFont: FONT, labelFontSize: 12, labelColor: INK, labelPadding: 4, labelLimit: 0,
-    titleFont: FONT, titleFontSize: 13, titleFontWeight: "normal", titleColor: INK, titlePadding: 8,
-    domainColor: FAINT_INK, tickColor: FAINT_INK, gridColor: "#e8ebee",
+    labelFont: FONT,
+    labelFontSize: 12,
+    labelColor: INK,
+    labelPadding: 4,
+    labelLimit: 0,
+    titleFont: FONT,
+    titleFontSize: 13,
+    titleFontWeight: "normal",
+    titleColor: INK,
+    titlePadding: 8,
+    domainColor: FAINT_INK,
+    tickColor: FAINT_INK,
+    gridColor: "#e8ebee",
   },
   legend: { labelFont: FONT, labelFontSize: 12, labelColor: INK, labelLimit: 0, columnPadding: 14 },
 };
@@ -63,7 +81,9 @@ export function figure({ title, subtitle = "" }, spec, width) {
   const holder = element("div", "");
   const heading = {
     text: headingLines(title, Math.round(width / 7.2)),
-    subtitle: subtitle ? subtitle.split("\n").flatMap((line) => headingLines(line, Math.round(width / 5.6))) : undefined,
+    subtitle: subtitle
+      ? subtitle.split("\n").flatMap((line) => headingLines(line, Math.round(width / 5.6)))
+      : undefined,
   };
   const runtime = vega.parse({ ...spec, config: LOOK, title: heading, description: title });
   const view = new vega.View(runtime, { renderer: "svg", container: holder, hover: false });

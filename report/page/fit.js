@@ -1,5 +1,6 @@
 // The report of `fit`: parameters, for everyone or for each group, and the rules that people used.
-import { chart, extentOf, seriesOf, unitAxis } from "./chart.js";
+import { extentOf, unitAxis } from "./axes.js";
+import { chart, seriesOf } from "./chart.js";
 import { code, facts, folded, note, section, table } from "./dom.js";
 import { figures } from "./figure.js";
 import { agreementText, brief, count, fixed, percent, withArrow } from "./format.js";
@@ -27,7 +28,11 @@ export function goodnessColumns() {
     { title: "BIC", number: true, cell: (fit) => fixed(fit.bic, 1) },
     { title: "R²", number: true, cell: (fit) => fixed(fit.r2) },
     { title: "RMSD", number: true, cell: (fit) => fixed(fit.rmsd) },
-    { title: "Held-out log likelihood", number: true, cell: (fit) => fixed(fit.held_out?.log_likelihood, 1) },
+    {
+      title: "Held-out log likelihood",
+      number: true,
+      cell: (fit) => fixed(fit.held_out?.log_likelihood, 1),
+    },
     { title: "Held-out R²", number: true, cell: (fit) => fixed(fit.held_out?.r2) },
   ];
 }
@@ -39,7 +44,10 @@ function sharedParameters(fit) {
     table(fit.parameters, [
       { title: "Parameter", cell: (parameter) => parameter.name },
       { title: "Value", number: true, cell: (parameter) => fixed(parameter.value) },
-      { title: "95% interval", cell: (parameter) => (parameter.free ? intervalText(parameter) : "held fixed") },
+      {
+        title: "95% interval",
+        cell: (parameter) => (parameter.free ? intervalText(parameter) : "held fixed"),
+      },
     ]),
     table([fit], goodnessColumns()),
   );
@@ -63,9 +71,13 @@ function parameterHistogram(fits, name) {
 function noiseChart(fits) {
   // Totals are comparable only over equally many responses.
   const even = fits.every((fit) => fit.responses === fits[0].responses);
-  const points = fits.flatMap((fit) => known([parameterOf(fit, "eta")?.value]).map((x) => (
-    { x, y: fit.log_likelihood && fit.log_likelihood / (even ? 1 : fit.responses), label: fit.group ?? "" }
-  )));
+  const points = fits.flatMap((fit) =>
+    known([parameterOf(fit, "eta")?.value]).map((x) => ({
+      x,
+      y: fit.log_likelihood && fit.log_likelihood / (even ? 1 : fit.responses),
+      label: fit.group ?? "",
+    })),
+  );
   return chart({
     title: "Log likelihood against response noise",
     subtitle: "One point a group; the dashed line is guessing",
@@ -78,7 +90,11 @@ function noiseChart(fits) {
 
 /** @param {Fit[]} fits @returns {HTMLElement} */
 function groupParameters(fits) {
-  const free = [...new Set(fits.flatMap((fit) => fit.parameters.flatMap(({ name, free }) => (free ? [name] : []))))];
+  const free = [
+    ...new Set(
+      fits.flatMap((fit) => fit.parameters.flatMap(({ name, free }) => (free ? [name] : []))),
+    ),
+  ];
   return section(
     "Parameters of each group",
     figures(noiseChart(fits), ...free.map((name) => parameterHistogram(fits, name))),
@@ -100,30 +116,48 @@ function groupParameters(fits) {
 
 /** @param {Fit[]} fits @returns {HTMLElement | null} */
 function weightSection(fits) {
-  const rows = fits.flatMap(({ group, weights }) => (weights ?? []).map((weight) => ({ group, ...weight })));
+  const rows = fits.flatMap(({ group, weights }) =>
+    (weights ?? []).map((weight) => ({ group, ...weight })),
+  );
   if (rows.length === 0) return null;
-  const all = [...new Set(highest(rows, ({ factor }) => Math.abs(Math.log(factor))).map((row) => row.production))];
+  const all = [
+    ...new Set(
+      highest(rows, ({ factor }) => Math.abs(Math.log(factor))).map((row) => row.production),
+    ),
+  ];
   const changed = new Set(all.slice(0, 40));
-  const shown = highest(rows.filter((row) => changed.has(row.production)), (row) => row.factor);
+  const shown = highest(
+    rows.filter((row) => changed.has(row.production)),
+    (row) => row.factor,
+  );
   const names = [...new Set(shown.map((row) => row.production))];
-  const points = shown.map((row) => ({ x: names.indexOf(row.production), y: row.factor, label: row.group ?? "" }));
+  const points = shown.map((row) => ({
+    x: names.indexOf(row.production),
+    y: row.factor,
+    label: row.group ?? "",
+  }));
   return section(
     "Fitted weights",
-    figures(chart({
-      title: "Fitted weights of the productions",
-      subtitle: selection(names.length, all.length, "most changed"),
-      x: { title: "", categories: names.map(withArrow) },
-      y: { title: "Factor on the grammar's weight", log: true },
-      sideways: true,
-      level: 1,
-      width: 420,
-      series: [{ name: "", mark: "dots", points }],
-    })),
-    folded("The weights as a table", table(rows, [
-      { title: "Group", cell: (row) => row.group },
-      { title: "Production", cell: (row) => code(row.production) },
-      { title: "Factor", number: true, cell: (row) => brief(row.factor) },
-    ])),
+    figures(
+      chart({
+        title: "Fitted weights of the productions",
+        subtitle: selection(names.length, all.length, "most changed"),
+        x: { title: "", categories: names.map(withArrow) },
+        y: { title: "Factor on the grammar's weight", log: true },
+        sideways: true,
+        level: 1,
+        width: 420,
+        series: [{ name: "", mark: "dots", points }],
+      }),
+    ),
+    folded(
+      "The weights as a table",
+      table(rows, [
+        { title: "Group", cell: (row) => row.group },
+        { title: "Production", cell: (row) => code(row.production) },
+        { title: "Factor", number: true, cell: (row) => brief(row.factor) },
+      ]),
+    ),
   );
 }
 
@@ -132,21 +166,31 @@ function usedRules({ runs, forms }) {
   if (!runs?.some((run) => run.rule)) return null;
   const shown = highest(forms ?? [], (each) => each.runs, 12);
   /** @type {import("./dom.js").TableColumn<{group?: string | null, concept?: string | null}>[]} */
-  const whose = [{ title: "Group", cell: (run) => run.group }, { title: "Concept", cell: (run) => run.concept }];
+  const whose = [
+    { title: "Group", cell: (run) => run.group },
+    { title: "Concept", cell: (run) => run.concept },
+  ];
   const candidates = runs.flatMap(({ group, concept, candidates }) =>
     (candidates ?? []).map((candidate) => ({ group, concept, ...candidate })),
   );
   return section(
     "Rules that people used",
-    note("A run is one group's responses to one concept. Agreement is the share of them that the rule gives."),
-    figures(chart({
-      title: "Forms of the likeliest rules",
-      subtitle: ["f stands for any test of a feature", selection(shown.length, forms?.length ?? 0, "commonest")].join("\n"),
-      x: { title: "", categories: shown.map((each) => each.form) },
-      y: { title: "Runs", whole: true },
-      sideways: true,
-      series: [seriesOf("", "bars", shown, (each) => each.runs)],
-    })),
+    note(
+      "A run is one group's responses to one concept. Agreement is the share of them that the rule gives.",
+    ),
+    figures(
+      chart({
+        title: "Forms of the likeliest rules",
+        subtitle: [
+          "f stands for any test of a feature",
+          selection(shown.length, forms?.length ?? 0, "commonest"),
+        ].join("\n"),
+        x: { title: "", categories: shown.map((each) => each.form) },
+        y: { title: "Runs", whole: true },
+        sideways: true,
+        series: [seriesOf("", "bars", shown, (each) => each.runs)],
+      }),
+    ),
     table(runs, [
       ...whose,
       { title: "Likeliest rule", cell: (run) => run.rule && code(run.rule) },
@@ -155,26 +199,40 @@ function usedRules({ runs, forms }) {
       { title: "Responses", number: true, cell: (run) => count(run.responses) },
       { title: "Log likelihood", number: true, cell: (run) => fixed(run.log_likelihood, 1) },
     ]),
-    candidates.length > 0 && folded("Other candidates", table(candidates, [
-      ...whose,
-      { title: "Rule", cell: (row) => code(row.formula) },
-      { title: "Probability", number: true, cell: (row) => fixed(row.probability) },
-      { title: "Agreement", number: true, cell: (row) => percent(row.agreement) },
-    ])),
+    candidates.length > 0 &&
+      folded(
+        "Other candidates",
+        table(candidates, [
+          ...whose,
+          { title: "Rule", cell: (row) => code(row.formula) },
+          { title: "Probability", number: true, cell: (row) => fixed(row.probability) },
+          { title: "Agreement", number: true, cell: (row) => percent(row.agreement) },
+        ]),
+      ),
   );
 }
 
 /** @param {FitResult} result @returns {HTMLElement} */
 function fitChecks({ fits, permutation: test }) {
   const least = known(fits.map((fit) => fit.ess?.least));
-  const median = fits.length === 1 && fits[0].ess ? `; the median is ${count(fits[0].ess.median)}` : "";
-  return section("Checks", facts([
-    ["Effective sample size", least.length > 0 &&
-      `At least ${count(Math.min(...least))} after reweighting to the fitted parameters${median}.`],
-    ["Permutation test", test &&
-      `p = ${brief(test.p)}. The responses have log likelihood ${fixed(test.log_likelihood, 1)}; ` +
-      `the best of ${count(test.permutations)} shuffles of them has ${fixed(test.best_permuted, 1)}.`],
-  ]));
+  const median =
+    fits.length === 1 && fits[0].ess ? `; the median is ${count(fits[0].ess.median)}` : "";
+  return section(
+    "Checks",
+    facts([
+      [
+        "Effective sample size",
+        least.length > 0 &&
+          `At least ${count(Math.min(...least))} after reweighting to the fitted parameters${median}.`,
+      ],
+      [
+        "Permutation test",
+        test &&
+          `p = ${brief(test.p)}. The responses have log likelihood ${fixed(test.log_likelihood, 1)}; ` +
+            `the best of ${count(test.permutations)} shuffles of them has ${fixed(test.best_permuted, 1)}.`,
+      ],
+    ]),
+  );
 }
 
 /**
@@ -184,21 +242,24 @@ function fitChecks({ fits, permutation: test }) {
 function rowPredictions({ predictions: rows }) {
   if (!rows?.length) return null;
   const points = histogram(known(rows.map((row) => row.probability)), 0, 1, 10);
-  return section("Predictions", figures(
-    chart({
-      title: "Distribution of the predictions",
-      x: unitAxis("Probability of a positive response"),
-      y: { title: "Rows", whole: true },
-      step: 0.1,
-      series: [{ name: "", mark: "bars", points }],
-    }),
-    table(rows, [
-      { title: "Concept", cell: (row) => row.concept },
-      { title: "Row", cell: (row) => row.id },
-      { title: "Probability", number: true, cell: (row) => fixed(row.probability) },
-      { title: "Effective sample size", number: true, cell: (row) => count(row.ess) },
-    ]),
-  ));
+  return section(
+    "Predictions",
+    figures(
+      chart({
+        title: "Distribution of the predictions",
+        x: unitAxis("Probability of a positive response"),
+        y: { title: "Rows", whole: true },
+        step: 0.1,
+        series: [{ name: "", mark: "bars", points }],
+      }),
+      table(rows, [
+        { title: "Concept", cell: (row) => row.concept },
+        { title: "Row", cell: (row) => row.id },
+        { title: "Probability", number: true, cell: (row) => fixed(row.probability) },
+        { title: "Effective sample size", number: true, cell: (row) => count(row.ess) },
+      ]),
+    ),
+  );
 }
 
 /** @param {FitResult} result @returns {Layout} */

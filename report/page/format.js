@@ -5,7 +5,10 @@
 export function fixed(value, digits = 3) {
   if (value == null) return "";
   const options = { minimumFractionDigits: digits, maximumFractionDigits: digits };
-  return value.toLocaleString("en-US", options).replace(/^-(?=[0.]*$)/, "").replace("-", "−");
+  return value
+    .toLocaleString("en-US", options)
+    .replace(/^-(?=[0.]*$)/, "")
+    .replace("-", "−");
 }
 
 /** @param {Maybe} value @returns {string} */

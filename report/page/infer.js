@@ -8,12 +8,16 @@ import { bestRules, ruleProfile } from "./rules.js";
 /** @param {InferResult} result @returns {Layout} */
 export function inferReport(result) {
   return {
-    title: result.command === "predict" ? "Predictions from a saved run" : "The posterior over rules",
+    title:
+      result.command === "predict" ? "Predictions from a saved run" : "The posterior over rules",
     headlines: [
       ["Best rule's probability", fixed(result.merged_rules?.[0]?.probability)],
       ["Log evidence", evidenceText(result)],
       ["Test score", scoresText(result.test)],
-      [`Cross-validation, ${count(result.cross_validation?.finished)} folds`, scoresText(result.cross_validation)],
+      [
+        `Cross-validation, ${count(result.cross_validation?.finished)} folds`,
+        scoresText(result.cross_validation),
+      ],
       verdictFact(result),
     ],
     sections: [

@@ -23,5 +23,7 @@ function linkParts(parts) {
   return { parse: load("vega-parser").parse, View: load("vega-view").View };
 }
 
-const embedded = /** @type {{vega: Vega, vegaParts?: VegaParts}} */ (/** @type {unknown} */ (window));
+const embedded = /** @type {{vega: Vega, vegaParts?: VegaParts}} */ (
+  /** @type {unknown} */ (window)
+);
 export const vega = embedded.vegaParts ? linkParts(embedded.vegaParts) : embedded.vega;

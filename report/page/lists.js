@@ -42,7 +42,10 @@ export function total(values) {
  */
 export function histogram(values, from, to, bins) {
   const width = (to - from) / bins;
-  const counts = Array.from({ length: bins }, (_, bin) => ({ x: from + (bin + 0.5) * width, y: 0 }));
+  const counts = Array.from({ length: bins }, (_, bin) => ({
+    x: from + (bin + 0.5) * width,
+    y: 0,
+  }));
   for (const value of values) {
     counts[Math.max(0, Math.min(bins - 1, Math.floor((value - from) / width)))].y += 1;
   }

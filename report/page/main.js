@@ -42,23 +42,28 @@ function contents(sections) {
 /** @param {Common} result */
 function layOut(result) {
   const report = REPORTS[result.command](result);
-  const sections = [...report.sections, dataSection(result), settingsSection(result)]
-    .flatMap((each) => (each ? [each] : []));
+  const sections = [...report.sections, dataSection(result), settingsSection(result)].flatMap(
+    (each) => (each ? [each] : []),
+  );
   const sources = [
     result.run && `Saved run: ${result.run}`,
-    result.command !== "compare" && result.settings?.grammar && `Grammar: ${grammarName(result.settings.grammar)}`,
+    result.command !== "compare" &&
+      result.settings?.grammar &&
+      `Grammar: ${grammarName(result.settings.grammar)}`,
     result.data && `Data: ${result.data.name}`,
   ];
   document.title = `${report.title} · Gramarye`;
-  document.body.append(...present([
-    element("h1", "", report.title),
-    note(sources.filter(Boolean).join(" · ")),
-    warningBox(result),
-    tiles(report.headlines),
-    abridgedNote(result),
-    contents(sections),
-    ...sections,
-  ]));
+  document.body.append(
+    ...present([
+      element("h1", "", report.title),
+      note(sources.filter(Boolean).join(" · ")),
+      warningBox(result),
+      tiles(report.headlines),
+      abridgedNote(result),
+      contents(sections),
+      ...sections,
+    ]),
+  );
 }
 
 async function showReport() {

@@ -6,7 +6,10 @@ import { shorten } from "./format.js";
 import { highest } from "./lists.js";
 import { selection } from "./rules.js";
 
-/** @param {{patterns?: Pattern[] | null, pattern_ids?: string[]}} result @returns {HTMLElement | null} */
+/**
+ * @param {{patterns?: Pattern[] | null, pattern_ids?: string[]}} result
+ * @returns {HTMLElement | null}
+ */
 export function patternSection({ patterns, pattern_ids: ids }) {
   if (!patterns?.length) return null;
   /** @param {Pattern} each */
@@ -14,13 +17,19 @@ export function patternSection({ patterns, pattern_ids: ids }) {
   const shown = highest(patterns, (each) => Math.max(model(each) ?? 0, each.observed ?? 0), 24);
   return section(
     "Generalisation patterns",
-    ids && note(`A pattern gives the class of each of ${shorten(ids.join(", "), 300)}, in that order.`),
-    figures(chart({
-      title: "Generalisation patterns",
-      subtitle: selection(shown.length, patterns.length, "most frequent"),
-      x: { title: "Pattern", categories: shown.map((each) => each.pattern) },
-      y: { title: "Share of learners" },
-      series: [seriesOf("model", "bars", shown, model), seriesOf("people", "bars", shown, (each) => each.observed)],
-    })),
+    ids &&
+      note(`A pattern gives the class of each of ${shorten(ids.join(", "), 300)}, in that order.`),
+    figures(
+      chart({
+        title: "Generalisation patterns",
+        subtitle: selection(shown.length, patterns.length, "most frequent"),
+        x: { title: "Pattern", categories: shown.map((each) => each.pattern) },
+        y: { title: "Share of learners" },
+        series: [
+          seriesOf("model", "bars", shown, model),
+          seriesOf("people", "bars", shown, (each) => each.observed),
+        ],
+      }),
+    ),
   );
 }

@@ -1,17 +1,26 @@
 // A fitted model against people's responses: item by item, in bins, and over the course of learning.
-import { chart, unitAxis } from "./chart.js";
-import { MOST_CURVES, errorAxis } from "./curve.js";
+import { shareAxis, unitAxis } from "./axes.js";
+import { chart } from "./chart.js";
+import { MOST_CURVES } from "./curve.js";
 import { folded, section, table } from "./dom.js";
 import { figures } from "./figure.js";
 import { agreementText, brief, count, fixed } from "./format.js";
 import { groupBy } from "./lists.js";
 
-/** @param {Cell[]} cells @param {boolean} heldOut @param {string} subtitle @returns {HTMLElement | null} */
+/**
+ * @param {Cell[]} cells
+ * @param {boolean} heldOut
+ * @param {string} subtitle
+ * @returns {HTMLElement | null}
+ */
 function cellChart(cells, heldOut, subtitle) {
-  const points = cells.filter((cell) => Boolean(cell.held_out) === heldOut).map((cell) => ({
-    x: cell.predicted, y: cell.observed,
-    label: [cell.group, cell.concept, cell.id].filter(Boolean).join(", "),
-  }));
+  const points = cells
+    .filter((cell) => Boolean(cell.held_out) === heldOut)
+    .map((cell) => ({
+      x: cell.predicted,
+      y: cell.observed,
+      label: [cell.group, cell.concept, cell.id].filter(Boolean).join(", "),
+    }));
   return chart({
     title: `Model against people${heldOut ? ", held out" : ""}`,
     subtitle,
@@ -24,9 +33,12 @@ function cellChart(cells, heldOut, subtitle) {
 
 /** @param {FitResult} result @returns {HTMLElement | null} */
 function calibrationChart({ calibration }) {
-  const points = (calibration ?? []).map((bin) => (
-    { x: bin.predicted, y: bin.observed, error: bin.se, label: `${count(bin.responses)} responses` }
-  ));
+  const points = (calibration ?? []).map((bin) => ({
+    x: bin.predicted,
+    y: bin.observed,
+    error: bin.se,
+    label: `${count(bin.responses)} responses`,
+  }));
   return chart({
     title: "Calibration",
     subtitle: "Binned by prediction, ± 1 standard error",
@@ -48,15 +60,22 @@ export function peopleSection(result) {
     calibrationChart(result),
   ];
   if (!charts.some(Boolean)) return null;
-  return section("Model against people", figures(...charts), folded("The points as a table", table(cells, [
-    { title: "Group", cell: (cell) => cell.group },
-    { title: "Concept", cell: (cell) => cell.concept },
-    { title: "Item", cell: (cell) => cell.id },
-    { title: "Responses", number: true, cell: (cell) => brief(cell.responses) },
-    { title: "People", number: true, cell: (cell) => fixed(cell.observed) },
-    { title: "Model", number: true, cell: (cell) => fixed(cell.predicted) },
-    { title: "Held out", cell: (cell) => cell.held_out && "yes" },
-  ])));
+  return section(
+    "Model against people",
+    figures(...charts),
+    folded(
+      "The points as a table",
+      table(cells, [
+        { title: "Group", cell: (cell) => cell.group },
+        { title: "Concept", cell: (cell) => cell.concept },
+        { title: "Item", cell: (cell) => cell.id },
+        { title: "Responses", number: true, cell: (cell) => brief(cell.responses) },
+        { title: "People", number: true, cell: (cell) => fixed(cell.observed) },
+        { title: "Model", number: true, cell: (cell) => fixed(cell.predicted) },
+        { title: "Held out", cell: (cell) => cell.held_out && "yes" },
+      ]),
+    ),
+  );
 }
 
 /** @param {FitResult} result @returns {HTMLElement | null} */
@@ -65,26 +84,52 @@ export function fittedCurves({ curves }) {
   const all = groupBy(curves.points, (point) => point.series);
   const shown = all.slice(0, MOST_CURVES);
   const numeric = curves.points.every((point) => typeof point.x === "number");
-  const categories = numeric ? undefined : [...new Set(curves.points.map((point) => String(point.x)))];
-  const y = errorAxis(curves.points.flatMap((point) => [point.observed, point.predicted]));
-  const cut = all.length > shown.length ? `The first ${shown.length} of ${count(all.length)}. ` : "";
+  const categories = numeric
+    ? undefined
+    : [...new Set(curves.points.map((point) => String(point.x)))];
+  const y = shareAxis(
+    "Error rate",
+    curves.points.flatMap((point) => [point.observed, point.predicted]),
+  );
+  const cut =
+    all.length > shown.length ? `The first ${shown.length} of ${count(all.length)}. ` : "";
 
-  /** @param {"observed" | "predicted"} key @param {string} [name] @returns {import("./chart.js").Series[]} */
-  const seriesFor = (key, name) => shown.map(([series, points]) => ({
-    name: name ?? (curves.columns.length > 1 ? `${curves.columns.slice(0, -1).join(", ")} ${series}` : ""),
-    mark: "joined",
-    points: points.map((point) => ({ x: categories?.indexOf(String(point.x)) ?? Number(point.x), y: point[key] })),
-  }));
+  /**
+   * @param {"observed" | "predicted"} key
+   * @param {string} [name]
+   * @returns {import("./chart.js").Series[]}
+   */
+  const seriesFor = (key, name) =>
+    shown.map(([series, points]) => ({
+      name:
+        name ??
+        (curves.columns.length > 1 ? `${curves.columns.slice(0, -1).join(", ")} ${series}` : ""),
+      mark: "joined",
+      points: points.map((point) => ({
+        x: categories?.indexOf(String(point.x)) ?? Number(point.x),
+        y: point[key],
+      })),
+    }));
   /** @param {string} title @param {import("./chart.js").Series[]} series */
-  const draw = (title, series) => chart({
-    title,
-    subtitle: cut + agreementText(curves),
-    x: { title: curves.columns[curves.columns.length - 1], categories, whole: true },
-    y,
-    series,
-  });
-  const charts = shown.length === 1
-    ? [draw("Learning curve", [...seriesFor("predicted", "model"), ...seriesFor("observed", "people")])]
-    : [draw("Learning curves of people", seriesFor("observed")), draw("Learning curves of the model", seriesFor("predicted"))];
+  const draw = (title, series) =>
+    chart({
+      title,
+      subtitle: cut + agreementText(curves),
+      x: { title: curves.columns[curves.columns.length - 1], categories, whole: true },
+      y,
+      series,
+    });
+  const charts =
+    shown.length === 1
+      ? [
+          draw("Learning curve", [
+            ...seriesFor("predicted", "model"),
+            ...seriesFor("observed", "people"),
+          ]),
+        ]
+      : [
+          draw("Learning curves of people", seriesFor("observed")),
+          draw("Learning curves of the model", seriesFor("predicted")),
+        ];
   return section("Learning curves", figures(...charts));
 }

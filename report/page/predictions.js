@@ -1,5 +1,6 @@
 // Predictions: row by row while the rows can be told apart, and as distributions beyond that.
-import { GREY, chart, seriesOf, unitAxis } from "./chart.js";
+import { unitAxis } from "./axes.js";
+import { GREY, chart, seriesOf } from "./chart.js";
 import { note, section, table } from "./dom.js";
 import { figures } from "./figure.js";
 import { brief, fixed, withError } from "./format.js";
@@ -20,13 +21,20 @@ function probabilityTitle({ task, classes, data }) {
     : "Probability of the predicted class";
 }
 
-/** @param {Labelled} result @returns {{name: string, style: number, has: (row: Prediction) => boolean}[]} */
+/**
+ * @param {Labelled} result
+ * @returns {{name: string, style: number, has: (row: Prediction) => boolean}[]}
+ */
 function kindsOfRow({ task, classes = [] }) {
-  /** @type {(name: string, style: number, has: (row: Prediction) => boolean) => ReturnType<typeof kindsOfRow>[0]} */
+  /**
+   * @type {(name: string, style: number, has: (row: Prediction) => boolean) => ReturnType<typeof kindsOfRow>[0]}
+   */
   const kind = (name, style, has) => ({ name, style, has });
   const unlabelled = kind("unlabelled", GREY, (row) => row.observed == null);
   if (task === "binary") {
-    const labelled = [1, 0].map((i) => kind(`labelled ${classes[i]}`, 1 - i, (row) => row.observed === classes[i]));
+    const labelled = [1, 0].map((i) =>
+      kind(`labelled ${classes[i]}`, 1 - i, (row) => row.observed === classes[i]),
+    );
     return [...labelled, unlabelled];
   }
   return [
@@ -39,7 +47,9 @@ function kindsOfRow({ task, classes = [] }) {
 /** @param {Labelled} result @param {Prediction[]} rows @param {"bars" | "dots"} mark */
 function probabilitySeries(result, rows, mark) {
   return kindsOfRow(result).map(({ name, style, has }) => ({
-    name, style, mark,
+    name,
+    style,
+    mark,
     points: rows.flatMap((row, x) =>
       has(row) ? [{ x, y: row.probability, error: twoErrors(row), label: row.id }] : [],
     ),
@@ -49,16 +59,21 @@ function probabilitySeries(result, rows, mark) {
 /** @param {Labelled} result @param {Prediction[]} rows @returns {(HTMLElement | null)[]} */
 function chartsOfFewRows(result, rows) {
   const binary = result.task === "binary";
-  return [chart({
-    title: "Predictions",
-    subtitle: ERROR_BARS,
-    x: { title: "", categories: rows.map((row) => (binary ? row.id : `${row.id}: ${row.predicted ?? "none"}`)) },
-    y: unitAxis(probabilityTitle(result)),
-    overlaid: true,
-    level: binary ? 0.5 : undefined,
-    width: Math.min(900, Math.max(400, 32 * rows.length)),
-    series: probabilitySeries(result, rows, "bars"),
-  })];
+  return [
+    chart({
+      title: "Predictions",
+      subtitle: ERROR_BARS,
+      x: {
+        title: "",
+        categories: rows.map((row) => (binary ? row.id : `${row.id}: ${row.predicted ?? "none"}`)),
+      },
+      y: unitAxis(probabilityTitle(result)),
+      overlaid: true,
+      level: binary ? 0.5 : undefined,
+      width: Math.min(900, Math.max(400, 32 * rows.length)),
+      series: probabilitySeries(result, rows, "bars"),
+    }),
+  ];
 }
 
 /** @param {Labelled} result @param {Prediction[]} rows @returns {(HTMLElement | null)[]} */
@@ -74,7 +89,9 @@ function chartsOfManyRows(result, rows) {
       step: 1 / bins,
       series: kindsOfRow(result).flatMap(({ name, style, has }) => {
         const values = known(rows.filter(has).map((row) => row.probability));
-        return values.length > 0 ? [{ name, style, mark: "bars", points: histogram(values, 0, 1, bins) }] : [];
+        return values.length > 0
+          ? [{ name, style, mark: "bars", points: histogram(values, 0, 1, bins) }]
+          : [];
       }),
     }),
     chart({
@@ -92,7 +109,9 @@ export function chartsOfRealRows({ data }, rows) {
   const title = data?.label ?? "label";
   const named = rows.length <= MOST_NAMED_ROWS;
   const points = rows.flatMap((row) =>
-    typeof row.observed === "number" ? [{ x: row.observed, y: row.mean, error: twoErrors(row), label: row.id }] : [],
+    typeof row.observed === "number"
+      ? [{ x: row.observed, y: row.mean, error: twoErrors(row), label: row.id }]
+      : [],
   );
   return [
     chart({
@@ -104,7 +123,9 @@ export function chartsOfRealRows({ data }, rows) {
       width: 480,
       series: [
         seriesOf("posterior mean", "dots", rows, (row) => row.mean, twoErrors),
-        seriesOf("observed", "dots", rows, (row) => (typeof row.observed === "number" ? row.observed : null)),
+        seriesOf("observed", "dots", rows, (row) =>
+          typeof row.observed === "number" ? row.observed : null,
+        ),
       ],
     }),
     chart({
@@ -124,7 +145,11 @@ export function predictionColumns(result) {
     { title: "Row", cell: (row) => row.id },
     { title: "Label", cell: (row) => brief(row.observed) },
     { title: "Predicted", cell: (row) => row.predicted },
-    { title: probabilityTitle(result), number: true, cell: (row) => withError(row.probability, row.mcse) },
+    {
+      title: probabilityTitle(result),
+      number: true,
+      cell: (row) => withError(row.probability, row.mcse),
+    },
     { title: "Posterior mean", number: true, cell: (row) => brief(row.mean) },
     { title: "Standard error", number: true, cell: (row) => row.mean != null && brief(row.mcse) },
     ...(classes.length > 8 ? [] : classes).map((label, i) => ({
@@ -139,11 +164,17 @@ export function predictionColumns(result) {
 export function predictionSection(result) {
   const rows = result.predictions ?? [];
   if (rows.every((row) => row.probability == null && row.mean == null)) return null;
-  const draw = result.task === "real" ? chartsOfRealRows
-    : rows.length <= MOST_NAMED_ROWS ? chartsOfFewRows : chartsOfManyRows;
+  const draw =
+    result.task === "real"
+      ? chartsOfRealRows
+      : rows.length <= MOST_NAMED_ROWS
+        ? chartsOfFewRows
+        : chartsOfManyRows;
   return section(
     "Predictions",
-    note("Each is averaged over the posterior, with no response noise. Its error is the sampler's alone."),
+    note(
+      "Each is averaged over the posterior, with no response noise. Its error is the sampler's alone.",
+    ),
     figures(...draw(result, rows), table(rows, predictionColumns(result))),
   );
 }

@@ -27,13 +27,18 @@ interface Reading {
 
 interface Common {
   command: string;
-  abridged: Record<string, { kept: number; total: number } >;
+  abridged: Record<string, { kept: number; total: number }>;
   warnings?: string[];
   seed?: number | string;
   max_nodes?: number;
   data?: Reading;
   test_data?: Reading;
-  settings?: { grammar?: string; prior?: { name: string }; likelihood?: object; tolerance?: number };
+  settings?: {
+    grammar?: string;
+    prior?: { name: string };
+    likelihood?: object;
+    tolerance?: number;
+  };
   run?: string;
   choice?: string;
   online?: boolean;
@@ -137,7 +142,13 @@ interface Goodness {
   bic: Maybe;
   r2: Maybe;
   rmsd: Maybe;
-  held_out: { log_likelihood: Maybe; r2: Maybe; rmsd: Maybe; difference?: Maybe; difference_se?: Maybe } | null;
+  held_out: {
+    log_likelihood: Maybe;
+    r2: Maybe;
+    rmsd: Maybe;
+    difference?: Maybe;
+    difference_se?: Maybe;
+  } | null;
 }
 
 interface Fit extends Goodness {
@@ -178,7 +189,12 @@ interface FitResult extends Common {
   forms?: { form: string; runs: number }[];
   patterns?: Pattern[];
   calibration?: { predicted: number; observed: number; se: Maybe; responses: number }[];
-  permutation?: { permutations: number; log_likelihood: number; best_permuted: number; p: number } | null;
+  permutation?: {
+    permutations: number;
+    log_likelihood: number;
+    best_permuted: number;
+    p: number;
+  } | null;
   curves?: {
     columns: string[];
     r2: Maybe;
@@ -214,5 +230,12 @@ interface PaperFigure {
 }
 
 interface ReproduceResult extends Common {
-  results: { name: string; title: string; notes: string[]; commands: string[]; tables: PaperTable[]; figures: PaperFigure[] }[];
+  results: {
+    name: string;
+    title: string;
+    notes: string[];
+    commands: string[];
+    tables: PaperTable[];
+    figures: PaperFigure[];
+  }[];
 }

@@ -32,7 +32,9 @@ function ruleChart(rules) {
     sideways: true,
     overlaid: true,
     series: groupBy(shown, (rule) => rule.category).map(([category]) =>
-      seriesOf(`for ${category}`, "bars", shown, (rule) => (rule.category === category ? rule.probability : null)),
+      seriesOf(`for ${category}`, "bars", shown, (rule) =>
+        rule.category === category ? rule.probability : null,
+      ),
     ),
   });
 }
@@ -45,7 +47,11 @@ function ruleTrees(rules) {
   const ranked = groupBy(rules, (rule) => rule.category).flatMap(([, own]) =>
     own.map((rule, rank) => ({ rule, rank })),
   );
-  const drawn = highest(ranked.filter(({ rule }) => rule.tree), ({ rank }) => -rank, 12);
+  const drawn = highest(
+    ranked.filter(({ rule }) => rule.tree),
+    ({ rank }) => -rank,
+    12,
+  );
   return drawn.map(({ rule, rank }) => {
     const subject = rule.category == null ? "" : ` for ${shorten(rule.category, 24)}`;
     const title = `Tree of rule ${rank + 1}${subject}`;
@@ -59,18 +65,25 @@ export function bestRules(result) {
   if (!rules) return null;
   if (rules.length === 0) return section("Best rules", note("No valid rule was found."));
   const single = result.task === "binary" && rules[0].category == null;
-  const subject = single ? `Rules for ${result.data?.label ?? "label"} = ${result.classes?.[1]}. ` : "";
+  const subject = single
+    ? `Rules for ${result.data?.label ?? "label"} = ${result.classes?.[1]}. `
+    : "";
   const mass = result.merged_rules_mass;
   const trees = ruleTrees(rules);
   const contenders = rules[1]?.probability > rules[0].probability / 10 ? 2 : 1;
   const others = trees.slice(contenders);
   return section(
     "Best rules",
-    mass != null && note(`${subject}Equivalent formulas are merged; these hold ${percent(mass)} of the posterior.`),
+    mass != null &&
+      note(
+        `${subject}Equivalent formulas are merged; these hold ${percent(mass)} of the posterior.`,
+      ),
     figures(ruleChart(rules), ...trees.slice(0, contenders)),
     ruleTable(rules),
     others.length > 0 && folded("More trees", figures(...others)),
-    result.merged_rules && result.rules && folded("Formulas before merging", ruleTable(result.rules)),
+    result.merged_rules &&
+      result.rules &&
+      folded("Formulas before merging", ruleTable(result.rules)),
   );
 }
 

@@ -13,27 +13,40 @@ export function warningBox({ warnings = [] }) {
 /** @param {Common} result @returns {HTMLElement | null} */
 export function abridgedNote({ abridged }) {
   const lists = Object.entries(abridged).map(
-    ([name, { kept, total }]) => `${count(kept)} of the ${count(total)} ${name.replaceAll("_", " ")}`,
+    ([name, { kept, total }]) =>
+      `${count(kept)} of the ${count(total)} ${name.replaceAll("_", " ")}`,
   );
   if (lists.length === 0) return null;
-  return note(`To stay small, this page draws and lists only ${lists.join(", ")}. ` +
-    "Scores are for the whole result, and --json and --csv give all of it.");
+  return note(
+    `To stay small, this page draws and lists only ${lists.join(", ")}. ` +
+      "Scores are for the whole result, and --json and --csv give all of it.",
+  );
 }
 
 /** @param {string[] | undefined} names @returns {string} */
 function someNames(names = []) {
   const most = 40;
-  return names.slice(0, most).join(", ") + (names.length > most ? `, and ${count(names.length - most)} more` : "");
+  return (
+    names.slice(0, most).join(", ") +
+    (names.length > most ? `, and ${count(names.length - most)} more` : "")
+  );
 }
 
-/** @param {string} title @param {Reading | undefined} reading @returns {import("./dom.js").Fact[]} */
+/**
+ * @param {string} title
+ * @param {Reading | undefined} reading
+ * @returns {import("./dom.js").Fact[]}
+ */
 function readingFacts(title, reading) {
   if (!reading) return [];
   const scenes = reading.scenes ? ` in ${count(reading.scenes)} scenes` : "";
   return [
     [title, reading.name],
     ["Rows", `${count(reading.rows)}${scenes}`],
-    ["Label", reading.label != null && `${reading.label}, given in ${count(reading.labelled)} rows`],
+    [
+      "Label",
+      reading.label != null && `${reading.label}, given in ${count(reading.labelled)} rows`,
+    ],
     ["Row names", reading.id],
     ["Categorical features", someNames(reading.categorical)],
     ["Numeric features", someNames(reading.numeric)],
@@ -45,10 +58,13 @@ function readingFacts(title, reading) {
 
 /** @param {Common} result @returns {HTMLElement | undefined} */
 export function dataSection({ data, test_data: test }) {
-  return data && section(
-    "How the data were read",
-    facts(readingFacts("Table", data)),
-    test && facts(readingFacts("Test table", test)),
+  return (
+    data &&
+    section(
+      "How the data were read",
+      facts(readingFacts("Table", data)),
+      test && facts(readingFacts("Test table", test)),
+    )
   );
 }
 
@@ -70,13 +86,24 @@ function settingText(value) {
 }
 
 /** @param {Common} result @returns {HTMLElement} */
-export function settingsSection({ command, settings = {}, choice, online, seed, max_nodes, timing }) {
+export function settingsSection({
+  command,
+  settings = {},
+  choice,
+  online,
+  seed,
+  max_nodes,
+  timing,
+}) {
   const { grammar, prior, likelihood, ...options } = settings;
   // Of the several grammars of a comparison, the settings describe only the first.
   const model = command === "compare" ? {} : { grammar, prior, likelihood };
   const all = { command, ...model, choice, online, max_nodes, seed, ...options };
   /** @type {import("./dom.js").Fact[]} */
-  const entries = Object.entries(all).map(([key, value]) => [key.replaceAll("_", " "), settingText(value)]);
+  const entries = Object.entries(all).map(([key, value]) => [
+    key.replaceAll("_", " "),
+    settingText(value),
+  ]);
   const threads = timing?.threads === 1 ? "1 thread" : `${brief(timing?.threads)} threads`;
   const time = timing && `${fixed(timing.seconds, 1)} s${timing.threads ? ` on ${threads}` : ""}`;
   return section("Settings", facts([...entries, ["time", time]]));

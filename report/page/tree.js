@@ -11,7 +11,8 @@ function labelNodes(tree) {
     const [symbol, ...rest] = production.split(" -> ");
     const leaf = !tree.some((node) => node.parent === id);
     return {
-      id, parent,
+      id,
+      parent,
       symbol: `${shorten(symbol, 28)} →`,
       choice: shorten(rest.join(" -> "), 40),
       below: leaf && nodes > 1 ? `+ ${count(nodes - 1)} more` : "",
@@ -29,18 +30,26 @@ function nodeText(field, dy, look) {
   return { type: "text", from: { data: "nodes" }, encode: { enter } };
 }
 
-/** @param {{title: string, subtitle: string}} heading @param {TreeNode[]} tree @returns {HTMLElement} */
+/**
+ * @param {{title: string, subtitle: string}} heading
+ * @param {TreeNode[]} tree
+ * @returns {HTMLElement}
+ */
 export function treeFigure(heading, tree) {
   const values = labelNodes(tree);
-  const widest = Math.max(...values.flatMap(({ symbol, choice }) => [symbol.length, choice.length]));
+  const widest = Math.max(
+    ...values.flatMap(({ symbol, choice }) => [symbol.length, choice.length]),
+  );
   const nodeSize = [widest * LETTER_WIDTH + 16, LEVEL_HEIGHT];
   const layout = [
     { type: "stratify", key: "id", parentKey: "parent" },
     { type: "tree", method: "tidy", nodeSize, separation: false },
   ];
   const link = {
-    x: { field: "source.x" }, y: { field: "source.y", offset: 19 },
-    x2: { field: "target.x" }, y2: { field: "target.y", offset: -12 },
+    x: { field: "source.x" },
+    y: { field: "source.y", offset: 19 },
+    x2: { field: "target.x" },
+    y2: { field: "target.y", offset: -12 },
     stroke: { value: "#8f979f" },
   };
   const faint = { fill: { value: FAINT_INK }, fontSize: { value: 11 } };

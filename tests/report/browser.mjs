@@ -6,17 +6,27 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 
 const FLAGS = [
-  "--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
-  "--disable-background-networking", "--disable-component-update", "--disable-dev-shm-usage",
+  "--headless",
+  "--disable-gpu",
+  "--disable-quic",
+  "--no-first-run",
+  "--disable-sync",
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--disable-dev-shm-usage",
   "--remote-debugging-pipe",
 ];
 
 /** One tab. Its profile and downloads go in `folder`. */
 export async function launch(program, folder) {
   const sandbox = process.getuid?.() === 0 ? ["--no-sandbox"] : [];
-  const child = spawn(program, [...FLAGS, ...sandbox, `--user-data-dir=${join(folder, "profile")}`], {
-    stdio: ["ignore", "ignore", "ignore", "pipe", "pipe"],
-  });
+  const child = spawn(
+    program,
+    [...FLAGS, ...sandbox, `--user-data-dir=${join(folder, "profile")}`],
+    {
+      stdio: ["ignore", "ignore", "ignore", "pipe", "pipe"],
+    },
+  );
   const exited = once(child, "exit");
   const events = new EventEmitter();
   let unread = "";
@@ -41,14 +51,25 @@ export async function launch(program, folder) {
   const { sessionId } = await send("Target.attachToTarget", { targetId, flatten: true });
   const tab = (method, params) => send(method, params, sessionId);
   for (const domain of ["Page", "Runtime", "Log", "Network"]) await tab(`${domain}.enable`);
-  await send("Browser.setDownloadBehavior", { behavior: "allowAndName", downloadPath: folder, eventsEnabled: true });
-  await tab("Emulation.setDeviceMetricsOverride", { width: 1100, height: 800, deviceScaleFactor: 1, mobile: false });
+  await send("Browser.setDownloadBehavior", {
+    behavior: "allowAndName",
+    downloadPath: folder,
+    eventsEnabled: true,
+  });
+  await tab("Emulation.setDeviceMetricsOverride", {
+    width: 1100,
+    height: 800,
+    deviceScaleFactor: 1,
+    mobile: false,
+  });
 
   let seen = { messages: [], requests: [] };
   events.on("Runtime.consoleAPICalled", ({ args }) =>
-    seen.messages.push(args.map((arg) => arg.description ?? arg.value).join(" ")));
+    seen.messages.push(args.map((arg) => arg.description ?? arg.value).join(" ")),
+  );
   events.on("Runtime.exceptionThrown", ({ exceptionDetails: { exception, text } }) =>
-    seen.messages.push(exception?.description ?? text));
+    seen.messages.push(exception?.description ?? text),
+  );
   events.on("Log.entryAdded", ({ entry }) => seen.messages.push(entry.text));
   events.on("Network.requestWillBeSent", ({ request }) => seen.requests.push(request.url));
 
@@ -56,7 +77,10 @@ export async function launch(program, folder) {
   async function evaluate(action, ...args) {
     const expression = `(${action})(...${JSON.stringify(args)})`;
     const { result, exceptionDetails } = await tab("Runtime.evaluate", {
-      expression, awaitPromise: true, returnByValue: true, userGesture: true,
+      expression,
+      awaitPromise: true,
+      returnByValue: true,
+      userGesture: true,
     });
     if (exceptionDetails) throw new Error(exceptionDetails.exception.description);
     return result.value;
@@ -82,7 +106,8 @@ export async function launch(program, folder) {
     async download(action, ...args) {
       const begun = once(events, "Browser.downloadWillBegin");
       const ended = new Promise((resolve) =>
-        events.on("Browser.downloadProgress", ({ state }) => state !== "inProgress" && resolve()));
+        events.on("Browser.downloadProgress", ({ state }) => state !== "inProgress" && resolve()),
+      );
       await evaluate(action, ...args);
       const [[{ guid, suggestedFilename }]] = await Promise.all([begun, ended]);
       events.removeAllListeners("Browser.downloadProgress");

@@ -1,115 +1,69 @@
 // Each kind of report, written by the program and opened in a browser.
 // Usage: node report_test.mjs GRAMARYE CHROMIUM
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
 import fs from "node:fs";
-import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
 import { test } from "node:test";
-import { fileURLToPath, pathToFileURL } from "node:url";
 
-import { launch } from "./browser.mjs";
-
-const program = resolve(process.argv[2]);
-const desk = fs.mkdtempSync(join(tmpdir(), "gramarye-report-"));
-fs.symlinkSync(fileURLToPath(new URL("../../examples", import.meta.url)), join(desk, "examples"));
-const browser = await launch(process.argv[3], desk);
+import {
+  browser,
+  clearDesk,
+  inspect,
+  read,
+  report,
+  run,
+  saveChart,
+  succeed,
+  write,
+  writeTable,
+} from "./desk.mjs";
 
 const MARKUP = "</script><b>";
 const QUICK = "--threads 1 --steps 500";
+const ROUGH = "--threads 1 --budget 0.01";
 const FIVE_FOUR = "rr_dnf examples/medin_schaffer_1978.csv";
 
-const read = (name) => fs.readFileSync(join(desk, name), "utf8");
-const write = (name, text) => fs.writeFileSync(join(desk, name), text);
-const quoted = (cell) => `"${String(cell).replaceAll('"', '""')}"`;
-const writeTable = (name, rows) => write(name, rows.map((row) => `${row.map(quoted)}\n`).join(""));
-
-/** `more` are words that hold spaces. */
-function run(line, ...more) {
-  const options = { cwd: desk, encoding: "utf8", maxBuffer: 1 << 28 };
-  return spawnSync(program, [...line.split(" "), ...more], options);
-}
-
-function succeed(line, ...more) {
-  const { status, stdout, stderr } = run(line, ...more);
-  assert.equal(status, 0, stderr);
-  return stdout;
-}
-
-function describePage() {
-  const texts = (root, selector) => [...root.querySelectorAll(selector)].map((each) => each.textContent);
-  const charts = [...document.querySelectorAll("figure")].map((figure) => ({
-    title: texts(figure, ".role-title-text tspan").join(" ") || texts(figure, ".role-title-text")[0],
-    texts: texts(figure, "text"),
-    marks: figure.querySelectorAll(".role-mark > *").length,
-    broken: /NaN|undefined/.test(figure.innerHTML),
-  }));
-  const injected = document.querySelectorAll("b, img, script").length - 3;
-  return { charts, injected, text: document.body.innerText, rows: texts(document, "tr"), facts: texts(document, "dd") };
-}
-
-/** Opens a page, checks what must hold of every one, and describes it. */
-async function inspect(name, titles) {
-  const file = join(desk, name);
-  const { messages, requests } = await browser.open(file);
-  const page = await browser.evaluate(describePage);
-  assert.deepEqual(messages, []);
-  assert.deepEqual(requests.filter((url) => url !== "data:,"), [pathToFileURL(file).href]);
-  assert.equal(page.injected, 0);
-  assert.doesNotMatch(page.text, /undefined|NaN|\bnull\b|\[object/);
-  for (const { title, marks, broken } of page.charts) {
-    assert.ok(marks > 0, `${title} is empty`);
-    assert.ok(!broken, `${title} has a value that is no number`);
-  }
-  const chart = (title) => page.charts.find((each) => each.title === title);
-  for (const title of titles) assert.ok(chart(title), `no ${title} in ${page.charts.map((each) => each.title)}`);
-  return { ...page, chart };
-}
-
-/** Runs a job, and gives its result with its page. */
-async function report(line, titles, ...more) {
-  const result = JSON.parse(succeed(`${line} --json --report page.html`, ...more));
-  return { result, ...(await inspect("page.html", titles)) };
-}
-
-/** Presses a chart's button, and reads the file as another program would. */
-async function saveChart(page, title) {
-  const { name, text } = await browser.download(
-    (index) => document.querySelectorAll("figure button")[index].click(),
-    page.charts.indexOf(page.chart(title)),
-  );
-  const parsed = await browser.evaluate((svg) => {
-    const image = new DOMParser().parseFromString(svg, "image/svg+xml");
-    return {
-      space: image.documentElement.namespaceURI,
-      foreign: image.querySelectorAll("parsererror, script, b, image, use").length,
-      texts: [...image.querySelectorAll("text")].map((each) => each.textContent),
-    };
-  }, text);
-  assert.deepEqual(parsed, { space: "http://www.w3.org/2000/svg", foreign: 0, texts: page.chart(title).texts });
-  return name;
-}
-
 async function inferShowsItsResult() {
-  const page = await report(`infer ${FIVE_FOUR} ${QUICK} --seed 18446744073709551615`, [
-    "Most probable rules", "Tree of rule 1", "Predictions", "Complexity", "Feature weights",
-    "Productions", "Log likelihood along each chain", "Tree size along each chain",
-  ]);
-  const { merged_rules: [best], predictions, warnings } = page.result;
+  const page = await report(
+    `infer ${FIVE_FOUR} ${QUICK} --patterns 0.1 --seed 18446744073709551615`,
+    [
+      "Most probable rules",
+      "Tree of rule 1",
+      "Predictions",
+      "Complexity",
+      "Feature weights",
+      "Generalisation patterns",
+      "Productions",
+      "Log likelihood along each chain",
+      "Tree size along each chain",
+    ],
+  );
+  const {
+    merged_rules: [best],
+    predictions,
+    warnings,
+  } = page.result;
   assert.ok(page.rows.some((row) => row.startsWith(best.probability.toFixed(3) + best.formula)));
   assert.ok(page.chart("Tree of rule 1").texts.includes("D →"));
   assert.ok(warnings.length > 0 && warnings.every((warning) => page.text.includes(warning)));
   assert.match(page.text, /18446744073709551615/);
 
   // The bars' heights on the screen, against the plot's, are the probabilities.
-  const drawn = await browser.evaluate((index) => {
-    const figure = document.querySelectorAll("figure")[index];
-    const boxes = (selector) => [...figure.querySelectorAll(selector)]
-      .map((each) => each.getBoundingClientRect()).sort((a, b) => a.x - b.x);
-    const unit = Math.max(...boxes(".role-axis-domain line").map((box) => box.height));
-    const heights = (kind) => boxes(`.role-mark.mark-${kind} > *`).filter((box) => box.width < 50).map((box) => box.height / unit);
-    return { bars: heights("rect"), errors: heights("rule") };
-  }, page.charts.indexOf(page.chart("Predictions")));
+  const drawn = await browser.evaluate(
+    (index) => {
+      const figure = document.querySelectorAll("figure")[index];
+      const boxes = (selector) =>
+        [...figure.querySelectorAll(selector)]
+          .map((each) => each.getBoundingClientRect())
+          .sort((a, b) => a.x - b.x);
+      const unit = Math.max(...boxes(".role-axis-domain line").map((box) => box.height));
+      const heights = (kind) =>
+        boxes(`.role-mark.mark-${kind} > *`)
+          .filter((box) => box.width < 50)
+          .map((box) => box.height / unit);
+      return { bars: heights("rect"), errors: heights("rule") };
+    },
+    page.charts.indexOf(page.chart("Predictions")),
+  );
   predictions.forEach(({ probability, mcse }, i) => {
     assert.ok(Math.abs(drawn.bars[i] - probability) < 0.001);
     const span = Math.min(1, probability + 2 * mcse) - Math.max(0, probability - 2 * mcse);
@@ -117,13 +71,19 @@ async function inferShowsItsResult() {
   });
   assert.equal(await saveChart(page, "Predictions"), "predictions.svg");
   // The page's policy refuses every connection, even one that would stay inside the browser.
-  await assert.rejects(browser.evaluate(() => fetch("data:,")), /Failed to fetch/);
+  await assert.rejects(
+    browser.evaluate(() => fetch("data:,")),
+    /Failed to fetch/,
+  );
 }
 
 async function savedRunsGiveTheSamePage() {
-  write("plain.json", succeed(`infer ${FIVE_FOUR} ${QUICK} --json --out saved.run --report direct.html`));
+  const manual = fs.readFileSync(new URL("../../docs/reports.md", import.meta.url), "utf8");
+  for (const [, line] of manual.matchAll(/^gramarye (.*)$/gm)) succeed(line);
+  assert.ok(read("again.html") === read("result.html"));
+
+  write("plain.json", succeed(`infer ${FIVE_FOUR} ${QUICK} --json --out saved.run`));
   assert.equal(succeed("report saved.run"), "Writing saved.html\n");
-  assert.ok(read("saved.html") === read("direct.html"));
   assert.equal(JSON.parse(succeed("report plain.json -o other.html --json")).file, "other.html");
   await inspect("other.html", ["Predictions"]);
   await report("predict saved.run examples/medin_schaffer_1978.csv", ["Predictions"]);
@@ -153,21 +113,43 @@ function badInputIsRefused() {
 async function usersTextStaysText() {
   const names = [MARKUP, "<!--<script>", "__proto__", `a'+datum["x"]+'&amp;`, "{{result}}\u0001"];
   const rows = Array.from({ length: 8 }, (_, i) => [
-    names[i] ?? `<img src=x${i}>`, i & 1, (i >> 1) & 1, i >> 2, i % 3, i & 1, i & 1 ? MARKUP : "constructor",
+    names[i] ?? `<img src=x${i}>`,
+    i & 1,
+    (i >> 1) & 1,
+    i >> 2,
+    i % 3,
+    i & 1,
+    i & 1 ? MARKUP : "constructor",
   ]);
   writeTable("<b>.csv", [["id", ...names, "label"], ...rows]);
-  const page = await report(`infer rr_dnf <b>.csv ${QUICK} --two-category --positive ${MARKUP}`, ["Feature weights"]);
+  const page = await report(`infer rr_dnf <b>.csv ${QUICK} --two-category --positive ${MARKUP}`, [
+    "Feature weights",
+  ]);
   const shown = names.map((name) => name.replace("\u0001", "\ufffd"));
-  assert.ok(shown.every((name) => page.facts.some((fact) => fact.split(", ").includes(name))), page.text);
+  assert.ok(
+    shown.every((name) => page.facts.some((fact) => fact.split(", ").includes(name))),
+    page.text,
+  );
   for (const title of ["Feature weights", "Predictions"]) {
-    assert.ok(shown.every((name) => page.chart(title).texts.includes(name)), title);
+    assert.ok(
+      shown.every((name) => page.chart(title).texts.includes(name)),
+      title,
+    );
     await saveChart(page, title);
   }
-  assert.equal(await saveChart(page, `Tree of rule 1 for ${MARKUP}`), "tree-of-rule-1-for-script-b.svg");
+  assert.equal(
+    await saveChart(page, `Tree of rule 1 for ${MARKUP}`),
+    "tree-of-rule-1-for-script-b.svg",
+  );
 }
 
 async function largeResultsStaySmall() {
-  const rows = Array.from({ length: 100000 }, (_, i) => [`r${i}`, i & 1, (i >> 1) & 1, i % 25000 === 7 ? "" : i & 1]);
+  const rows = Array.from({ length: 100000 }, (_, i) => [
+    `r${i}`,
+    i & 1,
+    (i >> 1) & 1,
+    i % 25000 === 7 ? "" : i & 1,
+  ]);
   writeTable("large.csv", [["id", "a", "b", "label"], ...rows]);
   const result = JSON.parse(succeed(`infer rr_dnf large.csv ${QUICK} --json`));
   result.merged_rules[0].formula = "x.é == 1 and ".repeat(10000);
@@ -178,9 +160,13 @@ async function largeResultsStaySmall() {
   assert.match(page.text, /only [\d,]+ of the 100,000 predictions/);
 
   const { predictions } = JSON.parse(read("large.html").match(/id="result">(.*)<\/script>/)[1]);
-  const share = (label) => predictions.filter((row) => row.observed === label).length / predictions.length;
+  const share = (label) =>
+    predictions.filter((row) => row.observed === label).length / predictions.length;
   assert.ok(Math.abs(share("1") - 0.5) < 0.02);
-  assert.deepEqual(predictions.filter((row) => row.observed === null).map((row) => row.id), ["r7", "r25007", "r50007", "r75007"]);
+  assert.deepEqual(
+    predictions.filter((row) => row.observed === null).map((row) => row.id),
+    ["r7", "r25007", "r50007", "r75007"],
+  );
   const listed = await browser.evaluate(() => {
     const more = document.querySelector(".figures .table button");
     const holder = more.parentElement;
@@ -191,41 +177,81 @@ async function largeResultsStaySmall() {
 }
 
 async function studiesAreDrawn() {
-  const rough = "--threads 1 --budget 0.01";
-  const trials = succeed(`simulate ${FIVE_FOUR} --learners 4 --choice sampling --set eta=0.1 ${rough}`);
+  const trials = succeed(
+    `simulate ${FIVE_FOUR} --learners 4 --choice sampling --set eta=0.1 ${ROUGH}`,
+  );
   write("trials.csv", trials.replace(/^1,/gm, `${MARKUP},`));
 
-  const apart = await report(`fit rr_dnf trials.csv --by learner --choice sampling --permutations 9 ${rough}`, [
-    "Log likelihood against response noise", "Best-fitting eta", "Calibration", "Forms of the likeliest rules",
-  ]);
-  assert.equal(apart.chart("Log likelihood against response noise").marks, 4 + 1, "four learners, and chance");
+  const apart = await report(
+    `fit rr_dnf trials.csv --by learner --choice sampling --permutations 9 ${ROUGH}`,
+    [
+      "Log likelihood against response noise",
+      "Best-fitting eta",
+      "Calibration",
+      "Forms of the likeliest rules",
+    ],
+  );
+  assert.equal(
+    apart.chart("Log likelihood against response noise").marks,
+    4 + 1,
+    "four learners, and chance",
+  );
   assert.ok(apart.rows.some((row) => row.startsWith(MARKUP)));
   assert.match(apart.text, /the best of 9 shuffles/);
 
   const together = await report(
-    `fit rr_dnf trials.csv --concept learner --free weights --hold-out 0.5 --curve f1,f2 --out fit.run ${rough}`,
-    ["Model against people", "Model against people, held out", "Fitted weights of the productions",
-      "Generalisation patterns", "Learning curves of people", "Learning curves of the model"],
+    `fit rr_dnf trials.csv --concept learner --free weights --hold-out 0.5 --curve f1,f2 --out fit.run ${ROUGH}`,
+    [
+      "Model against people",
+      "Model against people, held out",
+      "Fitted weights of the productions",
+      "Generalisation patterns",
+      "Learning curves of people",
+      "Learning curves of the model",
+    ],
   );
   const { r2, held_out: held } = together.result.total;
-  assert.match(together.chart("Model against people").texts.join(), RegExp(`R² = ${r2.toFixed(3)}`));
-  assert.match(together.chart("Model against people, held out").texts.join(), RegExp(`R² = ${held.r2.toFixed(3)}`));
+  assert.match(
+    together.chart("Model against people").texts.join(),
+    RegExp(`R² = ${r2.toFixed(3)}`),
+  );
+  assert.match(
+    together.chart("Model against people, held out").texts.join(),
+    RegExp(`R² = ${held.r2.toFixed(3)}`),
+  );
   write("new.csv", trials.replace(/,[^,\n]*$/gm, ""));
   await report("predict fit.run new.csv", ["Distribution of the predictions"]);
 
-  const compared = await report(`compare rr_dnf rr_rulex trials.csv --by learner --folds 2 ${rough}`, [
-    "Evidence", "Held-out fit, against the best model", "Held-out R²", "Groups that each model fits best",
-  ]);
-  assert.ok(["rr_rulex", "exemplar"].every((name) => compared.chart("Held-out R²").texts.includes(name)));
+  const compared = await report(
+    `compare rr_dnf rr_rulex trials.csv --by learner --folds 2 ${ROUGH}`,
+    [
+      "Evidence",
+      "Held-out fit, against the best model",
+      "Held-out R²",
+      "Groups that each model fits best",
+    ],
+  );
+  assert.ok(
+    ["rr_rulex", "exemplar"].every((name) => compared.chart("Held-out R²").texts.includes(name)),
+  );
 }
 
 const ANIMALS = "examples/many_classes/animals.csv";
 const KINDS = [
   ["infer number_game examples/number_game/one_example.csv", ["Predictions", "Tree of rule 1"]],
   [`infer regression examples/regression/points.csv ${QUICK}`, ["Predicted against observed"]],
-  [`infer examples/many_classes/decision_list.gram ${ANIMALS} ${QUICK} --engine smc`, ["Predictions"]],
+  [
+    `infer examples/many_classes/decision_list.gram ${ANIMALS} ${QUICK} --engine smc`,
+    ["Predictions"],
+  ],
   [`infer rr_dnf ${ANIMALS} ${QUICK} --folds 2`, ["Predictions", "Tree of rule 1 for fish"]],
-  [`curve ${FIVE_FOUR} ${QUICK}`, ["Each trial, predicted from the earlier ones", "Evidence of the trials so far"]],
+  [`curve ${FIVE_FOUR} --blocks 3 --sweep b=1,2 ${ROUGH}`, ["Learning curves"]],
+  [`curve ${FIVE_FOUR} --whole --sweep b=1,2 ${ROUGH}`, ["Error against b"]],
+  [`reproduce fig4 ${ROUGH}`, ["Complexity", "Feature weights"]],
+  [
+    `curve ${FIVE_FOUR} ${QUICK}`,
+    ["Each trial, predicted from the earlier ones", "Evidence of the trials so far"],
+  ],
 ];
 
 test("reports", async (t) => {
@@ -238,7 +264,6 @@ test("reports", async (t) => {
     await t.test("fits and comparisons are drawn", studiesAreDrawn);
     for (const [line, titles] of KINDS) await t.test(line, () => report(line, titles));
   } finally {
-    await browser.close();
-    fs.rmSync(desk, { recursive: true, force: true, maxRetries: 5 });
+    await clearDesk();
   }
 });
