@@ -21,8 +21,10 @@ function rankModels(models, score) {
 }
 
 /**
- * @param {Model[]} models @param {{title: string, subtitle?: string, y: import("./axes.js").Axis, level?: number}} text
- * @param {"bars" | "dots"} mark @param {(model: Model) => Maybe} score @param {(model: Model) => Maybe} [error]
+ * @param {Model[]} models
+ * @param {{title: string, subtitle?: string, y: import("./axes.js").Axis, level?: number}} text
+ * @param {"bars" | "dots"} mark @param {(model: Model) => Maybe} score
+ * @param {(model: Model) => Maybe} [error]
  */
 function modelChart(models, text, mark, score, error) {
   const ranked = rankModels(models, score);

@@ -151,7 +151,7 @@ export function convergence(result) {
     runs && runTable(runs),
     traces.length > 0 &&
       note(
-        "Chains that mix well overlap, and show no trend and no long flat stretch apart from the others.",
+        "Chains that mix well overlap, with no trend and none that stays apart from the others.",
       ),
     figures(...traceCharts(traces)),
   );

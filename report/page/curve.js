@@ -18,7 +18,7 @@ function parametersText(parameters) {
 }
 
 /**
- * Every point of every curve. With no blocks to run along, the first swept parameter takes their place.
+ * Every point of every curve. With no blocks, the curves run along the first swept parameter.
  * @param {CurveResult} result
  */
 function curvePoints({ curves = [], unit }) {

@@ -73,7 +73,7 @@ function headingLines(text, letters) {
 
 /**
  * @param {{title: string, subtitle?: string}} heading
- * @param {object} spec The body of a Vega specification. No expression in it may hold a user's text.
+ * @param {object} spec A Vega specification. No expression in it may hold a user's text.
  * @param {number} width Roughly, in pixels.
  * @returns {HTMLElement}
  */

@@ -2,7 +2,8 @@
 
 /**
  * @typedef {{runAsync(): Promise<unknown>, toSVG(): Promise<string>}} VegaView
- * @typedef {{parse(spec: object): object, View: new (runtime: object, options: object) => VegaView}} Vega
+ * @typedef {new (runtime: object, options: object) => VegaView} MakeView
+ * @typedef {{parse(spec: object): object, View: MakeView}} Vega
  * @typedef {Record<string, (module: object, exports: object, require: Function) => void>} VegaParts
  */
 

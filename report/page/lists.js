@@ -19,7 +19,8 @@ export function groupBy(items, keyOf) {
 /**
  * Highest first.
  * @template Item
- * @param {Item[]} items @param {(item: Item) => number} score @param {number} most @returns {Item[]}
+ * @param {Item[]} items @param {(item: Item) => number} score @param {number} most
+ * @returns {Item[]}
  */
 export function highest(items, score, most = Infinity) {
   return [...items].sort((a, b) => score(b) - score(a)).slice(0, most);

@@ -1,4 +1,4 @@
-// A fitted model against people's responses: item by item, in bins, and over the course of learning.
+// A fitted model against people's responses: item by item, in bins, and as learning goes on.
 import { shareAxis, unitAxis } from "./axes.js";
 import { chart } from "./chart.js";
 import { MOST_CURVES } from "./curve.js";

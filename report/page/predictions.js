@@ -21,25 +21,31 @@ function probabilityTitle({ task, classes, data }) {
     : "Probability of the predicted class";
 }
 
-/**
- * @param {Labelled} result
- * @returns {{name: string, style: number, has: (row: Prediction) => boolean}[]}
- */
+/** @param {string} name @param {number} style @param {(row: Prediction) => boolean} has */
+function rowKind(name, style, has) {
+  return { name, style, has };
+}
+
+/** @param {Labelled} result @returns {ReturnType<typeof rowKind>[]} */
 function kindsOfRow({ task, classes = [] }) {
-  /**
-   * @type {(name: string, style: number, has: (row: Prediction) => boolean) => ReturnType<typeof kindsOfRow>[0]}
-   */
-  const kind = (name, style, has) => ({ name, style, has });
-  const unlabelled = kind("unlabelled", GREY, (row) => row.observed == null);
+  const unlabelled = rowKind("unlabelled", GREY, (row) => row.observed == null);
   if (task === "binary") {
     const labelled = [1, 0].map((i) =>
-      kind(`labelled ${classes[i]}`, 1 - i, (row) => row.observed === classes[i]),
+      rowKind(`labelled ${classes[i]}`, 1 - i, (row) => row.observed === classes[i]),
     );
     return [...labelled, unlabelled];
   }
   return [
-    kind("predicted rightly", 0, (row) => row.observed != null && row.observed === row.predicted),
-    kind("predicted wrongly", 1, (row) => row.observed != null && row.observed !== row.predicted),
+    rowKind(
+      "predicted rightly",
+      0,
+      (row) => row.observed != null && row.observed === row.predicted,
+    ),
+    rowKind(
+      "predicted wrongly",
+      1,
+      (row) => row.observed != null && row.observed !== row.predicted,
+    ),
     unlabelled,
   ];
 }

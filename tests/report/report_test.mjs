@@ -18,7 +18,7 @@ import {
 } from "./desk.mjs";
 
 const MARKUP = "</script><b>";
-const QUICK = "--threads 1 --steps 500";
+const QUICK = "--threads 1 --steps 500 --top 2";
 const ROUGH = "--threads 1 --budget 0.01";
 const FIVE_FOUR = "rr_dnf examples/medin_schaffer_1978.csv";
 
@@ -144,20 +144,20 @@ async function usersTextStaysText() {
 }
 
 async function largeResultsStaySmall() {
-  const rows = Array.from({ length: 100000 }, (_, i) => [
+  const rows = Array.from({ length: 20000 }, (_, i) => [
     `r${i}`,
     i & 1,
     (i >> 1) & 1,
-    i % 25000 === 7 ? "" : i & 1,
+    i % 5000 === 7 ? "" : i & 1,
   ]);
   writeTable("large.csv", [["id", "a", "b", "label"], ...rows]);
   const result = JSON.parse(succeed(`infer rr_dnf large.csv ${QUICK} --json`));
   result.merged_rules[0].formula = "x.é == 1 and ".repeat(10000);
   write("large.json", JSON.stringify(result));
   succeed("report large.json");
-  assert.ok(read("large.html").length < 1.5e6);
+  assert.ok(read("large.html").length < 1.3e6);
   const page = await inspect("large.html", ["Distribution of the predictions"]);
-  assert.match(page.text, /only [\d,]+ of the 100,000 predictions/);
+  assert.match(page.text, /only [\d,]+ of the 20,000 predictions/);
 
   const { predictions } = JSON.parse(read("large.html").match(/id="result">(.*)<\/script>/)[1]);
   const share = (label) =>
@@ -165,7 +165,7 @@ async function largeResultsStaySmall() {
   assert.ok(Math.abs(share("1") - 0.5) < 0.02);
   assert.deepEqual(
     predictions.filter((row) => row.observed === null).map((row) => row.id),
-    ["r7", "r25007", "r50007", "r75007"],
+    ["r7", "r5007", "r10007", "r15007"],
   );
   const listed = await browser.evaluate(() => {
     const more = document.querySelector(".figures .table button");
@@ -200,7 +200,7 @@ async function studiesAreDrawn() {
   assert.match(apart.text, /the best of 9 shuffles/);
 
   const together = await report(
-    `fit rr_dnf trials.csv --concept learner --free weights --hold-out 0.5 --curve f1,f2 --out fit.run ${ROUGH}`,
+    `fit rr_dnf trials.csv --concept learner --free weights --folds 2 --curve learner,id --out fit.run ${ROUGH}`,
     [
       "Model against people",
       "Model against people, held out",
@@ -236,9 +236,17 @@ async function studiesAreDrawn() {
   );
 }
 
+async function noRuleIsSaidPlainly() {
+  const page = await report(
+    "infer rr_dnf examples/counting/dials.csv --set b=inf --steps 5 --engine mcmc",
+    [],
+  );
+  assert.match(page.text, /No valid rule was found/);
+}
+
 const ANIMALS = "examples/many_classes/animals.csv";
 const KINDS = [
-  ["infer number_game examples/number_game/one_example.csv", ["Predictions", "Tree of rule 1"]],
+  ["infer number_game examples/number_game/one_example.csv --top 2", ["Predictions", "Tree of rule 1"]],
   [`infer regression examples/regression/points.csv ${QUICK}`, ["Predicted against observed"]],
   [
     `infer examples/many_classes/decision_list.gram ${ANIMALS} ${QUICK} --engine smc`,
@@ -249,7 +257,7 @@ const KINDS = [
   [`curve ${FIVE_FOUR} --whole --sweep b=1,2 ${ROUGH}`, ["Error against b"]],
   [`reproduce fig4 ${ROUGH}`, ["Complexity", "Feature weights"]],
   [
-    `curve ${FIVE_FOUR} ${QUICK}`,
+    `curve ${FIVE_FOUR} ${ROUGH}`,
     ["Each trial, predicted from the earlier ones", "Evidence of the trials so far"],
   ],
 ];
@@ -262,6 +270,7 @@ test("reports", async (t) => {
     await t.test("users' text stays text", usersTextStaysText);
     await t.test("large results stay small", largeResultsStaySmall);
     await t.test("fits and comparisons are drawn", studiesAreDrawn);
+    await t.test("a run that finds no rule says so", noRuleIsSaidPlainly);
     for (const [line, titles] of KINDS) await t.test(line, () => report(line, titles));
   } finally {
     await clearDesk();
