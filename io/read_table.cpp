@@ -28,8 +28,6 @@ class LineReader {
     } else {
       file_.append_block(buffer_);
     }
-    constexpr std::string_view kByteOrderMark = "\uFEFF";
-    if (buffer_.starts_with(kByteOrderMark)) start_ = kByteOrderMark.size();
   }
 
   [[nodiscard]] const std::string& name() const { return file_.name(); }
@@ -48,7 +46,10 @@ class LineReader {
       more = file_.append_block(buffer_);
     }
     if (start_ == buffer_.size()) return std::nullopt;
-    const std::string_view line = std::string_view(buffer_).substr(start_, end - start_);
+    std::string_view line = std::string_view(buffer_).substr(start_, end - start_);
+    // Files that were put end to end have one at the start of each.
+    constexpr std::string_view kByteOrderMark = "\uFEFF";
+    while (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
     start_ = std::min(buffer_.size(), end + (buffer_.compare(end, 2, "\r\n") == 0 ? 2 : 1));
     ++number_;
     if (const std::size_t at = find_invalid_text(line); at != std::string_view::npos) {

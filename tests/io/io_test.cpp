@@ -54,6 +54,7 @@ TEST_CASE("a table reads the same however it was saved") {
       {"id,a,label,,\nx,0,1,,\ny,1,,,\n"},
       {"id,a,label\nx,0,1,\ny,1,,\n"},
       {"id,a,label\nx,0,1\nid,a,label\ny,1,\n"},
+      {"\uFEFFid,a,label\nx,0,1\n\uFEFF\"id\",a,label\ny,1,\n"},
       {"x,0,1\ny,1,\n", "", {.columns = {"id", "a", "label"}}},
       {"x,9,0,1,\ny,9,1,,\n", "", {.columns = {"id", "", "a", "label"}}},
       {"id:a:label\nx:0:1\ny:1:\n", "", {.separator = ':'}},
