@@ -86,7 +86,7 @@ def size(unit: list[File]) -> int:
 
 def tidy(path: Path, flags: tuple[str, ...]) -> str:
     """The complaints, or nothing."""
-    command = [*TIDY, str(path), "--", *flags, "-ferror-limit=0"]
+    command = [*TIDY, str(path), "--", *flags, "-ferror-limit=0", "-fshow-overloads=best"]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     return "" if done.returncode == 0 else done.stdout or f"{path}: {done.stderr}\n"
 

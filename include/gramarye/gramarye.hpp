@@ -20,20 +20,21 @@
 /// From <gramarye/plugin.h>.
 struct gramarye_host;
 
-#pragma GCC visibility push(default)
+#define GRAMARYE_PUBLIC __attribute__((visibility("default")))
+
 namespace gramarye {
 
 /// As in "0.1.0".
-std::string version();
+GRAMARYE_PUBLIC std::string version();
 
 /// A fault in a grammar, table or option. The message names the place and the cause.
-class BadInput : public std::invalid_argument {
+class GRAMARYE_PUBLIC BadInput : public std::invalid_argument {
  public:
   using std::invalid_argument::invalid_argument;
 };
 
 /// What a job found. Copies share one immutable state. An unknown number is NaN.
-class Result {
+class GRAMARYE_PUBLIC Result {
  public:
   struct Estimate {
     double value = 0;
@@ -91,7 +92,7 @@ class Result {
 /// Arguments and options are named as in the help, in any letter case, with or without dashes:
 /// "grammar", "data", "max_nodes", "--seed". Only a repeatable one may be given twice. Everything
 /// here throws BadInput for a name or value that the command does not take.
-class Job {
+class GRAMARYE_PUBLIC Job {
  public:
   /// Cells are read as a file's are, and an empty one or a NaN is missing.
   struct Column {
@@ -130,4 +131,5 @@ class Job {
 };
 
 }  // namespace gramarye
-#pragma GCC visibility pop
+
+#undef GRAMARYE_PUBLIC

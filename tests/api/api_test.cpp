@@ -29,11 +29,11 @@ TEST_CASE("a job gives what the program gives") {
   CHECK(found == wanted);
 
   for (const Result& view : {result, Result::read(result.saved_run().value())}) {
-    CHECK(view.rules().at(1).formula == wanted["merged_rules"][1]["formula"]);
-    CHECK(view.rules().at(1).probability == wanted["merged_rules"][1]["probability"]);
+    CHECK(wanted["merged_rules"][1]["formula"] == view.rules().at(1).formula);
+    CHECK(wanted["merged_rules"][1]["probability"] == view.rules().at(1).probability);
     CHECK(view.predictions().at(2).id == "A3");
-    CHECK(view.predictions().at(2).estimate.value == wanted["predictions"][2]["probability"]);
-    CHECK(view.log_evidence().value().mcse == wanted["log_evidence"]["mcse"]);
+    CHECK(wanted["predictions"][2]["probability"] == view.predictions().at(2).estimate.value);
+    CHECK(wanted["log_evidence"]["mcse"] == view.log_evidence().value().mcse);
     CHECK(view.warnings() == wanted["warnings"].get<Words>());
     CHECK(view.tables().at(0).rows.size() == 16);
   }
