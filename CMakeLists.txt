@@ -11,7 +11,7 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
 endif()
 # A parent project with no build type would otherwise get a sampler that is many times slower.
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES AND NOT CMAKE_CXX_FLAGS MATCHES "-O")
-  add_compile_options(-O2)
+  add_compile_options(-O2 -DNDEBUG)
 endif()
 # -O3 takes half as long again to compile; the loops that gain from it ask for it themselves.
 string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
@@ -27,11 +27,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Layers.cmake)
 
 foreach(folder grammar core semantics plugins study fitting reproduction io report cluster cli api)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  else()
-    add_library(gramarye_${folder} INTERFACE)
-  endif()
+  add_subdirectory(${folder})
 endforeach()
 include(cmake/Install.cmake)
 

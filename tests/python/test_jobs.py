@@ -56,10 +56,17 @@ def test_a_study_needs_no_files(program, five_four):
     fitted = gramarye.fit("rr_dnf", trials, **quick)
     assert fitted["fits"] == program(f"fit rr_dnf {words}")["fits"]
     assert "b" in list(fitted.parameters["name"])
+    assert len(gramarye.predict(fitted, trials).cells) == len(fitted.cells)
     compared = gramarye.compare(["rr_dnf", "rr_rulex"], trials, baselines="none", **quick)
     assert (
         compared["models"] == program(f"compare rr_dnf rr_rulex {words} --baselines none")["models"]
     )
+
+
+def test_reproduce(program):
+    found = gramarye.reproduce("table2", budget=0.05)
+    assert found["results"] == program("reproduce table2 --budget 0.05")["results"]
+    assert found.tables["tables"]["value"].notna().any()
 
 
 def test_every_shape_of_table_gives_one_result(five_four):
