@@ -186,13 +186,14 @@ Job& Job::stop_when(std::function<bool()> stop) {
 
 Result Job::run() const {
   return with_public_errors([&] {
+    // First, since a call with a checkpoint uses its host to the last.
+    Host host = state_->host;
     Invocation call(state_->command);
     for (std::size_t i = 0; i < call.usage.size(); ++i) {
       const auto given = state_->values.find(i);
       take_values(call, call.usage[i],
                   given != state_->values.end() ? given->second : std::span<const std::string>());
     }
-    Host host = state_->host;
     return Result(std::make_shared<const Result::State>(
         Result::State{.answer = execute(call, host), .can_be_saved = call.info.job}));
   });

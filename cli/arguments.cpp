@@ -85,8 +85,12 @@ std::unique_ptr<Invocation> parse_arguments(std::span<const std::string> words, 
     add_command(app, *calls.emplace_back(std::make_unique<Invocation>(std::move(info))));
   }
   app.footer(
-      "Start with:\n  gramarye infer rr_dnf examples/medin_schaffer_1978.csv\n"
-      "  gramarye infer --help");
+      "Start with:\n"
+      "  gramarye infer rr_dnf examples/medin_schaffer_1978.csv\n"
+      "  gramarye infer rr_dnf my.csv --label class --positive A --report my.html\n"
+      "  gramarye presets rr_dnf > my.gram\n"
+      "  gramarye infer --help\n\n"
+      "An installation has examples/ in share/gramarye, and the manual in share/doc/gramarye.");
   try {
     app.parse(Strings(words.rbegin(), words.rend()));
   } catch (const CLI::Success& request) {

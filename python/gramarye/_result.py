@@ -13,7 +13,7 @@ import pandas as pd
 from . import _core
 from ._errors import InputError
 from ._functions import Likelihood, Primitive
-from ._tables import Path
+from ._tables import Path, with_numbers
 
 
 def write_whole(path: Path, text: str) -> None:
@@ -48,9 +48,13 @@ class Result:
     @cached_property
     def tables(self) -> dict[str, pd.DataFrame]:
         """The tidy tables that the program writes with --csv."""
-        return {
-            name: pd.DataFrame(rows, columns=names) for name, names, rows in self._core.tables()
+        tables = {
+            name: pd.DataFrame(rows, columns=keys) for name, keys, rows in self._core.tables()
         }
+        # These are the cells of a file that `simulate` would write, so they come as text.
+        if "responses" in tables:
+            tables["responses"] = tables["responses"].apply(with_numbers)
+        return tables
 
     @cached_property
     def _text(self) -> str:

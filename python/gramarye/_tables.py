@@ -102,3 +102,12 @@ def coded_categories(frame: pd.DataFrame, numeric: Collection[str]) -> list[str]
         and kind.categories.dtype.kind in "iuf"
         and name not in numeric
     ]
+
+
+def with_numbers(texts: "pd.Series[Any]") -> "pd.Series[Any]":
+    """A column of text as numbers, if that loses nothing: 0101 stays text."""
+    try:
+        found = pd.to_numeric(texts)
+    except ValueError:
+        return texts
+    return found if list(map(text_of, found.dropna())) == list(texts.dropna()) else texts

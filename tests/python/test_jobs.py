@@ -50,7 +50,8 @@ def test_python_and_the_program_agree(program, five_four, words, options):
 
 def test_a_study_needs_no_files(program, five_four):
     quick = {"budget": 0.005, "concept": "learner"}
-    trials = gramarye.simulate("rr_dnf", five_four, learners=3, budget=0.005).responses
+    trials = gramarye.simulate("rr_dnf", five_four, learners=2, budget=0.005).responses
+    assert 0 < trials["response"].mean() < 1
     trials.to_csv("trials.csv", index=False)
     words = "trials.csv --budget 0.005 --concept learner"
     fitted = gramarye.fit("rr_dnf", trials, **quick)
@@ -64,9 +65,9 @@ def test_a_study_needs_no_files(program, five_four):
 
 
 def test_reproduce(program):
-    found = gramarye.reproduce("table2", budget=0.05)
-    assert found["results"] == program("reproduce table2 --budget 0.05")["results"]
-    assert found.tables["tables"]["value"].notna().any()
+    found = gramarye.reproduce("fig3", budget=0.05)
+    assert found["results"] == program("reproduce fig3 --budget 0.05")["results"]
+    assert found.figures["y"].notna().any()
 
 
 def test_every_shape_of_table_gives_one_result(five_four):
@@ -128,8 +129,10 @@ def test_kinds_gaps_and_the_index():
 
 
 def test_a_result_is_kept_and_applied(program, five_four):
-    result = gramarye.infer("rr_dnf", five_four, **QUICK)
+    result = gramarye.infer("rr_dnf", five_four, out="out.json", csv={"rules": "r.csv"}, **QUICK)
     result.save("run.json")
+    assert Path("out.json").read_text() == Path("run.json").read_text()
+    assert list(pd.read_csv("r.csv")["formula"]) == list(result.rules["formula"])
     wanted = program(f"predict run.json {TABLE}")["predictions"]
     copy = pickle.loads(pickle.dumps(result))
     for run in (result, copy, gramarye.load("run.json"), "run.json"):
