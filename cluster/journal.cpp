@@ -64,11 +64,12 @@ JournalRecords decode_journal(std::string_view bytes, const std::string& name) {
   JournalRecords records;
   for (bytes.remove_prefix(kFirstLine.size());;) {
     const std::size_t start = bytes.find('\n') + 1;
+    const std::string_view head = bytes.substr(0, start);
     std::size_t size = 0;
-    std::from_chars(bytes.data(), bytes.data() + start, size);
+    std::from_chars(head.data(), head.data() + head.size(), size);
     if (start == 0 || size >= bytes.size() - start) return records;
     const std::string_view body = bytes.substr(start, size);
-    if (bytes.substr(0, start) != head_of(body)) return records;
+    if (head != head_of(body)) return records;
     const std::size_t end = body.find('\n');
     replace(records, std::string(body.substr(0, end)), std::string(body.substr(end + 1)));
     bytes.remove_prefix(start + size + 1);

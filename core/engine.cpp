@@ -62,6 +62,7 @@ std::optional<Estimate> coverage(const Problem& problem, std::span<const double>
 Posterior with_draws(Posterior posterior, std::uint64_t seed) {
   if (posterior.sample.empty()) return posterior;
   std::vector<double> reach;
+  reach.reserve(posterior.sample.size());
   for (const WeightedTree& tree : posterior.sample) {
     reach.push_back((reach.empty() ? 0 : reach.back()) + tree.probability);
   }

@@ -69,6 +69,7 @@ class Spread {
     std::size_t busy = workers;
     std::condition_variable idle;
     std::vector<std::jthread> helpers;
+    helpers.reserve(workers);
     for (std::size_t i = 0; i < workers; ++i) {
       helpers.emplace_back([&] {
         guard(0, [&] { work(workers, false); });

@@ -54,6 +54,7 @@ Strings on_ranks(std::size_t size,
   post.boxes.resize(size);
   Strings results(size);
   std::vector<std::jthread> ranks;
+  ranks.reserve(size);
   for (std::size_t rank = 0; rank < size; ++rank) {
     ranks.emplace_back([&, rank] {
       Cluster cluster(std::make_unique<ThreadWire>(post, rank),
@@ -102,7 +103,7 @@ TEST_CASE("nested pieces are each computed once, however many ranks there are") 
         const auto spread = i == 1 ? share_pieces : run_pieces;
         return joined(spread(share.monitor, share.threads, 4, [&](std::size_t k, const Share&) {
           ++calls;
-          return std::string(1, 'a' + 4 * i + k);
+          return std::string(1, static_cast<char>('a' + 4 * i + k));
         }));
       }));
     };
