@@ -3,7 +3,7 @@ import { extentOf, unitAxis } from "./axes.js";
 import { chart, seriesOf } from "./chart.js";
 import { code, facts, folded, note, section, table } from "./dom.js";
 import { figures } from "./figure.js";
-import { agreementText, brief, count, fixed, percent, withArrow } from "./format.js";
+import { agreementText, brief, count, fixed, percent, sampleText, withArrow } from "./format.js";
 import { highest, histogram, known } from "./lists.js";
 import { patternSection } from "./patterns.js";
 import { fittedCurves, peopleSection } from "./people.js";
@@ -53,13 +53,17 @@ function sharedParameters(fit) {
   );
 }
 
-/** @param {Fit[]} fits @param {string} name @returns {HTMLElement | null} */
-function parameterHistogram(fits, name) {
+/**
+ * @param {Fit[]} fits @param {string} name @param {string} subtitle
+ * @returns {HTMLElement | null}
+ */
+function parameterHistogram(fits, name, subtitle) {
   const values = known(fits.map((fit) => parameterOf(fit, name)?.value));
   const [from, to] = extentOf(values);
   const bins = Math.min(20, 4 + Math.ceil(Math.sqrt(values.length)));
   return chart({
     title: `Best-fitting ${name}`,
+    subtitle,
     x: { title: name },
     y: { title: "Groups", whole: true },
     step: (to - from) / bins,
@@ -88,8 +92,10 @@ function noiseChart(fits) {
   });
 }
 
-/** @param {Fit[]} fits @returns {HTMLElement} */
-function groupParameters(fits) {
+/** @param {FitResult} result @returns {HTMLElement} */
+function groupParameters(result) {
+  const { fits } = result;
+  const sample = sampleText(result, "fits");
   const free = [
     ...new Set(
       fits.flatMap((fit) => fit.parameters.flatMap(({ name, free }) => (free ? [name] : []))),
@@ -97,7 +103,7 @@ function groupParameters(fits) {
   ];
   return section(
     "Parameters of each group",
-    figures(noiseChart(fits), ...free.map((name) => parameterHistogram(fits, name))),
+    figures(noiseChart(fits), ...free.map((name) => parameterHistogram(fits, name, sample))),
     table(fits, [
       { title: "Group", cell: (fit) => fit.group },
       ...free.map((name) => ({
@@ -239,7 +245,8 @@ function fitChecks({ fits, permutation: test }) {
  * A saved fit that was applied to a new table also predicts its rows.
  * @param {FitResult} result @returns {HTMLElement | null}
  */
-function rowPredictions({ predictions: rows }) {
+function rowPredictions(result) {
+  const rows = result.predictions;
   if (!rows?.length) return null;
   const points = histogram(known(rows.map((row) => row.probability)), 0, 1, 10);
   return section(
@@ -247,6 +254,7 @@ function rowPredictions({ predictions: rows }) {
     figures(
       chart({
         title: "Distribution of the predictions",
+        subtitle: sampleText(result, "predictions"),
         x: unitAxis("Probability of a positive response"),
         y: { title: "Rows", whole: true },
         step: 0.1,
@@ -275,7 +283,7 @@ export function fitReport(result) {
       ["Held out", agreementText(total?.held_out)],
     ],
     sections: [
-      fits.length > 1 ? groupParameters(fits) : fits[0] && sharedParameters(fits[0]),
+      fits.length > 1 ? groupParameters(result) : fits[0] && sharedParameters(fits[0]),
       peopleSection(result),
       rowPredictions(result),
       fittedCurves(result),

@@ -60,6 +60,15 @@ export function grammarName(name) {
   return name.replace(/^<(\w+)>$/, "$1");
 }
 
+/**
+ * For a chart's subtitle, since a saved chart leaves the page's own notice behind.
+ * @param {Common} result @param {string} list @returns {string}
+ */
+export function sampleText({ abridged }, list) {
+  const loss = abridged[list];
+  return loss ? `A sample of ${count(loss.kept)} of ${count(loss.total)} ${list}` : "";
+}
+
 /** @param {string} production @returns {string} */
 export function withArrow(production) {
   return production.replace(" -> ", " → ");

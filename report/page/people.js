@@ -4,7 +4,7 @@ import { chart } from "./chart.js";
 import { MOST_CURVES } from "./curve.js";
 import { folded, section, table } from "./dom.js";
 import { figures } from "./figure.js";
-import { agreementText, brief, count, fixed } from "./format.js";
+import { agreementText, brief, count, fixed, sampleText } from "./format.js";
 import { groupBy } from "./lists.js";
 
 /**
@@ -54,9 +54,10 @@ export function peopleSection(result) {
   const cells = result.cells ?? [];
   // Single answers are all 0 or 1, and say something only in bins.
   const shares = cells.every(({ observed }) => observed === 0 || observed === 1) ? [] : cells;
+  const sample = sampleText(result, "cells");
   const charts = [
-    cellChart(shares, false, agreementText(result.total)),
-    cellChart(shares, true, agreementText(result.total?.held_out)),
+    cellChart(shares, false, `${agreementText(result.total)}\n${sample}`),
+    cellChart(shares, true, `${agreementText(result.total?.held_out)}\n${sample}`),
     calibrationChart(result),
   ];
   if (!charts.some(Boolean)) return null;

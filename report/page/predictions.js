@@ -3,10 +3,11 @@ import { unitAxis } from "./axes.js";
 import { GREY, chart, seriesOf } from "./chart.js";
 import { note, section, table } from "./dom.js";
 import { figures } from "./figure.js";
-import { brief, fixed, withError } from "./format.js";
+import { brief, fixed, sampleText, withError } from "./format.js";
 import { highest, histogram, known } from "./lists.js";
 
 const MOST_NAMED_ROWS = 120;
+const MOST_SORTED_ROWS = 300;
 export const ERROR_BARS = "Error bars: ± 2 Monte Carlo standard errors";
 
 /** @param {{mcse?: Maybe}} estimate @returns {number} */
@@ -86,10 +87,12 @@ function chartsOfFewRows(result, rows) {
 function chartsOfManyRows(result, rows) {
   const bins = 10;
   const title = probabilityTitle(result);
-  const sorted = highest(rows, (row) => row.probability ?? -1);
+  const stride = Math.ceil(rows.length / MOST_SORTED_ROWS);
+  const sorted = highest(rows, (row) => row.probability ?? -1).filter((_, i) => i % stride === 0);
   return [
     chart({
       title: "Distribution of the predictions",
+      subtitle: sampleText(result, "predictions"),
       x: unitAxis(title),
       y: { title: "Rows", whole: true },
       step: 1 / bins,
@@ -103,7 +106,7 @@ function chartsOfManyRows(result, rows) {
     chart({
       title: "Predictions, sorted",
       subtitle: ERROR_BARS,
-      x: { title: "Rows, most probable first", whole: true },
+      x: { title: `${sorted.length} rows at even ranks, most probable first`, whole: true },
       y: unitAxis(title),
       series: probabilitySeries(result, sorted, "dots"),
     }),
@@ -111,8 +114,9 @@ function chartsOfManyRows(result, rows) {
 }
 
 /** @param {Labelled} result @param {Prediction[]} rows @returns {(HTMLElement | null)[]} */
-export function chartsOfRealRows({ data }, rows) {
-  const title = data?.label ?? "label";
+export function chartsOfRealRows(result, rows) {
+  const subtitle = `${ERROR_BARS}\n${sampleText(result, "predictions")}`;
+  const title = result.data?.label ?? "label";
   const named = rows.length <= MOST_NAMED_ROWS;
   const points = rows.flatMap((row) =>
     typeof row.observed === "number"
@@ -122,7 +126,7 @@ export function chartsOfRealRows({ data }, rows) {
   return [
     chart({
       title: "Predictions",
-      subtitle: ERROR_BARS,
+      subtitle,
       x: { title: "Row", categories: named ? rows.map((row) => row.id) : undefined, whole: true },
       y: { title },
       overlaid: true,
@@ -136,6 +140,7 @@ export function chartsOfRealRows({ data }, rows) {
     }),
     chart({
       title: "Predicted against observed",
+      subtitle,
       x: { title: `Observed ${title}` },
       y: { title: "Posterior mean" },
       diagonal: true,

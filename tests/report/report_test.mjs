@@ -157,6 +157,7 @@ async function largeResultsStaySmall() {
   succeed("report large.json");
   assert.ok(read("large.html").length < 1.3e6);
   const page = await inspect("large.html", ["Distribution of the predictions"]);
+  assert.match(page.chart("Distribution of the predictions").texts.join(), /A sample of/);
   assert.match(page.text, /only [\d,]+ of the 20,000 predictions/);
 
   const { predictions } = JSON.parse(read("large.html").match(/id="result">(.*)<\/script>/)[1]);
