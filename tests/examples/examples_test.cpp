@@ -155,6 +155,17 @@ TEST_CASE("the commands for saved runs work as written") {
   CHECK(desk.read("draws.csv").starts_with(".chain,"));
 }
 
+TEST_CASE("the commands for curves and the paper's results work, given less work") {
+  const Desk desk;
+  for (const auto& [page, less] : {std::pair{"docs/curves.md", " --steps 1000"},
+                                   std::pair{"docs/reproduction.md", " --budget 0.1"}}) {
+    for (const Block& block : blocks_of(page)) {
+      const Finished finished = desk.type(lines_of(block.text).at(0) + less);
+      CHECK_MESSAGE(finished.status == 0, finished.err);
+    }
+  }
+}
+
 TEST_CASE("the command for a checkpoint works as written, and leaves no file") {
   const Desk desk;
   const Finished finished = desk.type(lines_of(blocks_of("docs/clusters.md").at(0).text).at(0));
