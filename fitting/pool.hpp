@@ -60,6 +60,12 @@ class Pool {
     double log_count = 0;
   };
 
+  struct Proposal {
+    Lesson lesson;
+    double draws = 0;
+    double log_normaliser = 0;
+  };
+
   /// Both must outlive it.
   Pool(const Problem& problem, const Design& design) : problem_(&problem), design_(&design) {}
 
@@ -69,6 +75,7 @@ class Pool {
 
   [[nodiscard]] std::size_t size() const { return index_.size(); }
   [[nodiscard]] std::span<const Member> trees() const { return trees_; }
+  [[nodiscard]] std::span<const Proposal> proposals() const { return proposals_; }
   /// The words in which ExtensionSpace::place gives a row's bit.
   [[nodiscard]] const Word* holds(std::size_t extension) const {
     return &extensions_[2 * design_->space.words() * extension];
@@ -84,12 +91,6 @@ class Pool {
   [[nodiscard]] std::vector<double> posterior(const Lesson& lesson, const Masses& masses) const;
 
  private:
-  struct Proposal {
-    Lesson lesson;
-    double draws = 0;
-    double log_normaliser = 0;
-  };
-
   [[nodiscard]] std::vector<std::vector<double>> log_densities() const;
 
   const Problem* problem_;

@@ -1,4 +1,4 @@
-// Standard errors are by the delta method: a pool knows the variance of each extension's share of
+// Standard errors are by the delta method: a pool knows the noise in the extensions' shares of
 // the prior, and a point knows how far each share moves its estimates.
 #include "fitting/sweep.hpp"
 
@@ -6,11 +6,13 @@
 #include <chrono>
 #include <cmath>
 #include <limits>
+#include <map>
 
 #include <fmt/format.h>
 
 #include "core/archive.hpp"
 #include "core/batches.hpp"
+#include "fitting/sweep_errors.hpp"
 #include "fitting/sweep_plan.hpp"
 #include "study/advice.hpp"
 
@@ -37,25 +39,25 @@ constexpr int kMostRounds = 16;
 using Learners = std::vector<std::vector<double>>;
 
 /// The mean over learners of a share that each extension has, which for the second is reversed.
-Estimate mean_over(const Learners& learners, const Masses& masses, std::span<const double> shares,
+Estimate mean_over(const Learners& learners, const PoolNoise& noise, std::span<const double> shares,
                    double ess) {
   const double weight = 1 / static_cast<double>(learners.size());
   std::array<double, 2> means{};
   for (std::size_t side = 0; side < learners.size(); ++side) {
     for (std::size_t i = 0; i < shares.size(); ++i) means.at(side) += learners[side][i] * shares[i];
   }
-  double variance = 0;
+  std::vector<double> pulls(shares.size());
   for (std::size_t i = 0; i < shares.size(); ++i) {
-    double pull = learners[0][i] * (shares[i] - means[0]);
-    if (learners.size() > 1) pull -= learners[1][i] * (shares[i] - means[1]);
-    variance += pull * pull * masses.spread[i];
+    pulls[i] = learners[0][i] * (shares[i] - means[0]);
+    if (learners.size() > 1) pulls[i] -= learners[1][i] * (shares[i] - means[1]);
   }
   const double mean = learners.size() > 1 ? (means[0] + 1 - means[1]) / 2 : means[0];
-  return core::allow_for_unseen({std::clamp(mean, 0.0, 1.0), weight * std::sqrt(variance)}, ess);
+  return core::allow_for_unseen(
+      {std::clamp(mean, 0.0, 1.0), weight * std::sqrt(noise.variance(pulls))}, ess);
 }
 
-Point estimate_point(const Pools& pools, const SweepRequest& request, const PlannedCurve& curve,
-                     std::uint32_t at) {
+Point estimate_point(const Pools& pools, const PoolNoise& noise, const SweepRequest& request,
+                     const PlannedCurve& curve, std::uint32_t at) {
   const Problem& problem = pools.experiment().problem;
   const Pool& pool = pools[curve.episode->design];
   const Masses& masses = pool.masses();
@@ -82,14 +84,14 @@ Point estimate_point(const Pools& pools, const SweepRequest& request, const Plan
   for (const Episode::Row& row : rows) {
     const std::uint32_t place = space.place(row.object);
     for (std::size_t i = 0; i < holds.size(); ++i) holds[i] = bit_at(pool.holds(i), place) ? 1 : 0;
-    point.predictions.estimates.push_back(mean_over(learners, masses, holds, point.ess));
+    point.predictions.estimates.push_back(mean_over(learners, noise, holds, point.ess));
     const double label = problem.labels.data[row.row];
     if (std::isnan(label)) continue;
     ++labelled;
     for (std::size_t i = 0; i < holds.size(); ++i) wrong[i] += std::abs(holds[i] - label);
   }
   for (double& share : wrong) share /= labelled;
-  point.error = mean_over(learners, masses, wrong, point.ess);
+  point.error = mean_over(learners, noise, wrong, point.ess);
   return point;
 }
 
@@ -236,18 +238,20 @@ class Sweeper {
 
   /// Renews the curves whose pools have just grown.
   void estimate(std::span<const Spot> sampled) {
-    std::vector<bool> grown(pools_.experiment().designs.size());
-    for (const Spot& spot : sampled) grown[design_of(spot.curve)] = true;
+    std::map<std::uint32_t, PoolNoise> grown;
+    for (const Spot& spot : sampled) {
+      grown.try_emplace(design_of(spot.curve), pools_[design_of(spot.curve)]);
+    }
     std::vector<Spot> stale;
     for (std::size_t i = 0; i < curves_.size(); ++i) {
-      if (!grown[design_of(i)]) continue;
+      if (!grown.contains(design_of(i))) continue;
       points_[i].resize(curves_[i].points);
       for (std::uint32_t at = 0; at < curves_[i].points; ++at) stale.push_back({i, at});
     }
     const std::vector<std::string> results = share_pieces(
         monitor_, request_.settings.threads, stale.size(), [&](std::size_t i, const Share&) {
-          return to_bytes(
-              estimate_point(pools_, request_, curves_[stale[i].curve], stale[i].point));
+          return to_bytes(estimate_point(pools_, grown.at(design_of(stale[i].curve)), request_,
+                                         curves_[stale[i].curve], stale[i].point));
         });
     for (std::size_t i = 0; i < stale.size(); ++i) {
       load_bytes(results[i], points_[stale[i].curve][stale[i].point]);
