@@ -37,6 +37,7 @@ void add_values(std::string_view item, std::vector<double>& values) {
 
 std::size_t index_of(const LikelihoodInfo& info, const std::string& name) {
   std::vector<std::string> names;
+  names.reserve(info.parameters.size());
   for (const auto& parameter : info.parameters) names.push_back(parameter.name);
   const auto found = std::ranges::find(names, name);
   if (found != names.end()) return static_cast<std::size_t>(found - names.begin());
