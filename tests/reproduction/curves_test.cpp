@@ -78,7 +78,8 @@ void check_point(const Json& point, const Examples& seen, const Examples& scored
   const auto posterior = enumerate(seen, b, two_category);
   double error = 0;
   for (const auto& [object, label] : scored) {
-    error += std::abs(chance_of(posterior, object) - (label ? 1 : 0)) / std::size(scored);
+    error += std::abs(chance_of(posterior, object) - (label ? 1 : 0)) /
+             static_cast<double>(scored.size());
   }
   CHECK(std::abs(point["error"].get<double>() - error) < 1e-3);
   for (const Json& row : point["predictions"]) {
