@@ -10,7 +10,7 @@
 namespace gramarye {
 namespace {
 
-using Strings = std::vector<std::string>;
+using WordList = std::vector<std::string>;
 
 void add_option(CLI::App& command, const Option& option, Invocation& call) {
   const auto take = [&option, &call](const std::string& text) {
@@ -48,12 +48,12 @@ void add_command(CLI::App& app, Invocation& call) {
 
 /// CLI11 would only list what it could not place; this finds the word that was meant.
 void reject_extras(const CLI::App& app) {
-  const Strings extras = app.remaining(true);
+  const WordList extras = app.remaining(true);
   const auto extra =
       std::ranges::find_if(extras, [](const std::string& word) { return word != "--"; });
   if (extra == extras.end()) return;
   const std::string word = extra->substr(0, extra->find('='));
-  Strings names;
+  WordList names;
   std::string usage = "gramarye";
   if (app.get_subcommands().empty()) {
     for (const CLI::App* command : app.get_subcommands({})) names.push_back(command->get_name());
@@ -79,7 +79,7 @@ std::unique_ptr<Invocation> parse_arguments(std::span<const std::string> words, 
   app.get_formatter()->column_width(26);
   app.get_formatter()->label("SUBCOMMAND", "COMMAND");
   std::vector<std::unique_ptr<Invocation>> calls;
-  Strings names;
+  WordList names;
   for (CommandInfo& info : all_commands()) {
     names.push_back(info.name);
     add_command(app, *calls.emplace_back(std::make_unique<Invocation>(std::move(info))));
@@ -92,7 +92,7 @@ std::unique_ptr<Invocation> parse_arguments(std::span<const std::string> words, 
       "  gramarye infer --help\n\n"
       "An installation has examples/ in share/gramarye, and the manual in share/doc/gramarye.");
   try {
-    app.parse(Strings(words.rbegin(), words.rend()));
+    app.parse(WordList(words.rbegin(), words.rend()));
   } catch (const CLI::Success& request) {
     if (out != nullptr) app.exit(request, *out);
     return nullptr;

@@ -152,7 +152,7 @@ class CompletionCommand final : public Command {
     return {[script](std::ostream& out) {
               out << fmt::format("{{\"format\": 1, \"script\": {:?}}}\n", script);
             },
-            [script] { return script; }};
+            [script] { return std::string(script); }};
   }
 
  private:

@@ -22,6 +22,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 TIDY = ["clang-tidy-19", "--quiet", f"--config-file={ROOT / '.clang-tidy'}"]
+# For what is built outside the project: examples/embed, and the fuzzers' entry point.
+OUTSIDE_FLAGS = ["-std=c++20", f"-I{ROOT / 'include'}", "-DFUZZ_TARGET=try_table"]
 # More would save little, and would share the work out less evenly.
 MOST_BYTES = 120_000
 # At the left margin, the name before the first bracket, `=` or base class, unless it is a member's.
@@ -52,8 +54,7 @@ def read_files(build: Path, paths: list[Path]) -> list[File]:
     commands = {Path(entry["file"]).resolve(): entry["command"] for entry in entries}
     files = []
     for path in paths:
-        # Examples that are built outside the project see only the public headers.
-        words = shlex.split(commands.get(path, f"-std=c++20 -I{shlex.quote(f'{ROOT}/include')}"))
+        words = shlex.split(commands[path]) if path in commands else OUTSIDE_FLAGS
         flags = [
             word
             for before, word in zip(["", *words], words, strict=False)
