@@ -53,10 +53,14 @@ void declare_fitting(Usage& usage, FitRequest& request) {
 std::vector<GivenOption> options_to_keep(const Host& host, const FitResult& result) {
   std::vector<GivenOption> options = host.portable;
   const Reading& reading = result.setup.data;
-  for (const auto& [option, names] :
-       {std::pair("--categorical", reading.categorical), std::pair("--numeric", reading.numeric)}) {
-    for (const std::string& name : names) {
-      if (name.find(',') == std::string::npos) options.emplace_back(option, name);
+  const auto listable = [](const std::string& name) { return name.find(',') == std::string::npos; };
+  if (std::ranges::all_of(reading.categorical, listable) &&
+      std::ranges::all_of(reading.numeric, listable)) {
+    std::erase_if(options, [](const GivenOption& given) { return given.first == "--ignore"; });
+    for (const auto& [kind, names] : {std::pair("--categorical", reading.categorical),
+                                      std::pair("--numeric", reading.numeric)}) {
+      for (const std::string& name : names)
+        options.insert(options.end(), {{"--features", name}, {kind, name}});
     }
   }
   options.emplace_back("--positive", result.setup.classes[1]);
@@ -96,6 +100,7 @@ class FitCommand final : public Command {
     check_free(plans);
     const Problem& problem = plans[0]->experiment->problem;
     host.warn(problem.warnings);
+    host.warn(plans[0]->warnings);
     FitResult result = fit(*plans[0], host.monitor);
     std::optional<FittedModel> fitted;
     if (result.grammar && request_.episodes.by.empty()) {

@@ -13,7 +13,7 @@ namespace {
 
 using Counts = std::optional<std::pair<double, double>>;
 
-/// Reads the response cells. It looks only at the rows that --where has kept.
+/// Reads the response cells. Only those of the rows that --where has kept must make sense.
 class Reader {
  public:
   Reader(const Experiment& experiment, const ResponseOptions& options)
@@ -30,18 +30,17 @@ class Reader {
     for (const std::string& level : table_.columns[column_].levels) {
       choices_.push_back(choice_of(level));
     }
-    if (options.out_of || options.against) open_totals();
-    const bool counted = options.out_of || options.against;
-    const bool single = all_cells([&](std::uint32_t code) { return choices_[code].has_value(); });
-    const bool words = !all_cells([&](std::uint32_t code) { return numbers_[code].has_value(); });
-    tallying = counted           ? Tallying::counts
-               : single || words ? Tallying::trials
-                                 : Tallying::proportions;
-    fractions_ = options.out_of &&
-                 all_cells([&](std::uint32_t code) { return numbers_[code] <= 1.0; }) &&
-                 !all_cells([&](std::uint32_t code) {
-                   return numbers_[code] == 0.0 || numbers_[code] == 1.0;
-                 });
+    // From the whole column, so that --where cannot change what a cell means.
+    const bool between =
+        std::ranges::any_of(numbers_, [](auto number) { return number > 0 && number < 1; });
+    const bool beyond = std::ranges::any_of(numbers_, [](auto number) { return number > 1; });
+    if (options.out_of || options.against) {
+      open_totals();
+      tallying = Tallying::counts;
+      fractions_ = options.out_of && between && !beyond;
+    } else if (between) {
+      tallying = Tallying::proportions;
+    }
   }
 
   /// How many chose the concept and how many did not; nothing if the row has no response.
@@ -73,24 +72,20 @@ class Reader {
 
   [[nodiscard]] std::optional<bool> choice_of(const std::string& cell) const {
     const std::string key = cell_key(cell);
-    const std::vector<std::string>& classes = experiment_.problem.labels.classes;
+    const Problem& problem = experiment_.problem;
+    const std::vector<std::string>& classes = problem.labels.classes;
     if (options_.measure == Measure::answer) {
+      const Column& labels =
+          table_.columns[require_column(table_, problem.data.reading.label.value_or(""), "")];
       if (key == cell_key(classes[1])) return true;
-      if (key == cell_key(classes[0])) return false;
-      // Among other numbered classes, a 1 or a 0 could mean either.
-      if (parse_number(key) && parse_number(classes[1]) && cell_key(classes[1]) != "1") return {};
+      if (key == cell_key(classes[0]) || std::ranges::count(labels.levels, key, cell_key) > 0)
+        return false;
+      // Beside numbered classes, another number could mean either of them, or no response.
+      if (parse_number(key) && parse_number(classes[1])) return std::nullopt;
     }
     if (key == "1" || key == "true" || key == "yes") return true;
     if (key == "0" || key == "false" || key == "no") return false;
     return std::nullopt;
-  }
-
-  template <class Test>
-  [[nodiscard]] bool all_cells(const Test& test) const {
-    const Column& column = table_.columns[column_];
-    return std::ranges::all_of(experiment_.problem.data.rows.positions, [&](std::uint32_t at) {
-      return test(column.codes[at]) || is_missing(column.cell(at));
-    });
   }
 
   [[noreturn]] void fail(std::size_t position, std::size_t column, std::string_view what,
@@ -102,7 +97,9 @@ class Reader {
                                 std::span<const std::optional<double>> numbers) const {
     constexpr double kMostResponses = 1e12;
     const std::optional<double> number = numbers[table_.columns[column].codes[position]];
-    if (number && *number >= 0 && *number <= kMostResponses) return *number;
+    const bool whole =
+        number == std::floor(number.value_or(0)) || (fractions_ && column == column_);
+    if (number && whole && *number >= 0 && *number <= kMostResponses) return *number;
     fail(position, column,
          fmt::format("{} is no count of responses", quote(table_.columns[column].cell(position))));
   }
@@ -118,9 +115,11 @@ class Reader {
     if (tallying == Tallying::proportions && share && *share >= 0 && *share <= 1) {
       return std::pair(*share, 1 - *share);
     }
-    const std::vector<std::string>& classes = experiment_.problem.labels.classes;
+    const std::vector<std::string> classes = options_.measure == Measure::answer
+                                                 ? experiment_.problem.labels.classes
+                                                 : std::vector<std::string>{"0", "1"};
     fail(position, column_, fmt::format("{} is not a response", quote(cell)),
-         fmt::format("a column of responses holds classes ({} or {}), or proportions from 0 to 1; "
+         fmt::format("a column of responses holds {} or {}, or proportions from 0 to 1; "
                      "for counts add --out-of or --against",
                      quote(classes[1]), quote(classes[0])));
   }

@@ -58,19 +58,10 @@ std::optional<Estimate> episode_evidence(const Experiment& experiment, const Fit
   const Problem& problem = experiment.problem;
   const LikelihoodInfo& likelihood = problem.registry->likelihood(problem.likelihood);
   const std::size_t sides = request.two_category ? 2 : 1;
-  std::set<std::vector<std::uint64_t>> known;
+  std::set<std::uint64_t> known;
   std::vector<Lesson> lessons;
   for (const Episode& episode : experiment.episodes) {
-    const Objects& objects = problem.data.rows.objects;
-    std::vector<std::uint64_t> examples;
-    for (const Episode::Row& row : episode.rows) {
-      const double label = problem.labels.data[row.row];
-      if (std::isnan(label)) continue;
-      std::uint64_t& hash = examples.emplace_back(label != 0 ? 1 : 0);
-      for (const Feature& feature : objects.features) hash = mix_hash(hash, feature.codes[row.row]);
-    }
-    std::ranges::sort(examples);
-    if (!known.insert(std::move(examples)).second) continue;
+    if (!known.insert(episode.teaching).second) continue;
     for (std::size_t side = 0; side < sides; ++side) {
       lessons.push_back({episode.design, episode.seen(episode.trials(), side == 1), &likelihood,
                          parameter_values(likelihood, problem.likelihood)});
@@ -169,8 +160,7 @@ void fit_people(const Plans& plans, std::span<const std::string> baselines, cons
     }
     RuleLearner learner(pools[model], {request.two_category, request.fits_weights()});
     const GroupFit fit = fit_group(*plans[model], group, learner, false, share);
-    return to_bytes(fit,
-                    effort_of(*plans[model], group, learner, pools[model], fit.solution).least);
+    return to_bytes(fit, effort_of(*plans[model], group, learner, pools[model], fit).least);
   };
   const std::vector<std::string> pieces = run_pieces(
       stage_of(monitor, 0.2, 1), request.settings.threads, result.models.size() * groups, fit_one);
@@ -215,10 +205,15 @@ CompareResult compare(std::vector<ProblemRequest> requests, CompareRequest reque
                       const std::function<void(std::span<const std::string>)>& warn) {
   const auto start = std::chrono::steady_clock::now();
   FitRequest& fit = request.fit;
-  if (!fit.hold_out && !fit.folds) fit.folds = kUsualFolds;
+
   const std::vector<std::string> baselines = chosen_baselines(request.baselines);
   const std::optional<Tables>& tables = requests[0].tables;
-  const bool people = fit.responses.column || (tables && find_column(tables->data, "response"));
+  const ResponseOptions& responses = fit.responses;
+  const bool people = responses.column || responses.out_of || responses.against ||
+                      responses.online || responses.measure != Measure::answer ||
+                      fit.choice != Choice::matching || fit.folds || fit.hold_out || fit.fixed ||
+                      !fit.free.empty() || (tables && find_column(tables->data, "response"));
+  if (!fit.hold_out && !fit.folds) fit.folds = kUsualFolds;
   const bool episodic = people || !fit.episodes.concepts.empty() || !fit.episodes.by.empty();
 
   // Without responses or episodes, any kind of label will do.
@@ -243,6 +238,7 @@ CompareResult compare(std::vector<ProblemRequest> requests, CompareRequest reque
   }
   if (people) {
     check_free(plans);
+    std::ranges::copy(plans[0]->warnings, std::back_inserter(result.warnings));
     check_holding_out(*plans[0]);
   }
   warn_of_unlike_evidence(problems, result);

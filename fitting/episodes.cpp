@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include <fmt/format.h>
 
+#include "core/random.hpp"
 #include "study/cells.hpp"
 #include "study/features.hpp"
 
@@ -23,17 +25,6 @@ std::vector<std::size_t> columns_named(const Table& table, const Names& names,
   return columns;
 }
 
-/// Scene 1 of one episode is not scene 1 of another, and nor are their trials.
-void keep_apart(const Table& table, const Names& names, DataOptions& options) {
-  const auto append = [&](Names& list) { list.insert(list.end(), names.begin(), names.end()); };
-  append(options.ignore);
-  if (!options.context.empty()) append(options.context);
-  const bool numbered =
-      options.trial.size() == 1 &&
-      !read_numbers(table, require_column(table, options.trial[0], "for --trial")).stray;
-  if (!options.trial.empty() && !numbered) append(options.trial);
-}
-
 Key key_of(const Experiment& experiment, std::span<const std::size_t> columns, std::size_t row) {
   const Table& table = experiment.table;
   const std::size_t position = experiment.position(row);
@@ -49,54 +40,87 @@ Key key_of(const Experiment& experiment, std::span<const std::size_t> columns, s
   return key;
 }
 
-/// Returns the episode of each row.
-std::vector<std::uint32_t> split_rows(Experiment& experiment, const EpisodeOptions& options) {
+void split_rows(Experiment& experiment, const EpisodeOptions& options) {
   const auto concepts = columns_named(experiment.table, options.concepts, "--concept");
   const auto by = columns_named(experiment.table, options.by, "--by");
   std::map<Key, std::uint32_t> groups;
   std::map<std::pair<std::uint32_t, Key>, std::uint32_t> episodes;
-  std::vector<std::uint32_t> episode_of(experiment.problem.data.rows.objects.rows);
-  for (std::uint32_t row = 0; row < episode_of.size(); ++row) {
+  for (std::uint32_t row = 0; row < experiment.problem.data.rows.objects.rows; ++row) {
     const auto [group, new_group] = groups.try_emplace(key_of(experiment, by, row), groups.size());
     if (new_group) experiment.groups.push_back(experiment.cells(by, row));
     const auto [episode, fresh] =
         episodes.try_emplace({group->second, key_of(experiment, concepts, row)}, episodes.size());
     if (fresh) experiment.episodes.push_back({experiment.cells(concepts, row), group->second});
-    episode_of[row] = episode->second;
     experiment.episodes[episode->second].rows.push_back({row});
   }
-  return episode_of;
 }
 
-/// For now an example's row is the problem's.
-void deal_examples(Experiment& experiment, std::span<const std::uint32_t> episode_of) {
-  const Problem& problem = experiment.problem;
-  const std::vector<std::uint32_t>& scenes = problem.data.rows.objects.scenes;
-  std::vector<std::uint32_t> last_trial(experiment.episodes.size(), kMissing);
-  std::vector<std::uint32_t> trial_of(episode_of.size(), kMissing);
-  for (const Observation& example : problem.data.examples) {
-    const std::uint32_t index = episode_of[example.row];
-    Episode& episode = experiment.episodes[index];
-    const bool continues = std::exchange(last_trial[index], example.trial) == example.trial;
-    trial_of[example.row] = episode.trials() - (continues ? 1 : 0);
-    episode.examples.push_back(
-        {example.row, trial_of[example.row], problem.labels.data[example.row]});
+/// Says when each row of an episode came: by its number, if one column numbers the trials, or else
+/// by the first appearance of its trial. A row that names no trial follows those above it.
+class Clock {
+ public:
+  Clock(const Experiment& experiment, std::vector<std::size_t> columns)
+      : experiment_(experiment), columns_(std::move(columns)) {
+    if (columns_.size() == 1) numbers_ = read_numbers(experiment.table, columns_[0]).values;
   }
-  // An unlabelled row follows the trials above it in the table, but for those of its own scene.
-  for (Episode& episode : experiment.episodes) {
-    std::uint32_t done = 0;
-    std::uint32_t latest = kMissing;
-    for (Episode::Row& row : episode.rows) {
-      if (trial_of[row.row] != kMissing) {
-        latest = row.row;
-        done = std::max(done, trial_of[latest] + 1);
+
+  [[nodiscard]] std::vector<double> times(const Episode& episode, bool by_number) const {
+    const auto number = [&](const Episode::Row& row) {
+      return numbers_[experiment_.table.columns[columns_[0]].codes[experiment_.position(row.row)]];
+    };
+    const bool numbered =
+        by_number && !numbers_.empty() && std::ranges::all_of(episode.rows, [&](const auto& row) {
+          return number(row) || !names_trial(row.row);
+        });
+    std::map<Key, double> first;
+    std::vector<double> times;
+    double latest = std::numeric_limits<double>::lowest();
+    for (const Episode::Row& row : episode.rows) {
+      double time = std::nextafter(latest, HUGE_VAL);
+      if (names_trial(row.row)) {
+        time = numbered
+                   ? number(row).value_or(0)
+                   : first.try_emplace(key_of(experiment_, columns_, row.row), time).first->second;
       }
-      const bool shares =
-          latest != kMissing &&
-          (latest == row.row || (!scenes.empty() && scenes[latest] == scenes[row.row]));
-      row.after = shares ? trial_of[latest] : done;
+      latest = std::max(latest, times.emplace_back(time));
     }
+    return times;
   }
+
+ private:
+  [[nodiscard]] bool names_trial(std::uint32_t row) const {
+    return !columns_.empty() && std::ranges::none_of(columns_, [&](std::size_t column) {
+      return is_missing(experiment_.table.columns[column].cell(experiment_.position(row)));
+    });
+  }
+
+  const Experiment& experiment_;
+  std::vector<std::size_t> columns_;
+  std::vector<std::optional<double>> numbers_;
+};
+
+/// For now an example's row is the problem's.
+void deal_examples(const Problem& problem, std::span<const double> times, Episode& episode) {
+  const Objects& objects = problem.data.rows.objects;
+  std::vector<double> taught;
+  for (std::size_t i = 0; i < times.size(); ++i) {
+    if (!std::isnan(problem.labels.data[episode.rows[i].row])) taught.push_back(times[i]);
+  }
+  std::ranges::sort(taught);
+  taught.erase(std::ranges::unique(taught).begin(), taught.end());
+  std::set<std::uint64_t> distinct;
+  for (std::size_t i = 0; i < times.size(); ++i) {
+    Episode::Row& row = episode.rows[i];
+    row.after =
+        static_cast<std::uint32_t>(std::ranges::lower_bound(taught, times[i]) - taught.begin());
+    const double label = problem.labels.data[row.row];
+    if (std::isnan(label)) continue;
+    episode.examples.push_back({row.row, row.after, label});
+    std::uint64_t hash = mix_hash(label != 0 ? 1 : 0, objects.scenes.empty() ? 0 : row.after);
+    for (const Feature& feature : objects.features) hash = mix_hash(hash, feature.codes[row.row]);
+    if (distinct.insert(hash).second) episode.teaching += hash;
+  }
+  std::ranges::stable_sort(episode.examples, {}, &Observation::trial);
 }
 
 Key codes_of(const Objects& objects, std::uint32_t row) {
@@ -196,7 +220,14 @@ Experiment::Experiment(ProblemRequest request, const EpisodeOptions& options) {
   columns_named(table, options.by, "--by");
   Names names = options.concepts;
   names.insert(names.end(), options.by.begin(), options.by.end());
-  keep_apart(table, names, request.options);
+  DataOptions& columns = request.options;
+  const bool by_number = !columns.trial.empty();
+  const Clock clock(*this, by_number ? columns_named(table, columns.trial, "--trial")
+                                     : columns_named(table, columns.context, "--context"));
+  columns.ignore.insert(columns.ignore.end(), names.begin(), names.end());
+  // Scene 1 of one episode is not scene 1 of another.
+  if (!columns.context.empty())
+    columns.context.insert(columns.context.end(), names.begin(), names.end());
   problem = prepare_problem(std::move(request));
   const LikelihoodInfo& likelihood = problem.registry->likelihood(problem.likelihood);
   if (problem.labels.task != Task::binary || likelihood.output != Output::boolean) {
@@ -205,7 +236,9 @@ Experiment::Experiment(ProblemRequest request, const EpisodeOptions& options) {
                          ? "--positive sets one class against the rest"
                          : "");
   }
-  deal_examples(*this, split_rows(*this, options));
+  split_rows(*this, options);
+  for (Episode& episode : episodes)
+    deal_examples(problem, clock.times(episode, by_number), episode);
   find_designs(*this);
 }
 

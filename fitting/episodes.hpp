@@ -37,6 +37,9 @@ struct Episode {
   std::vector<Row> rows;
   /// Their rows are the design's, and a label of 1 is the concept.
   std::vector<Observation> examples;
+  /// A hash of its distinct examples: equal for people who were taught one concept, for however
+  /// long. Unlike `design`, it does not depend on the grammar.
+  std::uint64_t teaching = 0;
 
   [[nodiscard]] std::uint32_t trials() const {
     return examples.empty() ? 0 : examples.back().trial + 1;

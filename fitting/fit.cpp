@@ -28,7 +28,7 @@ std::string study_group(const FitPlan& plan, const Pools& pools, std::size_t gro
   const FitRequest& request = plan.request;
   RuleLearner learner(pools, {request.two_category, request.fits_weights()});
   const GroupFit fit = fit_group(plan, group, learner, true, share);
-  Findings findings{effort_of(plan, group, learner, pools, fit.solution),
+  Findings findings{effort_of(plan, group, learner, pools, fit),
                     explain_runs(plan, group, learner, fit.solution, share)};
   if (request.permutations > 0) findings.permuted = permuted_fits(plan, group, learner, share);
   return to_bytes(fit, findings);
@@ -62,14 +62,18 @@ void count_forms(FitResult& result) {
 }
 
 /// Only runs that share their parameters and their questions have one distribution of patterns.
-void count_patterns(FitResult& result) {
-  if (result.groups.size() > 1 || result.runs.size() < 2) return;
+void count_patterns(const Experiment& experiment, FitResult& result) {
   std::map<std::string, FitResult::PatternShare> patterns;
-  const auto runs = static_cast<double>(result.runs.size());
+  double runs = 0;
   for (const auto& [names, run] : result.runs) {
-    if (run.pattern.empty() || run.pattern.size() != result.runs[0].second.pattern.size()) return;
+    if (run.pattern.empty()) continue;
+    ++runs;
     FitResult::PatternShare& share = patterns[run.pattern];
     share = {run.pattern, share.observed + 1, share.predicted + run.pattern_probability};
+  }
+  if (result.groups.size() > 1 || runs < 2) return;
+  for (const Episode::Row& item : pattern_items(experiment)) {
+    result.pattern_ids.push_back(experiment.problem.data.rows.name(item.row));
   }
   for (const auto& [pattern, sums] : patterns) {
     result.patterns.push_back({pattern, sums.observed / runs, sums.predicted / sums.observed});
@@ -153,7 +157,7 @@ void fit_groups(const FitPlan& plan, const Pools& pools, const Monitor& monitor,
   add_groups(plan, fits, findings, result);
   if (!plan.request.curve.empty()) result.curves = error_curves(plan, fits);
   count_forms(result);
-  count_patterns(result);
+  count_patterns(*plan.experiment, result);
 }
 
 /// Returns the pools as that has left them.
@@ -181,10 +185,11 @@ Pools predict_rows(const FitPlan& plan, const Pools& pools, const Share& share, 
 }  // namespace
 
 SamplingEffort effort_of(const FitPlan& plan, std::size_t group, const RuleLearner& learner,
-                         const Pools& shared, const Solution& solution) {
-  std::vector<double> sizes = learner.effective_sizes(plan.answers[group], solution.guess());
+                         const Pools& shared, const GroupFit& fit) {
+  std::vector<double> sizes = learner.effective_sizes(plan.answers[group], fit.solution.guess());
   std::ranges::sort(sizes);
-  return {sizes[0], sizes[sizes.size() / 2], learner.pools().runs() - shared.runs()};
+  return {std::min(sizes[0], fit.least_held_out_size), sizes[sizes.size() / 2],
+          learner.pools().runs() - shared.runs()};
 }
 
 std::vector<std::string> effort_warnings(std::string_view grammar, double least_size) {
@@ -216,6 +221,7 @@ FitResult fit(const FitPlan& plan, const Monitor& monitor) {
                    .request = request,
                    .episodes = experiment.episodes.size(),
                    .warnings = experiment.problem.warnings};
+  std::ranges::copy(plan.warnings, std::back_inserter(result.warnings));
   const Share share = request.share(stage_of(monitor, 0, kSampling));
   Pools pools(experiment, request.settings, request.two_category, share);
   if (request.predict_rows) pools = predict_rows(plan, pools, share, result);
@@ -227,7 +233,10 @@ FitResult fit(const FitPlan& plan, const Monitor& monitor) {
   for (const auto& row : result.predictions) least = std::min(least, row.effective_size);
   std::ranges::move(effort_warnings(experiment.problem.name, least),
                     std::back_inserter(result.warnings));
-  if (monitor.interrupted && monitor.interrupted()) result.warnings.emplace_back(kCutShort);
+  if (monitor.interrupted && monitor.interrupted()) {
+    result.warnings.emplace_back(kCutShort);
+    result.grammar.reset();
+  }
   result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   return result;
 }

@@ -16,7 +16,7 @@ struct SamplingEffort {
 };
 
 SamplingEffort effort_of(const FitPlan& plan, std::size_t group, const RuleLearner& learner,
-                         const Pools& shared, const Solution& solution);
+                         const Pools& shared, const GroupFit& fit);
 
 /// Nothing, or a warning that the least of these sizes is too small.
 std::vector<std::string> effort_warnings(std::string_view grammar, double least_size);
@@ -69,9 +69,11 @@ struct FitResult {
   /// Each of these lists has the most frequent first.
   std::vector<std::pair<std::string, std::size_t>> forms;
   std::vector<PatternShare> patterns;
+  std::vector<std::string> pattern_ids;
   std::optional<Permutation> permutation;
   std::size_t sampled_runs = 0;
-  /// With one group: the grammar as fitted, and NAME=VALUE for each parameter of the noise.
+  /// With one group and no interrupt: the grammar as fitted, and NAME=VALUE for each parameter of
+  /// the noise.
   std::optional<std::string> grammar;
   std::vector<std::string> noise;
   std::vector<std::string> warnings;
@@ -83,6 +85,7 @@ FitResult fit(const FitPlan& plan, const Monitor& monitor = {});
 /// A part of a monitor's progress, from one fraction to another.
 Monitor stage_of(Monitor monitor, double from, double to);
 
-inline constexpr std::string_view kCutShort = "the run was interrupted, so the fits are unfinished";
+inline constexpr std::string_view kCutShort =
+    "the run was interrupted, so its results are unfinished";
 
 }  // namespace gramarye

@@ -20,11 +20,16 @@ struct Units {
 
 Units find_units(const Experiment& experiment, const Answers& answers) {
   const Objects& objects = experiment.problem.data.rows.objects;
+  const auto teaching = [&](const Moment& moment) {
+    return experiment.episodes[moment.episode].teaching;
+  };
+  const bool concepts = std::ranges::count(answers.moments, teaching(answers.moments[0]),
+                                           teaching) < std::ssize(answers.moments);
   Units units{.episodes = answers.moments.front().episode != answers.moments.back().episode};
-  std::map<std::vector<std::uint32_t>, std::uint32_t> known;
+  std::map<std::vector<std::uint64_t>, std::uint32_t> known;
   for (const Moment& moment : answers.moments) {
     for (const Response& response : answers.of(moment)) {
-      std::vector<std::uint32_t> key = {moment.episode};
+      std::vector<std::uint64_t> key = {concepts ? teaching(moment) : moment.episode};
       if (!units.episodes) {
         key = {moment.trials, objects.scenes.empty() ? 0 : objects.scenes[response.row]};
         for (const Feature& feature : objects.features) key.push_back(feature.codes[response.row]);
@@ -58,6 +63,7 @@ class Fitter {
 
   /// Weights wait until the pools suit the other parameters: they would exploit the gaps.
   Solution settle(const Answers& answers) {
+    learner_.renew_allowance();
     Solution solution = plan_.start(learner_);
     Search first = search(answers);
     first.survey(solution);
@@ -87,6 +93,9 @@ class Fitter {
     const Answers fitted = all.only(std::not_fn(held));
     const Answers rest = all.only(held);
     learner_.prepare(rest, solution.guess(), share_);
+    for (const double size : learner_.effective_sizes(rest, solution.guess())) {
+      fit.least_held_out_size = std::min(fit.least_held_out_size, size);
+    }
     const Noise noise = solution.noise();
     const Beliefs beliefs = believe(all, solution);
     for (std::size_t i = 0; i < all.responses.size(); ++i) {

@@ -16,6 +16,7 @@ struct GroupFit {
   std::vector<double> held_out;
   /// The held-out log likelihood in parts that are about independent: episodes, or else folds.
   std::vector<double> held_out_parts;
+  double least_held_out_size = HUGE_VAL;
 
   [[nodiscard]] std::size_t free_count() const;
   [[nodiscard]] double aic() const;
@@ -24,7 +25,7 @@ struct GroupFit {
   template <class Archive>
   void serialize(Archive& archive) {
     archive(solution.parameters, solution.log_factors, log_likelihood, responses, predicted,
-            held_out, held_out_parts);
+            held_out, held_out_parts, least_held_out_size);
   }
 };
 
@@ -37,7 +38,7 @@ void serialize(Archive& archive, FitParameter& parameter) {
 /// Throws InputError if some group has too little to hold any out.
 void check_holding_out(const FitPlan& plan);
 
-/// Whole episodes are held out if the group has several; otherwise whole stimuli.
+/// What is held out is whole concepts if the group has several, else episodes, else stimuli.
 GroupFit fit_group(const FitPlan& plan, std::size_t group, Learner& learner, bool intervals,
                    const Share& share);
 

@@ -59,17 +59,12 @@ void add_rules(const Grammar& grammar, const Outlook& outlook, PersonRun& run) {
     run.candidates.push_back(held(rule, outlook.probabilities[rule]));
 }
 
-/// In the order of the objects in the table's first episode, so that all runs read alike.
-std::string pattern_of(const Experiment& experiment, const Answers& transfer,
-                       const Moment& moment) {
-  if (moment.size() > kLongestPattern || experiment.designs.size() > 1) return "";
-  std::map<std::uint32_t, bool> given;
-  for (const Response& response : transfer.of(moment)) given[response.object] = response.yes > 0;
-  if (given.size() != moment.size()) return "";
+std::string pattern_of(std::span<const Episode::Row> items, std::span<const Response> responses) {
   std::string pattern;
-  for (const Episode::Row& row : experiment.episodes[0].rows) {
-    const auto answer = given.extract(row.object);
-    if (answer) pattern += answer.mapped() ? 'A' : 'B';
+  for (const Episode::Row& item : items) {
+    const auto given = std::ranges::find(responses, item.object, &Response::object);
+    if (given == responses.end() || responses.size() != items.size()) return "";
+    pattern += given->yes > 0 ? 'A' : 'B';
   }
   return pattern;
 }
@@ -114,6 +109,16 @@ std::vector<std::vector<std::pair<float, float>>> grid_logs(const Answers& answe
 
 }  // namespace
 
+std::vector<Episode::Row> pattern_items(const Experiment& experiment) {
+  std::vector<Episode::Row> items;
+  for (const Episode::Row& row : experiment.episodes[0].rows) {
+    if (!std::isnan(experiment.problem.labels.data[row.row])) continue;
+    if (items.size() == kLongestPattern || experiment.designs.size() > 1) return {};
+    items.push_back(row);
+  }
+  return items;
+}
+
 std::vector<PersonRun> explain_runs(const FitPlan& plan, std::size_t group,
                                     const RuleLearner& learner, const Solution& solution,
                                     const Share& share) {
@@ -129,6 +134,7 @@ std::vector<PersonRun> explain_runs(const FitPlan& plan, std::size_t group,
       [&](std::size_t i) { return std::isnan(problem.labels.data[answers.responses[i].row]); });
   const std::vector<double> fits = fits_of(answers);
   const std::vector<double> transfer_fits = fits_of(transfer);
+  const std::vector<Episode::Row> items = pattern_items(*plan.experiment);
   std::vector<PersonRun> runs;
   for (std::size_t at = 0; at < fits.size();) {
     PersonRun run{answers.moments[at].episode};
@@ -142,7 +148,7 @@ std::vector<PersonRun> explain_runs(const FitPlan& plan, std::size_t group,
     learner.look(
         answers, solution.guess(), fullest, fullest + 1,
         [&](std::size_t, const Outlook& outlook) { add_rules(problem.grammar, outlook, run); });
-    run.pattern = pattern_of(*plan.experiment, transfer, transfer.moments[fullest]);
+    run.pattern = pattern_of(items, transfer.of(transfer.moments[fullest]));
     run.pattern_probability = std::exp(transfer_fits[fullest]);
     runs.push_back(std::move(run));
   }

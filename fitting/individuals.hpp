@@ -29,7 +29,7 @@ struct PersonRun {
   std::string form;
   /// The most probable given the examples alone.
   std::vector<HeldRule> candidates;
-  /// The answers to a few unlabelled objects, A for the concept and B for the rest, and their
+  /// The answers to the pattern_items, A for the concept and B for the rest, and their
   /// probability; empty unless each was answered once.
   std::string pattern;
   double pattern_probability = 0;
@@ -40,6 +40,9 @@ struct PersonRun {
             pattern_probability);
   }
 };
+
+/// The unlabelled rows of the first episode, if they are few and all the episodes have one design.
+std::vector<Episode::Row> pattern_items(const Experiment& experiment);
 
 /// Episodes with too few responses at any one moment are left out.
 std::vector<PersonRun> explain_runs(const FitPlan& plan, std::size_t group,

@@ -70,6 +70,17 @@ class Learner {
     return false;
   }
 
+  /// Refreshing is limited, since some posteriors are beyond any number of short runs. This starts
+  /// the count again, for a new fit.
+  virtual void renew_allowance() {}
+
+  /// The effective sample size behind each moment that has responses; empty if nothing is sampled.
+  /// Throws InputError if no rule was found that allows a moment's examples.
+  [[nodiscard]] virtual std::vector<double> effective_sizes(const Answers& /*answers*/,
+                                                            const Guess& /*guess*/) const {
+    return {};
+  }
+
   /// Refreshes for one guess until there is no need, or a few times.
   void prepare(const Answers& answers, const Guess& guess, const Share& share) {
     for (int round = 0; round < kRefreshRounds && refresh(answers, {&guess, 1}, share); ++round) {

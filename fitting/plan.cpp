@@ -24,6 +24,17 @@ void check_request(const FitRequest& request) {
   }
 }
 
+/// Whether the one episode repeats its unlabelled objects.
+bool looks_pooled(const Experiment& experiment) {
+  const Episode& episode = experiment.episodes[0];
+  std::map<std::uint32_t, std::size_t> showings;
+  for (const Episode::Row& row : episode.rows) {
+    if (std::isnan(experiment.problem.labels.data[row.row])) ++showings[row.object];
+  }
+  return !showings.empty() &&
+         std::ranges::all_of(showings, [](const auto& entry) { return entry.second > 1; });
+}
+
 }  // namespace
 
 bool FitRequest::fits_weights() const { return among(free, kWeights); }
@@ -76,6 +87,11 @@ FitPlan::FitPlan(ProblemRequest problem, FitRequest its_request)
     }
   }
   experiment = std::make_shared<Experiment>(std::move(problem), request.episodes);
+  if (request.predict_rows && experiment->problem.data.examples.empty()) {
+    warnings.push_back(
+        describe({}, "no row has a label, so these predictions come from the prior alone",
+                 "a fit holds how people learn, not what they learned: give it their examples"));
+  }
   const auto column = find_column(experiment->table, request.responses.column.value_or("response"));
   if (request.predict_rows &&
       (!column || std::ranges::all_of(experiment->table.columns[*column].levels,
@@ -83,6 +99,12 @@ FitPlan::FitPlan(ProblemRequest problem, FitRequest its_request)
     return;
   }
   answers = read_answers(*experiment, request.responses);
+  if (request.episodes.concepts.empty() && request.episodes.by.empty() &&
+      looks_pooled(*experiment)) {
+    warnings.push_back(describe(
+        {}, "every transfer item comes several times, but all the rows are taken as one learner's",
+        "if they are several people's, name the column of participants in --concept or --by"));
+  }
   if (request.choice == Choice::sampling && answers[0].tallying != Tallying::trials) {
     throw InputError("--choice sampling needs one row for each response of each person",
                      "for counts and proportions it predicts the same as matching, the default");

@@ -55,6 +55,9 @@ struct FitPlan {
   /// For each group; empty if rows are only to be predicted.
   std::vector<Answers> answers;
 
+  /// Besides those of the problem.
+  std::vector<std::string> warnings;
+
   /// Where the search for a learner starts, with what is free marked so.
   [[nodiscard]] Solution start(const Learner& learner) const;
 };

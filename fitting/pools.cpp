@@ -57,6 +57,14 @@ Lesson repeated(Lesson lesson, std::size_t times) {
 
 }  // namespace
 
+void refuse_examples(const Experiment& experiment) {
+  throw InputError(
+      fmt::format(
+          "{}: no rule was found under which every label is possible with the likelihood `{}`",
+          experiment.table.name, experiment.problem.likelihood.name),
+      leniency_hint(experiment.problem));
+}
+
 Directive directive_of(const LikelihoodInfo& info, const ParameterValues& parameters) {
   Directive directive{.name = info.name};
   for (std::size_t i = 0; i < parameters.size(); ++i) {
@@ -118,11 +126,7 @@ void Pools::sample(std::span<const Lesson> lessons, const Share& share) {
         RunSettings settings = settings_;
         settings.seed = mix_hash(mix_hash(settings_.seed, runs_ + i), lessons[i].design);
         const Posterior posterior = run_lesson(*experiment_, lessons[i], settings, own);
-        if (!posterior.possible && posterior.stop == Stop::exact) {
-          throw InputError(fmt::format("{}: some examples are impossible under the likelihood `{}`",
-                                       experiment_->table.name, lessons[i].likelihood->name),
-                           leniency_hint(experiment_->problem));
-        }
+        if (!posterior.possible && posterior.stop == Stop::exact) refuse_examples(*experiment_);
         return to_bytes(
             harvest_of(posterior, kSurplus * wanted_size(), Random(settings.seed, kMissing)));
       });

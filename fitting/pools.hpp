@@ -42,6 +42,9 @@ class Pools {
   std::size_t runs_ = 0;
 };
 
+/// Throws the InputError for examples that no rule allows.
+[[noreturn]] void refuse_examples(const Experiment& experiment);
+
 /// A likelihood's statement with these values for its parameters.
 Directive directive_of(const LikelihoodInfo& info, const ParameterValues& parameters);
 

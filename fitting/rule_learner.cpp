@@ -270,10 +270,19 @@ std::vector<double> RuleLearner::weight_slopes(const Answers& answers, const Gue
 
 std::vector<double> RuleLearner::effective_sizes(const Answers& answers, const Guess& guess) const {
   std::vector<double> sizes;
-  look(answers, guess, 0, answers.moments.size(), [&](std::size_t, const Outlook& outlook) {
-    sizes.push_back(size_of_side(outlook.probabilities, outlook, false));
-    if (!options_.two_category) return;
-    sizes.back() = std::min(sizes.back(), size_of_side(outlook.probabilities, outlook, true));
+  look(answers, guess, 0, answers.moments.size(), [&](std::size_t at, const Outlook& outlook) {
+    sizes.push_back(HUGE_VAL);
+    const Moment& moment = answers.moments[at];
+    for (int side = 0; side < (options_.two_category ? 2 : 1); ++side) {
+      sizes.back() =
+          std::min(sizes.back(), size_of_side(outlook.probabilities, outlook, side == 1));
+      const bool last =
+          at + 1 == answers.moments.size() || answers.moments[at + 1].episode != moment.episode;
+      if (last && !std::ranges::any_of(outlook.pool->scores(lesson(moment, guess, side == 1)),
+                                       is_possible)) {
+        refuse_examples(pools_.experiment());
+      }
+    }
   });
   return sizes;
 }

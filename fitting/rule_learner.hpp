@@ -57,13 +57,13 @@ class RuleLearner final : public Learner {
                                                   const Share& share) const override;
   bool refresh(const Answers& answers, std::span<const Guess> guesses, const Share& share) override;
 
+  void renew_allowance() override { runs_for_design_.clear(); }
+  [[nodiscard]] std::vector<double> effective_sizes(const Answers& answers,
+                                                    const Guess& guess) const override;
+
   /// Calls `visit` with the index and outlook of each of the moments [first, last) but the empty.
   void look(const Answers& answers, const Guess& guess, std::size_t first, std::size_t last,
             const std::function<void(std::size_t, const Outlook&)>& visit) const;
-
-  /// The effective size of the posterior at each moment that has responses.
-  [[nodiscard]] std::vector<double> effective_sizes(const Answers& answers,
-                                                    const Guess& guess) const;
 
   [[nodiscard]] const Pools& pools() const { return pools_; }
 
@@ -81,8 +81,7 @@ class RuleLearner final : public Learner {
   std::vector<WeightFactor> factors_;
   /// The likelihood's parameters that have a finite value, and so can be fitted.
   std::vector<std::size_t> fitted_;
-  /// The further runs made for each design and to explain each moment, which are limited: some
-  /// posteriors are beyond any number of short runs.
+  /// The further runs made for each design, and to explain each moment.
   std::map<std::uint32_t, std::size_t> runs_for_design_;
   std::map<std::size_t, std::size_t> runs_for_moment_;
 };

@@ -111,7 +111,13 @@ Json model_json(const ComparedModel& model) {
   json["log_evidence"] = gramarye::json_of(model.log_evidence);
   json["probability"] = or_null(model.probability);
   json["held_out"] = nullptr;
-  if (!model.quality) return json;
+  if (!model.quality) {
+    for (const char* key :
+         {"log_likelihood", "responses", "r2", "rmsd", "free_parameters", "aic", "bic", "wins"})
+      json[key] = nullptr;
+    json["parameters"] = Json::array();
+    return json;
+  }
   json.update(json_of(*model.quality));
   json["held_out"]["difference"] = model.difference;
   json["held_out"]["difference_se"] = or_null(model.difference_error);
@@ -155,6 +161,7 @@ void write_json(std::ostream& out, const FitResult& result) {
   writer.put_each("forms", result.forms, [](const auto& form) {
     return Object()("form", form.first)("runs", form.second).done();
   });
+  writer.put("pattern_ids", result.pattern_ids);
   writer.put_each("patterns", result.patterns, [](const FitResult::PatternShare& share) {
     return Object()("pattern", share.pattern)("observed", share.observed)("predicted",
                                                                           share.predicted)

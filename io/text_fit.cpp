@@ -97,7 +97,7 @@ Lines parameter_table(const FitResult::Group& group) {
     const bool open = parameter.free && parameter.high == parameter.most;
     grid.add({parameter.name, with_interval(parameter),
               !parameter.free ? "fixed"
-              : open          ? "(the top of the range searched)"
+              : open          ? "(the responses set no upper limit)"
                               : ""});
   }
   return titled("Parameters, with 95% intervals", grid.lines());
@@ -179,8 +179,9 @@ void add_individuals(const FitResult& result, std::vector<Lines>& sections) {
         return Lines{std::to_string(form.second), shorten(form.first, kLongestName)};
       });
   const Lines patterns =
-      listing("Patterns of answers", headed("lrr", {"", "people", "model"}), result.patterns,
-              kMostListed, [](const FitResult::PatternShare& share) {
+      listing("Patterns of answers to " + shorten(list_some(result.pattern_ids), kLongestName),
+              headed("lrr", {"", "people", "model"}), result.patterns, kMostListed,
+              [](const FitResult::PatternShare& share) {
                 return Lines{share.pattern, three(share.observed), three(share.predicted)};
               });
   sections.push_back(patterns.empty() ? forms : side_by_side(std::array{forms, patterns}));
@@ -240,12 +241,12 @@ std::string to_text(const FitResult& result) {
                 [](const auto& row) { return Lines{name_of(row.names), three(row.probability)}; }));
   } else if (result.groups.size() == 1 && result.cells.size() <= kMostRows) {
     sections.push_back(listing(chosen, headed("lrrl", {"", "people", "model", ""}), result.cells,
-                               kMostRows, [](const auto& entry) {
+                               kMostRows, [&](const auto& entry) {
                                  const ResponseCell& cell = entry.second;
                                  FitResult::Names names = entry.first;
                                  // A cell of single trials pools several episodes, and is named for
                                  // its first.
-                                 if (cell.responses > 1 && !names.episode.empty())
+                                 if (cell.responses > 1 && result.tallying == Tallying::trials)
                                    names.episode.clear();
                                  return Lines{name_of(names), three(cell.observed),
                                               three(cell.predicted),

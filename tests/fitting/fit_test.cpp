@@ -132,6 +132,34 @@ TEST_CASE("both choice rules, and responses before each label, have the plain su
   CHECK(held["runs"][0]["form"] == "f or f");
 }
 
+TEST_CASE("what a row means does not depend on the other rows") {
+  const Words options = kFixed + kFeatures + Words{"--online", "--trial", "t",          "--concept",
+                                                   "who",      "--where", "t!=practice"};
+  const std::string head = "who,t,a,b,c,label,response\n";
+  const Json ordered = run_small(
+      "fit", head + "1,1,1,1,0,,1\n1,1,0,0,0,1,1\n1,2,1,0,0,0,0\n1,9,1,1,1,,0\n", options);
+  const Json mixed = run_small(
+      "fit",
+      head + "1,9,1,1,1,,0\n1,practice,0,1,0,1,1\n1,2,1,0,0,0,0\n1,1,0,0,0,1,1\n1,1,1,1,0,,1\n",
+      options);
+  CHECK(mixed["total"]["log_likelihood"] ==
+        Approx(ordered["total"]["log_likelihood"].get<double>()));
+
+  const Json shares = run_small("fit", "g,a,label,response\nx,0,1,1.00\nx,1,0,0.00\ny,1,0,0.35\n",
+                                kFixed + Words{"--out-of", "20", "--where", "g=x"});
+  CHECK(shares["cells"][0]["observed"] == 1);
+  const Json others = run_small("fit", "a,label,response\n0,A,A\n1,B,C\n1,C,B\n",
+                                kFixed + Words{"--positive", "A"});
+  CHECK(others["cells"][1]["observed"] == 0);
+}
+
+TEST_CASE("a concept is evidence once, however many people learn it") {
+  const std::string first = "who,a,b,label\n1,0,0,1\n1,1,0,0\n";
+  const Words options = {"--concept", "who"};
+  CHECK(run_small("compare", first + "2,1,0,0\n2,0,0,1\n2,1,0,0\n", options)["models"] ==
+        run_small("compare", first, options)["models"]);
+}
+
 TEST_CASE("errors and accuracy are responses too, and make learning curves") {
   const Words options =
       kFixed + kFeatures + Words{"--online", "--where", "half!=3", "--curve", "half"};
@@ -278,6 +306,7 @@ TEST_CASE(
   const Json result =
       run_small("fit", many, kFixed + Words{"--concept", "learner", "--choice", "sampling"});
   REQUIRE(result["patterns"].size() == 8);
+  CHECK(result["pattern_ids"] == Json{"6", "7", "8"});
   for (const Json& pattern : result["patterns"]) {
     CHECK(std::abs(pattern["observed"].get<double>() - pattern["predicted"].get<double>()) < 0.035);
   }
@@ -298,6 +327,11 @@ TEST_CASE("a bad request names its cause") {
       {{}, "a,label\n0,1\n1,0\n", "--response"},
       {{}, good + "1,1,0,maybe,4\n", ":4:7: `maybe` is not a response"},
       {{}, good + "1,1,0,37,4\n", "--out-of"},
+      {{"--positive", "1"}, "a,label,response\n0,1,0\n1,2,1\n", "`0` is not a response"},
+      {{"--against", "n"}, good + "1,1,0,0.9,0.1\n", "no count of responses"},
+      {{"--set", "b=inf", "--max-nodes", "4"},
+       "a,b,label,response\n0,0,1,1\n1,1,1,1\n0,1,0,0\n",
+       "no rule was found"},
       {{"--out-of", "n"}, good + "1,1,0,5,4\n", "5 out of only 4"},
       {{"--out-of", "n"}, good + "1,1,0,2,\n", "no count of responses"},
       {{"--out-of", "n", "--choice", "sampling"}, good, "one row for each response"},
