@@ -117,6 +117,9 @@ Pools::Pools(const Experiment& experiment, const RunSettings& settings, bool two
       lessons.push_back(repeated(whole, std::size_t{kFactor} * kFactor));
     }
   }
+  // The longest runs go first, so that threads and ranks finish together.
+  std::ranges::stable_sort(lessons, std::greater(),
+                           [](const Lesson& each) { return each.examples.size(); });
   sample(lessons, share);
 }
 

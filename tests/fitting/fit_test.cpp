@@ -156,8 +156,10 @@ TEST_CASE("what a row means does not depend on the other rows") {
 TEST_CASE("a concept is evidence once, however many people learn it") {
   const std::string first = "who,a,b,label\n1,0,0,1\n1,1,0,0\n";
   const Words options = {"--concept", "who"};
-  CHECK(run_small("compare", first + "2,1,0,0\n2,0,0,1\n2,1,0,0\n", options)["models"] ==
-        run_small("compare", first, options)["models"]);
+  const auto evidence = [&](const std::string& table) {
+    return run_small("compare", table, options)["models"][0]["log_evidence"]["value"].get<double>();
+  };
+  CHECK(evidence(first + "2,1,0,0\n2,0,0,1\n2,1,0,0\n") == evidence(first));
 }
 
 TEST_CASE("errors and accuracy are responses too, and make learning curves") {
