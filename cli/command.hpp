@@ -128,7 +128,9 @@ Answer execute(Invocation& call, Host& host);
 /// the program or the library.
 std::vector<std::string> plugin_folders_for(const std::string& binary);
 
-/// Applies a saved fit to the responses in the table that `inputs` name.
-Answer apply_fit(const FittedModel& model, const Inputs& inputs, Host& host);
+/// Applies a saved fit to the responses in the table that `inputs` name. Of the settings it takes
+/// the budget, seed and threads.
+Answer apply_fit(const FittedModel& model, const Inputs& inputs, const RunSettings& settings,
+                 Host& host);
 
 }  // namespace gramarye

@@ -114,7 +114,7 @@ class FitCommand final : public Command {
   }
 
   /// The options that were typed now win over those that were stored.
-  void restore(const FittedModel& model, const Inputs& typed) {
+  void restore(const FittedModel& model, const Inputs& typed, const RunSettings& settings) {
     inputs_ = typed;
     Usage usage;
     declare(usage);
@@ -124,6 +124,9 @@ class FitCommand final : public Command {
     if (typed.columns.label) columns.label = typed.columns.label;
     if (typed.columns.id) columns.id = typed.columns.id;
     if (!typed.columns.context.empty()) columns.context = typed.columns.context;
+    request_.settings.budget = settings.budget;
+    request_.settings.seed = settings.seed;
+    request_.settings.threads = settings.threads;
     request_.fixed = true;
     request_.predict_rows = true;
   }
@@ -238,9 +241,10 @@ class SimulateCommand final : public Command {
 
 }  // namespace
 
-Answer apply_fit(const FittedModel& model, const Inputs& inputs, Host& host) {
+Answer apply_fit(const FittedModel& model, const Inputs& inputs, const RunSettings& settings,
+                 Host& host) {
   FitCommand command;
-  command.restore(model, inputs);
+  command.restore(model, inputs, settings);
   return command.run(host);
 }
 

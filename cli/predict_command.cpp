@@ -37,6 +37,15 @@ class PredictCommand final : public Command {
     for (Option& option : shared) {
       if (std::ranges::count(kTaken, option.name) > 0) usage.push_back(std::move(option));
     }
+    Usage sampling;
+    bool stored = false;
+    declare_run(sampling, settings_, stored);
+    for (Option& option : sampling) {
+      if (option.name != "--budget" && option.name != "--seed" && option.name != "--threads")
+        continue;
+      option.heading = "Sampling, for a saved fit";
+      usage.push_back(std::move(option));
+    }
   }
 
   [[nodiscard]] std::vector<std::string> inputs() const override {
@@ -55,7 +64,7 @@ class PredictCommand final : public Command {
     const SavedModel model = read_saved_model(run);
     inputs_.stored = std::make_shared<StoredGrammar>(model.grammar);
     if (!model.posterior) {
-      return apply_fit({model.grammar.sources[0].text, model.options}, inputs_, host);
+      return apply_fit({model.grammar.sources[0].text, model.options}, inputs_, settings_, host);
     }
     return answer_with(predict(*model.posterior,
                                {run.name, inputs_.open(host), *inputs_.read(host), inputs_.columns},
@@ -64,6 +73,7 @@ class PredictCommand final : public Command {
 
  private:
   Inputs inputs_;
+  RunSettings settings_;
 };
 
 std::string list_tables(const Source& document) {
