@@ -41,6 +41,8 @@ void declare_fitting(Usage& usage, FitRequest& request) {
                   "Fit each group of rows, such as a participant's, apart");
   section.columns("--free", request.free,
                   "Fit these too: weights, bias, gamma, or a parameter that --set starts");
+  section.number("--weight-spread", "S", request.weight_spread, 1e-3, 1e3,
+                 "The prior's standard deviation for each fitted log weight (default 1)");
   section.flag("--fixed", request.fixed, "Fit nothing: score the model as it is");
   section.number("--folds", "K", request.folds, 2U, 1'000'000U,
                  "Hold out each of K parts of the concepts, or of the stimuli, in turn");
@@ -163,6 +165,7 @@ class CompareCommand final : public Command {
   Answer run(Host& host) override {
     const std::vector<Inputs> all = split();
     std::vector<ProblemRequest> problems;
+    problems.reserve(all.size());
     for (const Inputs& each : all)
       problems.push_back({each.open(host), std::nullopt, each.columns});
     const std::optional<Tables> tables = all[0].read(host);

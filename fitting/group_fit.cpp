@@ -80,6 +80,8 @@ class Fitter {
 
   void bound(const Answers& answers, Solution& solution) {
     Search first = search(answers);
+    // The last sampling may have moved the maximum a little.
+    first.climb(solution, false);
     if (!refresh(answers, add_intervals(first, solution))) return;
     Search again = search(answers);
     again.climb(solution, false);

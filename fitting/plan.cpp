@@ -112,7 +112,8 @@ FitPlan::FitPlan(ProblemRequest problem, FitRequest its_request)
 }
 
 Solution FitPlan::start(const Learner& learner) const {
-  Solution solution{learner.parameters(), std::vector<double>(learner.weights())};
+  Solution solution{learner.parameters(), std::vector<double>(learner.weights()),
+                    request.weight_spread};
   for (FitParameter& parameter : solution.parameters) {
     parameter.free = !among(set.names, parameter.name) || among(request.free, parameter.name);
   }

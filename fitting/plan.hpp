@@ -20,6 +20,8 @@ struct FitRequest {
   Choice choice = Choice::matching;
   /// What to fit besides eta and the likelihood's parameters, of which --set fixes any it names.
   std::vector<std::string> free;
+  /// As Solution::factor_spread.
+  double weight_spread = 1;
   /// Fit nothing at all.
   bool fixed = false;
   /// With `fixed`: predict every row, whether or not there are responses to score.

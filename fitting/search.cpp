@@ -133,7 +133,7 @@ double Search::objective(Solution& solution, std::span<const std::size_t> free, 
       learner_.weight_slopes(answers_, solution.guess(), slopes, share_);
   double penalty = 0;
   for (std::size_t i = 0; i < by_weight.size(); ++i) {
-    const double pull = solution.log_factors[i] / (kFactorSpread * kFactorSpread);
+    const double pull = solution.log_factors[i] / std::pow(solution.factor_spread, 2);
     penalty += pull * solution.log_factors[i] / 2;
     if (!slope.empty()) slope[free.size() + i] = by_weight[i] - pull;
   }

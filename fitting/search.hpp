@@ -8,15 +8,13 @@
 
 namespace gramarye {
 
-/// The standard deviation of the normal prior on each log factor of the weights. It holds those
-/// that the responses say little about near the grammar's own.
-inline constexpr double kFactorSpread = 1;
-
 /// A candidate fit.
 struct Solution {
   /// The learner's parameters, then those of Noise.
   std::vector<FitParameter> parameters;
   std::vector<double> log_factors;
+  /// The standard deviation of the normal prior on each of those.
+  double factor_spread = 1;
 
   [[nodiscard]] Guess guess() const;
   [[nodiscard]] Noise noise() const;

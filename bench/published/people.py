@@ -69,6 +69,6 @@ def weights(bench: Bench) -> None:
             *("fit", "first_order", bench.file("sets/responses.csv")),
             *"--concept concept --context set_number --features shape,color,size --online".split(),
             *"--response n_yes --against n_no --likelihood noisy_labels".split(),
-            *"--free weights,bias,gamma --hold-out 0.5 --budget 0.5".split(),
+            *"--free weights,bias,gamma --weight-spread 0.25 --hold-out 0.5 --budget 0.5".split(),
         )
     )
