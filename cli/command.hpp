@@ -1,5 +1,5 @@
-// The one way in to every job. The program, the C++ facade and Python all give words and a Host to
-// `execute`, so they cannot differ in what an option means.
+// The one way in to every job. The program, the C++ facade and Python all give a command and a Host
+// to `execute`, so they cannot differ in what an option means.
 #pragma once
 
 #include <iosfwd>

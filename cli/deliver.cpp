@@ -49,6 +49,17 @@ std::string run_text(const Answer& answer, std::string_view document) {
   return run_file_text(document, model ? &*model : nullptr);
 }
 
+/// An interrupted run's results do not replace a file, which may hold a finished run's.
+void save(std::string path, std::string_view text, Host& host) {
+  std::error_code absent;
+  if (host.monitor.interrupted && host.monitor.interrupted() && fs::exists(path, absent)) {
+    host.warn(std::vector{
+        fmt::format("{0} is left as it was; the results so far are in {0}.partial", path)});
+    path += ".partial";
+  }
+  write_atomically(path, text);
+}
+
 void write_table(const Delivery::TableFile& wanted, std::span<const ResultFrame> frames,
                  std::string_view document, Host& host) {
   const auto frame = std::ranges::find(frames, wanted.table, &ResultFrame::name);
@@ -64,7 +75,7 @@ void write_table(const Delivery::TableFile& wanted, std::span<const ResultFrame>
   if (wanted.path != "-") {
     std::ostringstream text;
     write_csv(text, *frame);
-    write_atomically(wanted.path, text.view());
+    save(wanted.path, text.view(), host);
   } else if (host.out != nullptr) {
     write_csv(*host.out, *frame);
   }
@@ -131,6 +142,7 @@ void Delivery::check(const Command& command) const {
   const auto inputs = outputs.empty() ? std::vector<std::string>() : command.inputs();
   std::set<fs::path> taken;
   for (const std::string& output : outputs) {
+    if (output.empty()) throw InputError("an output file's name is empty");
     std::error_code absent;
     for (const std::string& input : inputs) {
       if (fs::equivalent(input == "-" ? "/dev/stdin" : input, output, absent)) {
@@ -145,26 +157,30 @@ void Delivery::check(const Command& command) const {
 }
 
 void Delivery::deliver(const Answer& answer, Host& host) const {
-  if (host.out != nullptr && std::ranges::count(tables, "-", &TableFile::path) == 0) {
+  const auto print = [&] {
+    if (host.out == nullptr) return;
     json ? answer.write_json(*host.out) : static_cast<void>(*host.out << answer.text());
     host.out->flush();
-  }
+  };
+  if (std::ranges::count(tables, "-", &TableFile::path) == 0) print();
   host.warn(answer.warnings);
   Attempts attempts(host);
   for (const auto& file : answer.files) {
-    attempts.make([&] { write_atomically(file.first, file.second); });
+    attempts.make([&] { save(file.first, file.second, host); });
   }
   const std::string document =
       run_file || report_file || !tables.empty() ? full_document(answer) : "";
-  if (run_file) attempts.make([&] { write_atomically(*run_file, run_text(answer, document)); });
+  if (run_file) attempts.make([&] { save(*run_file, run_text(answer, document), host); });
   std::vector<std::string> names(tables.size());
   std::ranges::transform(tables, names.begin(), &TableFile::table);
   const std::vector<ResultFrame> frames =
       names.empty() ? std::vector<ResultFrame>() : frames_of(document, names);
   for (const TableFile& table : tables) {
+    if (table.path == "-" && std::ranges::count(frames, table.table, &ResultFrame::name) == 0)
+      print();
     attempts.make([&] { write_table(table, frames, document, host); });
   }
-  if (report_file) attempts.make([&] { write_atomically(*report_file, html_report(document)); });
+  if (report_file) attempts.make([&] { save(*report_file, html_report(document), host); });
   attempts.throw_first_fault();
 }
 

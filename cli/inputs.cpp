@@ -153,7 +153,19 @@ std::optional<Tables> Inputs::read(const Host& host) const {
   if (relations) tables.relations = find_table(host, *relations, {.encoding = reading.encoding});
   if (join) {
     const Table stimuli = find_table(host, *join, {.encoding = reading.encoding});
+    const auto unlabelled = [&] {
+      const auto label = find_column(tables.data, columns.label.value_or("label"));
+      return label && std::ranges::any_of(tables.data.columns[*label].levels,
+                                          [](const std::string& cell) { return is_missing(cell); });
+    };
+    const bool had_gaps = unlabelled();
     join_table(tables.data, stimuli, columns.where);
+    if (had_gaps && !unlabelled() && host.tell) {
+      host.tell(
+          "warning",
+          describe({}, "--join filled in the empty labels, so those rows are now learned from",
+                   "to only predict them, remove the labels from the joined table"));
+    }
     if (tables.test) join_table(*tables.test, stimuli, columns.where);
   }
   return tables;

@@ -178,7 +178,9 @@ Records Resumption::open_checkpoint() {
       fmt::format("{} is the checkpoint of another run, which differs in {}", path_, *changed);
   if (named_)
     throw InputError(what, "repeat that run's command, or delete the file to start again");
-  note(what + "; starting afresh");
+  const std::string aside = path_ + ".old";
+  fs::rename(path_, aside);
+  note(what + "; it is now " + aside + ", and this run is starting afresh");
   return facts_;
 }
 

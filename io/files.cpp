@@ -31,8 +31,13 @@ class Scratch {
       throw InputError(fmt::format("cannot write {}: it is not a writable, regular file", path));
     }
     path_ = fmt::format("{}.{}.tmp", target_.string(), getpid());
+    // One of this name was left by a process that was killed.
+    std::remove(path_.c_str());
     file_ = std::fopen(path_.c_str(), "wx");
     if (file_ == nullptr) throw InputError(fmt::format("cannot write {}: {}", path, last_error()));
+    // A private file stays private.
+    struct stat old{};
+    if (stat(target_.c_str(), &old) == 0) fchmod(fileno(file_), old.st_mode & ACCESSPERMS);
   }
   Scratch(const Scratch&) = delete;
   Scratch& operator=(const Scratch&) = delete;

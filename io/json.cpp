@@ -182,6 +182,8 @@ void write_json(std::ostream& out, const ScoreResult& result) {
   Json rule = rule_json(result.rule);
   rule["probability"] = nullptr;
   ObjectWriter writer(out);
+  writer.put("format", kFormat);
+  writer.put("command", "score");
   writer.put_all(rule);
   writer.put("possible", std::isfinite(result.rule.log_likelihood));
   writer.put("derivations", result.derivations);

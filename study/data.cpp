@@ -150,7 +150,16 @@ Reading summarise(const Table& table, const Roles& roles, const Objects& objects
 
 Reading read_like(const std::vector<Feature>& features, Table& table, const DataOptions& options,
                   std::string_view hint, Rows& rows, std::vector<std::string>& warnings) {
+  const std::size_t written = table.columns.size();
   const Roles roles = reshape(table, options, true, rows, warnings);
+  if (const std::string& last = table.columns.back().name;
+      table.columns.size() > written && std::ranges::count(features, last, &Feature::name) == 0) {
+    warnings.push_back(
+        describe({},
+                 fmt::format("{}: --split makes {}, which is no feature of the rules", table.name,
+                             quote(last)),
+                 "are these strings longer than those that were learned from?"));
+  }
   for (const Feature& feature : features) {
     const std::size_t column = require_column(table, feature.name, "as there is in the data", hint);
     rows.objects.features.push_back(make_feature_like(feature, table, column, warnings));

@@ -14,6 +14,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <variant>
 #include <vector>
 
@@ -108,6 +109,12 @@ class GRAMARYE_PUBLIC Job {
   /// A flag takes true or false, as text or not.
   Job& with(std::string_view name, std::string value = "true");
   Job& with(std::string_view name, double value);
+  /// So that a 64-bit seed loses no digit.
+  template <class Whole,
+            std::enable_if_t<std::is_integral_v<Whole> && !std::is_same_v<Whole, bool>, int> = 0>
+  Job& with(std::string_view name, Whole value) {
+    return with(name, std::to_string(value));
+  }
   /// A grammar or a saved run in memory, in place of a file. Messages and results call it `title`.
   Job& with_text(std::string_view name, std::string text, std::string title = "text");
   /// A table in memory, in place of a file.

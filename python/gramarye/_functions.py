@@ -115,6 +115,11 @@ class Likelihood:
     def _score(self, outputs: bytes, seen: Observations, settings: dict[str, Any]) -> bytes:
         with np.errstate(divide="ignore"):
             terms = np.asarray(self.function(np.frombuffer(outputs), seen, **settings), dtype=float)
+        if terms.shape not in ((), seen.labels.shape):
+            raise InputError(
+                f"`{_name_of(self)}` gave an array of shape {terms.shape}\n"
+                f"hint: give one number, or one for each of the {len(seen.labels)} observations"
+            )
         if np.isnan(terms).any():
             raise InputError(
                 f"`{_name_of(self)}` gave NaN as a log likelihood\n"

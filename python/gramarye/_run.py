@@ -51,6 +51,8 @@ def _values(name: str, value: Any) -> Iterator[object]:
             texts = [
                 os.fsdecode(_word(name, each)) for each in (item if _is_list(item) else [item])
             ]
+            if not texts:
+                raise InputError(f"`{name}` gives no value for `{key}`")
             # Alternatives in `where` may hold commas, so each is a condition of its own.
             yield from (
                 f"{key}={text}" for text in (texts if name == "where" else [",".join(texts)])
@@ -80,6 +82,8 @@ def _names_in(values: Iterable[object]) -> list[str]:
 def _make_job(command: str, arguments: dict[str, Any]) -> _core.Job:
     job = _core.Job(command)
     values = {name: list(_values(name, value)) for name, value in arguments.items()}
+    if arguments.get("features") is not None and not values["features"]:
+        raise InputError("`features` is empty\nhint: leave it out to use every column")
     mentioned = {"id", "label", *_names_in(chain(*values.values()))}
     for name, given in values.items():
         for value in given:
@@ -89,7 +93,7 @@ def _make_job(command: str, arguments: dict[str, Any]) -> _core.Job:
                 frame = frame_of(value.table, _names_in(values.get("columns", [])) or None)
                 job.with_table(name, columns_of(frame, mentioned))
                 # A saved run has settled the kinds of its features.
-                if name.endswith("data") and command != "predict":
+                if (name.endswith("data") or name == "join") and command != "predict":
                     for column in coded_categories(frame, _names_in(values.get("numeric", []))):
                         job.with_value("categorical", column)
             else:

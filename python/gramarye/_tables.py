@@ -94,12 +94,13 @@ def columns_of(frame: pd.DataFrame, mentioned: Collection[str]) -> list[tuple[st
 
 
 def coded_categories(frame: pd.DataFrame, numeric: Collection[str]) -> list[str]:
-    """The categorical columns that would pass for quantities, unless named as `numeric`."""
+    """The categorical columns, which might pass for quantities, unless named as `numeric`."""
     return [
         str(name)
         for name, kind in frame.dtypes.items()
         if isinstance(kind, pd.CategoricalDtype)
-        and kind.categories.dtype.kind in "iuf"
+        # An option cannot name a column with a comma, and text seldom needs it to.
+        and (kind.categories.dtype.kind in "iuf" or "," not in str(name))
         and name not in numeric
     ]
 

@@ -233,6 +233,31 @@ TEST_CASE("a bad output is found before the run, and never replaces an input") {
   }
 }
 
+TEST_CASE("an interrupted run keeps an older file, and a finished one keeps its permissions") {
+  const Scratch scratch;
+  const std::string saved = scratch.write("run", "old");
+  fs::permissions(saved, fs::perms::owner_read | fs::perms::owner_write);
+  const Words infer = {"infer", "rr_dnf", kFiveFour, "--out", saved};
+  const Program program(infer + Words{"--engine", "mcmc", "--steps", "1e10"});
+  program.interrupt();
+  CHECK(program.wait().status == 130);
+  CHECK(scratch.read("run") == "old");
+  CHECK(contains(scratch.read("run.partial"), "interrupted"));
+  CHECK(run(infer + Words{"--max-nodes", "7"}).status == 0);
+  CHECK(scratch.read("run") != "old");
+  CHECK(fs::status(saved).permissions() == (fs::perms::owner_read | fs::perms::owner_write));
+}
+
+TEST_CASE("labels that a join fills in, and strings that have grown, are pointed out") {
+  const Scratch scratch;
+  const Words infer = {"infer", "rr_dnf", "-", "--max-nodes", "7"};
+  const std::string stimuli = scratch.write("stimuli", "id,a,label\nx,0,1\ny,1,0\n");
+  CHECK(contains(run(infer + Words{"--join", stimuli}, "id,label\nx,1\ny,\n").err,
+                 "filled in the empty labels"));
+  const Words split = {"--split", "code", "--test", scratch.write("test", "code\n010\n")};
+  CHECK(warns(run_json(infer + split, "code,label\n01,1\n10,0\n"), "`code3`"));
+}
+
 TEST_CASE("when a file cannot be finished, the old one stays and the other outputs are made") {
   const Scratch scratch;
   // A limit on the size of files stands in for a full disk. The program inherits both settings.

@@ -118,7 +118,7 @@ TEST_CASE("a checkpoint is refused, and kept, if anything that matters has chang
   CHECK(contains(run(words + Words{"--json", "--threads", "1"}, table).err, "resuming from"));
 }
 
-TEST_CASE("a run with --out checkpoints beside it, and replaces another run's") {
+TEST_CASE("a run with --out checkpoints beside it, and sets another run's aside") {
   const Scratch scratch;
   const std::string out = scratch.path("result");
   const Words words = kInfer + Words{"--out", out};
@@ -127,6 +127,7 @@ TEST_CASE("a run with --out checkpoints beside it, and replaces another run's") 
   leave_checkpoint(words + Words{"--seed", "2"});
   const Finished other = run(words);
   CHECK(contains(other.err, "starting afresh"));
+  CHECK(fs::exists(out + ".checkpoint.old"));
   CHECK(findings(other) == findings(run(kInfer)));
   CHECK_FALSE(fs::exists(out + ".checkpoint"));
   CHECK(contains(run(words + Words{"--checkpoint", out}).err, "both the checkpoint and a result"));

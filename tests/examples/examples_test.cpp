@@ -116,11 +116,11 @@ TEST_CASE("every example finds what its description says") {
   CHECK(checks.empty());
 }
 
-TEST_CASE("the tutorial prints what it shows") {
-  const Desk desk;
+/// Saves the files of a page, types its commands, and finds what it shows in what they print.
+void follow(const std::string& page, const Desk& desk) {
   Finished last;
   std::size_t shown = 0;
-  for (const Block& block : blocks_of("docs/tutorial.md")) {
+  for (const Block& block : blocks_of(page)) {
     CAPTURE(block.text);
     if (block.language == "sh") {
       last = desk.type(lines_of(block.text).at(0));
@@ -138,6 +138,13 @@ TEST_CASE("the tutorial prints what it shows") {
     }
   }
   CHECK(shown > 0);
+}
+
+TEST_CASE("the worked study prints what it shows") { follow("docs/study.md", Desk()); }
+
+TEST_CASE("the tutorial prints what it shows") {
+  const Desk desk;
+  follow("docs/tutorial.md", desk);
   const Json result = desk.result_of("gramarye infer cards.gram cards.csv");
   finds({"red(x)", "x.rank > "})(result);
   CHECK(chance(result, "JH") > 0.95);

@@ -69,6 +69,7 @@ def fail(*arguments):
         (Primitive(fail, [int], int, "abs"), gramarye.InputError, "already a function"),
         (Likelihood(fail, name="f"), ZeroDivisionError, "mine"),
         (Likelihood(lambda outputs, seen: np.nan, name="f"), gramarye.InputError, "NaN"),
+        (Likelihood(lambda outputs, seen: np.zeros(3), name="f"), gramarye.InputError, "shape"),
         (fail, TypeError, "wrap"),
     ],
 )

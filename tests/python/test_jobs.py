@@ -175,6 +175,8 @@ def test_arviz_gets_the_chains(five_four):
         ("rr_dnf", "absent.csv", {}, "absent.csv"),
         ("rr_dnf", TABLE, {"sead": 1}, "did you mean `seed`"),
         ("rr_dnf", TABLE, {"seed": [1, 2]}, "takes one value"),
+        ("rr_dnf", TABLE, {"where": {"label": []}}, "no value"),
+        ("rr_dnf", TABLE, {"features": []}, "is empty"),
         ("rr_dnf", np.zeros(3), {}, "two-dimensional"),
         ("rr_dnf", (np.zeros((3, 2)), [1, 0]), {}, "3 rows"),
         ("rr_dnf", pd.DataFrame({"label": []}), {}, "no rows"),
