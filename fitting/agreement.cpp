@@ -108,6 +108,7 @@ std::vector<CalibrationBin> calibrate(const FitPlan& plan, std::span<const Group
 ErrorCurves error_curves(const FitPlan& plan, std::span<const GroupFit> fits) {
   const Experiment& experiment = *plan.experiment;
   std::vector<std::size_t> columns;
+  columns.reserve(plan.request.curve.size());
   for (const std::string& name : plan.request.curve) {
     columns.push_back(require_column(experiment.table, name, "for --curve"));
   }

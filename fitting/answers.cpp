@@ -31,8 +31,8 @@ class Reader {
       choices_.push_back(choice_of(level));
     }
     // From the whole column, so that --where cannot change what a cell means.
-    const bool between =
-        std::ranges::any_of(numbers_, [](auto number) { return number > 0 && number < 1; });
+    const bool between = std::ranges::any_of(
+        numbers_, [](auto number) { return number && *number > 0 && *number < 1; });
     const bool beyond = std::ranges::any_of(numbers_, [](auto number) { return number > 1; });
     if (options.out_of || options.against) {
       open_totals();

@@ -76,6 +76,7 @@ class SimilarityLearner final : public Learner {
   [[nodiscard]] std::vector<FitParameter> parameters() const override {
     if (features_.size() > kMostSensitivities) return {{"c", 1, 0, kMostSensitive, true}};
     std::vector<FitParameter> parameters;
+    parameters.reserve(features_.size());
     for (const Feature& feature : features_) {
       parameters.push_back({"c_" + feature.name, 1, 0, kMostSensitive, true});
     }

@@ -272,7 +272,7 @@ TEST_CASE("simulated learners give back their noise, rules, patterns and weights
   for (const Json& each : result["runs"]) {
     const std::string& truth = held.at(each["concept"]);
     simple += truth.size() < 12 ? 1 : 0;
-    found += truth.size() < 12 && truth == each["rule"] ? 1 : 0;
+    found += truth.size() < 12 && each["rule"] == truth ? 1 : 0;
   }
   CHECK(found > 0.9 * simple);
 
