@@ -20,6 +20,11 @@ namespace gramarye::test {
 using Json = nlohmann::json;
 using Words = std::vector<std::string>;
 
+inline Words operator+(Words words, const Words& more) {
+  words.insert(words.end(), more.begin(), more.end());
+  return words;
+}
+
 struct Finished {
   /// The exit status, or minus the signal that killed it.
   int status = 0;

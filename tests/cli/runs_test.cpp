@@ -11,11 +11,6 @@ namespace fs = std::filesystem;
 
 const std::string kFiveFour = source_file("examples/medin_schaffer_1978.csv");
 
-Words operator+(Words words, const Words& more) {
-  words.insert(words.end(), more.begin(), more.end());
-  return words;
-}
-
 /// The value and the error of every probability or mean in a result.
 std::vector<std::pair<double, double>> estimates_of(const Json& result) {
   std::vector<std::pair<double, double>> estimates;

@@ -10,11 +10,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Words operator+(Words words, const Words& more) {
-  words.insert(words.end(), more.begin(), more.end());
-  return words;
-}
-
 const std::string kTable = source_file("examples/medin_schaffer_1978.csv");
 const Words kInfer{"infer", "rr_dnf", kTable, "--json", "--steps", "6000", "--max-nodes", "30"};
 /// Nine pieces, of a few hundredths of a second each.

@@ -11,11 +11,6 @@ namespace {
 
 using doctest::Approx;
 
-Words operator+(Words words, const Words& more) {
-  words.insert(words.end(), more.begin(), more.end());
-  return words;
-}
-
 Json run_small(const std::string& command, const std::string& table, const Words& options = {}) {
   const Scratch scratch;
   return run_json(Words{command, scratch.write("small.gram", kSmallGrammar), "-"} + options, table);
