@@ -57,7 +57,7 @@ Desk::Desk() {
 Finished Desk::type(const std::string& command) const {
   const std::string script = "cd " + shell_word(path("")) + " || exit\nHOME=$PWD\nunset DESTDIR\n" +
                              alias("gramarye", GRAMARYE_PROGRAM) + alias("cmake", CMAKE_PROGRAM) +
-                             alias("c++", CXX_PROGRAM) + command + " >.out 2>.err\n";
+                             alias("c++", CXX_PROGRAM) + "{ " + command + "\n} >.out 2>.err\n";
   // NOLINTNEXTLINE(cert-env33-c,concurrency-mt-unsafe): the pages are written for a shell.
   const int status = std::system(("sh " + shell_word(write(".script", script))).c_str());
   return {WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status), read(".out"), read(".err")};
