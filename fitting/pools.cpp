@@ -58,11 +58,10 @@ Lesson repeated(Lesson lesson, std::size_t times) {
 }  // namespace
 
 void refuse_examples(const Experiment& experiment) {
-  throw InputError(
-      fmt::format(
-          "{}: no rule was found under which every label is possible with the likelihood `{}`",
-          experiment.table.name, experiment.problem.likelihood.name),
-      leniency_hint(experiment.problem));
+  throw InputError(fmt::format("{}: some examples are impossible under the likelihood `{}`: no "
+                               "rule was found that allows every label",
+                               experiment.table.name, experiment.problem.likelihood.name),
+                   leniency_hint(experiment.problem));
 }
 
 Directive directive_of(const LikelihoodInfo& info, const ParameterValues& parameters) {
