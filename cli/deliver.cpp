@@ -52,7 +52,7 @@ std::string run_text(const Answer& answer, std::string_view document) {
 /// An interrupted run's results do not replace a file, which may hold a finished run's.
 void save(std::string path, std::string_view text, Host& host) {
   std::error_code absent;
-  if (host.monitor.interrupted && host.monitor.interrupted() && fs::exists(path, absent)) {
+  if (host.monitor.stopping() && fs::exists(path, absent)) {
     host.warn(std::vector{
         fmt::format("{0} is left as it was; the results so far are in {0}.partial", path)});
     path += ".partial";

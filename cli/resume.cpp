@@ -193,7 +193,7 @@ void Resumption::tell_failure() {
 void Resumption::finish(Host& host) {
   const bool shown = host.out == nullptr || host.out->flush();
   if (!checkpoint_) return;
-  const bool whole = shown && !(host.monitor.interrupted && host.monitor.interrupted());
+  const bool whole = shown && !host.monitor.stopping();
   if (!whole || host.cluster != nullptr) checkpoint_->flush();
   if (!opened_) return;
   std::error_code absent;

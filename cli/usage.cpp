@@ -67,11 +67,7 @@ Option& Section::repeated(std::string name, std::string value, std::vector<std::
 
 Option& Section::columns(std::string name, std::vector<std::string>& target, std::string help) {
   const auto take = [&target](const std::string& text) {
-    for (std::size_t start = 0; start <= text.size();) {
-      const std::size_t end = std::min(text.find(',', start), text.size());
-      target.push_back(trimmed(text.substr(start, end - start)));
-      start = end + 1;
-    }
+    for (const std::string& part : split_text(text, ',')) target.push_back(trimmed(part));
   };
   Option& option = each(std::move(name), "A,B", std::move(help), take);
   option.repeats = true;

@@ -95,6 +95,14 @@ Posterior run_chains(const Problem& problem) {
 
 }  // namespace
 
+Monitor Monitor::stage(double from, double to) const {
+  Monitor part = *this;
+  if (progress) {
+    part.progress = [whole = progress, from, to](double done) { whole(from + (to - from) * done); };
+  }
+  return part;
+}
+
 Posterior run_engine(const Grammar& grammar, const PriorSettings& prior_settings,
                      const Model& model, const RunSettings& given, const Monitor& monitor) {
   check(given);

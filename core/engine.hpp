@@ -3,6 +3,7 @@
 // clock.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -54,7 +55,15 @@ struct Monitor {
   /// The checkpoint and the ranks (core/venue.hpp). To keep it, make one Monitor from a copy of
   /// another.
   std::shared_ptr<Venue> venue;
+
+  [[nodiscard]] bool stopping() const { return interrupted && interrupted(); }
+  /// A copy whose whole progress is the part of this one's between two fractions.
+  [[nodiscard]] Monitor stage(double from, double to) const;
 };
+
+inline double seconds_since(std::chrono::steady_clock::time_point start) {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
 
 /// Throws InputError for settings that cannot work, such as a size limit below the smallest tree
 /// or a space too large for the exact engine.

@@ -107,11 +107,7 @@ std::vector<CalibrationBin> calibrate(const FitPlan& plan, std::span<const Group
 
 ErrorCurves error_curves(const FitPlan& plan, std::span<const GroupFit> fits) {
   const Experiment& experiment = *plan.experiment;
-  std::vector<std::size_t> columns;
-  columns.reserve(plan.request.curve.size());
-  for (const std::string& name : plan.request.curve) {
-    columns.push_back(require_column(experiment.table, name, "for --curve"));
-  }
+  const auto columns = require_columns(experiment.table, plan.request.curve, "--curve");
   ErrorCurves curves;
   std::map<std::string, std::size_t> series_order;
   std::map<std::pair<std::string, std::string>, std::size_t> known;

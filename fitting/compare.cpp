@@ -148,7 +148,7 @@ void fit_people(const Plans& plans, std::span<const std::string> baselines, cons
   std::vector<Pools> pools;
   for (const auto& plan : plans) {
     pools.emplace_back(*plan->experiment, request.settings, request.two_category,
-                       request.share(stage_of(monitor, 0.2, 0.2)));
+                       request.share(monitor.stage(0.2, 0.2)));
   }
   for (const std::string& name : baselines) result.models.push_back({name, true});
   const auto fit_one = [&](std::size_t piece, const Share& share) {
@@ -163,7 +163,7 @@ void fit_people(const Plans& plans, std::span<const std::string> baselines, cons
     return to_bytes(fit, effort_of(*plans[model], group, learner, pools[model], fit).least);
   };
   const std::vector<std::string> pieces = run_pieces(
-      stage_of(monitor, 0.2, 1), request.settings.threads, result.models.size() * groups, fit_one);
+      monitor.stage(0.2, 1), request.settings.threads, result.models.size() * groups, fit_one);
 
   std::vector<std::vector<double>> parts(result.models.size());
   for (std::size_t m = 0; m < result.models.size(); ++m) {
@@ -248,7 +248,7 @@ CompareResult compare(std::vector<ProblemRequest> requests, CompareRequest reque
   const double each_stage = (people ? 0.2 : 1) / static_cast<double>(problems.size());
   for (std::size_t i = 0; i < problems.size(); ++i) {
     const double from = each_stage * static_cast<double>(i);
-    const Monitor stage = stage_of(monitor, from, from + each_stage);
+    const Monitor stage = monitor.stage(from, from + each_stage);
     result.models.push_back({.name = problems[i]->name,
                              .log_evidence = episodic
                                                  ? episode_evidence(*experiments[i], fit, stage)
@@ -256,8 +256,8 @@ CompareResult compare(std::vector<ProblemRequest> requests, CompareRequest reque
   }
   add_probabilities(result);
   if (people) fit_people(plans, baselines, monitor, result);
-  if (monitor.interrupted && monitor.interrupted()) result.warnings.emplace_back(kCutShort);
-  result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  if (monitor.stopping()) result.warnings.emplace_back(kCutShort);
+  result.seconds = seconds_since(start);
   return result;
 }
 

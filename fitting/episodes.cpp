@@ -16,15 +16,6 @@ namespace {
 using Key = std::vector<std::uint32_t>;
 using Names = std::vector<std::string>;
 
-std::vector<std::size_t> columns_named(const Table& table, const Names& names,
-                                       std::string_view option) {
-  std::vector<std::size_t> columns;
-  for (const std::string& name : names) {
-    columns.push_back(require_column(table, name, fmt::format("for {}", option)));
-  }
-  return columns;
-}
-
 Key key_of(const Experiment& experiment, std::span<const std::size_t> columns, std::size_t row) {
   const Table& table = experiment.table;
   const std::size_t position = experiment.position(row);
@@ -41,8 +32,8 @@ Key key_of(const Experiment& experiment, std::span<const std::size_t> columns, s
 }
 
 void split_rows(Experiment& experiment, const EpisodeOptions& options) {
-  const auto concepts = columns_named(experiment.table, options.concepts, "--concept");
-  const auto by = columns_named(experiment.table, options.by, "--by");
+  const auto concepts = require_columns(experiment.table, options.concepts, "--concept");
+  const auto by = require_columns(experiment.table, options.by, "--by");
   std::map<Key, std::uint32_t> groups;
   std::map<std::pair<std::uint32_t, Key>, std::uint32_t> episodes;
   for (std::uint32_t row = 0; row < experiment.problem.data.rows.objects.rows; ++row) {
@@ -216,14 +207,14 @@ std::vector<Observation> Episode::seen(std::uint32_t first_trials, bool opposite
 Experiment::Experiment(ProblemRequest request, const EpisodeOptions& options) {
   if (!request.tables) throw InputError("this job needs a table of examples");
   table = request.tables->data;
-  columns_named(table, options.concepts, "--concept");
-  columns_named(table, options.by, "--by");
+  require_columns(table, options.concepts, "--concept");
+  require_columns(table, options.by, "--by");
   Names names = options.concepts;
   names.insert(names.end(), options.by.begin(), options.by.end());
   DataOptions& columns = request.options;
   const bool by_number = !columns.trial.empty();
-  const Clock clock(*this, by_number ? columns_named(table, columns.trial, "--trial")
-                                     : columns_named(table, columns.context, "--context"));
+  const Clock clock(*this, by_number ? require_columns(table, columns.trial, "--trial")
+                                     : require_columns(table, columns.context, "--context"));
   columns.ignore.insert(columns.ignore.end(), names.begin(), names.end());
   // Scene 1 of one episode is not scene 1 of another.
   if (!columns.context.empty())

@@ -203,14 +203,6 @@ std::vector<std::string> effort_warnings(std::string_view grammar, double least_
       "allow more work with --budget")};
 }
 
-Monitor stage_of(Monitor monitor, double from, double to) {
-  if (!monitor.progress) return monitor;
-  monitor.progress = [whole = monitor.progress, from, to](double done) {
-    whole(from + (to - from) * done);
-  };
-  return monitor;
-}
-
 FitResult fit(const FitPlan& plan, const Monitor& monitor) {
   constexpr double kSampling = 0.3;
   const auto start = std::chrono::steady_clock::now();
@@ -222,22 +214,22 @@ FitResult fit(const FitPlan& plan, const Monitor& monitor) {
                    .episodes = experiment.episodes.size(),
                    .warnings = experiment.problem.warnings};
   std::ranges::copy(plan.warnings, std::back_inserter(result.warnings));
-  const Share share = request.share(stage_of(monitor, 0, kSampling));
+  const Share share = request.share(monitor.stage(0, kSampling));
   Pools pools(experiment, request.settings, request.two_category, share);
   if (request.predict_rows) pools = predict_rows(plan, pools, share, result);
   result.sampled_runs = pools.runs();
-  if (!plan.answers.empty()) fit_groups(plan, pools, stage_of(monitor, kSampling, 1), result);
+  if (!plan.answers.empty()) fit_groups(plan, pools, monitor.stage(kSampling, 1), result);
 
   double least = HUGE_VAL;
   for (const FitResult::Group& group : result.groups) least = std::min(least, group.effort.least);
   for (const auto& row : result.predictions) least = std::min(least, row.effective_size);
   std::ranges::move(effort_warnings(experiment.problem.name, least),
                     std::back_inserter(result.warnings));
-  if (monitor.interrupted && monitor.interrupted()) {
+  if (monitor.stopping()) {
     result.warnings.emplace_back(kCutShort);
     result.grammar.reset();
   }
-  result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  result.seconds = seconds_since(start);
   return result;
 }
 

@@ -82,9 +82,6 @@ struct FitResult {
 
 FitResult fit(const FitPlan& plan, const Monitor& monitor = {});
 
-/// A part of a monitor's progress, from one fraction to another.
-Monitor stage_of(Monitor monitor, double from, double to);
-
 inline constexpr std::string_view kCutShort =
     "the run was interrupted, so its results are unfinished";
 

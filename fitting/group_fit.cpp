@@ -70,7 +70,8 @@ class Fitter {
     first.climb(solution, false);
     for (int round = 0; round < kRefreshRounds; ++round) {
       const bool waiting = round == 0 && learner_.weights() > 0;
-      if (!refresh(answers, {solution.guess()}) && !waiting) return solution;
+      if (!learner_.refresh(answers, std::vector{solution.guess()}, share_) && !waiting)
+        return solution;
       search(answers).climb(solution, true);
     }
     // What is reported must not rest on the gaps that the last climb found.
@@ -82,7 +83,7 @@ class Fitter {
     Search first = search(answers);
     // The last sampling may have moved the maximum a little.
     first.climb(solution, false);
-    if (!refresh(answers, add_intervals(first, solution))) return;
+    if (!learner_.refresh(answers, add_intervals(first, solution), share_)) return;
     Search again = search(answers);
     again.climb(solution, false);
     add_intervals(again, solution);
@@ -127,10 +128,6 @@ class Fitter {
  private:
   [[nodiscard]] Search search(const Answers& answers) const {
     return {learner_, answers, plan_.request.choice, share_};
-  }
-
-  bool refresh(const Answers& answers, const std::vector<Guess>& guesses) {
-    return learner_.refresh(answers, guesses, share_);
   }
 
   const FitPlan& plan_;

@@ -172,7 +172,7 @@ std::vector<double> permuted_fits(const FitPlan& plan, std::size_t group, const 
       best = std::max(best, fit);
     }
     fits.push_back(best);
-    if (share.monitor.interrupted && share.monitor.interrupted()) break;
+    if (share.monitor.stopping()) break;
     Moment opening = answers.moments[0];
     for (const Moment& moment : answers.moments) {
       if (moment.episode != opening.episode) opening = moment;

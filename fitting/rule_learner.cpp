@@ -342,7 +342,7 @@ std::vector<Lesson> RuleLearner::lacking(const Answers& answers, const Guess& gu
 
 bool RuleLearner::refresh(const Answers& answers, std::span<const Guess> guesses,
                           const Share& share) {
-  if (share.monitor.interrupted && share.monitor.interrupted()) return false;
+  if (share.monitor.stopping()) return false;
   bool sampled = false;
   for (std::size_t i = 0; i < guesses.size() && !options_.best_only; ++i) {
     const std::vector<Lesson> lessons =

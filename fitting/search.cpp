@@ -97,9 +97,7 @@ std::vector<std::size_t> free_parameters(const Solution& solution) {
   return free;
 }
 
-bool Search::interrupted() const {
-  return share_.monitor.interrupted && share_.monitor.interrupted();
-}
+bool Search::interrupted() const { return share_.monitor.stopping(); }
 
 double Search::log_likelihood(const Solution& solution, Beliefs* slopes) {
   constexpr std::size_t kRemembered = 8;

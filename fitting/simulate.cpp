@@ -184,8 +184,8 @@ SimulateResult simulate(ProblemRequest problem, const SimulateRequest& request,
   const double least = std::ranges::min(learner.effective_sizes(questions, guess));
   std::ranges::move(effort_warnings(experiment.problem.name, least),
                     std::back_inserter(result.warnings));
-  if (monitor.interrupted && monitor.interrupted()) result.warnings.emplace_back(kCutShort);
-  result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  if (monitor.stopping()) result.warnings.emplace_back(kCutShort);
+  result.seconds = seconds_since(start);
   return result;
 }
 

@@ -118,7 +118,7 @@ class Sweeper {
       estimate(spots);
       spots = worst_spots();
       if (spots.empty()) return request_.settings.steps ? Stop::steps : Stop::tolerance;
-      if (monitor_.interrupted && monitor_.interrupted()) return Stop::interrupted;
+      if (monitor_.stopping()) return Stop::interrupted;
       if (out_of_time()) return Stop::time_limit;
       if (rounds_ > kMostRounds) return Stop::budget;
     }
@@ -152,9 +152,7 @@ class Sweeper {
   [[nodiscard]] std::uint32_t design_of(std::size_t curve) const {
     return curves_[curve].episode->design;
   }
-  [[nodiscard]] double seconds() const {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
-  }
+  [[nodiscard]] double seconds() const { return seconds_since(start_); }
 
   /// A design takes about this many runs a category before there is any answer.
   [[nodiscard]] RunSettings run_settings(const Experiment& experiment) const {
@@ -170,12 +168,7 @@ class Sweeper {
   Share next_share() {
     constexpr double kPart = 0.3;
     const double left = std::pow(1 - kPart, rounds_++);
-    Share share{monitor_, request_.settings.threads};
-    if (!monitor_.progress) return share;
-    share.monitor.progress = [this, left](double done) {
-      monitor_.progress(1 - left + left * kPart * done);
-    };
-    return share;
+    return {monitor_.stage(1 - left, 1 - left + left * kPart), request_.settings.threads};
   }
 
   /// The clock is read inside a piece, so that the ranks of a cluster agree on it.

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include "io/run_json.hpp"
+#include "study/cells.hpp"
 
 namespace gramarye {
 namespace {
@@ -57,18 +58,8 @@ constexpr auto kCuts = std::to_array<Cut>({
 /// Well above any result's, and far below what would fill memory if each row had its own.
 constexpr std::size_t kMostFrameColumns = 500;
 
-std::vector<std::string> split(std::string_view text, char separator) {
-  std::vector<std::string> parts;
-  while (!text.empty()) {
-    const std::size_t end = std::min(text.find(separator), text.size());
-    parts.emplace_back(text.substr(0, end));
-    text.remove_prefix(std::min(end + 1, text.size()));
-  }
-  return parts;
-}
-
 bool serves(const Cut& cut, std::string_view command) {
-  return std::ranges::count(split(cut.commands, ' '), command) > 0;
+  return std::ranges::count(split_text(cut.commands, ' '), command) > 0;
 }
 
 FrameCell cell_of(const Json& value) {
@@ -82,9 +73,11 @@ FrameCell cell_of(const Json& value) {
 
 class Cutter {
  public:
-  explicit Cutter(const Cut& cut) : path_(split(cut.path, '/')), frame_{std::string(cut.name)} {
-    for (const std::string& entry : split(cut.carried, ' ')) {
-      const std::vector<std::string> names = split(entry, ':');
+  explicit Cutter(const Cut& cut)
+      : path_(split_text(cut.path, '/')), frame_{std::string(cut.name)} {
+    if (cut.carried.empty()) return;
+    for (const std::string& entry : split_text(cut.carried, ' ')) {
+      const std::vector<std::string> names = split_text(entry, ':');
       carried_.emplace_back(names.front(), names.back());
     }
   }

@@ -8,21 +8,6 @@
 #include "study/cells.hpp"
 
 namespace gramarye::paper {
-namespace {
-
-std::vector<std::string> split(std::string_view text, char separator) {
-  std::vector<std::string> parts(1);
-  for (const char letter : text) {
-    if (letter == separator) {
-      parts.emplace_back();
-    } else {
-      parts.back() += letter;
-    }
-  }
-  return parts;
-}
-
-}  // namespace
 
 std::string path_of(std::string_view name) {
   return fmt::format("examples/goodman_2008/{}.csv", name);
@@ -30,8 +15,8 @@ std::string path_of(std::string_view name) {
 
 Table load_table(const std::string& path) {
   std::vector<std::vector<std::string>> records;
-  for (const std::string& line : split(file_text(path), '\n')) {
-    if (!line.empty()) records.push_back(split(line, ','));
+  for (const std::string& line : split_text(file_text(path), '\n')) {
+    if (!line.empty()) records.push_back(split_text(line, ','));
   }
   const std::vector<std::string>& header = records.at(0);
   Table table{.name = path, .rows = records.size() - 1};

@@ -80,7 +80,7 @@ ReproduceResult reproduce(const ReproduceRequest& request, const Monitor& monito
     result.warnings.push_back(
         fmt::format("interrupted, so these are left out: {}", fmt::join(unfinished, ", ")));
   }
-  result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  result.seconds = seconds_since(start);
   return result;
 }
 

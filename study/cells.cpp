@@ -60,6 +60,18 @@ std::string cell_key(std::string_view cell) {
   return number && !code ? fmt::to_string(*number) : fold_case(cell);
 }
 
+std::vector<std::string> split_text(std::string_view text, char separator) {
+  std::vector<std::string> parts(1);
+  for (const char letter : text) {
+    if (letter == separator) {
+      parts.emplace_back();
+    } else {
+      parts.back() += letter;
+    }
+  }
+  return parts;
+}
+
 std::string quote(std::string_view text) {
   std::size_t length = 60;
   if (text.size() <= length) return fmt::format("`{}`", text);

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace gramarye {
 
@@ -21,6 +22,9 @@ std::string fold_case(std::string_view text);
 
 /// Equal for cells that differ only in letter case or in how a number is spelled.
 std::string cell_key(std::string_view cell);
+
+/// The parts between separators, empty ones included.
+std::vector<std::string> split_text(std::string_view text, char separator);
 
 /// Text in backticks, cut short if it is long, for a message.
 std::string quote(std::string_view text);

@@ -18,15 +18,6 @@ bool holds(const Indices& indices, std::size_t index) {
   return std::ranges::find(indices, index) != indices.end();
 }
 
-Indices require_columns(const Table& table, const std::vector<std::string>& names,
-                        std::string_view option) {
-  Indices indices;
-  for (const std::string& name : names) {
-    indices.push_back(require_column(table, name, fmt::format("for {}", option)));
-  }
-  return indices;
-}
-
 /// The columns that every table has a use for, whatever its features.
 struct Roles {
   std::optional<std::size_t> label;

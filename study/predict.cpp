@@ -215,7 +215,7 @@ PredictResult predict(const SavedPosterior& saved, PredictRequest request, const
   result.predictions = gather_predictions(problem, means);
   result.scores = score_predictions(result.predictions);
   add_warnings(saved, result);
-  if (monitor.interrupted && monitor.interrupted()) {
+  if (monitor.stopping()) {
     result.warnings.emplace_back("interrupted, so there may be no predictions");
   }
   return result;

@@ -100,18 +100,12 @@ Schedule::Schedule(const RunSettings& settings, Monitor monitor, std::size_t run
       moment_(
           std::min(kMoment, settings.time_limit_seconds.value_or(1) / static_cast<double>(runs))) {}
 
-double Schedule::seconds() const {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
-}
+double Schedule::seconds() const { return seconds_since(start_); }
 
 Monitor Schedule::monitor_of(std::size_t runs) const {
-  Monitor monitor = monitor_;
-  if (monitor_.progress) {
-    monitor.progress = [this, first = static_cast<double>(started_), runs](double done) {
-      monitor_.progress((first + done * static_cast<double>(runs)) / static_cast<double>(runs_));
-    };
-  }
-  return monitor;
+  const auto all = static_cast<double>(runs_);
+  return monitor_.stage(static_cast<double>(started_) / all,
+                        static_cast<double>(started_ + runs) / all);
 }
 
 std::optional<double> Schedule::time_for(std::size_t runs) const {

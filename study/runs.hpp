@@ -55,7 +55,7 @@ class Schedule {
       std::size_t count, std::size_t runs_each,
       const std::function<std::string(std::size_t, Schedule&)>& compute);
 
-  [[nodiscard]] bool interrupted() const { return monitor_.interrupted && monitor_.interrupted(); }
+  [[nodiscard]] bool interrupted() const { return monitor_.stopping(); }
   [[nodiscard]] double seconds() const;
 
  private:

@@ -74,9 +74,7 @@ class Stratum {
   }
 
  private:
-  [[nodiscard]] bool interrupted() const {
-    return context_.monitor.interrupted && context_.monitor.interrupted();
-  }
+  [[nodiscard]] bool interrupted() const { return context_.monitor.stopping(); }
 
   void add(std::span<const double> values, double weight) {
     weight_ += weight;

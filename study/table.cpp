@@ -83,6 +83,15 @@ std::size_t require_column(const Table& table, std::string_view name, std::strin
                    what, advice);
 }
 
+std::vector<std::size_t> require_columns(const Table& table, std::span<const std::string> names,
+                                         std::string_view option) {
+  std::vector<std::size_t> columns;
+  for (const std::string& name : names) {
+    columns.push_back(require_column(table, name, fmt::format("for {}", option)));
+  }
+  return columns;
+}
+
 Place place_in_line(const std::string& file, std::size_t line, std::string_view text,
                     std::size_t offset, std::size_t length) {
   Source source{file, std::string(line - 1, '\n').append(text)};

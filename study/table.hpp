@@ -52,6 +52,10 @@ std::optional<std::size_t> find_column(const Table& table, std::string_view name
 std::size_t require_column(const Table& table, std::string_view name, std::string_view wanted,
                            std::string_view hint = {});
 
+/// The same for each of the names that an option gave.
+std::vector<std::size_t> require_columns(const Table& table, std::span<const std::string> names,
+                                         std::string_view option);
+
 /// A place in a file of which only one line is at hand.
 Place place_in_line(const std::string& file, std::size_t line, std::string_view text,
                     std::size_t offset = 0, std::size_t length = 0);
