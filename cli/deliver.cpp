@@ -8,7 +8,7 @@
 #include <fmt/format.h>
 
 #include "io/csv.hpp"
-#include "io/files.hpp"
+#include "io/output_file.hpp"
 #include "io/run_file.hpp"
 #include "report/html.hpp"
 #include "study/cells.hpp"

@@ -11,6 +11,7 @@
 #include "cli/arguments.hpp"
 #include "cluster/checkpoint.hpp"
 #include "io/files.hpp"
+#include "io/output_file.hpp"
 #include "study/cells.hpp"
 #include "study/problem.hpp"
 

@@ -10,6 +10,7 @@
 
 #include "grammar/error.hpp"
 #include "io/files.hpp"
+#include "io/output_file.hpp"
 
 namespace gramarye {
 namespace {

@@ -1,4 +1,4 @@
-// Whole files in and out, and bytes into text.
+// Whole files in, and bytes into text.
 #pragma once
 
 #include <cstdio>
@@ -30,11 +30,5 @@ std::string to_utf8(std::string bytes, const std::string& encoding, const std::s
 
 /// The offset of the first byte that is NUL or not UTF-8, or npos.
 std::size_t find_invalid_text(std::string_view text);
-
-/// Throws InputError if `write_atomically` could not start.
-void check_writable(const std::string& path);
-
-/// Whatever goes wrong, the file is either as it was or whole.
-void write_atomically(const std::string& path, std::string_view text);
 
 }  // namespace gramarye

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include "io/files.hpp"
+#include "io/output_file.hpp"
 #include "study/cells.hpp"
 #include "study/presets.hpp"
 

@@ -4,6 +4,7 @@
 #include "io/files.hpp"
 #include "io/grammar_files.hpp"
 #include "io/grid.hpp"
+#include "io/output_file.hpp"
 #include "io/read_table.hpp"
 #include "io/text_parts.hpp"
 #include "scratch.hpp"
