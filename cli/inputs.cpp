@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <thread>
 
 #include <fmt/format.h>
 
 #include "cli/resume.hpp"
+#include "cluster/launch.hpp"
 #include "io/grammar_files.hpp"
 #include "io/run_file.hpp"
 #include "study/cells.hpp"
@@ -189,7 +189,7 @@ void declare_seed(Section& section, std::uint64_t& seed) {
 }
 
 Section declare_run(Usage& usage, RunSettings& settings, bool& two_category) {
-  settings.threads = std::max(1U, std::thread::hardware_concurrency());
+  settings.threads = usable_cores();
   Section section(usage, "Inference");
   section.flag("--two-category", two_category, "Mix learning the concept and learning its opposite")
       .portable = true;

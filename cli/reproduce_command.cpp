@@ -1,10 +1,8 @@
-#include <algorithm>
-#include <thread>
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "cli/inputs.hpp"
+#include "cluster/launch.hpp"
 #include "io/results_reproduce.hpp"
 
 namespace gramarye {
@@ -13,7 +11,7 @@ namespace {
 class ReproduceCommand final : public Command {
  public:
   void declare(Usage& usage) override {
-    request_.threads = std::max(1U, std::thread::hardware_concurrency());
+    request_.threads = usable_cores();
     Section section(usage, "Options");
     section.text("NAME", "", request_.name,
                  fmt::format("One result (default: all): {}", fmt::join(exhibit_names(), ", ")));

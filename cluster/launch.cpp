@@ -55,6 +55,12 @@ std::unique_ptr<Wire> open_wire(const std::string& module) {
   return wire;
 }
 
+std::uint32_t usable_cores() {
+  cpu_set_t allowed{};
+  sched_getaffinity(0, sizeof allowed, &allowed);
+  return std::max(1, CPU_COUNT(&allowed));
+}
+
 std::uint32_t threads_of_rank(Cluster& cluster) {
   cpu_set_t allowed{};
   sched_getaffinity(0, sizeof allowed, &allowed);

@@ -19,4 +19,7 @@ std::unique_ptr<Wire> open_wire(const std::string& module);
 /// This rank's part of the processors that it may run on. Every rank must ask.
 std::uint32_t threads_of_rank(Cluster& cluster);
 
+/// The cores that this process may run on, which under `taskset` or a scheduler are not all.
+std::uint32_t usable_cores();
+
 }  // namespace gramarye
