@@ -57,10 +57,17 @@ void serialize(Archive& archive, WeightedTree& tree) {
 }
 
 template <class Archive>
+void serialize(Archive& archive, UndervisitedRule& rule) {
+  auto& [derivation, exact_share, visited_share] = rule;
+  archive(derivation, exact_share, visited_share);
+}
+
+template <class Archive>
 void serialize(Archive& archive, Diagnostics& diagnostics) {
-  auto& [mcse, rhat, ess, agree, acceptance, temperatures, trips, reliable, near_limit, coverage] =
-      diagnostics;
-  archive(mcse, rhat, ess, agree, acceptance, temperatures, trips, reliable, near_limit, coverage);
+  auto& [mcse, rhat, ess, agree, acceptance, temperatures, trips, reliable, near_limit, coverage,
+         unchecked, undervisited] = diagnostics;
+  archive(mcse, rhat, ess, agree, acceptance, temperatures, trips, reliable, near_limit, coverage,
+          unchecked, undervisited);
 }
 
 template <class Archive>

@@ -83,7 +83,8 @@ struct Curve {
   Stop stop = Stop::tolerance;
   bool converged = false;
   std::uint64_t steps = 0;
-  double largest_mcse = 0;
+  /// The worst over the points. Only the last is searched for an undervisited rule.
+  Diagnostics diagnostics;
 };
 
 /// Sequential Monte Carlo over trials. `wanted[t]` lists the statistics to report at point t.

@@ -36,13 +36,32 @@ struct WeightedTree {
   double log_likelihood = 0;
 };
 
+/// Why the agreement of a run's chains, or of its populations, could not be tested.
+enum class Unchecked {
+  too_short,  ///< there were too few draws to compare
+  one_start,  ///< one chain, or all from one rule, and too few fresh starts to make up for that
+};
+
+/// A rule that was visited far less often than its prior x likelihood demands, which proves that
+/// the run has not converged. Trees of one meaning count as one rule.
+struct UndervisitedRule {
+  /// The most probable of its trees that were found.
+  Derivation derivation;
+  /// The prior x likelihood of those trees over the run's estimate of the total. More than one
+  /// means that the estimate is too low.
+  double exact_share = 0;
+  /// Of the draws, or of the particles' weight.
+  double visited_share = 0;
+};
+
 struct Diagnostics {
   double largest_mcse = 0;
   /// The worst split rank-normalised R-hat and bulk effective sample size among the traces of log
   /// likelihood, log prior and size. R-hat is infinite when chains sit still on different values.
   std::optional<double> rhat;
   std::optional<double> ess;
-  /// False when chains disagree with each other, whatever their standard errors say.
+  /// False when chains disagree with each other, whatever their standard errors say, and when that
+  /// is `unchecked`.
   bool chains_agree = true;
   std::optional<double> acceptance_rate;
   /// Tempering and SMC: how many temperatures were used.
@@ -56,6 +75,14 @@ struct Diagnostics {
   double mass_near_limit = 0;
   /// Estimator::distinct: the posterior mass of the trees that a chain weighted, on average.
   std::optional<Estimate> distinct_coverage;
+  std::optional<Unchecked> unchecked;
+  /// The one that falls furthest short.
+  std::optional<UndervisitedRule> undervisited;
+
+  /// Whether nothing speaks against the standard errors, however large they are.
+  [[nodiscard]] bool errors_reliable() const {
+    return chains_agree && round_trips != std::uint64_t{0} && !undervisited;
+  }
 };
 
 inline constexpr std::size_t kMostDraws = 1024;
@@ -64,10 +91,11 @@ struct Posterior {
   /// The engine that ran, never `automatic`.
   Engine engine = Engine::exact;
   Stop stop = Stop::exact;
-  /// Standard errors are within the tolerance and the chains agree.
+  /// Standard errors are within the tolerance, and reliable.
   bool converged = false;
   /// False when no tree with a positive likelihood was found; then nothing below is filled in.
-  /// With Stop::exact that is a proof that the data are impossible.
+  /// With Stop::exact that is a proof that the data are impossible. Engine::exact with any other
+  /// stop was halted before its sum was complete, and says nothing about the data.
   bool possible = true;
   std::uint64_t steps = 0;
   std::uint32_t chains = 0;
@@ -85,8 +113,9 @@ struct Posterior {
   /// Any other posterior mean can be estimated from them.
   std::vector<WeightedTree> sample;
   /// For each chain, equally many states, evenly spaced and in order, at most kMostDraws. One that
-  /// the data rule out has probability 0, the others 1. SMC and the exact engine give independent
-  /// draws from `sample`, as one chain.
+  /// the data rule out has probability 0, the others 1. SMC and the exact engine resample
+  /// `sample`, as one chain. SMC's particles share ancestors, so its draws are worth fewer than
+  /// their number, and their order cannot show it.
   std::vector<std::vector<WeightedTree>> draws;
   Diagnostics diagnostics;
 };

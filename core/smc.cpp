@@ -354,10 +354,10 @@ Curve run_smc_over_trials(const Problem& problem,
     agree = agree && !point.statistics.empty() && point.log_evidence.mcse <= kLargestEvidenceError;
     if (!point.statistics.empty()) point.statistics.pop_back();
     for (const Estimate& estimate : point.statistics) {
-      curve.largest_mcse = std::max(curve.largest_mcse, estimate.mcse);
+      curve.diagnostics.largest_mcse = std::max(curve.diagnostics.largest_mcse, estimate.mcse);
     }
   }
-  curve.converged = agree && curve.largest_mcse <= problem.settings.tolerance;
+  curve.converged = agree && curve.diagnostics.largest_mcse <= problem.settings.tolerance;
   return curve;
 }
 

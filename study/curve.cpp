@@ -106,7 +106,7 @@ CurveResult learning_curve(const Problem& problem, const CurveRequest& request,
     result.stop = std::max(result.stop, curve.stop);
     result.converged = result.converged && curve.converged;
     result.steps += curve.steps;
-    result.largest_mcse = std::max(result.largest_mcse, curve.largest_mcse);
+    result.largest_mcse = std::max(result.largest_mcse, curve.diagnostics.largest_mcse);
   }
   add_trials(problem, runs, result);
   add_warnings(problem, runs, result);
