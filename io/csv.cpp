@@ -1,6 +1,7 @@
 #include "io/csv.hpp"
 
 #include <algorithm>
+#include <array>
 #include <ostream>
 
 #include <fmt/format.h>
@@ -14,8 +15,7 @@ namespace {
 bool looks_like_formula(std::string_view cell) {
   const std::size_t start = cell.find_first_not_of(" \t\r\n");
   if (start == std::string_view::npos || cell == "+" || cell == "-") return false;
-  return std::string_view("=+-@").find(cell[start]) != std::string_view::npos &&
-         !parse_number(cell);
+  return starts_with_formula_sign(cell.substr(start)) && !parse_number(cell);
 }
 
 /// Every separator that a reader might guess at is quoted, not only the comma.
@@ -48,6 +48,15 @@ void write_row(std::ostream& out, std::size_t width, const Field& field_at) {
 
 }  // namespace
 
+bool starts_with_formula_sign(std::string_view text) {
+  constexpr std::array kSigns = {"=", "+", "-", "@", "\uFF1D", "\uFF0B", "\uFF0D", "\uFF20"};
+  return std::ranges::any_of(kSigns, [&](const char* sign) { return text.starts_with(sign); });
+}
+
+void write_csv_row(std::ostream& out, std::span<const FrameCell> row) {
+  write_row(out, row.size(), [&](std::size_t i) { return std::visit(FieldOf(), row[i]); });
+}
+
 void write_csv(std::ostream& out, const Table& table) {
   const std::vector<Column>& columns = table.columns;
   write_row(out, columns.size(), [&](std::size_t i) { return field(columns[i].name); });
@@ -59,9 +68,7 @@ void write_csv(std::ostream& out, const Table& table) {
 void write_csv(std::ostream& out, const ResultFrame& frame) {
   if (frame.columns.empty()) return;
   write_row(out, frame.columns.size(), [&](std::size_t i) { return field(frame.columns[i]); });
-  for (const std::vector<FrameCell>& row : frame.rows) {
-    write_row(out, row.size(), [&](std::size_t i) { return std::visit(FieldOf(), row[i]); });
-  }
+  for (const std::vector<FrameCell>& row : frame.rows) write_csv_row(out, row);
 }
 
 }  // namespace gramarye
