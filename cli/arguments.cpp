@@ -67,6 +67,45 @@ void reject_extras(const CLI::App& app) {
                    guess.empty() ? fmt::format("see `{} --help`", usage) : guess);
 }
 
+const Option* find_option(const Usage& usage, const std::string& word) {
+  const auto found = std::ranges::find_if(usage, [&](const Option& option) {
+    return word.starts_with('-') && std::ranges::count(split_text(option.name, ','), word) > 0;
+  });
+  return found != usage.end() ? &*found : nullptr;
+}
+
+/// A misspelt option is no more of a value than a real one is. `-`, `--` and `-1` are values.
+bool looks_like_option(const Usage& usage, const std::string& word) {
+  const bool named = word.size() > 2 && word.starts_with("--") && word[2] >= 'a' && word[2] <= 'z';
+  return named || word == "-h" || find_option(usage, word) != nullptr;
+}
+
+/// CLI11 gives an option the next word whatever that is, and does so even after `--name=`. The
+/// words are returned with that spelt as a name and an empty value.
+WordList with_values_checked(std::span<const std::string> words, const Usage& usage) {
+  WordList checked;
+  auto word = words.begin();
+  for (; word != words.end() && *word != "--"; ++word) {
+    const bool empty = word->ends_with('=');
+    const std::string name = word->substr(0, word->size() - (empty ? 1 : 0));
+    const Option* option = find_option(usage, name);
+    if (option == nullptr || option->flag) {
+      checked.push_back(*word);
+      continue;
+    }
+    const std::string needs = fmt::format("{} needs a value ({})", name, option->value);
+    if (!empty && ++word == words.end()) throw InputError(needs);
+    if (!empty && looks_like_option(usage, *word)) {
+      throw InputError(fmt::format("{}, but is followed by the option {}", needs, quote(*word)),
+                       fmt::format("if that is its value, write {}={}",
+                                   split_text(option->name, ',').back(), *word));
+    }
+    checked.insert(checked.end(), {name, empty ? "" : *word});
+  }
+  checked.insert(checked.end(), word, words.end());
+  return checked;
+}
+
 }  // namespace
 
 std::unique_ptr<Invocation> parse_arguments(std::span<const std::string> words, std::ostream* out) {
@@ -91,8 +130,13 @@ std::unique_ptr<Invocation> parse_arguments(std::span<const std::string> words, 
       "  gramarye presets rr_dnf > my.gram\n"
       "  gramarye infer --help\n\n"
       "An installation has examples/ in share/gramarye, and the manual in share/doc/gramarye.");
+  WordList checked(words.begin(), words.end());
+  if (const auto name = std::ranges::find_first_of(words, names); name != words.end()) {
+    checked =
+        with_values_checked(words, calls[std::ranges::find(names, *name) - names.begin()]->usage);
+  }
   try {
-    app.parse(WordList(words.rbegin(), words.rend()));
+    app.parse(WordList(checked.rbegin(), checked.rend()));
   } catch (const CLI::Success& request) {
     if (out != nullptr) app.exit(request, *out);
     return nullptr;
