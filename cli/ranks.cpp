@@ -38,13 +38,12 @@ void take_part(std::span<const std::string> words, Host& host, Cluster& cluster)
   execute(*call, host);
 }
 
-void join_ranks(std::span<const std::string> words, Host& host, const std::string& module) {
-  Cluster cluster(open_wire(module), host.monitor.interrupted);
+/// A rank that has no wire cannot pass its fault to rank 0, so it speaks for itself.
+std::unique_ptr<Wire> wire_of_rank(std::size_t rank, const std::string& module) {
   try {
-    take_part(words, host, cluster);
-  } catch (const std::exception& error) {
-    cluster.fail(error.what());
-    throw;
+    return open_wire(module);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("rank {}: {}", rank, error.what()));
   }
 }
 
@@ -62,9 +61,11 @@ void execute_on_ranks(std::span<const std::string> words, Host host, const std::
     host.tell = nullptr;
     host.out = nullptr;
   }
+  Cluster cluster(wire_of_rank(*rank, module), host.monitor.interrupted);
   try {
-    join_ranks(words, host, module);
-  } catch (const std::exception&) {
+    take_part(words, host, cluster);
+  } catch (const std::exception& error) {
+    cluster.fail(error.what());
     if (host.leads) throw;
   }
 }

@@ -6,7 +6,8 @@
 namespace gramarye {
 
 /// `execute`, as one rank of several if a launcher started this process so. `module` is the path of
-/// the MPI module. Only rank 0 throws, so a fault is told once and decides the exit status.
+/// the MPI module. Once the ranks have met, only rank 0 throws, so a fault is told once and decides
+/// the exit status.
 void execute_on_ranks(std::span<const std::string> words, Host host, const std::string& module);
 
 }  // namespace gramarye

@@ -13,6 +13,24 @@
 #include "grammar/error.hpp"
 
 namespace gramarye {
+namespace {
+
+std::size_t number_in(const char* variable) {
+  const char* text = std::getenv(variable);
+  return text != nullptr ? std::strtoul(text, nullptr, 10) : 0;
+}
+
+/// Each would do the whole job, and write the same files. A batch script is task 0 of no step, and
+/// under `srun --pty` only task 0 has the terminal.
+void refuse_tasks_without_mpi() {
+  const bool several = number_in("SLURM_STEP_NUM_TASKS") > 1 && number_in("SLURM_PTY_PORT") == 0;
+  if (!several && number_in("SLURM_PROCID") == 0) return;
+  throw InputError("srun started several tasks without MPI, so each would do the whole job",
+                   "use `srun --mpi=pmix` or `srun --mpi=pmi2` to share one job, or set "
+                   "GRAMARYE_NO_MPI=1 if each task has its own");
+}
+
+}  // namespace
 
 std::optional<std::size_t> launched_rank() {
   if (std::getenv("GRAMARYE_NO_MPI") != nullptr) return std::nullopt;
@@ -23,12 +41,11 @@ std::optional<std::size_t> launched_rank() {
        {"PMI_RANK", "PMI_SIZE"},
        {"PMIX_RANK", "SLURM_STEP_NUM_TASKS"}}};
   for (const auto& [rank_name, size_name] : kLaunchers) {
-    const char* rank = std::getenv(rank_name);
-    const char* size = std::getenv(size_name);
-    if (rank == nullptr || size == nullptr) continue;
-    if (std::strtoul(size, nullptr, 10) < 2) break;
-    return std::strtoul(rank, nullptr, 10);
+    if (std::getenv(rank_name) == nullptr || std::getenv(size_name) == nullptr) continue;
+    if (number_in(size_name) < 2) return std::nullopt;
+    return number_in(rank_name);
   }
+  refuse_tasks_without_mpi();
   return std::nullopt;
 }
 

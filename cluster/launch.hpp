@@ -10,7 +10,8 @@
 
 namespace gramarye {
 
-/// This process's rank, if mpirun or srun started several and GRAMARYE_NO_MPI is not set.
+/// This process's rank, if mpirun or srun started several and GRAMARYE_NO_MPI is not set. Throws
+/// InputError if srun started several that cannot reach each other.
 std::optional<std::size_t> launched_rank();
 
 /// Starts MPI through the module at this path. Throws InputError if it cannot.
