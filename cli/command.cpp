@@ -17,11 +17,15 @@ void Host::warn(std::span<const std::string> warnings) {
   }
 }
 
+void Host::note(std::string_view message) const {
+  if (tell) tell("note", message);
+}
+
 Commands all_commands() {
   Commands commands;
-  for (const auto add :
-       {add_infer_command, add_predict_command, add_curve_command, add_fit_commands,
-        add_reproduce_command, add_report_command, add_inspect_commands, add_completion_command}) {
+  for (const auto add : {add_infer_command, add_predict_command, add_curve_command,
+                         add_fit_commands, add_reproduce_command, add_report_command,
+                         add_inspect_commands, add_sample_command, add_completion_command}) {
     add(commands);
   }
   return commands;
@@ -48,12 +52,16 @@ Answer execute(Invocation& call, Host& host) {
       host.portable.push_back(given);
     }
   }
-  if (host.leads) call.delivery.check(*call.command);
+  if (host.leads) call.delivery.prepare(*call.command);
   call.resumption.begin(call, host);
   Answer answer = call.command->run(host);
+  if (answer.stream) call.delivery.stream(answer, host);
   if (host.finished) host.finished();
-  if (host.leads) call.delivery.deliver(answer, host);
-  call.resumption.finish(host);
+  // Asked once: an interrupt that comes later has cut no work short.
+  const bool interrupted = host.monitor.stopping();
+  call.resumption.save(interrupted);
+  if (host.leads) call.delivery.deliver(answer, host, interrupted);
+  call.resumption.finish(interrupted);
   return answer;
 }
 

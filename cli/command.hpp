@@ -15,6 +15,7 @@ namespace gramarye {
 
 struct Inputs;
 struct Invocation;
+struct ResultStreams;
 struct SavedModel;
 struct GrammarFiles;
 class Cluster;
@@ -35,6 +36,8 @@ struct Host {
   std::function<void(std::string_view kind, std::string_view message)> tell;
   /// Where the result is printed; null for a front end that takes it from the Answer.
   std::ostream* out = nullptr;
+  /// Then no progress is shown while a result streams to it, since the two would be mixed.
+  bool out_is_terminal = false;
   /// The ranks that share a job, if there are several. Only the one that leads delivers the answer.
   Cluster* cluster = nullptr;
   bool leads = true;
@@ -45,8 +48,10 @@ struct Host {
   /// While there is a checkpoint, it gets all input (cli/resume.hpp).
   std::function<void(const char* what, std::string_view bytes)> witness;
 
-  /// Each warning is told once, however often it is passed.
+  /// Each warning is told once, however often it is passed, and joins those of the result.
   void warn(std::span<const std::string> warnings);
+  /// For what has no bearing on the result, such as that a run is resuming.
+  void note(std::string_view message) const;
 };
 
 /// A fit, as what it takes to apply it to other data.
@@ -60,6 +65,7 @@ struct FittedModel {
 struct Answer {
   std::function<void(std::ostream&)> write_json;
   std::function<std::string()> text;
+  /// `execute` adds all others that were told, and puts them in the JSON (cli/deliver.hpp).
   std::vector<std::string> warnings;
   /// The path and text of files to write once the result has been shown.
   std::vector<std::pair<std::string, std::string>> files;
@@ -68,6 +74,11 @@ struct Answer {
   std::function<void(std::ostream&)> write_full_json;
   /// If set, it makes what `predict` needs.
   std::function<SavedModel()> model;
+  /// In the place of `write_json` and `text`, for a result that may be too long to hold. It does
+  /// the work and writes as it goes. It is called once, while the command and its host still exist.
+  std::function<void(const ResultStreams&, const Monitor&)> stream;
+  /// The table of --csv that `stream` can write.
+  std::string streamed_table;
 };
 
 /// For a result that has `write_json`, `to_text` and `warnings`.
@@ -113,6 +124,7 @@ void add_fit_commands(Commands& commands);
 void add_reproduce_command(Commands& commands);
 void add_report_command(Commands& commands);
 void add_inspect_commands(Commands& commands);
+void add_sample_command(Commands& commands);
 void add_completion_command(Commands& commands);
 
 Commands all_commands();

@@ -16,20 +16,26 @@ namespace {
 /// When the first interrupt came, or zero. A signal handler can reach nothing but a global.
 std::atomic<std::chrono::steady_clock::duration> first_interrupt{};
 static_assert(decltype(first_interrupt)::is_always_lock_free);
+std::atomic<bool> delivering = false;
 
 /// A second interrupt kills, unless it is an echo: `timeout` and the like signal both the process
 /// and its group.
-void on_interrupt(int signal) {
+void on_interrupt(int /*signal*/) {
   constexpr std::chrono::milliseconds kEcho{500};
   const auto now = std::chrono::steady_clock::now().time_since_epoch();
   std::chrono::steady_clock::duration first{};
-  if (first_interrupt.compare_exchange_strong(first, now) || now - first < kEcho) return;
-  std::signal(signal, SIG_DFL);
-  std::raise(signal);
+  if (!first_interrupt.compare_exchange_strong(first, now)) {
+    if (now - first >= kEcho) Console::die_of_interrupt();
+  } else if (delivering) {
+    std::signal(SIGALRM, [](int) { Console::die_of_interrupt(); });
+    alarm(1);
+  }
 }
 
 void listen_for_interrupts() {
   struct sigaction action{};
+  sigaction(SIGINT, nullptr, &action);
+  if (action.sa_handler == SIG_IGN) return;
   action.sa_handler = on_interrupt;
   action.sa_flags = SA_RESTART;
   sigaction(SIGINT, &action, nullptr);
@@ -42,6 +48,18 @@ constexpr std::size_t kLineWidth = 76;
 void Console::wipe() {
   if (drawn_) std::fprintf(stderr, "\r%*s\r", static_cast<int>(kLineWidth + 2), "");
   drawn_ = false;
+}
+
+void Console::work_is_over() {
+  wipe();
+  delivering = true;
+  // A command that has not listened so far has nothing to lose by dying at once.
+  std::call_once(listening_, [] {});
+}
+
+void Console::die_of_interrupt() {
+  std::signal(SIGINT, SIG_DFL);
+  std::raise(SIGINT);
 }
 
 bool Console::interrupted() { return first_interrupt.load(std::memory_order_relaxed).count() != 0; }

@@ -9,8 +9,9 @@
 namespace gramarye {
 
 /// Ctrl-C kills until a job first asks its monitor whether to stop, since until then there is
-/// nothing to save. After that the first asks the run to stop and the second kills. If standard
-/// error is a terminal, a run that lasts shows a bar there.
+/// nothing to save. After that the first asks the run to stop and the second kills. A process that
+/// was started with Ctrl-C ignored goes on ignoring it. If standard error is a terminal, a run that
+/// lasts shows a bar there.
 class Console {
  public:
   Console() = default;
@@ -21,7 +22,13 @@ class Console {
   Monitor monitor();
   /// Clears the bar, so that something else can be printed.
   void wipe();
+  /// From here on no work is left to stop, so a first Ctrl-C gives the outputs a second and then
+  /// kills.
+  void work_is_over();
   static bool interrupted();
+  /// A shell stops its loop or script only for a command that died of the signal, whatever its exit
+  /// status.
+  static void die_of_interrupt();
 
  private:
   using Clock = std::chrono::steady_clock;

@@ -6,9 +6,12 @@
 #include <sstream>
 
 #include <fmt/format.h>
+#include <unistd.h>
 
+#include "io/added_warnings.hpp"
 #include "io/csv.hpp"
 #include "io/output_file.hpp"
+#include "io/result_streams.hpp"
 #include "io/run_file.hpp"
 #include "report/html.hpp"
 #include "study/cells.hpp"
@@ -17,6 +20,8 @@ namespace gramarye {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr std::string_view kPartial = ".partial";
 
 Delivery::TableFile parse_table_file(const std::string& text, std::span<const std::string> names) {
   const std::size_t at = text.find('=');
@@ -49,145 +54,249 @@ std::string run_text(const Answer& answer, std::string_view document) {
   return run_file_text(document, model ? &*model : nullptr);
 }
 
-/// An interrupted run's results do not replace a file, which may hold a finished run's.
-void save(std::string path, std::string_view text, Host& host) {
-  std::error_code absent;
-  if (host.monitor.stopping() && fs::exists(path, absent)) {
-    host.warn(std::vector{
-        fmt::format("{0} is left as it was; the results so far are in {0}.partial", path)});
-    path += ".partial";
-  }
-  write_atomically(path, text);
+/// A plain one would answer a lack of memory by losing the rest of its text.
+std::ostringstream text_in_memory() {
+  std::ostringstream text;
+  text.exceptions(std::ios::badbit);
+  return text;
 }
 
-void write_table(const Delivery::TableFile& wanted, std::span<const ResultFrame> frames,
-                 std::string_view document, Host& host) {
-  const auto frame = std::ranges::find(frames, wanted.table, &ResultFrame::name);
+std::string document_of(const Answer& answer, const std::function<void(std::ostream&)>& write) {
+  std::ostringstream text = text_in_memory();
+  write_with_warnings(text, write, [&] { return answer.warnings; });
+  return std::move(text).str();
+}
+
+void add_new(std::vector<std::string>& warnings, std::span<const std::string> more) {
+  for (const std::string& warning : more) {
+    if (std::ranges::count(warnings, warning) == 0) warnings.push_back(warning);
+  }
+}
+
+std::string csv_of(const std::string& table, std::span<const ResultFrame> frames,
+                   std::string_view document) {
+  const auto frame = std::ranges::find(frames, table, &ResultFrame::name);
   if (frame == frames.end()) {
     std::vector<std::string> names;
     for (const ResultFrame& other : frames_of(document)) names.push_back(other.name);
-    throw InputError(fmt::format("--csv: this result has no table {}", quote(wanted.table)),
+    throw InputError(fmt::format("--csv: this result has no table {}", quote(table)),
                      fmt::format("it has {}", fmt::join(names, ", ")));
   }
-  if (frame->rows.empty()) {
-    host.warn(std::vector{fmt::format("the table {} is empty", quote(wanted.table))});
-  }
-  if (wanted.path != "-") {
-    std::ostringstream text;
-    write_csv(text, *frame);
-    save(wanted.path, text.view(), host);
-  } else if (host.out != nullptr) {
-    write_csv(*host.out, *frame);
+  std::ostringstream text = text_in_memory();
+  write_csv(text, *frame);
+  return std::move(text).str();
+}
+
+void check_not_an_input(const std::string& output, std::span<const std::string> inputs) {
+  for (const std::string& input : inputs) {
+    std::error_code absent;
+    if (fs::equivalent(input == "-" ? "/dev/stdin" : input, output, absent)) {
+      throw InputError(fmt::format("saving would overwrite {}, which this run reads", output));
+    }
   }
 }
 
-/// Lets each of several steps be tried.
-class Attempts {
- public:
-  explicit Attempts(Host& host) : host_(host) {}
-
-  void make(const std::function<void()>& step) {
-    try {
-      step();
-    } catch (const std::exception& error) {
-      if (first_) host_.warn(std::vector<std::string>{error.what()});
-      if (!first_) first_ = std::current_exception();
-    }
-  }
-
-  void throw_first_fault() const {
-    if (first_) std::rethrow_exception(first_);
-  }
-
- private:
-  Host& host_;
-  std::exception_ptr first_;
-};
+/// Whether what is written there could land in the middle of what is printed.
+bool is_console(const std::string& path) {
+  const std::optional<int> descriptor = destination_of(path).descriptor;
+  return descriptor == STDOUT_FILENO || descriptor == STDERR_FILENO;
+}
 
 }  // namespace
 
 void Delivery::declare(Usage& usage, const CommandInfo& info) {
   Section section(usage, "Output");
-  section.flag("--json", json, "Print the result as JSON");
-  if (info.job) section.text("--out", "FILE", run_file, "Save the run");
+  section.flag("--json", json_, "Print the result as JSON");
+  if (info.job) section.text("--out", "FILE", run_file_, "Save the run");
   if (auto names = frame_names(info.name == "export" ? "" : info.name); !names.empty()) {
     section
         .each("--csv", "TABLE=FILE",
               fmt::format("Write a table, such as {}; - is standard output; repeatable", names[0]),
               [this, names](const std::string& text) {
-                tables.push_back(parse_table_file(text, names));
+                tables_.push_back(parse_table_file(text, names));
               })
         .repeats = true;
   }
   if (info.job || info.name == "predict") {
-    section.text("--report", "FILE", report_file, "Draw the result as an HTML page");
+    section.text("--report", "FILE", report_file_, "Draw the result as an HTML page");
   }
 }
 
-void Delivery::check(const Command& command) const {
-  if (std::ranges::count(tables, "-", &TableFile::path) + (json ? 1 : 0) > 1) {
-    throw InputError("standard output takes one thing: --json, or one table of --csv");
+std::vector<std::string> Delivery::files(const Command& command) const {
+  std::vector<std::string> names = command.outputs();
+  for (const auto& file : {run_file_, report_file_}) {
+    if (file) names.push_back(*file);
   }
-  if (run_file == "-" || report_file == "-") {
-    throw InputError("--out and --report need a file, not standard output");
+  for (const TableFile& table : tables_) names.push_back(table.path);
+  return names;
+}
+
+void Delivery::prepare(const Command& command) {
+  std::vector<std::string> outputs = files(command);
+  const std::size_t dashes = std::erase(outputs, "-");
+  if (dashes + (json_ ? 1 : 0) > 1) {
+    throw InputError("standard output takes one thing: --json, or one output named -");
   }
-  if (report_file) check_reports_available();
-  std::vector<std::string> outputs = command.outputs();
-  for (const auto& file : {run_file, report_file}) {
-    if (file) outputs.push_back(*file);
-  }
-  for (const TableFile& table : tables) {
-    if (table.path != "-") outputs.push_back(table.path);
-  }
+  to_print_ = dashes == 0;
+  if (report_file_) check_reports_available();
   const auto inputs = outputs.empty() ? std::vector<std::string>() : command.inputs();
   std::set<fs::path> taken;
   for (const std::string& output : outputs) {
     if (output.empty()) throw InputError("an output file's name is empty");
-    std::error_code absent;
-    for (const std::string& input : inputs) {
-      if (fs::equivalent(input == "-" ? "/dev/stdin" : input, output, absent)) {
-        throw InputError(fmt::format("saving would overwrite {}, which this run reads", output));
-      }
-    }
-    check_writable(output);
-    if (!taken.insert(fs::weakly_canonical(fs::absolute(output), absent)).second) {
+    check_not_an_input(output, inputs);
+    const Destination destination = check_writable(output);
+    if (destination.kind != Destination::Kind::stream && !taken.insert(destination.path).second) {
       throw InputError(fmt::format("two outputs would be written to {}", output));
     }
+    // A table can follow the result in a log, but a run, page or grammar cannot be read after it.
+    const bool table = std::ranges::count(tables_, output, &TableFile::path) > 0;
+    if (destination.descriptor == STDOUT_FILENO && !table && !json_) to_print_ = false;
+  }
+  // Only now, or the descriptor of a claim could pass for a /dev/fd/N that was never opened.
+  for (const std::string& output : outputs) claims_.emplace_back(output);
+}
+
+/// An interrupted run's results do not replace a file, which may hold a finished run's. Gives the
+/// warnings about the files.
+std::vector<std::string> Delivery::settle_files(bool interrupted) {
+  std::vector<std::string> warnings;
+  for (const OutputClaim& claim : claims_) {
+    const std::string& name = claim.name();
+    std::error_code absent;
+    if (interrupted && fs::exists(name, absent) && !is_stream(name)) {
+      add_new(spared_, {&name, 1});
+      const fs::path file =
+          fs::is_symlink(name, absent) ? destination_of(name).path : fs::path(name);
+      warnings.push_back(fmt::format("{} is left as it was; the results so far are in {}{}", name,
+                                     file.string(), kPartial));
+    } else if (claim.written_since()) {
+      warnings.push_back(describe(
+          {}, fmt::format("something else wrote {} during this run, which replaces it", name),
+          "give each run its own files"));
+    }
+  }
+  return warnings;
+}
+
+std::string_view Delivery::suffix_of(const std::string& path) const {
+  return std::ranges::count(spared_, path) > 0 ? kPartial : "";
+}
+
+void Delivery::stream(Answer& answer, Host& host) {
+  ResultStreams to;
+  std::optional<OutputFile> file;
+  std::string path;
+  const auto table = std::ranges::find(tables_, answer.streamed_table, &TableFile::table);
+  if (table != tables_.end() && (table->path == "-" || !is_console(table->path))) {
+    path = table->path;
+    to.table = path == "-" ? host.out : &file.emplace(path).stream();
+    tables_.erase(table);
+  }
+  // The library's results and any other tables can only be made in memory.
+  std::ostringstream text = text_in_memory();
+  std::ostringstream document = text_in_memory();
+  std::ostream* json = json_ ? host.out : nullptr;
+  if (host.out == nullptr || !tables_.empty() || run_file_ || report_file_) json = &document;
+  if (to_print_ && !json_) to.text = host.out;
+  if (host.out == nullptr) to.text = &text;
+  to_print_ = json_ && json == &document;
+
+  Monitor monitor = host.monitor;
+  const bool printing = to.text == host.out || json == host.out || to.table == host.out;
+  if (host.out_is_terminal && printing) monitor.progress = nullptr;
+  const auto work = std::exchange(answer.stream, nullptr);
+  const auto warnings = [&] {
+    host.warn(settle_files(monitor.stopping()));
+    return host.told;
+  };
+  if (json == nullptr) {
+    work(to, monitor);
+    warnings();
+  } else {
+    write_with_warnings(
+        *json, [&](std::ostream& out) { work({to.text, &out, to.table}, monitor); }, warnings);
+  }
+  if (host.out != nullptr) host.out->flush();
+  if (file) attempt(host, [&] { file->commit(suffix_of(path)); });
+  claims_.remove_if([&](const OutputClaim& claim) { return claim.name() == path; });
+  answer.text = [kept = std::move(text).str()] { return kept; };
+  answer.write_json = [kept = std::move(document).str()](std::ostream& out) { out << kept; };
+}
+
+void Delivery::print(const Answer& answer, const Host& host) const {
+  if (host.out == nullptr) return;
+  if (json_) {
+    write_with_warnings(*host.out, answer.write_json, [&] { return answer.warnings; });
+  } else {
+    *host.out << answer.text();
+  }
+  host.out->flush();
+}
+
+void Delivery::save(const std::string& path, std::string_view text, const Host& host) const {
+  if (path == "-") {
+    if (host.out != nullptr) *host.out << text << std::flush;
+    return;
+  }
+  OutputFile file(path);
+  file.stream() << text;
+  file.commit(suffix_of(path));
+}
+
+void Delivery::attempt(const Host& host, const std::function<void()>& step) {
+  try {
+    step();
+  } catch (const std::exception& error) {
+    if (first_fault_) host.note(error.what());
+    if (!first_fault_) first_fault_ = std::current_exception();
   }
 }
 
-void Delivery::deliver(const Answer& answer, Host& host) const {
-  const auto print = [&] {
-    if (host.out == nullptr) return;
-    json ? answer.write_json(*host.out) : static_cast<void>(*host.out << answer.text());
-    host.out->flush();
-  };
-  if (std::ranges::count(tables, "-", &TableFile::path) == 0) print();
+// The text comes first, since it needs least time and memory. The JSON waits for the tables, since
+// one that is empty adds a warning.
+void Delivery::deliver(Answer& answer, Host& host, bool interrupted) {
+  add_new(answer.warnings, settle_files(interrupted));
+  const std::vector<std::string> own = std::exchange(answer.warnings, host.told);
+  add_new(answer.warnings, own);
+  if (to_print_ && !json_) print(answer, host);
+  std::string document;
+  std::vector<ResultFrame> frames;
+  if (!tables_.empty()) {
+    attempt(host, [&] {
+      std::vector<std::string> names(tables_.size());
+      std::ranges::transform(tables_, names.begin(), &TableFile::table);
+      document = full_document(answer);
+      frames = frames_of(document, names);
+    });
+  }
+  for (const ResultFrame& frame : frames) {
+    if (!frame.rows.empty()) continue;
+    add_new(answer.warnings, {{fmt::format("the table {} is empty", quote(frame.name))}});
+    document.clear();
+  }
+  if (to_print_ && json_) print(answer, host);
   host.warn(answer.warnings);
-  Attempts attempts(host);
-  for (const auto& file : answer.files) {
-    attempts.make([&] { save(file.first, file.second, host); });
+
+  const auto whole = [&]() -> const std::string& {
+    if (document.empty()) document = full_document(answer);
+    return document;
+  };
+  for (const auto& file : answer.files) attempt(host, [&] { save(file.first, file.second, host); });
+  if (run_file_) attempt(host, [&] { save(*run_file_, run_text(answer, whole()), host); });
+  for (const TableFile& table : tables_) {
+    if (table.path == "-" && std::ranges::count(frames, table.table, &ResultFrame::name) == 0) {
+      print(answer, host);
+    }
+    attempt(host, [&] { save(table.path, csv_of(table.table, frames, whole()), host); });
   }
-  const std::string document =
-      run_file || report_file || !tables.empty() ? full_document(answer) : "";
-  if (run_file) attempts.make([&] { save(*run_file, run_text(answer, document), host); });
-  std::vector<std::string> names(tables.size());
-  std::ranges::transform(tables, names.begin(), &TableFile::table);
-  const std::vector<ResultFrame> frames =
-      names.empty() ? std::vector<ResultFrame>() : frames_of(document, names);
-  for (const TableFile& table : tables) {
-    if (table.path == "-" && std::ranges::count(frames, table.table, &ResultFrame::name) == 0)
-      print();
-    attempts.make([&] { write_table(table, frames, document, host); });
-  }
-  if (report_file) attempts.make([&] { save(*report_file, html_report(document), host); });
-  attempts.throw_first_fault();
+  if (report_file_) attempt(host, [&] { save(*report_file_, html_report(whole()), host); });
+  if (first_fault_) std::rethrow_exception(first_fault_);
 }
+
+std::string json_document(const Answer& answer) { return document_of(answer, answer.write_json); }
 
 std::string full_document(const Answer& answer) {
-  std::ostringstream text;
-  (answer.write_full_json ? answer.write_full_json : answer.write_json)(text);
-  return std::move(text).str();
+  return document_of(answer, answer.write_full_json ? answer.write_full_json : answer.write_json);
 }
 
 std::string saved_run_text(const Answer& answer) { return run_text(answer, full_document(answer)); }

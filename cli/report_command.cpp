@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "cli/inputs.hpp"
+#include "io/destination.hpp"
 #include "io/json_parts.hpp"
 #include "io/run_file.hpp"
 #include "report/html.hpp"
@@ -50,7 +51,7 @@ class ReportCommand : public Command {
   }
 
   [[nodiscard]] std::string page_path() const {
-    std::filesystem::path beside = run_ == "-" ? "report" : run_;
+    std::filesystem::path beside = run_ == "-" || is_stream(run_) ? "report" : run_;
     return output_.value_or(beside.replace_extension(".html").string());
   }
 

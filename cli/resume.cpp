@@ -83,20 +83,14 @@ void check_same_on_all_ranks(Cluster& cluster, const Records& facts) {
   }
 }
 
-fs::path real_path(const std::string& path) {
-  std::error_code absent;
-  return fs::weakly_canonical(fs::absolute(path), absent);
-}
-
-/// A checkpoint is removed in the end, so it must not share its name with a result.
-void check_path_is_free(const std::string& path, const Invocation& call) {
-  std::vector<std::string> others = call.command->outputs();
-  for (const auto& file : {call.delivery.run_file, call.delivery.report_file}) {
-    if (file) others.push_back(*file);
+/// A checkpoint is read back and in the end removed, so it needs a file of its own.
+void check_path(const std::string& path, const Invocation& call) {
+  const Destination destination = check_writable(path);
+  if (destination.kind != Destination::Kind::file) {
+    throw InputError(fmt::format("a checkpoint needs a regular file, but {} is a stream", path));
   }
-  for (const auto& table : call.delivery.tables) others.push_back(table.path);
-  for (const std::string& other : others) {
-    if (real_path(other) != real_path(path)) continue;
+  for (const std::string& other : call.delivery.files(*call.command)) {
+    if (other == "-" || destination_of(other).path != destination.path) continue;
     throw InputError(fmt::format("{} is named for both the checkpoint and a result", path));
   }
 }
@@ -126,7 +120,8 @@ void Resumption::declare(Usage& usage, const CommandInfo& info) {
 
 void Resumption::begin(const Invocation& call, Host& host) {
   if (!call.info.job) return;
-  if (call.delivery.run_file) path_ = *call.delivery.run_file + ".checkpoint";
+  const std::optional<std::string>& saved = call.delivery.run_file();
+  if (saved && saved != "-" && !is_stream(*saved)) path_ = *saved + ".checkpoint";
   path_ = named_.value_or(path_);
   if (path_.empty() && host.cluster == nullptr) return;
 
@@ -148,8 +143,8 @@ void Resumption::begin(const Invocation& call, Host& host) {
 
 void Resumption::start_checkpoint(const Invocation& call, Host& host) {
   if (host.leads) {
-    check_writable(path_);
-    check_path_is_free(path_, call);
+    check_path(path_, call);
+    claim_.emplace(path_);
   }
   checkpoint_ = std::make_unique<Checkpoint>(path_, interval_seconds_, host.cluster,
                                              [this] { return open_checkpoint(); });
@@ -165,14 +160,11 @@ void Resumption::start_checkpoint(const Invocation& call, Host& host) {
 
 Records Resumption::open_checkpoint() {
   Records earlier = read_journal(path_);
-  const auto note = [&](const std::string& message) {
-    if (host_->tell) host_->tell("note", message);
-  };
   opened_ = true;
   if (std::ranges::none_of(earlier, is_work)) return facts_;
   const std::optional<std::string> changed = difference(facts_, earlier);
   if (!changed) {
-    note("resuming from " + path_);
+    host_->note("resuming from " + path_);
     return earlier;
   }
   const std::string what =
@@ -181,7 +173,7 @@ Records Resumption::open_checkpoint() {
     throw InputError(what, "repeat that run's command, or delete the file to start again");
   const std::string aside = path_ + ".old";
   fs::rename(path_, aside);
-  note(what + "; it is now " + aside + ", and this run is starting afresh");
+  host_->note(what + "; it is now " + aside + ", and this run is starting afresh");
   return facts_;
 }
 
@@ -191,20 +183,19 @@ void Resumption::tell_failure() {
   }
 }
 
-void Resumption::finish(Host& host) {
-  const bool shown = host.out == nullptr || host.out->flush();
+void Resumption::save(bool interrupted) {
   if (!checkpoint_) return;
-  const bool whole = shown && !host.monitor.stopping();
-  if (!whole || host.cluster != nullptr) checkpoint_->flush();
+  if (interrupted || host_->cluster != nullptr) checkpoint_->flush();
+  if (interrupted) tell_failure();
+}
+
+void Resumption::finish(bool interrupted) {
   if (!opened_) return;
   std::error_code absent;
-  if (whole) {
-    fs::remove(real_path(path_), absent);
-    return;
-  }
-  tell_failure();
-  if (host.tell && fs::exists(path_, absent)) {
-    host.tell("note", "the same command will resume from " + path_);
+  if (!interrupted && (host_->out == nullptr || host_->out->flush())) {
+    fs::remove(fs::canonical(path_, absent), absent);
+  } else if (fs::exists(path_, absent)) {
+    host_->note("the same command will resume from " + path_);
   }
 }
 

@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "cli/command.hpp"
+#include "io/output_claim.hpp"
 
 namespace gramarye {
 
@@ -23,8 +24,10 @@ class Resumption {
 
   void declare(Usage& usage, const CommandInfo& info);
   void begin(const Invocation& call, Host& host);
+  /// Once the work is over: brings the checkpoint up to date.
+  void save(bool interrupted);
   /// Once the answer has been delivered: removes the checkpoint, unless there is more to do.
-  void finish(Host& host);
+  void finish(bool interrupted);
 
  private:
   /// By names that suit a message.
@@ -37,6 +40,7 @@ class Resumption {
   std::optional<std::string> named_;
   double interval_seconds_ = 30;
   std::string path_;
+  std::optional<OutputClaim> claim_;
   Facts facts_;
   std::unique_ptr<Checkpoint> checkpoint_;
   bool opened_ = false;

@@ -227,7 +227,7 @@ TEST_CASE("Ctrl-C gives the results so far") {
       {"infer", "rr_dnf", five_four(), "--two-category", "--steps", "1e11", "--json"});
   program.interrupt();
   const Finished finished = program.wait();
-  REQUIRE(finished.status == 130);
+  REQUIRE(finished.status == -SIGINT);
   const Json result = Json::parse(finished.out);
   CHECK(result["stop"] == "interrupted");
   CHECK(!result["rules"].empty());

@@ -50,7 +50,16 @@ class Program {
     open_as(STDIN_FILENO, scratch_.write("in", input), O_RDONLY);
     open_as(STDOUT_FILENO, out.empty() ? scratch_.write("out", "") : out, O_WRONLY);
     open_as(STDERR_FILENO, scratch_.write("err", ""), O_WRONLY);
-    const int fault = posix_spawn(&process_, argv[0], &files, nullptr, argv.data(), environ);
+    // Tests that were started in the background would otherwise pass on a deafness to Ctrl-C.
+    posix_spawnattr_t signals;
+    posix_spawnattr_init(&signals);
+    sigset_t interrupt;
+    sigemptyset(&interrupt);
+    sigaddset(&interrupt, SIGINT);
+    posix_spawnattr_setsigdefault(&signals, &interrupt);
+    posix_spawnattr_setflags(&signals, POSIX_SPAWN_SETSIGDEF);
+    const int fault = posix_spawn(&process_, argv[0], &files, &signals, argv.data(), environ);
+    posix_spawnattr_destroy(&signals);
     posix_spawn_file_actions_destroy(&files);
     if (fault != 0) throw std::runtime_error("cannot start " + words[0]);
   }
@@ -61,9 +70,8 @@ class Program {
     prlimit(process_, resource, &limit, nullptr);
   }
 
-  /// Sends Ctrl-C once the program has its handler in place, which is when a run starts.
-  /// It comes twice in quick succession, as it does from `timeout`.
-  void interrupt() const {
+  /// Waits until the program has its handler of Ctrl-C in place, which is when a run starts.
+  void await_work() const {
     for (bool ready = false; !ready; usleep(20'000)) {
       std::ifstream status("/proc/" + std::to_string(process_) + "/status");
       for (std::string line; std::getline(status, line);) {
@@ -72,6 +80,11 @@ class Program {
         ready = (std::stoull(line.substr(7), nullptr, 16) >> (SIGINT - 1) & 1U) != 0;
       }
     }
+  }
+
+  /// Ctrl-C comes twice in quick succession, as it does from `timeout`.
+  void interrupt() const {
+    await_work();
     kill(process_, SIGINT);
     usleep(2000);
     kill(process_, SIGINT);

@@ -235,7 +235,7 @@ TEST_CASE("an interrupted run keeps an older file, and a finished one keeps its 
   const Words infer = {"infer", "rr_dnf", kFiveFour, "--out", saved};
   const Program program(infer + Words{"--engine", "mcmc", "--steps", "1e10"});
   program.interrupt();
-  CHECK(program.wait().status == 130);
+  CHECK(program.wait().status == -SIGINT);
   CHECK(scratch.read("run") == "old");
   CHECK(contains(scratch.read("run.partial"), "interrupted"));
   CHECK(run(infer + Words{"--max-nodes", "7"}).status == 0);

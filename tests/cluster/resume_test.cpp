@@ -76,7 +76,7 @@ TEST_CASE("after Ctrl-C, chains go on from where they were") {
   await_record(path, "/0/0/0/0");
   first.interrupt();
   const Finished stopped = first.wait();
-  CHECK(stopped.status == 130);
+  CHECK(stopped.status == -SIGINT);
   CHECK(contains(stopped.err, "will resume from"));
   const Finished resumed = run(words);
   CHECK(contains(resumed.err, "resuming from"));
@@ -128,7 +128,7 @@ TEST_CASE("a run with --out checkpoints beside it, and sets another run's aside"
   CHECK(contains(run(words + Words{"--checkpoint", out}).err, "both the checkpoint and a result"));
 }
 
-TEST_CASE("a program without MPI says so once under a launcher") {
+TEST_CASE("a program without MPI says so under a launcher") {
   const Scratch scratch;
   fs::create_directory(scratch.path("bin"));
   fs::copy_file(GRAMARYE_PROGRAM, scratch.path("bin/gramarye"));
@@ -136,9 +136,13 @@ TEST_CASE("a program without MPI says so once under a launcher") {
     const std::string script = more + " PMI_SIZE=2 PMI_RANK=" + rank + " \"$0\" presets";
     return Program({}, "", "", {"/bin/sh", "-c", script, scratch.path("bin/gramarye")}).wait();
   };
-  CHECK(contains(as_rank("0", "").err, "without MPI"));
-  const Finished other = as_rank("1", "");
-  CHECK((other.out + other.err).empty());
+  for (const std::string rank : {"0", "1"}) {
+    const Finished finished = as_rank(rank, "");
+    CHECK(finished.err.starts_with("rank " + rank +
+                                   ": this gramarye was built or installed without"));
+    CHECK(finished.status == 2);
+    CHECK(finished.out.empty());
+  }
   CHECK(contains(as_rank("1", "GRAMARYE_NO_MPI=1").out, "rr_dnf"));
 }
 

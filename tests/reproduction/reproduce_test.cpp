@@ -150,7 +150,7 @@ TEST_CASE("an interrupt leaves out the results that were not finished") {
   const Program program({"reproduce", "--json", "--threads", "1"});
   program.interrupt();
   const Finished finished = program.wait();
-  CHECK(finished.status == 130);
+  CHECK(finished.status == -SIGINT);
   CHECK(warns(Json::parse(finished.out), "table7"));
 }
 
