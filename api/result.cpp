@@ -1,12 +1,12 @@
 // Every view of a result comes from its JSON document, as the program's own files do, so a result
 // that was read back from a saved run answers in the same way as a fresh one.
 #include <cmath>
-#include <sstream>
 
 #include <nlohmann/json.hpp>
 
 #include "cli/deliver.hpp"
 #include "io/frames.hpp"
+#include "io/output_file.hpp"
 #include "io/run_file.hpp"
 #include "report/html.hpp"
 #include "state.hpp"
@@ -76,7 +76,6 @@ std::optional<Result::Estimate> Result::log_evidence() const {
 }
 
 std::vector<std::string> Result::warnings() const {
-  if (state_->answer) return state_->answer->warnings;
   std::vector<std::string> warnings;
   for (const auto& warning : part_of(json(), "warnings")) warnings.push_back(text_of(warning));
   return warnings;
@@ -95,10 +94,7 @@ std::vector<Result::Table> Result::tables() const {
 std::string Result::text() const { return state_->answer ? state_->answer->text() : ""; }
 
 std::string Result::json() const {
-  if (!state_->answer) return state_->whole();
-  std::ostringstream out;
-  state_->answer->write_json(out);
-  return std::move(out).str();
+  return state_->answer ? json_document(*state_->answer) : state_->whole();
 }
 
 std::string Result::html() const {
@@ -109,6 +105,13 @@ std::optional<std::string> Result::saved_run() const {
   if (!state_->can_be_saved) return std::nullopt;
   if (!state_->answer) return state_->document;
   return with_public_errors([&] { return saved_run_text(*state_->answer); });
+}
+
+void write_file(const std::string& path, std::string_view text) {
+  with_public_errors([&] {
+    const OutputClaim claim(path);
+    write_atomically(path, text);
+  });
 }
 
 }  // namespace gramarye

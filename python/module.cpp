@@ -2,6 +2,7 @@
 // functions; its progress, warnings and wish to stop pass through a Watch, which Python polls.
 #include <atomic>
 #include <mutex>
+#include <system_error>
 
 #include <pybind11/stl.h>
 
@@ -64,6 +65,8 @@ void translate(std::exception_ptr thrown) {
     if (thrown) std::rethrow_exception(thrown);
   } catch (const BadInput& error) {
     py::set_error(py::module_::import("gramarye").attr("InputError"), lenient(error.what()));
+  } catch (const std::system_error& error) {
+    py::set_error(PyExc_OSError, py::make_tuple(error.code().value(), lenient(error.what())));
   }
 }
 
@@ -71,6 +74,7 @@ void define(py::module_& module) {
   const py::call_guard<py::gil_scoped_release> unlocked;
   py::register_local_exception_translator(translate);
   module.def("version", version);
+  module.def("write_file", write_file, unlocked);
   py::class_<Watch>(module, "Watch")
       .def(py::init())
       .def("stop", [](Watch& watch) { watch.stop = true; })

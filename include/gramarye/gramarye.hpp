@@ -90,6 +90,11 @@ class GRAMARYE_PUBLIC Result {
   std::shared_ptr<const State> state_;
 };
 
+/// Writes a saved run, a page or any other text as the program does: a file is replaced whole and
+/// keeps its mode and group, and a symbolic link, a FIFO or a stream is written through. Throws
+/// std::system_error if it cannot write, and BadInput if a run is using the file.
+GRAMARYE_PUBLIC void write_file(const std::string& path, std::string_view text);
+
 /// Arguments and options are named as in the help, in any letter case, with or without dashes:
 /// "grammar", "data", "max_nodes", "--seed". Only a repeatable one may be given twice. Everything
 /// here throws BadInput for a name or value that the command does not take.
@@ -125,7 +130,7 @@ class GRAMARYE_PUBLIC Job {
 
   /// Gets the fraction done, often, on the thread that called `run`.
   Job& on_progress(std::function<void(double)> progress);
-  /// Gets each warning as soon as it is known.
+  /// Gets each warning as soon as it is known, and notes such as that a run is resuming.
   Job& on_warning(std::function<void(std::string_view)> warning);
   /// Is asked often, from any thread. Once it is true, `run` soon gives what it has so far.
   Job& stop_when(std::function<bool()> stop);

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 from . import _core
 from ._errors import InputError
-from ._result import Result, write_whole
+from ._result import Result
 from ._run import Rows, Text, run
 from ._tables import Path, Table
 
@@ -99,7 +99,7 @@ def report(saved: Result | Path, output: Path | None = None) -> str:
         saved = load(saved)
     page = saved._core.html()
     if output is not None:
-        write_whole(output, page)
+        _core.write_file(os.fsencode(output), page)
     return page
 
 

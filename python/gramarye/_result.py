@@ -3,7 +3,6 @@
 import html
 import json
 import os
-import tempfile
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
@@ -14,16 +13,6 @@ from . import _core
 from ._errors import InputError
 from ._functions import Likelihood, Primitive
 from ._tables import Path, with_numbers
-
-
-def write_whole(path: Path, text: str) -> None:
-    """Whatever goes wrong, the file is either as it was or whole."""
-    path = os.path.realpath(path)
-    with tempfile.TemporaryDirectory(dir=os.path.dirname(path)) as folder:
-        draft = os.path.join(folder, "draft")
-        with open(draft, "w", encoding="utf-8") as file:
-            file.write(text)
-        os.replace(draft, path)
 
 
 class Result:
@@ -99,13 +88,14 @@ class Result:
 
     def save(self, path: Path) -> None:
         """Writes the run as --out does, for `load`, `predict` and the program."""
-        write_whole(path, self._saved_run)
+        _core.write_file(os.fsencode(path), self._saved_run)
 
     def to_arviz(self) -> Any:
-        """The chains' draws as an `arviz.InferenceData`.
+        """The chains' draws as an `xarray.DataTree`, or as an `InferenceData` before ArviZ 1.
 
         Where classes have a run each, a variable is named like `nodes[setosa]`, and the runs are
-        cut to the length of the shortest.
+        cut to the length of the shortest. The draws of SMC are resampled particles, which share
+        ancestors: ArviZ cannot see that, so its effective sample size is too high for them.
         """
         import arviz
 
@@ -121,7 +111,9 @@ class Result:
                 posterior[label] = values.unstack().to_numpy(dtype=float)
         length = min(values.shape[1] for values in posterior.values())
         ends = {name: values[:, -length:] for name, values in posterior.items()}
-        return arviz.InferenceData(posterior=arviz.dict_to_dataset(ends))
+        if arviz.__version__.startswith("0."):
+            return arviz.from_dict(posterior=ends)
+        return arviz.from_dict({"posterior": ends})
 
     def __getstate__(self) -> dict[str, Any]:
         document = self._core.saved_run() or self._core.json()

@@ -84,6 +84,8 @@ def _make_job(command: str, arguments: dict[str, Any]) -> _core.Job:
     values = {name: list(_values(name, value)) for name, value in arguments.items()}
     if arguments.get("features") is not None and not values["features"]:
         raise InputError("`features` is empty\nhint: leave it out to use every column")
+    if arguments.get("missing") is not None and not values["missing"]:
+        values["missing"] = [""]
     mentioned = {"id", "label", *_names_in(chain(*values.values()))}
     for name, given in values.items():
         for value in given:
