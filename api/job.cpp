@@ -9,6 +9,7 @@
 
 #include "cli/arguments.hpp"
 #include "io/files.hpp"
+#include "io/records.hpp"
 #include "semantics/plugin_calls.hpp"
 #include "state.hpp"
 #include "study/cells.hpp"
@@ -61,8 +62,13 @@ void take_values(Invocation& call, const Option& option, std::span<const std::st
 
 std::vector<std::string> texts_of(const Job::Column& column) {
   const auto* numbers = std::get_if<std::vector<double>>(&column.cells);
-  if (numbers == nullptr) return std::get<std::vector<std::string>>(column.cells);
   std::vector<std::string> texts;
+  if (numbers == nullptr) {
+    const auto& cells = std::get<std::vector<std::string>>(column.cells);
+    texts.reserve(cells.size());
+    for (const std::string& cell : cells) texts.emplace_back(trim(cell));
+    return texts;
+  }
   texts.reserve(numbers->size());
   for (const double number : *numbers) {
     // Past this, a run of digits would be read as a code.

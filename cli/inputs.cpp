@@ -1,6 +1,7 @@
 #include "cli/inputs.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <filesystem>
 
 #include <fmt/format.h>
@@ -8,9 +9,11 @@
 #include "cli/resume.hpp"
 #include "cluster/launch.hpp"
 #include "io/grammar_files.hpp"
+#include "io/records.hpp"
 #include "io/run_file.hpp"
 #include "study/cells.hpp"
 #include "study/join.hpp"
+#include "study/missing.hpp"
 #include "study/presets.hpp"
 
 namespace gramarye {
@@ -24,11 +27,53 @@ char parse_separator(const std::string& text) {
   throw InputError(fmt::format("--separator takes one of , ; | : tab space, not {}", quote(text)));
 }
 
+LineRange parse_line_range(std::string_view text) {
+  const auto line = [&](std::string_view part) {
+    const double number = parse_number(trim(part)).value_or(0);
+    const bool sound = number == std::floor(number) && std::abs(number) <= kMostTableBytes;
+    return sound ? static_cast<std::int64_t>(number) : 0;
+  };
+  const std::size_t dots = text.find("..");
+  const LineRange range{line(text.substr(0, dots)),
+                        line(dots == std::string_view::npos ? text : text.substr(dots + 2))};
+  const bool backwards = (range.first > 0) == (range.last > 0) && range.first > range.last;
+  if (range.first != 0 && range.last != 0 && !backwards) return range;
+  throw InputError(
+      fmt::format("--skip-lines: {} is neither a line nor a rising range", quote(text)),
+      "lines count from 1, or from -1 at the end, as in 2,3 or 1..3 or -1");
+}
+
 Table find_table(const Host& host, const std::string& name, const ReadOptions& reading) {
   const auto given = host.tables.find(name);
   Table table = given != host.tables.end() ? given->second : read_table(name, reading);
   witness(host, table);
   return table;
+}
+
+/// A table in memory has gaps of its own, so text such as "NA" in it may be meant as text.
+void warn_of_markers(Table& table) {
+  for (const Column& column : table.columns) {
+    const std::vector<std::string> markers = markers_in(column);
+    if (markers.empty() || column.name.empty()) continue;
+    table.warnings.push_back(
+        describe({},
+                 fmt::format("the text {} in column {} counts as a missing cell", quote(markers[0]),
+                             quote(column.name)),
+                 "--missing lists the texts that do; with an empty list, none does"));
+  }
+}
+
+void join_stimuli(Tables& tables, const Table& stimuli, const DataOptions& options) {
+  Table& data = tables.data;
+  data.warnings.insert(data.warnings.end(), stimuli.warnings.begin(), stimuli.warnings.end());
+  const std::vector<std::size_t> filled = join_table(data, stimuli, options.where);
+  const auto label = find_column(data, options.label.value_or("label"));
+  if (label && std::ranges::count(filled, *label) > 0) {
+    data.warnings.push_back(
+        describe({}, "--join filled in the empty labels, so those rows are now learned from",
+                 "to only predict them, remove the labels from the joined table"));
+  }
+  if (tables.test) join_table(*tables.test, stimuli, options.where);
 }
 
 void check_order(const std::string& data) {
@@ -112,6 +157,24 @@ void Inputs::declare_data(Usage& usage) {
               "Add the columns of this table, matching rows on the shared ones");
   tables.repeated("--where", "COLUMN=VALUE", columns.where,
                   "Keep only these rows; != leaves them out");
+  Option& missing = tables.each(
+      "--missing", "A,B", "Only these and the empty cell are missing (default NA, ?, NaN, ...)",
+      [this](const std::string& text) {
+        if (!columns.missing) columns.missing.emplace();
+        for (const std::string& marker : split_text(text, ',')) {
+          if (!trim(marker).empty()) columns.missing->emplace_back(trim(marker));
+        }
+      });
+  missing.repeats = missing.portable = true;
+  tables
+      .each("--skip-lines", "LIST",
+            "Leave out these lines of the file: 2,3 or 1..3 or -1, the last",
+            [this](const std::string& text) {
+              for (const std::string& part : split_text(text, ',')) {
+                reading.skip_lines.push_back(parse_line_range(part));
+              }
+            })
+      .repeats = true;
   tables.columns("--split", columns.split, "Make a feature of each character, as in 0101")
       .portable = true;
   tables.columns("--columns", reading.columns,
@@ -149,31 +212,30 @@ std::optional<Tables> Inputs::read(const Host& host) const {
   if ((data == "-") + (test == "-") + (relations == "-") + (join == "-") > 1) {
     throw InputError("only one table can come from standard input");
   }
-  Tables tables{.data = find_table(host, *data, reading)};
-  if (test) tables.test = find_table(host, *test, reading);
-  if (relations) tables.relations = find_table(host, *relations, {.encoding = reading.encoding});
-  if (join) {
-    const Table stimuli = find_table(host, *join, {.encoding = reading.encoding});
-    const auto unlabelled = [&] {
-      const auto label = find_column(tables.data, columns.label.value_or("label"));
-      return label && std::ranges::any_of(tables.data.columns[*label].levels,
-                                          [](const std::string& cell) { return is_missing(cell); });
-    };
-    const bool had_gaps = unlabelled();
-    join_table(tables.data, stimuli, columns.where);
-    if (had_gaps && !unlabelled() && host.tell) {
-      host.tell(
-          "warning",
-          describe({}, "--join filled in the empty labels, so those rows are now learned from",
-                   "to only predict them, remove the labels from the joined table"));
-    }
-    if (tables.test) join_table(*tables.test, stimuli, columns.where);
+  if (!reading.skip_lines.empty() && host.tables.contains(*data) &&
+      (!test || host.tables.contains(*test))) {
+    throw InputError("--skip-lines counts the lines of a file, but this table is in memory",
+                     "remove those rows from it instead");
   }
+  const auto settled = [&](const std::string& name, const ReadOptions& options) {
+    Table table = find_table(host, name, options);
+    table.missing = columns.missing;
+    settle_missing(table);
+    if (!table.missing && host.tables.contains(name)) warn_of_markers(table);
+    return table;
+  };
+  Tables tables{.data = settled(*data, reading)};
+  if (test) tables.test = settled(*test, reading);
+  // Relations hold only names, and `NA` may be one.
+  if (relations) tables.relations = find_table(host, *relations, {.encoding = reading.encoding});
+  if (join) join_stimuli(tables, settled(*join, {.encoding = reading.encoding}), columns);
   return tables;
 }
 
 Problem Inputs::prepare(Host& host, LabelUse label_use) const {
-  Problem problem = prepare_problem({open(host), read(host), columns, label_use});
+  ProblemRequest request{open(host), read(host), columns, label_use};
+  request.options.one_learner = true;
+  Problem problem = prepare_problem(std::move(request));
   host.warn(problem.warnings);
   return problem;
 }

@@ -32,8 +32,9 @@ class PredictCommand final : public Command {
     inputs_.declare_model(shared);
     inputs_.declare_data(shared);
     // The run has settled the model, and what kind each feature is.
-    constexpr std::array kTaken = {"--plugin", "--label", "--id",      "--context",   "--relations",
-                                   "--join",   "--where", "--columns", "--separator", "--encoding"};
+    constexpr std::array kTaken = {"--plugin",    "--label",    "--id",      "--context",
+                                   "--relations", "--join",     "--where",   "--columns",
+                                   "--separator", "--encoding", "--missing", "--skip-lines"};
     for (Option& option : shared) {
       if (std::ranges::count(kTaken, option.name) > 0) usage.push_back(std::move(option));
     }
@@ -61,8 +62,14 @@ class PredictCommand final : public Command {
       throw InputError("only one of RUN and DATA can come from standard input");
     }
     const Source run = find_run(host, inputs_.grammar);
-    const SavedModel model = read_saved_model(run);
+    SavedModel model = read_saved_model(run);
     inputs_.stored = std::make_shared<StoredGrammar>(model.grammar);
+    // Markers that are typed replace the run's own.
+    if (inputs_.columns.missing) {
+      std::erase_if(model.options, [](const auto& option) { return option.first == "--missing"; });
+    } else if (model.posterior) {
+      inputs_.columns.missing = model.posterior->columns.missing;
+    }
     if (!model.posterior) {
       return apply_fit({model.grammar.sources[0].text, model.options}, inputs_, settings_, host);
     }

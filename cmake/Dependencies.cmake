@@ -5,6 +5,7 @@ find_package(fmt 9 REQUIRED)
 find_package(CLI11 2 REQUIRED)
 find_package(nlohmann_json 3 REQUIRED)
 find_package(hwy 1 REQUIRED)
+find_package(ZLIB 1.2.9 REQUIRED)
 
 # Libraries that ship no CMake package.
 function(gramarye_find name header)

@@ -6,12 +6,18 @@
 #include <string>
 #include <string_view>
 
+struct gzFile_s;
+
 namespace gramarye {
+
+/// What becomes of a file that gzip has packed. Any other is read as it is.
+enum class Gzip { keep, unpack };
 
 /// Reads a file, or standard input for "-", a block at a time. Faults are InputErrors.
 class InputFile {
  public:
-  InputFile(const std::string& path, std::size_t most_bytes);
+  /// The limit holds for the unpacked bytes too.
+  InputFile(const std::string& path, std::size_t most_bytes, Gzip gzip = Gzip::keep);
 
   /// Appends the next block; false at the end.
   bool append_block(std::string& bytes);
@@ -19,10 +25,13 @@ class InputFile {
   [[nodiscard]] const std::string& name() const { return name_; }
 
  private:
+  std::size_t read(char* bytes, unsigned most);
+
   std::string name_;
   std::size_t most_bytes_;
   std::size_t bytes_ = 0;
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> unpacker_;
 };
 
 /// `name` is the file's, for messages.

@@ -7,8 +7,9 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <fmt/format.h>
 
-#include "io/files.hpp"
+#include "io/formats.hpp"
 #include "io/layout.hpp"
+#include "io/lines.hpp"
 #include "io/records.hpp"
 #include "study/cells.hpp"
 
@@ -17,61 +18,6 @@ namespace {
 
 constexpr std::size_t kHeadLines = 1000;
 constexpr std::size_t kHeadBytes = std::size_t{1} << 20U;
-
-/// Checked UTF-8 lines, ended by LF, CRLF or CR.
-class LineReader {
- public:
-  LineReader(const std::string& path, const std::optional<std::string>& encoding)
-      : file_(path, kMostTableBytes) {
-    if (encoding) {
-      buffer_ = to_utf8(file_.rest(), *encoding, name());
-    } else {
-      file_.append_block(buffer_);
-    }
-  }
-
-  [[nodiscard]] const std::string& name() const { return file_.name(); }
-
-  /// Valid until the next call.
-  std::optional<std::string_view> next() {
-    std::size_t end = find_ending(start_);
-    // One byte beyond the ending is needed to tell CR from CRLF.
-    for (bool more = true; more && end + 1 >= buffer_.size(); end = find_ending(end)) {
-      buffer_.erase(0, start_);
-      end -= std::exchange(start_, 0);
-      if (end > kMostRecordBytes) {
-        throw InputError(fmt::format("{}:{}: this line is over the limit of {} MB", name(),
-                                     number_ + 1, kMostRecordBytes >> 20U));
-      }
-      more = file_.append_block(buffer_);
-    }
-    if (start_ == buffer_.size()) return std::nullopt;
-    std::string_view line = std::string_view(buffer_).substr(start_, end - start_);
-    // Files that were put end to end have one at the start of each.
-    constexpr std::string_view kByteOrderMark = "\uFEFF";
-    while (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
-    start_ = std::min(buffer_.size(), end + (buffer_.compare(end, 2, "\r\n") == 0 ? 2 : 1));
-    ++number_;
-    if (const std::size_t at = find_invalid_text(line); at != std::string_view::npos) {
-      throw InputError(place_in_line(name(), number_, line.substr(0, at), at),
-                       "this is not UTF-8 text",
-                       "name the encoding, as in --encoding windows-1252 or --encoding utf-16; "
-                       "save a workbook as CSV first");
-    }
-    return line;
-  }
-
- private:
-  [[nodiscard]] std::size_t find_ending(std::size_t from) const {
-    while (from < buffer_.size() && buffer_[from] != '\n' && buffer_[from] != '\r') ++from;
-    return from;
-  }
-
-  InputFile file_;
-  std::string buffer_;
-  std::size_t start_ = 0;
-  std::size_t number_ = 0;
-};
 
 /// Codes one column's cells. One-byte cells, which fill most large tables, skip the hashing.
 class Dictionary {
@@ -105,7 +51,15 @@ class TableBuilder {
     if (headless_) set_names(std::vector<std::string_view>(names.begin(), names.end()));
   }
 
-  void add_line(std::string_view text, std::size_t number) {
+  void add_line(const Line& line, std::size_t number) {
+    const std::string_view text = line.text;
+    if (line.skipped && !parser_.complete()) {
+      throw InputError(
+          place(),
+          fmt::format("--skip-lines names line {}, which is part of a quoted cell of this row",
+                      number),
+          "leave out all the lines of a row, or none");
+    }
     if (parser_.complete()) {
       line_ = number;
       text_.assign(text);
@@ -114,6 +68,7 @@ class TableBuilder {
     bytes_ += text.size() + 1;
     if (const auto at = parser_.feed(text)) {
       if (number != line_) fail_unclosed();
+      check_backslashes();
       throw InputError(place(*at, 1), "a quote is out of place here",
                        "put the whole cell in quotes, and double each quote inside it");
     }
@@ -127,8 +82,11 @@ class TableBuilder {
     names_.empty() ? add_header(cells) : add_row(cells);
   }
 
-  void finish() {
+  void finish(bool lines_skipped) {
     if (!parser_.complete()) fail_unclosed();
+    if (table_.rows == 0 && lines_skipped) {
+      throw InputError(fmt::format("{}: --skip-lines leaves no rows", table_.name));
+    }
     if (table_.columns.empty()) throw InputError(fmt::format("{}: the file is empty", table_.name));
     if (table_.rows == 0) {
       throw InputError(fmt::format("{}: there are no rows below the header", table_.name));
@@ -141,7 +99,21 @@ class TableBuilder {
     return line_ == 0 ? Place{} : place_in_line(table_.name, line_, text_, offset, length);
   }
 
+  /// For a record that cannot be read. In one that can, `\"` is a backslash at the end of a cell.
+  void check_backslashes() const {
+    const std::size_t at = text_.find(R"(\")");
+    if (at == std::string::npos) return;
+    std::string command = R"(sed -E 's/\\(["\\])/\1\1/g')";
+    if (table_.name != "<stdin>") {
+      command += fmt::format(" < {} > {}", shell_quoted(table_.name),
+                             shell_quoted(table_.name + ".converted"));
+    }
+    throw InputError(place(at, 2), "a backslash escapes this quote, but in CSV a quote is doubled",
+                     "convert the file with: " + command);
+  }
+
   [[noreturn]] void fail_unclosed() const {
+    check_backslashes();
     std::size_t opening = 0;
     bool open = false;
     for (std::size_t i = 0; i < text_.size(); ++i) {
@@ -180,14 +152,21 @@ class TableBuilder {
         table_.columns.push_back({.name = std::string(name)});
       }
       names_.emplace_back(name);
+      if (!name.empty()) folded_names_.push_back(fold_case(name));
     }
     dictionaries_.resize(sources_.size());
+    std::ranges::sort(folded_names_);
+    // A row could equal a header of one word, or of numbers, by chance.
+    const auto is_number = [](const std::string& name) { return parse_number(name).has_value(); };
+    if (sources_.size() < 2 || std::ranges::all_of(folded_names_, is_number)) folded_names_.clear();
   }
 
   [[noreturn]] void fail_duplicate(std::string_view name) const {
     const std::string what = fmt::format("two columns are named {}", quote(name));
     if (headless_) throw InputError("--columns: " + what);
-    std::string hint = "rename one; if this line is data, name the columns with --columns";
+    std::string hint =
+        "rename one; if this line is data, name the columns with --columns; if the header comes "
+        "later, leave out the lines above it with --skip-lines";
     if (layout_.title_lines > 0) hint += " (the lines above it are too short to be the header)";
     throw InputError(place(text_.rfind(name), name.size()), what, hint);
   }
@@ -201,11 +180,13 @@ class TableBuilder {
     if (!fits) {
       const bool more = cells.size() > names_.size();
       const std::string_view last = cells.back();
-      throw InputError(place(more ? text_.rfind(last) : text_.size(), more ? last.size() : 1),
-                       fmt::format("this row has {}, but {} {}", counted(cells.size(), "cell"),
-                                   headless_ ? "--columns names" : "the header has", names_.size()),
-                       more ? "a cell that holds the separator must be in quotes"
-                            : "every row needs every cell: write NA for one that is missing");
+      const std::string_view remedy = more ? "a cell that holds the separator must be in quotes"
+                                           : "every row needs every cell, even an empty one";
+      throw InputError(
+          place(more ? text_.rfind(last) : text_.size(), more ? last.size() : 1),
+          fmt::format("this row has {}, but {} {}", counted(cells.size(), "cell"),
+                      headless_ ? "--columns names" : "the header has", names_.size()),
+          fmt::format("{}; if this line is no row, add --skip-lines {}", remedy, line_));
     }
     for (std::size_t i = 1; !headless_ && sources_.size() < names_.size() && i < cells.size();
          ++i) {
@@ -216,10 +197,30 @@ class TableBuilder {
     }
   }
 
+  /// Whether a record is the header again. In another order it is an error rather than a new order
+  /// for the rows below, since a row of rankings can look just the same.
+  [[nodiscard]] bool repeats_header(const std::vector<std::string_view>& cells) const {
+    std::vector<std::string> found;
+    bool in_order = true;
+    for (const std::size_t i : sources_) {
+      std::string name = fold_case(cells[i]);
+      if (name.empty() && names_[i].empty()) continue;
+      if (!std::ranges::binary_search(folded_names_, name)) return false;
+      in_order = in_order && name == fold_case(names_[i]);
+      found.push_back(std::move(name));
+    }
+    std::ranges::sort(found);
+    if (found.empty() || found != folded_names_) return false;
+    if (in_order) return true;
+    throw InputError(place(0, text_.size()),
+                     "this is the header again, with its columns in another order",
+                     "put the columns of every part of the file in one order; if this line is "
+                     "data, rename a column");
+  }
+
   void add_row(const std::vector<std::string_view>& cells) {
     check_width(cells);
-    if (std::ranges::all_of(sources_, [&](std::size_t i) { return cells[i] == names_[i]; }) &&
-        sources_.size() > 1 && !parse_number(names_[sources_.back()])) {
+    if (repeats_header(cells)) {
       ++repeats_;
       return;
     }
@@ -241,6 +242,8 @@ class TableBuilder {
   /// Of every cell of a record, and the cell that each column of the table takes.
   std::vector<std::string> names_;
   std::vector<std::size_t> sources_;
+  /// Sorted and in lower case; none if a repeat of the header could not be told from a row.
+  std::vector<std::string> folded_names_;
   std::vector<Dictionary> dictionaries_;
   std::size_t repeats_ = 0;
   /// The record being read: its first line, that line's text, and its size so far.
@@ -265,22 +268,30 @@ void remark_on(const TableLayout& layout, Table& table) {
 }  // namespace
 
 Table read_table(const std::string& path, const ReadOptions& options) {
-  LineReader lines(path, options.encoding);
+  LineReader lines(path, options);
   Table table{.name = lines.name()};
-  for (std::size_t bytes = 0; table.head.size() < kHeadLines && bytes < kHeadBytes;) {
+  // A skipped line keeps its place in the head, as a blank one, so that lines keep their numbers.
+  std::vector<bool> skipped;
+  for (std::size_t kept = 0, bytes = 0; kept < kHeadLines && bytes < kHeadBytes;) {
     const auto line = lines.next();
     if (!line) break;
-    bytes += table.head.emplace_back(*line).size();
+    bytes += table.head.emplace_back(line->text).size();
+    skipped.push_back(line->skipped);
+    if (!line->skipped) ++kept;
   }
+  refuse_arff(table.name, table.head);
   const TableLayout layout = find_layout(table.head, options.separator, options.columns.empty());
   table.separator = layout.separator;
   remark_on(layout, table);
 
   TableBuilder builder(table, layout, options.columns);
   std::size_t number = layout.start;
-  for (; number < table.head.size(); ++number) builder.add_line(table.head[number], number + 1);
+  for (; number < table.head.size(); ++number) {
+    builder.add_line({table.head[number], skipped[number]}, number + 1);
+  }
   while (const auto line = lines.next()) builder.add_line(*line, ++number);
-  builder.finish();
+  lines.account_for_skipped(table);
+  builder.finish(!options.skip_lines.empty());
   return table;
 }
 

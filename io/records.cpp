@@ -11,7 +11,7 @@ std::string_view trim(std::string_view text) {
   if (text.empty() || (plain(text.front()) && plain(text.back()))) return text;
   for (std::size_t before = 0; before != text.size();) {
     before = text.size();
-    for (const std::string_view padding : {" ", "\t", "\n", "\u00A0", "\uFEFF"}) {
+    for (const std::string_view padding : {" ", "\t", "\n", "\r", "\u00A0", "\uFEFF"}) {
       if (text.starts_with(padding)) text.remove_prefix(padding.size());
       if (text.ends_with(padding)) text.remove_suffix(padding.size());
     }

@@ -13,7 +13,7 @@ struct csv_parser;
 
 namespace gramarye {
 
-/// Without the spaces, tabs, no-break spaces and byte order marks at its ends.
+/// Without the spaces, tabs, line breaks, no-break spaces and byte order marks at its ends.
 std::string_view trim(std::string_view text);
 
 class RecordParser {

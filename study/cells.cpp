@@ -1,7 +1,6 @@
 #include "study/cells.hpp"
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <cmath>
 
@@ -16,12 +15,7 @@ bool all_digits(std::string_view text) {
 
 }  // namespace
 
-bool is_missing(std::string_view cell) {
-  // Not any letter case: `Na` and `na` are likelier to be an element or a syllable.
-  static constexpr std::array<std::string_view, 10> kSpellings = {
-      "", "NA", "NaN", "nan", "NAN", "?", "N/A", "n/a", "#N/A", "NULL"};
-  return std::ranges::find(kSpellings, cell) != kSpellings.end();
-}
+bool is_missing(std::string_view cell) { return cell.empty(); }
 
 std::optional<double> parse_number(std::string_view cell, char mark) {
   constexpr std::string_view kTypesetMinus = "\u2212";
@@ -77,6 +71,15 @@ std::string quote(std::string_view text) {
   if (text.size() <= length) return fmt::format("`{}`", text);
   while (length > 0 && (static_cast<unsigned char>(text[length]) & 0xC0U) == 0x80U) --length;
   return fmt::format("`{}...`", text.substr(0, length));
+}
+
+std::string shell_quoted(std::string_view text) {
+  constexpr std::string_view kPlain =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_+-.,/:";
+  if (!text.empty() && text.find_first_not_of(kPlain) == std::string_view::npos) {
+    return std::string(text);
+  }
+  return fmt::format("'{}'", fmt::join(split_text(text, '\''), R"('\'')"));
 }
 
 std::string counted(std::size_t count, std::string_view noun) {

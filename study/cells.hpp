@@ -9,6 +9,7 @@
 
 namespace gramarye {
 
+/// For a cell of a table whose markers, such as `NA`, have been emptied (study/missing.hpp).
 bool is_missing(std::string_view cell);
 
 /// A finite number written with `mark` before its decimals.
@@ -28,6 +29,9 @@ std::vector<std::string> split_text(std::string_view text, char separator);
 
 /// Text in backticks, cut short if it is long, for a message.
 std::string quote(std::string_view text);
+
+/// Text as one word of a shell's command, for a hint that may be pasted.
+std::string shell_quoted(std::string_view text);
 
 /// As in "1 row" and "2 rows".
 std::string counted(std::size_t count, std::string_view noun);

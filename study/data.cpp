@@ -7,6 +7,7 @@
 #include "study/cells.hpp"
 #include "study/features.hpp"
 #include "study/groups.hpp"
+#include "study/missing.hpp"
 #include "study/reshape.hpp"
 
 namespace gramarye {
@@ -35,9 +36,11 @@ void warn_of_totals(const Table& table, std::vector<std::string>& warnings) {
   const bool summary = word.starts_with("total") || word == "grand total" || word == "sum" ||
                        word == "mean" || word == "average";
   if (!summary || first.first_row(first.codes[last]) != last) return;
-  warnings.push_back(describe(place_of_cell(table, last, 0),
-                              "the last row looks like a summary, but is read as an observation",
-                              "remove it, or leave it out with --where COLUMN!=VALUE"));
+  warnings.push_back(describe(
+      place_of_cell(table, last, 0),
+      "the last row looks like a summary, but is read as an observation",
+      table.lines.empty() ? "remove it, or leave it out with --where COLUMN!=VALUE"
+                          : fmt::format("remove it, or add --skip-lines {}", table.line(last))));
 }
 
 /// The test table need not have the label, the id or the columns of --where.
@@ -46,6 +49,7 @@ Roles reshape(Table& table, const DataOptions& options, bool is_test, Rows& rows
   if (table.rows == 0 || table.columns.empty()) {
     throw InputError(fmt::format("{}: the table is empty", table.name));
   }
+  warnings.insert(warnings.end(), table.warnings.begin(), table.warnings.end());
   Roles roles;
   std::vector<Condition> conditions;
   for (const std::string& text : options.where) {
@@ -54,6 +58,7 @@ Roles reshape(Table& table, const DataOptions& options, bool is_test, Rows& rows
       conditions.push_back(std::move(condition));
   }
   std::vector<std::string> unheeded;
+  settle_missing(table);
   rows.positions = select_rows(table, conditions, is_test ? unheeded : warnings);
   warn_of_totals(table, warnings);
   for (const Condition& condition : conditions) {
@@ -62,6 +67,8 @@ Roles reshape(Table& table, const DataOptions& options, bool is_test, Rows& rows
   }
   roles.split = require_columns(table, options.split, "--split");
   for (const std::size_t column : roles.split) split_column(table, column);
+  // The rows that were left out have no say in whether `null` is a value.
+  settle_missing(table);
 
   const auto role = [&](const std::optional<std::string>& name, const std::string& usual) {
     return name && !is_test ? require_column(table, *name, "for --" + usual)
@@ -117,6 +124,7 @@ Treat treatment(const Table& table, std::size_t column, const Choices& choices) 
 
 Reading summarise(const Table& table, const Roles& roles, const Objects& objects) {
   Reading reading{.name = table.name, .rows = table.rows, .remarks = table.remarks};
+  std::ranges::move(missing_remarks(table), std::back_inserter(reading.remarks));
   if (roles.id) reading.id = table.columns[*roles.id].name;
   if (roles.label) {
     const Column& labels = table.columns[*roles.label];
@@ -153,6 +161,7 @@ Reading read_like(const std::vector<Feature>& features, Table& table, const Data
   }
   for (const Feature& feature : features) {
     const std::size_t column = require_column(table, feature.name, "as there is in the data", hint);
+    settle_missing_like(table, column, feature.texts);
     rows.objects.features.push_back(make_feature_like(feature, table, column, warnings));
   }
   return summarise(table, roles, rows.objects);
@@ -161,7 +170,7 @@ Reading read_like(const std::vector<Feature>& features, Table& table, const Data
 }  // namespace
 
 std::string Rows::name(std::size_t row) const {
-  if (!ids.codes.empty() && !ids.cell(row).empty()) return ids.cell(row);
+  if (!ids.codes.empty() && !ids.cell_as_written(row).empty()) return ids.cell_as_written(row);
   return std::to_string(positions[row] + 1);
 }
 
@@ -189,6 +198,9 @@ Data prepare_data(Tables& tables, const DataOptions& options, std::vector<std::s
     const bool named = !choices.trial.empty();
     data.examples =
         order_examples(table, *roles.label, named ? choices.trial : roles.context, named);
+    if (named && options.one_learner) {
+      warn_of_restarts(table, choices.trial, data.examples, warnings);
+    }
   }
   data.reading = summarise(table, roles, data.rows.objects);
   data.reading.max_thresholds = options.max_thresholds;
@@ -204,9 +216,9 @@ Data prepare_data(Tables& tables, const DataOptions& options, std::vector<std::s
 Data prepare_data_like(const std::vector<Feature>& features, Tables& tables,
                        const DataOptions& options, std::vector<std::string>& warnings) {
   Data data;
-  data.reading =
-      read_like(features, tables.data, options,
-                "The run learned from it; write NA where it is not known.", data.rows, warnings);
+  data.reading = read_like(features, tables.data, options,
+                           "The run learned from it; leave it empty where it is not known.",
+                           data.rows, warnings);
   // The file of relations may also serve the rows that were learned from.
   if (tables.relations) attach_relations(*tables.relations, data, true);
   return data;

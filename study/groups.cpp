@@ -94,6 +94,35 @@ std::vector<Observation> order_examples(const Table& table, std::size_t label,
   return examples;
 }
 
+void warn_of_restarts(const Table& table, std::span<const std::size_t> columns,
+                      std::vector<Observation> examples, std::vector<std::string>& warnings) {
+  std::ranges::sort(examples, {}, &Observation::row);
+  std::vector<std::uint32_t> first_row(examples.size(), kMissing);
+  std::optional<Observation> merged;
+  std::size_t rises = 0;
+  std::size_t falls = 0;
+  bool always_to_start = true;
+  for (std::size_t i = 0; i < examples.size(); ++i) {
+    const std::uint32_t trial = examples[i].trial;
+    if (first_row[trial] == kMissing) {
+      first_row[trial] = examples[i].row;
+    } else if (!merged && trial != examples[i - 1].trial) {
+      merged = examples[i];
+    }
+    if (i == 0 || trial == examples[i - 1].trial) continue;
+    const bool fell = trial < examples[i - 1].trial;
+    ++(fell ? falls : rises);
+    always_to_start = always_to_start && (!fell || trial == 0);
+  }
+  // Rows that are merely out of order fall about as often as they rise.
+  if (!merged || !(always_to_start || 2 * falls < rises)) return;
+  warnings.push_back(describe(
+      place_of_cell(table, merged->row, columns.back()),
+      fmt::format("the --trial counter starts again, so this row arrives together with {} {}",
+                  table.lines.empty() ? "row" : "line", table.line(first_row[merged->trial])),
+      "if they are different trials, name the column of blocks or participants in --trial too"));
+}
+
 void attach_relations(const Table& relations, Data& data, bool rows_left_out) {
   const auto column = [&](std::string_view name) {
     return require_column(relations, name, "in the table of relations",

@@ -7,6 +7,7 @@
 
 #include "study/cells.hpp"
 #include "study/features.hpp"
+#include "study/missing.hpp"
 #include "study/reshape.hpp"
 
 namespace gramarye {
@@ -97,13 +98,11 @@ class Joiner {
                        "add one, leave this row out with --where, or rename a column that should "
                        "not link the tables");
     }
-    const auto line = [&](std::size_t at) {
-      return other_.lines.empty() ? at + 1 : other_.lines[at];
-    };
-    throw InputError(place,
-                     fmt::format("--join: lines {} and {} of {} both match {}", line(*match.first),
-                                 line(*match.second), other_.name, sought),
-                     "remove a repeat, or give both tables a column that tells them apart");
+    throw InputError(
+        place,
+        fmt::format("--join: lines {} and {} of {} both match {}", other_.line(*match.first),
+                    other_.line(*match.second), other_.name, sought),
+        "remove a repeat, or give both tables a column that tells them apart");
   }
 
   std::vector<Shared> shared;
@@ -148,33 +147,38 @@ std::vector<std::uint32_t> rows_kept(Table table, std::span<const std::string> w
 using Sources = std::vector<std::optional<std::size_t>>;
 
 /// Whether 1,234 has decimals depends on its file's separator, which the joined table forgets.
-std::vector<std::string> gather(const Table& other, std::size_t column, const Sources& sources) {
+Column gather(const Table& other, std::size_t column, const Sources& sources) {
   const ColumnNumbers numbers = read_numbers(other, column);
   std::vector<std::string> cells(sources.size());
   for (std::size_t row = 0; row < sources.size(); ++row) {
-    if (sources[row]) cells[row] = other.columns[column].cell(*sources[row]);
+    if (sources[row]) cells[row] = other.columns[column].cell_as_written(*sources[row]);
     if (numbers.decimal_commas && !numbers.stray) std::ranges::replace(cells[row], ',', '.');
   }
-  return cells;
+  Column gathered = make_column(other.columns[column].name, cells);
+  mark_missing(gathered, markers_in(other.columns[column]));
+  return gathered;
 }
 
 /// Returns how many it filled.
-std::size_t fill_gaps(Column& column, std::vector<std::string> cells) {
+std::size_t fill_gaps(Column& column, const Column& source) {
+  std::vector<std::string> cells(column.codes.size());
   std::size_t filled = 0;
   for (std::size_t row = 0; row < cells.size(); ++row) {
-    if (is_missing(column.cell(row)) && !is_missing(cells[row])) {
-      ++filled;
-    } else {
-      cells[row] = column.cell(row);
-    }
+    const bool fills = is_missing(column.cell(row)) && !is_missing(source.cell(row));
+    cells[row] = fills ? source.cell(row) : column.cell_as_written(row);
+    if (fills) ++filled;
   }
+  const std::vector<std::string> markers = markers_in(column);
   column = make_column(column.name, cells);
+  mark_missing(column, markers);
   return filled;
 }
 
 }  // namespace
 
-void join_table(Table& table, const Table& other, std::span<const std::string> where) {
+std::vector<std::size_t> join_table(Table& table, const Table& other,
+                                    std::span<const std::string> where) {
+  settle_missing(table);
   Joiner joiner(table, other);
   Sources sources(table.rows);
   std::optional<std::vector<std::uint32_t>> kept;
@@ -188,20 +192,21 @@ void join_table(Table& table, const Table& other, std::span<const std::string> w
     if (std::ranges::binary_search(*kept, row)) joiner.refuse(row, match);
   }
   std::vector<std::string> names;
+  std::vector<std::size_t> changed;
   std::size_t filled = 0;
   for (const Shared& shared : joiner.shared) {
     Column& column = table.columns[shared.own];
     names.push_back(column.name);
-    if (std::ranges::any_of(column.levels, is_missing)) {
-      filled += fill_gaps(column, gather(other, shared.other, sources));
-    }
+    if (std::ranges::none_of(column.levels, is_missing)) continue;
+    const std::size_t count = fill_gaps(column, gather(other, shared.other, sources));
+    if (count > 0) changed.push_back(shared.own);
+    filled += count;
   }
-  for (const std::size_t i : joiner.added) {
-    table.columns.push_back(make_column(other.columns[i].name, gather(other, i, sources)));
-  }
+  for (const std::size_t i : joiner.added) table.columns.push_back(gather(other, i, sources));
   table.remarks.push_back(
       fmt::format("joined to {} on {}{}", other.name, list_some(names),
                   filled > 0 ? ", which filled in " + counted(filled, "cell") : ""));
+  return changed;
 }
 
 }  // namespace gramarye

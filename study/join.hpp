@@ -4,6 +4,7 @@
 
 #include <span>
 #include <string>
+#include <vector>
 
 #include "study/table.hpp"
 
@@ -12,6 +13,8 @@ namespace gramarye {
 /// Gives each row of `table` the cells of the one row of `other` that agrees with it in every
 /// column of the same name. A missing cell of `table` agrees with anything, and is filled in. A row
 /// with no match or several is an InputError, unless the conditions in `where` leave it out.
-void join_table(Table& table, const Table& other, std::span<const std::string> where);
+/// Returns the columns in which it filled a cell.
+std::vector<std::size_t> join_table(Table& table, const Table& other,
+                                    std::span<const std::string> where);
 
 }  // namespace gramarye

@@ -10,6 +10,8 @@
 
 #include "study/cells.hpp"
 #include "study/features.hpp"
+#include "study/missing.hpp"
+#include "study/stray_labels.hpp"
 
 namespace gramarye {
 namespace {
@@ -108,6 +110,12 @@ std::string choose_positive(const LabelColumn& data, const std::vector<std::stri
   if (options.positive) {
     const auto found = std::ranges::find(seen, cell_key(*options.positive), cell_key);
     if (found != seen.end()) return *found;
+    if (data.column &&
+        std::ranges::count(markers_in(data.table->columns[*data.column]), *options.positive) > 0) {
+      throw InputError(fmt::format("{}: the label {} that --positive names marks a missing cell",
+                                   data.table->name, quote(*options.positive)),
+                       "list the markers without it in --missing, or give --missing ''");
+    }
     if (seen.empty()) return *options.positive;
     const std::string what = fmt::format("{}: no row has the label {} that --positive names",
                                          data.table->name, quote(*options.positive));
@@ -139,7 +147,7 @@ std::string choose_positive(const LabelColumn& data, const std::vector<std::stri
   const auto level = std::ranges::find(column.levels, seen[0]) - column.levels.begin();
   throw InputError(place_of_level(*data.table, *data.column, static_cast<std::size_t>(level)),
                    fmt::format("it is not clear which label is the concept: {}", list_some(seen)),
-                   fmt::format("say which, as in --positive {}", seen[0]));
+                   fmt::format("say which, as in --positive {}", shell_quoted(seen[0])));
 }
 
 std::vector<double> code_concept(const LabelColumn& source, const Labels& labels) {
@@ -173,6 +181,10 @@ Labels code_binary(const LabelColumn& data, const LabelColumn& test,
   Labels labels{.task = Task::binary, .classes = {negative, positive}, .closed = closed};
   labels.data = code_concept(data, labels);
   labels.test = code_concept(test, labels);
+  if (options.positive && !opposite_of(negative, false)) {
+    warn_of_edge_labels(data, labels.data, warnings);
+    if (!closed) warn_of_edge_labels(test, labels.test, warnings);
+  }
   return labels;
 }
 
@@ -189,7 +201,7 @@ std::optional<std::string> lone_class_warning(const LabelColumn& source, const L
   return describe(place_of_cell(*source.table, static_cast<std::size_t>(row - labels.data.begin()),
                                 *source.column),
                   "only this row has this label, which makes it a class of its own",
-                  "correct it if it is a slip");
+                  "correct it if it is a slip; --skip-lines leaves out a heading or a footer");
 }
 
 /// Boolean rules would take each measurement for a class.
@@ -231,6 +243,8 @@ Labels code_labels(const LabelColumn& data, const LabelColumn& test, Output outp
   if (output == Output::real) {
     return {.task = Task::real, .data = code_numbers(data), .test = code_numbers(test)};
   }
+  warn_of_header_labels(data, warnings);
+  warn_of_header_labels(test, warnings);
   std::vector<std::string> seen = distinct_labels(data);
   const bool boolean = output == Output::boolean;
   if (boolean && !options.one_vs_rest && (options.positive || seen.size() <= 2)) {
@@ -260,8 +274,13 @@ Labels code_labels(const LabelColumn& data, const LabelColumn& test, Output outp
 std::vector<double> code_labels_like(const Labels& labels, const LabelColumn& source,
                                      std::vector<std::string>& warnings) {
   if (labels.task == Task::real) return code_numbers(source);
-  if (labels.task == Task::binary) return code_concept(source, labels);
-  return code_classes(source, labels.classes, warnings);
+  warn_of_header_labels(source, warnings);
+  if (labels.task != Task::binary) return code_classes(source, labels.classes, warnings);
+  std::vector<double> codes = code_concept(source, labels);
+  if (!labels.closed && !opposite_of(labels.classes[0], false)) {
+    warn_of_edge_labels(source, codes, warnings);
+  }
+  return codes;
 }
 
 }  // namespace gramarye

@@ -12,6 +12,7 @@
 #include "study/features.hpp"
 #include "study/outputs.hpp"
 #include "study/stand_in.hpp"
+#include "study/stray_labels.hpp"
 
 namespace gramarye {
 namespace {
@@ -115,6 +116,12 @@ LabelColumn label_column(const Table& table, const Reading& reading) {
   return {&table, reading.label ? find_column(table, *reading.label) : std::nullopt};
 }
 
+void list_negatives(const Table& table, const std::vector<double>& codes, Reading& reading) {
+  if (auto remark = negatives_remark(label_column(table, reading), codes)) {
+    reading.remarks.push_back(std::move(*remark));
+  }
+}
+
 }  // namespace
 
 Problem open_problem(const GrammarRequest& request) {
@@ -157,6 +164,10 @@ Problem prepare_problem(ProblemRequest request) {
       label_column(tables.data, problem.data.reading),
       tables.test ? label_column(*tables.test, *problem.data.test_reading) : LabelColumn{}, output,
       rule, request.options.labels, problem.warnings);
+  if (request.options.labels.positive) {
+    list_negatives(tables.data, problem.labels.data, problem.data.reading);
+    if (tables.test) list_negatives(*tables.test, problem.labels.test, *problem.data.test_reading);
+  }
   match_labels_to_rules(problem);
   return problem;
 }

@@ -8,19 +8,23 @@
 
 #include "semantics/dataset.hpp"
 #include "study/cells.hpp"
+#include "study/missing.hpp"
 
 namespace gramarye {
 namespace {
 
-std::vector<std::size_t> matching_levels(const Column& column, const std::string& value) {
+std::vector<std::size_t> matching_levels(const Table& table, const Column& column,
+                                         const std::string& value) {
+  const bool any_gap = value.empty() || (!table.missing && is_usual_marker(value));
+  const std::vector<std::string>& cells = column.levels_as_written();
   // Letter case counts only where the column holds the very text asked for.
-  const bool verbatim =
-      !parse_number(value) && std::ranges::find(column.levels, value) != column.levels.end();
+  const bool verbatim = !parse_number(value) && std::ranges::find(cells, value) != cells.end();
   const std::string key = cell_key(value);
   std::vector<std::size_t> levels;
   for (std::size_t level = 0; level < column.levels.size(); ++level) {
-    const std::string& cell = column.levels[level];
-    if (is_missing(value) ? is_missing(cell) : (verbatim ? cell == value : cell_key(cell) == key)) {
+    const std::string& cell = cells[level];
+    if (any_gap ? is_missing(column.levels[level])
+                : (verbatim ? cell == value : cell_key(cell) == key)) {
       levels.push_back(level);
     }
   }
@@ -48,6 +52,7 @@ void keep_rows(Column& column, std::span<const std::uint32_t> rows) {
     if (code == kMissing) {
       code = static_cast<std::uint32_t>(kept.levels.size());
       kept.levels.push_back(column.cell(row));
+      if (!column.written.empty()) kept.written.push_back(column.cell_as_written(row));
     }
     kept.codes.push_back(code);
   }
@@ -85,12 +90,12 @@ std::vector<std::uint32_t> select_rows(Table& table, std::span<const Condition> 
   for (const Condition& condition : conditions) {
     const std::size_t index = require_column(table, condition.column, "for --where");
     const Column& column = table.columns[index];
-    const auto levels = matching_levels(column, condition.value);
+    const auto levels = matching_levels(table, column, condition.value);
     if (levels.empty()) {
       const std::string what = fmt::format("{}: no row has {} in column {}", table.name,
                                            quote(condition.value), quote(column.name));
-      std::string hint = did_you_mean(condition.value, column.levels);
-      if (hint.empty()) hint = "it holds " + list_some(column.levels);
+      std::string hint = did_you_mean(condition.value, column.levels_as_written());
+      if (hint.empty()) hint = "it holds " + list_some(column.levels_as_written());
       if (condition.equal) throw InputError(what, hint);
       warnings.push_back(describe({}, what + ", so --where leaves none out", hint));
     }

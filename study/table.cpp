@@ -102,8 +102,8 @@ Place place_in_line(const std::string& file, std::size_t line, std::string_view 
 Place place_of_cell(const Table& table, std::size_t row, std::size_t column) {
   std::vector<std::string_view> cells;
   cells.reserve(table.columns.size());
-  for (const Column& each : table.columns) cells.emplace_back(each.cell(row));
-  return place_among(table, table.lines.empty() ? row + 1 : table.lines[row], cells, column);
+  for (const Column& each : table.columns) cells.emplace_back(each.cell_as_written(row));
+  return place_among(table, table.line(row), cells, column);
 }
 
 Place place_of_level(const Table& table, std::size_t column, std::size_t level) {

@@ -17,11 +17,21 @@ namespace gramarye {
 struct Column {
   /// Empty for R's row names.
   std::string name;
-  /// The distinct texts, in order of first appearance. Each occurs.
+  /// The distinct texts, in order of first appearance. Each occurs. Those that mark a missing cell
+  /// are emptied (study/missing.hpp), so several may be empty.
   std::vector<std::string> levels;
   std::vector<std::uint32_t> codes;
+  /// The levels before any was emptied; none if none was.
+  std::vector<std::string> written;
 
   [[nodiscard]] const std::string& cell(std::size_t row) const { return levels[codes[row]]; }
+  /// For names and messages, where `NA` stays `NA`.
+  [[nodiscard]] const std::vector<std::string>& levels_as_written() const {
+    return written.empty() ? levels : written;
+  }
+  [[nodiscard]] const std::string& cell_as_written(std::size_t row) const {
+    return levels_as_written()[codes[row]];
+  }
   [[nodiscard]] std::size_t first_row(std::size_t level) const;
   /// How many rows have each level.
   [[nodiscard]] std::vector<std::size_t> counts() const;
@@ -31,6 +41,8 @@ struct Table {
   std::string name;
   std::size_t rows = 0;
   std::vector<Column> columns;
+  /// The markers that --missing gave, if it was given. No other text is then a missing cell.
+  std::optional<std::vector<std::string>> missing;
 
   /// The rest serves messages, and may be left as it is for a table that came from no file.
   char separator = ',';
@@ -41,6 +53,13 @@ struct Table {
   std::vector<std::string> head;
   /// What was out of the ordinary in reading it, such as "skipped 2 title lines".
   std::vector<std::string> remarks;
+  /// From reading and joining it. They become the warnings of any problem that is made of it.
+  std::vector<std::string> warnings;
+
+  /// The line on which a row starts, or its number from 1 in a table that came from no file.
+  [[nodiscard]] std::size_t line(std::size_t row) const {
+    return lines.empty() ? row + 1 : lines[row];
+  }
 };
 
 Column make_column(std::string name, std::span<const std::string> cells);

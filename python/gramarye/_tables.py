@@ -13,7 +13,7 @@ import numpy as np
 import numpy.typing as npt
 import pandas as pd
 
-from ._errors import InputError, warn
+from ._errors import InputError
 
 Path: TypeAlias = str | os.PathLike[str]
 Table: TypeAlias = (
@@ -22,6 +22,16 @@ Table: TypeAlias = (
 
 # Text that the library takes for a missing cell.
 MISSING = frozenset({"", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NAN", "NULL"})
+
+
+def kept_as_written(texts: Collection[str]) -> bool:
+    """Whether the library neither trims any cell of this column nor takes one for missing."""
+    if any(text in MISSING or text == "#NULL!" or text != text.strip() for text in texts):
+        return False
+    rest = [text.lower().replace(",", ".") for text in texts if text not in ("null", "None")]
+    numeric = pd.to_numeric(pd.Series(rest, dtype=object), errors="coerce").notna().all()
+    plain = numeric or set(rest) <= {"true", "false"} or set(rest) == {"yes", "no"}
+    return len(rest) == len(texts) or not plain
 
 
 def text_of(cell: object) -> str:
@@ -42,14 +52,11 @@ def texts_of(name: str, column: "pd.Series[Any] | pd.Index[Any]") -> list[str]:
     # Asking for the values keeps a float32 from gaining digits.
     cells = column.astype(object) if column.dtype.kind in "OMm" else column.array
     try:
-        texts = [
+        return [
             "" if gap else text_of(cell) for cell, gap in zip(cells, column.isna(), strict=True)
         ]
     except TypeError as error:
         raise TypeError(f"column `{name}`: {error}") from None
-    if spellings := sorted(MISSING.intersection(texts) - {""}):
-        warn(f"the text `{spellings[0]}` in column `{name}` counts as a missing cell")
-    return texts
 
 
 def frame_of(table: object, names: Collection[str] | None = None) -> pd.DataFrame:
