@@ -4,6 +4,8 @@
 
 #include <csv.h>
 
+#include "io/csv.hpp"
+
 namespace gramarye {
 
 std::string_view trim(std::string_view text) {
@@ -25,7 +27,7 @@ namespace {
 /// mark.
 std::string_view unguard(std::string_view cell) {
   const bool guarded = cell.size() > 1 && cell[0] == '\'' && cell.back() != '\'' &&
-                       std::string_view("=+-@").find(cell[1]) != std::string_view::npos;
+                       starts_with_formula_sign(cell.substr(1));
   return guarded ? cell.substr(1) : cell;
 }
 
