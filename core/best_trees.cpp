@@ -94,6 +94,23 @@ std::vector<WeightedTree> BestTrees::top(std::size_t count) const {
   return trees;
 }
 
+std::vector<WeightedTree> resample(const std::vector<WeightedTree>& trees, std::uint64_t seed) {
+  std::vector<double> reach;
+  reach.reserve(trees.size());
+  for (const WeightedTree& tree : trees) {
+    reach.push_back((reach.empty() ? 0 : reach.back()) + tree.probability);
+  }
+  constexpr std::uint64_t kStream = ~std::uint64_t{1};
+  Random random(seed, kStream);
+  std::vector<WeightedTree> draws(kMostDraws);
+  for (WeightedTree& draw : draws) {
+    const double ball = random.uniform() * reach.back();
+    draw = trees[std::ranges::lower_bound(reach, ball) - reach.begin()];
+    draw.probability = 1;
+  }
+  return draws;
+}
+
 double log_total(const std::vector<WeightedTree>& trees) {
   LogSum total;
   for (const WeightedTree& tree : trees) total.add(log_posterior(tree));

@@ -60,6 +60,10 @@ class BestTrees {
 std::vector<WeightedTree> stratify(std::vector<WeightedTree> known, double mass,
                                    std::vector<WeightedTree> draws);
 
+/// kMostDraws draws from weighted trees, of which there must be some, for the engines that have no
+/// chains.
+std::vector<WeightedTree> resample(const std::vector<WeightedTree>& trees, std::uint64_t seed);
+
 /// The log of the sum of prior x likelihood.
 double log_total(const std::vector<WeightedTree>& trees);
 

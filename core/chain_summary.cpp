@@ -4,6 +4,8 @@
 #include <limits>
 
 #include "core/diagnostics.hpp"
+#include "core/evidence.hpp"
+#include "core/exact_shares.hpp"
 
 namespace gramarye::core {
 namespace {
@@ -108,16 +110,16 @@ Estimate anchor_mass(const Ensemble& ensemble) {
 Posterior assess(const Ensemble& ensemble) {
   const Problem& problem = ensemble.problem();
   const Batches batches(ensemble);
-  Posterior posterior{.possible = !batches.empty(),
-                      .steps = ensemble.total_steps(),
+  Posterior posterior{.steps = ensemble.total_steps(),
                       .chains = static_cast<std::uint32_t>(ensemble.chains().size())};
-  if (!posterior.possible) return posterior;
+  if (batches.empty()) return without_answer(std::move(posterior));
 
   Diagnostics& diagnostics = posterior.diagnostics;
   for (const Traces& traces : traces_of(ensemble)) {
     diagnostics.rhat = std::max(diagnostics.rhat.value_or(0), rank_rhat(traces));
     diagnostics.ess = std::min(diagnostics.ess.value_or(kInfinity), bulk_ess(traces));
   }
+  if (!diagnostics.rhat) diagnostics.unchecked = Unchecked::too_short;
   diagnostics.chains_agree = diagnostics.rhat.value_or(1) <= kLargestRhat;
   std::uint64_t proposed = 0;
   std::uint64_t accepted = 0;
@@ -130,11 +132,11 @@ Posterior assess(const Ensemble& ensemble) {
   }
 
   const std::size_t statistics = problem.model.statistics();
-  const bool one_tree = problem.prior.symbol(kStart).trees == 1;
   for (std::size_t i = 0; i < statistics; ++i) {
     const Estimate mean = batches.mean(i);
-    posterior.statistics.push_back(one_tree ? Estimate{mean.value, 0}
-                                            : allow_for_unseen(mean, diagnostics.ess.value_or(1)));
+    posterior.statistics.push_back(problem.one_tree()
+                                       ? Estimate{mean.value, 0}
+                                       : allow_for_unseen(mean, diagnostics.ess.value_or(1)));
   }
   diagnostics.mass_near_limit = batches.mean(statistics + Record::near_limit).value;
   conclude(problem, posterior);
@@ -163,6 +165,21 @@ void add_trees(const Ensemble& ensemble, Posterior& posterior) {
   }
   posterior.sample =
       stratify(ensemble.anchors().trees, anchor_mass(ensemble).value, std::move(draws));
+}
+
+void give_verdict(const Ensemble& ensemble, Posterior& posterior, bool started_afresh) {
+  const Problem& problem = ensemble.problem();
+  Diagnostics& diagnostics = posterior.diagnostics;
+  const bool one_start = ensemble.chains().size() == 1 || problem.settings.start;
+  if (one_start && !started_afresh && diagnostics.chains_agree) {
+    diagnostics.unchecked = Unchecked::one_start;
+  }
+  const std::optional<Estimate> log_normaliser = evidence_by_anchors(ensemble, {});
+  if (log_normaliser && diagnostics.ess) {
+    diagnostics.undervisited =
+        find_undervisited(problem, posterior, *log_normaliser, *diagnostics.ess);
+  }
+  conclude(problem, posterior);
 }
 
 std::vector<double> weigh_distinct_trees(const Ensemble& ensemble, Posterior& posterior) {
@@ -207,7 +224,6 @@ std::vector<double> weigh_distinct_trees(const Ensemble& ensemble, Posterior& po
   diagnostics.chains_agree = true;
   diagnostics.rhat.reset();
   diagnostics.ess.reset();
-  conclude(problem, posterior);
   return log_totals;
 }
 

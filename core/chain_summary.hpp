@@ -12,7 +12,8 @@ double largest_error(const Ensemble& ensemble);
 /// The share of visits that fell among the anchors. A possible tree must have been recorded.
 Estimate anchor_mass(const Ensemble& ensemble);
 
-/// Fills in the statistics, the diagnostics that all chains have, and `converged`.
+/// Fills in the statistics, the diagnostics that all chains have, and from those `converged`, which
+/// says whether more steps are called for.
 Posterior assess(const Ensemble& ensemble);
 
 /// Fills in `draws`. Sampling must have started.
@@ -24,5 +25,10 @@ void add_trees(const Ensemble& ensemble, Posterior& posterior);
 /// Replaces the estimates by those of Estimator::distinct. Returns, for each chain, the log of the
 /// total prior x likelihood of the trees that it visited.
 std::vector<double> weigh_distinct_trees(const Ensemble& ensemble, Posterior& posterior);
+
+/// The last word on `converged`, once `posterior` has its draws and trees. It adds the tests that
+/// more steps would seldom change. Chains that share one start can be trusted only if they
+/// `started_afresh` from the prior many times.
+void give_verdict(const Ensemble& ensemble, Posterior& posterior, bool started_afresh);
 
 }  // namespace gramarye::core

@@ -58,24 +58,6 @@ std::optional<Estimate> coverage(const Problem& problem, std::span<const double>
   return Estimate{mean, mean * truth.log_evidence->mcse};
 }
 
-/// For the engines that have no chains.
-Posterior with_draws(Posterior posterior, std::uint64_t seed) {
-  if (posterior.sample.empty()) return posterior;
-  std::vector<double> reach;
-  reach.reserve(posterior.sample.size());
-  for (const WeightedTree& tree : posterior.sample) {
-    reach.push_back((reach.empty() ? 0 : reach.back()) + tree.probability);
-  }
-  constexpr std::uint64_t kStream = ~std::uint64_t{1};
-  Random random(seed, kStream);
-  for (WeightedTree& draw : posterior.draws.emplace_back(kMostDraws)) {
-    const double ball = random.uniform() * reach.back();
-    draw = posterior.sample[std::ranges::lower_bound(reach, ball) - reach.begin()];
-    draw.probability = 1;
-  }
-  return posterior;
-}
-
 /// Every rank does all of it, but one may be halted where another has just finished.
 std::optional<Posterior> agreed_exact(const Problem& problem, double work) {
   std::optional<Posterior> exact = run_exact(problem, work);
@@ -121,23 +103,24 @@ Posterior run_engine(const Grammar& grammar, const PriorSettings& prior_settings
   const Problem problem{prior, model, settings, workers};
   if (!is_possible(problem.evaluator()->ceiling())) return {.possible = false};
 
-  if (settings.engine == Engine::smc) return with_draws(run_smc(problem), settings.seed);
-  if (settings.engine == Engine::exact) {
-    if (std::optional<Posterior> exact = agreed_exact(problem, kExactWork * settings.budget)) {
-      return with_draws(std::move(*exact), settings.seed);
-    }
-    if (const std::optional<Stop> halt = workers.halted())
-      return {.stop = *halt, .possible = false};
-    throw InputError(fmt::format("there are too many rules of up to {} nodes for the exact engine",
-                                 prior.max_nodes()),
-                     "lower --max-nodes, raise --budget, or leave out --engine to sample instead");
+  if (settings.engine == Engine::smc) return run_smc(problem);
+  const bool forced = settings.engine == Engine::exact;
+  if (!forced && (settings.engine != Engine::automatic || settings.steps || settings.start)) {
+    return run_chains(problem);
   }
-  if (settings.engine == Engine::automatic && !settings.steps && !settings.start) {
-    if (std::optional<Posterior> exact = agreed_exact(problem, kCheapExactWork)) {
-      return with_draws(std::move(*exact), settings.seed);
-    }
+  if (std::optional<Posterior> exact =
+          agreed_exact(problem, forced ? kExactWork * settings.budget : kCheapExactWork)) {
+    return std::move(*exact);
   }
-  return run_chains(problem);
+  if (const std::optional<Stop> halt = workers.halted()) {
+    // With no time left, chains still give the trees that they start from.
+    Posterior rough = forced ? Posterior{.possible = false} : run_chains(problem);
+    return rough.possible ? rough : without_answer({.engine = Engine::exact, .stop = *halt});
+  }
+  if (!forced) return run_chains(problem);
+  throw InputError(fmt::format("there are too many rules of up to {} nodes for the exact engine",
+                               prior.max_nodes()),
+                   "lower --max-nodes, raise --budget, or leave out --engine to sample instead");
 }
 
 Curve run_curve(const Grammar& grammar, const PriorSettings& prior_settings, const Model& model,

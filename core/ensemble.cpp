@@ -80,6 +80,7 @@ std::optional<std::string> Ensemble::resume() {
     chains_[i]->renew_evaluator(problem_);
     unpack(i, parts[i]);
   }
+  if (!problem_.settings.steps) problem_.workers.report(used());
   return parts.back();
 }
 
@@ -146,7 +147,8 @@ bool Ensemble::run_slice(std::size_t index) {
   Chain& chain = *chains_[index];
   Seat& seat = seats_[index];
   const std::uint64_t end = std::min(steps_, seat.steps + round_.slice);
-  const std::uint64_t work_limit = chain.kernel().work() + 4 * kSliceWork;
+  const std::uint64_t work_before = chain.kernel().work();
+  const std::uint64_t work_limit = work_before + 4 * kSliceWork;
   while (seat.steps < end && chain.kernel().work() < work_limit) {
     const std::uint64_t steps = std::min(seat.until_visit, end - seat.steps);
     chain.advance(steps);
@@ -159,6 +161,8 @@ bool Ensemble::run_slice(std::size_t index) {
   }
   if (const std::optional<std::uint64_t> all = problem_.settings.steps) {
     problem_.workers.report(static_cast<double>(seat.steps) / static_cast<double>(*all));
+  } else {
+    problem_.workers.spend(chain.kernel().work() - work_before);
   }
   return seat.steps < steps_ && !leg_is_over(index) && !problem_.workers.halt();
 }
@@ -231,9 +235,7 @@ double Ensemble::used() const {
 
 std::uint64_t Ensemble::next_round(double error_ratio) {
   const double shortfall = error_ratio * error_ratio;
-  if (!problem_.settings.steps) {
-    problem_.workers.report(std::max(used(), std::min(0.95, 1 / shortfall)));
-  }
+  if (!problem_.settings.steps) problem_.workers.report(std::min(0.8, 1 / shortfall));
   const auto sampled = static_cast<double>(sampled_steps());
   const double wanted = sampled * std::clamp(shortfall - 1, 0.1, 0.6);
   const double longest = problem_.budget() / 25 / work_per_step_;

@@ -125,6 +125,18 @@ std::optional<Posterior> run_exact(const Problem& problem, double work) {
   Reader reader(problem, *forest);
   BestTrees pricer(problem.prior, 0);
 
+  // Each meaning is evaluated twice more, which on a large table takes longer than the forest.
+  double evaluations = 0;
+  std::uint64_t next_poll = evaluator->work + kSliceWork;
+  const auto halted = [&] {
+    evaluations += 1;
+    if (evaluator->work < next_poll) return false;
+    next_poll = evaluator->work + kSliceWork;
+    const double done = evaluations / (2 * static_cast<double>(forest->meanings.size()));
+    report_exact(problem, kForestShare + (1 - kForestShare) * done);
+    return problem.workers.halt().has_value();
+  };
+
   std::vector<std::optional<double>> scores(forest->meanings.size());
   std::vector<Root> roots;
   LogSum prior_mass;
@@ -132,7 +144,10 @@ std::optional<Posterior> run_exact(const Problem& problem, double work) {
   for (const std::uint32_t index : forest->roots) {
     const Forest::Class& made = forest->classes[index];
     std::optional<double>& score = scores[made.meaning];
-    if (!score) score = evaluator->score(forest->meanings[made.meaning], {}, kNoFloor);
+    if (!score) {
+      if (halted()) return std::nullopt;
+      score = evaluator->score(forest->meanings[made.meaning], {}, kNoFloor);
+    }
     double log_factor = 0;
     if (problem.prior.dirichlet()) {
       const Derivation any = reader.read(index, [](auto /*edges*/) { return 0; });
@@ -156,6 +171,7 @@ std::optional<Posterior> run_exact(const Problem& problem, double work) {
   }
   std::vector<double> sums(problem.model.statistics());
   for (std::size_t i = 0; i < shares.size(); ++i) {
+    if (halted()) return std::nullopt;
     if (shares[i] > 0) evaluator->add_statistics(forest->meanings[i], shares[i], sums);
   }
   for (const double sum : sums) posterior.statistics.push_back({sum, 0});
@@ -167,6 +183,7 @@ std::optional<Posterior> run_exact(const Problem& problem, double work) {
   posterior.sample = stratify(posterior.best, listed,
                               listed < 1 - 1e-9 ? draw_trees(problem, reader, roots, mass.log())
                                                 : std::vector<WeightedTree>());
+  posterior.draws = {resample(posterior.sample, problem.settings.seed)};
   return posterior;
 }
 

@@ -88,8 +88,15 @@ class Builder {
     Forest::Edge edge;
   };
 
-  bool over_budget(double ahead = 0) {
-    return work_ + static_cast<double>(evaluator_.work) + ahead > budget_;
+  [[nodiscard]] double spent() const { return work_ + static_cast<double>(evaluator_.work); }
+  [[nodiscard]] bool over_budget(double ahead = 0) const { return spent() + ahead > budget_; }
+
+  /// Polls by work, since an edge on a large table costs thousands of times one on a small.
+  bool halted() {
+    if (spent() < next_poll_) return false;
+    next_poll_ = spent() + kSliceWork;
+    report_exact(problem_, kForestShare * spent() / budget_);
+    return problem_.workers.halt().has_value();
   }
 
   void plan(ProductionId production) {
@@ -124,7 +131,7 @@ class Builder {
       for (std::size_t i = 0; i < children.size(); ++i)
         children[i] = (*split.choices[i])[odometer[i]];
       add_edge(split.production, children);
-      if (over_budget() || (pending_.size() % 1024 == 0 && problem_.workers.halt())) return false;
+      if (over_budget() || halted()) return false;
       std::size_t wheel = 0;
       for (; wheel < odometer.size() && ++odometer[wheel] == split.choices[wheel]->size();
            ++wheel) {
@@ -207,6 +214,7 @@ class Builder {
   const Prior& prior_;
   Evaluator& evaluator_;
   double budget_;
+  double next_poll_ = 0;
   double work_ = 0;
   std::vector<std::uint64_t> contexts_;
   Forest forest_;

@@ -44,6 +44,14 @@ struct Forest {
   std::vector<std::uint32_t> roots;
 };
 
+/// The part of an exact sum's progress that goes to building the forest.
+inline constexpr double kForestShare = 0.5;
+
+/// Shows an exact sum's progress, unless it is a brief attempt that sampling may follow.
+inline void report_exact(const Problem& problem, double fraction) {
+  if (problem.settings.engine == Engine::exact) problem.workers.report(fraction);
+}
+
 /// Nothing if it would take more than `work`, which is usually plain long before that is spent, or
 /// if the run is halted.
 std::optional<Forest> build_forest(const Problem& problem, Evaluator& evaluator, double work);

@@ -8,6 +8,8 @@ namespace {
 /// Particles are resampled and moved when their effective number falls to this share.
 constexpr double kLeastEffectiveShare = 0.6;
 constexpr std::size_t kMostStagesInLesson = 400;
+/// The work that a pilot may do once the run is halted: about a tenth of a second.
+constexpr std::uint64_t kPilotGrace = 100'000'000;
 
 }  // namespace
 
@@ -19,28 +21,41 @@ Population::Population(const Problem& problem, const Sites& sites, const Mixture
       kernel_(sites, bridge_, Random(problem.settings.seed, stream)),
       walker_(problem.prior) {}
 
-void Population::run(std::size_t size, std::span<const std::size_t> lessons, Schedule& schedule,
+bool Population::run(std::size_t size, std::span<const std::size_t> lessons, Schedule& schedule,
                      const std::function<void(std::size_t)>& learnt) {
-  const bool adapt = schedule.empty();
-  if (adapt) schedule.resize(lessons.size());
+  pilot_ = schedule.empty();
+  if (pilot_) schedule.resize(lessons.size());
   particles_.resize(size);
-  for (std::size_t lesson = 0; lesson < lessons.size(); ++lesson) {
-    bridge_.extend(problem_.model.evaluator(lessons[lesson]));
+  for (lesson_ = 0; lesson_ < lessons.size(); ++lesson_) {
+    bridge_.extend(problem_.model.evaluator(lessons[lesson_]));
     for (Particle& particle : particles_) {
-      if (lesson == 0) {
+      if (must_stop()) return false;
+      if (lesson_ == 0) {
         const TreeView tree = sampler_.draw(kernel_.random);
         particle.tree.assign(tree.begin(), tree.end());
       }
-      bridge_.rescore(particle, every_node(lesson == 0 ? particle.tree.size() : 0));
+      bridge_.rescore(particle, every_node(lesson_ == 0 ? particle.tree.size() : 0));
     }
-    learn(schedule[lesson], adapt, lessons.size() == 1);
-    learnt(lesson);
+    learn(schedule[lesson_], lessons.size() == 1);
+    learnt(lesson_);
+    if (must_stop()) return false;
   }
+  return true;
 }
 
-void Population::learn(std::vector<double>& shares, bool adapt, bool alone) {
-  for (std::size_t stage = 0; !problem_.workers.halt(); ++stage) {
-    if (adapt && bridge_.share < 1 && shares.size() < kMostStagesInLesson) {
+bool Population::must_stop() {
+  if (work() - polled_at_ >= kSliceWork) {
+    problem_.workers.spend(work() - polled_at_);
+    polled_at_ = work();
+    if (!halted_at_ && problem_.workers.halt()) halted_at_ = polled_at_;
+  }
+  if (!halted_at_) return false;
+  return !pilot_ || (lesson_ > 0 && work() - *halted_at_ > kPilotGrace);
+}
+
+void Population::learn(std::vector<double>& shares, bool alone) {
+  for (std::size_t stage = 0; !halted_at_; ++stage) {
+    if (pilot_ && bridge_.share < 1 && shares.size() < kMostStagesInLesson) {
       const double share = next_share();
       // A lesson that teaches little needs no moves, unless it is the only one.
       if (share < 1 || !shares.empty() || alone) shares.push_back(share);
@@ -111,7 +126,7 @@ void Population::move() {
   const double share = bridge_.share;
   kernel_.use(bridge_);
   for (Particle& particle : particles_) {
-    if (problem_.workers.halt()) return;
+    if (must_stop() || halted_at_) return;
     walker_.assign(particle.tree, share * particle.after + (1 - share) * particle.before);
     mixture_.apply(kernel_, walker_, 1, kMovesPerStage);
     particle.tree.assign(walker_.tree().begin(), walker_.tree().end());

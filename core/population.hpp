@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "core/bridge.hpp"
@@ -25,9 +26,14 @@ class Population {
              std::uint64_t stream);
 
   /// `lessons` are the numbers of trials seen after each, ascending; `learnt` is called after each.
-  /// An empty schedule is filled in. Once the run is halted it skips its moves and soon returns.
-  void run(std::size_t size, std::span<const std::size_t> lessons, Schedule& schedule,
+  /// An empty schedule makes this the pilot, which fills it in. Returns false if the run was halted
+  /// before the last lesson was learnt. A halted pilot skips its moves and goes on for a moment, so
+  /// that there is something to report: it always learns its first lesson.
+  bool run(std::size_t size, std::span<const std::size_t> lessons, Schedule& schedule,
            const std::function<void(std::size_t)>& learnt);
+
+  /// Whether to abandon the lesson in hand. It also shows progress, so ask often.
+  bool must_stop();
 
   /// Weights are scaled so that their mean is an unbiased estimate of the evidence so far.
   [[nodiscard]] std::span<const Particle> particles() const { return particles_; }
@@ -37,7 +43,7 @@ class Population {
   [[nodiscard]] std::uint64_t work() const { return kernel_.work() + sampler_.work; }
 
  private:
-  void learn(std::vector<double>& shares, bool adapt, bool alone);
+  void learn(std::vector<double>& shares, bool alone);
   [[nodiscard]] double effective_share(double step) const;
   [[nodiscard]] double next_share() const;
   void reweight(double share);
@@ -51,6 +57,11 @@ class Population {
   Kernel kernel_;
   Walker walker_;
   std::vector<Particle> particles_;
+  bool pilot_ = false;
+  std::size_t lesson_ = 0;
+  /// The work that had been done when progress was last shown, and when a halt was first seen.
+  std::uint64_t polled_at_ = 0;
+  std::optional<std::uint64_t> halted_at_;
 };
 
 }  // namespace gramarye::core

@@ -6,6 +6,7 @@ namespace gramarye::core {
 namespace {
 
 constexpr int kStride = 200;
+constexpr int kStepsBetweenPolls = 20;
 /// A climb ends after this many steps with no better score, or when it has taken this share of the
 /// run's budget.
 constexpr std::uint64_t kPatience = 20'000;
@@ -17,8 +18,13 @@ void climb(const Problem& problem, const Mixture& mixture, Kernel& kernel, Walke
   const double work_limit = static_cast<double>(kernel.work()) + kBudgetShare * problem.budget();
   double best = walker.score;
   for (std::uint64_t done = 0, end = std::min(steps, patience); done < end; done += kStride) {
-    if (static_cast<double>(kernel.work()) > work_limit || problem.workers.halt()) return;
-    mixture.apply(kernel, walker, 1, kStride);
+    const std::uint64_t before = kernel.work();
+    if (static_cast<double>(before) > work_limit) return;
+    for (int step = 0; step < kStride; step += kStepsBetweenPolls) {
+      if (problem.workers.halt()) return;
+      mixture.apply(kernel, walker, 1, kStepsBetweenPolls);
+    }
+    problem.workers.spend(kernel.work() - before);
     if (walker.score <= best) continue;
     best = walker.score;
     end = std::min(steps, done + patience);

@@ -5,8 +5,10 @@
 
 #include "core/engines.hpp"
 #include "core/evidence.hpp"
+#include "core/exact_shares.hpp"
 #include "core/population.hpp"
 #include "core/state.hpp"
+#include "core/worst.hpp"
 
 namespace gramarye::core {
 namespace {
@@ -15,6 +17,8 @@ constexpr std::size_t kPilotSize = 256;
 constexpr std::size_t kLargestPopulation = 2048;
 constexpr std::size_t kDrawsInLane = 512;
 constexpr std::size_t kBestInLane = 512;
+/// Above this, one or two populations carry all the weight and their spread means little.
+constexpr double kLargestEvidenceError = 0.3;
 
 /// Weighted sums over particles, held relative to exp(log_scale).
 struct Tally {
@@ -76,16 +80,20 @@ class Smc {
       load_bytes(*bookmark_.earlier, packed, schedule_, pilot_work_);
       for (std::size_t i = 0; i < lanes; ++i) load_bytes(packed[i], lanes_[i]);
     } else if (const std::optional<Stop> halt = begin()) {
-      return *halt;
+      return fall_back_on_pilot(*halt);
+    }
+    if (settings.steps) {
+      const auto particles = static_cast<double>(total(&Lane::left) + kPilotSize);
+      problem_.workers.expect(particles * static_cast<double>(pilot_work_) / kPilotSize);
     }
     for (;;) {
-      if (const std::optional<Stop> halt = run_round()) return *halt;
+      if (const std::optional<Stop> halt = run_round()) return fall_back_on_pilot(*halt);
       if (settings.steps) return Stop::steps;
       const double ratio = error_ratio();
       if (ratio <= 1) return Stop::tolerance;
       const double left = problem_.budget() - static_cast<double>(pilot_work_ + total(&Lane::work));
       if (left < problem_.budget() / 20) return Stop::budget;
-      problem_.workers.report(std::max(1 - left / problem_.budget(), 1 / (ratio * ratio)));
+      problem_.workers.report(std::min(0.8, 1 / (ratio * ratio)));
       plan_round(left, static_cast<double>(total(&Lane::particles)) *
                            std::clamp(ratio * ratio - 1, 0.25, 2.0));
     }
@@ -105,18 +113,39 @@ class Smc {
     if (mean.value == 0) return {};
     const double error = evidence.size() > 1 ? mean.mcse / mean.value : 1;
     CurvePoint point{.log_evidence = {tallies[0].log_scale + std::log(mean.value), error}};
-    const double effective =
-        std::min(static_cast<double>(total(&Lane::particles)), 1 / (error * error));
-    const bool one_tree = problem_.prior.symbol(kStart).trees == 1;
+    const double effective = effective_size(error);
     for (std::size_t i = 0; i <= wanted_[lesson].size(); ++i) {
       const Estimate estimate = batch_mean(batches, i);
-      point.statistics.push_back(one_tree ? Estimate{estimate.value, 0}
-                                          : allow_for_unseen(estimate, effective));
+      point.statistics.push_back(problem_.one_tree() ? Estimate{estimate.value, 0}
+                                                     : allow_for_unseen(estimate, effective));
     }
     return point;
   }
 
-  /// Fills in `best`, `sample` and `log_normaliser` of a posterior that has its evidence.
+  /// The posterior after a lesson, with its verdict. Only the last has trees.
+  [[nodiscard]] Posterior posterior(std::size_t lesson) const {
+    Posterior posterior{.engine = Engine::smc,
+                        .steps = total(&Lane::particles) * steps_per_particle(),
+                        .chains = static_cast<std::uint32_t>(total(&Lane::populations))};
+    CurvePoint at = point(lesson);
+    if (at.statistics.empty()) return without_answer(std::move(posterior));
+
+    Diagnostics& diagnostics = posterior.diagnostics;
+    diagnostics.mass_near_limit = at.statistics.back().value;
+    at.statistics.pop_back();
+    posterior.statistics = std::move(at.statistics);
+    posterior.log_evidence = at.log_evidence;
+    diagnostics.temperatures = stages() + 1;
+    diagnostics.chains_agree = at.log_evidence.mcse <= kLargestEvidenceError || problem_.one_tree();
+    diagnostics.evidence_reliable = diagnostics.chains_agree;
+    if (posterior.chains < 2) diagnostics.unchecked = Unchecked::too_short;
+    if (lesson + 1 == lessons_.size()) add_trees(posterior);
+    conclude(problem_, posterior);
+    return posterior;
+  }
+
+ private:
+  /// Adds the trees to a posterior that has its evidence, and tests the one against the other.
   void add_trees(Posterior& posterior) const {
     const std::vector<Tally> tallies = on_one_scale(lessons_.size() - 1);
     BestTrees best(problem_.prior, 0);
@@ -131,7 +160,17 @@ class Smc {
     posterior.best = best.top(best.size());
     const Estimate within = log_share_within_limit(problem_.prior, total(&Lane::particles),
                                                    total(&Lane::prior_attempts));
-    posterior.log_normaliser = weigh(posterior.best, posterior.log_evidence->value + within.value);
+    const Estimate log_normaliser{posterior.log_evidence->value + within.value,
+                                  std::hypot(posterior.log_evidence->mcse, within.mcse)};
+    posterior.log_normaliser = weigh(posterior.best, log_normaliser.value);
+    posterior.draws = {resample(posterior.sample, problem_.settings.seed)};
+    posterior.diagnostics.undervisited = find_undervisited(
+        problem_, posterior, log_normaliser, effective_size(posterior.log_evidence->mcse));
+  }
+
+  /// What the particles are worth, given the relative error of their mean weight.
+  [[nodiscard]] double effective_size(double error) const {
+    return std::min(static_cast<double>(total(&Lane::particles)), 1 / (error * error));
   }
 
   [[nodiscard]] std::uint64_t total(std::uint64_t Lane::* count) const {
@@ -149,11 +188,16 @@ class Smc {
     return count;
   }
 
- private:
-  /// Runs the pilot and plans the first round. If halted, the pilot is all that there is to report.
+  /// A run that is halted before any other population has finished reports its pilot.
+  Stop fall_back_on_pilot(Stop halt) {
+    if (total(&Lane::particles) == 0 && pilot_) lanes_[0] = std::move(*pilot_);
+    return halt;
+  }
+
+  /// Runs the pilot and plans the first round.
   std::optional<Stop> begin() {
     const RunSettings& settings = problem_.settings;
-    Lane pilot = lanes_[0];
+    Lane& pilot = pilot_.emplace(lanes_[0]);
     const auto fly = [&](std::size_t /*task*/) {
       run_population(pilot, kPilotSize, 0);
       return false;
@@ -163,10 +207,7 @@ class Smc {
                              [&](std::size_t /*task*/, std::string_view bytes) {
                                load_bytes(bytes, pilot, schedule_);
                              }});
-    if (const std::optional<Stop> halt = problem_.workers.halted()) {
-      lanes_[0] = std::move(pilot);
-      return halt;
-    }
+    if (const std::optional<Stop> halt = problem_.workers.halted()) return halt;
     pilot_work_ = pilot.work;
     if (settings.steps) {
       const std::uint64_t steps = *settings.steps * settings.chains.value_or(kDefaultChains);
@@ -196,16 +237,15 @@ class Smc {
         [this](std::size_t i) { return to_bytes(lanes_[i]); },
         [this](std::size_t i, std::string_view bytes) { load_bytes(bytes, lanes_[i]); }};
     while (total(&Lane::left) > 0) {
-      std::atomic<std::uint64_t> done = total(&Lane::particles);
-      const auto all = static_cast<double>(done + total(&Lane::left));
       const auto advance = [&](std::size_t i) {
-        Lane& lane = lanes_[i];
-        if (lane.left == 0 || (problem_.workers.halt() && i > 0)) return false;
+        if (lanes_[i].left == 0 || problem_.workers.halt()) return false;
+        // A population that is cut short must leave no trace.
+        Lane lane = lanes_[i];
         const std::uint64_t size = lane.left / ((lane.left - 1) / kLargestPopulation + 1);
-        run_population(lane, size, 1 + i + lanes_.size() * lane.populations);
         lane.left -= size;
-        if (problem_.settings.steps)
-          problem_.workers.report(static_cast<double>(done += size) / all);
+        if (run_population(lane, size, 1 + i + lanes_.size() * lane.populations)) {
+          lanes_[i] = std::move(lane);
+        }
         return false;
       };
       problem_.workers.spread(lanes_.size(), advance, luggage);
@@ -219,19 +259,21 @@ class Smc {
     return std::nullopt;
   }
 
-  void run_population(Lane& lane, std::size_t size, std::uint64_t stream) {
+  /// Returns whether it finished.
+  bool run_population(Lane& lane, std::size_t size, std::uint64_t stream) {
     Population population(problem_, sites_, mixture_, stream);
     lane.tallies.resize(lessons_.size());
-    population.run(size, lessons_, schedule_, [&](std::size_t lesson) {
+    const bool finished = population.run(size, lessons_, schedule_, [&](std::size_t lesson) {
       const double before =
           lane.tallies[lesson].log_scale + std::log(lane.tallies[lesson].batch.weight);
       tally(population, lesson, lane.tallies[lesson]);
-      if (lessons_.size() == 1) keep_trees(population, before, lane);
+      if (lesson + 1 == lessons_.size()) keep_trees(population, before, lane);
     });
     lane.particles += size;
     lane.populations += 1;
     lane.prior_attempts += population.prior_attempts();
     lane.work += population.work();
+    return finished;
   }
 
   void tally(Population& population, std::size_t lesson, Tally& tally) const {
@@ -244,6 +286,10 @@ class Smc {
     tally.rescale(largest);
     std::vector<double> sums(problem_.model.statistics());
     for (const Particle& particle : population.particles()) {
+      if (population.must_stop()) {
+        tally = {};
+        return;
+      }
       if (!is_possible(particle.after)) continue;
       const double weight = std::exp(particle.log_weight - largest);
       if (!wanted.empty()) population.evaluator().add_statistics(particle.tree, weight, sums);
@@ -255,7 +301,7 @@ class Smc {
 
   /// Each of the lane's draws passes to a particle with that particle's share of the lane's weight.
   static void keep_trees(Population& population, double log_weight_before, Lane& lane) {
-    const Tally& tally = lane.tallies[0];
+    const Tally& tally = lane.tallies.back();
     if (tally.batch.weight == 0) return;
     std::vector<const Particle*> particles;
     std::vector<double> reach{std::exp(log_weight_before - tally.log_scale)};
@@ -308,10 +354,9 @@ class Smc {
   Schedule schedule_;
   std::uint64_t pilot_work_ = 0;
   std::vector<Lane> lanes_;
+  /// Absent in a resumed run.
+  std::optional<Lane> pilot_;
 };
-
-/// Above this, one or two populations carry all the weight and their spread means little.
-constexpr double kLargestEvidenceError = 0.3;
 
 }  // namespace
 
@@ -320,24 +365,9 @@ Posterior run_smc(const Problem& problem) {
   wanted[0].resize(problem.model.statistics());
   std::iota(wanted[0].begin(), wanted[0].end(), 0);
   Smc smc(problem, {problem.model.trials()}, wanted);
-  Posterior posterior{.engine = Engine::smc, .stop = smc.run()};
-  posterior.steps = smc.total(&Lane::particles) * smc.steps_per_particle();
-  posterior.chains = smc.total(&Lane::populations);
-  CurvePoint point = smc.point(0);
-  posterior.possible = !point.statistics.empty();
-  if (!posterior.possible) return posterior;
-
-  Diagnostics& diagnostics = posterior.diagnostics;
-  diagnostics.mass_near_limit = point.statistics.back().value;
-  point.statistics.pop_back();
-  posterior.statistics = std::move(point.statistics);
-  posterior.log_evidence = point.log_evidence;
-  diagnostics.temperatures = smc.stages() + 1;
-  diagnostics.chains_agree =
-      point.log_evidence.mcse <= kLargestEvidenceError || problem.prior.symbol(kStart).trees == 1;
-  diagnostics.evidence_reliable = diagnostics.chains_agree;
-  conclude(problem, posterior);
-  smc.add_trees(posterior);
+  const Stop stop = smc.run();
+  Posterior posterior = smc.posterior(0);
+  posterior.stop = stop;
   return posterior;
 }
 
@@ -346,18 +376,14 @@ Curve run_smc_over_trials(const Problem& problem,
   std::vector<std::size_t> lessons(problem.model.trials() + 1);
   std::iota(lessons.begin(), lessons.end(), 0);
   Smc smc(problem, lessons, wanted);
-  Curve curve{.stop = smc.run()};
-  curve.steps = smc.total(&Lane::particles) * smc.steps_per_particle();
-  bool agree = true;
+  Curve curve{.stop = smc.run(), .converged = true};
   for (const std::size_t lesson : lessons) {
-    CurvePoint& point = curve.points.emplace_back(smc.point(lesson));
-    agree = agree && !point.statistics.empty() && point.log_evidence.mcse <= kLargestEvidenceError;
-    if (!point.statistics.empty()) point.statistics.pop_back();
-    for (const Estimate& estimate : point.statistics) {
-      curve.diagnostics.largest_mcse = std::max(curve.diagnostics.largest_mcse, estimate.mcse);
-    }
+    Posterior at = smc.posterior(lesson);
+    curve.steps = at.steps;
+    curve.converged = curve.converged && at.converged;
+    curve.points.push_back({std::move(at.statistics), at.log_evidence.value_or(Estimate{})});
+    if (at.possible) keep_worse(curve.diagnostics, at.diagnostics);
   }
-  curve.converged = agree && curve.diagnostics.largest_mcse <= problem.settings.tolerance;
   return curve;
 }
 

@@ -89,10 +89,13 @@ class Tempering {
     add_draws(ensemble_, posterior);
     if (problem_.settings.estimator == Estimator::distinct) {
       result.log_visited = weigh_distinct_trees(ensemble_, posterior);
-      return result;
+    } else {
+      add_trees(ensemble_, posterior);
+      posterior.log_normaliser = weigh(posterior.best, log_normaliser(posterior));
     }
-    add_trees(ensemble_, posterior);
-    posterior.log_normaliser = weigh(posterior.best, log_normaliser(posterior));
+    // Rules that no chain reached would add to the evidence.
+    if (round_trips() == 0 && !problem_.one_tree()) posterior.diagnostics.evidence_reliable = false;
+    give_verdict(ensemble_, posterior, travelled());
     return result;
   }
 
@@ -213,6 +216,8 @@ class Tempering {
     return false;
   }
 
+  /// A run with no round trip may stop too, and is then not converged: where the data are sharp the
+  /// rest of the budget seldom buys one, and one alone would prove little.
   [[nodiscard]] bool satisfied() const {
     const bool diligent =
         ensemble_.used() >= kDiligence && ensemble_.sampled_steps() >= sweeps(kDiligentSweeps);
@@ -229,6 +234,8 @@ class Tempering {
     for (const auto& chain : chains_) total += chain->round_trips;
     return total;
   }
+
+  [[nodiscard]] bool travelled() const { return round_trips() >= kEnoughRoundTrips / 4; }
 
   [[nodiscard]] Estimate log_within_limit() const {
     std::uint64_t within = 0;
@@ -266,11 +273,10 @@ class Tempering {
 
     const std::optional<Estimate> by_ladder = evidence_by_ladder(ensemble_);
     const std::optional<Estimate> by_anchors = evidence_by_anchors(ensemble_, log_within_limit());
-    const bool travelled = round_trips() >= kEnoughRoundTrips / 4;
     const bool use_ladder =
-        !by_anchors || (by_ladder && travelled && by_ladder->mcse < by_anchors->mcse);
+        !by_anchors || (by_ladder && travelled() && by_ladder->mcse < by_anchors->mcse);
     posterior.log_evidence = use_ladder ? by_ladder : by_anchors;
-    diagnostics.evidence_reliable = use_ladder ? travelled : travelled || diagnostics.chains_agree;
+    diagnostics.evidence_reliable = travelled() || (!use_ladder && diagnostics.chains_agree);
     // A ladder that no tree has climbed has a gap of unknown height, and gives no estimate at all.
     const bool broken = round_trips() == 0 || !by_ladder || by_ladder->value < kMiss / 1e3;
     if (use_ladder && broken) {

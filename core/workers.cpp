@@ -18,7 +18,7 @@ void Workers::run(std::size_t tasks, const Slice& slice) {
   std::iota(queue.begin(), queue.end(), 0);
   std::mutex mutex;
   std::exception_ptr failure;
-  const auto work = [&](bool caller) {
+  const auto work = [&] {
     std::unique_lock lock(mutex);
     while (!queue.empty() && !failure) {
       const std::size_t task = queue.front();
@@ -28,7 +28,7 @@ void Workers::run(std::size_t tasks, const Slice& slice) {
       std::exception_ptr thrown;
       try {
         more = slice(task);
-        if (caller) show_progress();
+        show_progress();
       } catch (...) {
         thrown = std::current_exception();
       }
@@ -40,8 +40,8 @@ void Workers::run(std::size_t tasks, const Slice& slice) {
   {
     std::vector<std::jthread> helpers;
     const std::size_t threads = std::min<std::size_t>(settings_.threads, tasks);
-    for (std::size_t i = 1; i < threads; ++i) helpers.emplace_back(work, false);
-    work(true);
+    for (std::size_t i = 1; i < threads; ++i) helpers.emplace_back(work);
+    work();
   }
   if (failure) std::rethrow_exception(failure);
 }
@@ -96,13 +96,24 @@ std::optional<Stop> Workers::halt() {
 }
 
 void Workers::report(double fraction) {
-  for (double seen = progress_;
-       fraction > seen && !progress_.compare_exchange_weak(seen, fraction);) {
+  for (double seen = reported_;
+       fraction > seen && !reported_.compare_exchange_weak(seen, fraction);) {
   }
+  show_progress();
 }
 
-void Workers::show_progress() const {
-  if (monitor_.progress) monitor_.progress(std::min(1.0, std::max(progress_.load(), time_used())));
+void Workers::spend(std::uint64_t work) {
+  spent_work_ += work;
+  show_progress();
+}
+
+void Workers::show_progress() {
+  if (!monitor_.progress || std::this_thread::get_id() != caller_) return;
+  // Other ranks are taken to be as far on as this one.
+  const double spent = static_cast<double>(spent_work_ * venue_->ranks.count) / expected_work_;
+  const double done = reported_ + (1 - reported_) * spent;
+  shown_ = std::min(1.0, std::max({shown_, done, time_used()}));
+  monitor_.progress(shown_);
 }
 
 double Workers::time_used() const {

@@ -12,6 +12,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <thread>
 
 #include "core/venue.hpp"
 
@@ -59,12 +60,17 @@ class Workers {
   /// Each call is for another engine of the run.
   Bookmark bookmark();
 
-  /// Progress to show from now on. Safe on any thread; it is never shown to fall.
+  // Progress is the fraction reported, and of the rest, the share of the expected work that is
+  // spent. So it moves even while the engine cannot tell how near the end is. All three are safe on
+  // any thread, and progress is never shown to fall.
   void report(double fraction);
+  void spend(std::uint64_t work);
+  /// By default the budget.
+  void expect(double work) { expected_work_ = work; }
 
  private:
   Haul pool(Haul own);
-  void show_progress() const;
+  void show_progress();
   [[nodiscard]] double time_used() const;
 
   const RunSettings& settings_;
@@ -75,7 +81,11 @@ class Workers {
   std::optional<Stop> agreed_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   std::atomic<bool> interrupted_ = false;
-  std::atomic<double> progress_ = 0;
+  std::thread::id caller_ = std::this_thread::get_id();
+  std::atomic<double> reported_ = 0;
+  std::atomic<std::uint64_t> spent_work_ = 0;
+  std::atomic<double> expected_work_ = kWorkBudget * settings_.budget;
+  double shown_ = 0;
 };
 
 }  // namespace gramarye::core

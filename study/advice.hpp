@@ -21,6 +21,14 @@ std::string unconverged_warning(const Problem& problem, Stop stop, double larges
 /// What to try when no rule makes the data possible.
 std::string_view leniency_hint(const Problem& problem);
 
+/// Whether the clock or the user ended a run, which then says nothing by what it lacks.
+constexpr bool is_halt(Stop stop) { return stop == Stop::time_limit || stop == Stop::interrupted; }
+
+/// One for each finding that speaks against a run's standard errors.
+std::vector<std::string> doubt_warnings(const Problem& problem, const RunSettings& settings,
+                                        Engine engine, Stop stop, const Diagnostics& diagnostics);
+
+/// All that is to be said of a run.
 std::vector<std::string> run_warnings(const Problem& problem, const RunSettings& settings,
                                       const Posterior& posterior);
 

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "core/worst.hpp"
 #include "study/advice.hpp"
 
 namespace gramarye {
@@ -70,20 +71,31 @@ void add_trials(const Problem& problem, std::span<const CurveRun> runs, CurveRes
   }
 }
 
-void add_warnings(const Problem& problem, std::span<const CurveRun> runs, CurveResult& result) {
+void add_warnings(const Problem& problem, std::span<const CurveRun> runs,
+                  const Diagnostics& diagnostics, CurveResult& result) {
   std::size_t point = 0;
   while (point <= result.trials.size() && evidence_at(runs, point)) ++point;
-  const bool cut_short = result.stop == Stop::interrupted || result.stop == Stop::time_limit;
-  if (point <= result.trials.size() && !cut_short) {
-    result.converged = false;
-    result.warnings.push_back(describe(
-        {},
-        fmt::format("no valid rule was found for trials 1 to {}, so the curve ends there", point),
-        leniency_hint(problem)));
-  } else if (!result.converged) {
+  if (point <= result.trials.size()) {
     result.warnings.push_back(
-        unconverged_warning(problem, result.stop, result.largest_mcse, result.request.settings));
+        is_halt(result.stop)
+            ? fmt::format(
+                  "the run was stopped before it had learnt trial {}, so the curve ends there",
+                  point)
+            : describe(
+                  {},
+                  fmt::format("no valid rule was found for trials 1 to {}, so the curve ends there",
+                              point),
+                  leniency_hint(problem)));
   }
+  // The points that were reached are judged as one run of `infer` would be.
+  const RunSettings& settings = result.request.settings;
+  const Posterior worst{
+      .engine = Engine::smc,
+      .stop = result.stop,
+      .converged = diagnostics.errors_reliable() && diagnostics.largest_mcse <= settings.tolerance,
+      .log_evidence = Estimate{},
+      .diagnostics = diagnostics};
+  std::ranges::move(run_warnings(problem, settings, worst), std::back_inserter(result.warnings));
 }
 
 }  // namespace
@@ -101,15 +113,17 @@ CurveResult learning_curve(const Problem& problem, const CurveRequest& request,
   const std::vector<Target> targets = targets_of(problem, request.two_category);
   Schedule schedule(request.settings, monitor, targets.size());
   std::vector<CurveRun> runs;
+  Diagnostics diagnostics;
   for (const Target& target : targets) {
     const Curve& curve = runs.emplace_back(run_target(problem, target, schedule)).curve;
     result.stop = std::max(result.stop, curve.stop);
     result.converged = result.converged && curve.converged;
     result.steps += curve.steps;
-    result.largest_mcse = std::max(result.largest_mcse, curve.diagnostics.largest_mcse);
+    keep_worse(diagnostics, curve.diagnostics);
   }
+  result.largest_mcse = diagnostics.largest_mcse;
   add_trials(problem, runs, result);
-  add_warnings(problem, runs, result);
+  add_warnings(problem, runs, diagnostics, result);
   result.scores = score_predictions(result.predictions);
   result.seconds = schedule.seconds();
   return result;
