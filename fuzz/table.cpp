@@ -1,4 +1,4 @@
-// The reader, then the typing of columns and labels. A first byte from 1 to 3 picks a way of
+// The reader, then the typing of columns and labels. A first byte from 1 to 4 picks a way of
 // reading and the length picks the roles of the columns, so that any table is a seed. What was read
 // must also survive being written and read again.
 #include <algorithm>
@@ -52,6 +52,7 @@ void use_columns(const Table& table, std::size_t choice) {
   if (choice == 4) options.numeric = {first};
   if (choice == 5) tables.relations = table;
   if (choice == 6) join_table(tables.data, {"stimuli", table.rows, {table.columns.front()}}, {});
+  if (choice == 7) tables.data.missing = {"0", "a"};
   std::vector<std::string> warnings;
   prepare_data(tables, options, warnings);
   const LabelColumn labels{&tables.data, table.columns.size() - 1};
@@ -59,7 +60,9 @@ void use_columns(const Table& table, std::size_t choice) {
                                                          {Output::classes, Kind::integer},
                                                          {Output::real, Kind::real}}};
   const auto [output, kind] = rules[table.rows % rules.size()];
-  code_labels(labels, labels, output, {kind}, {}, warnings);
+  LabelOptions coding;
+  if (output == Output::boolean && choice % 2 == 0) coding.positive = table.columns.back().cell(0);
+  code_labels(labels, labels, output, {kind}, coding, warnings);
 }
 
 }  // namespace
@@ -69,13 +72,14 @@ bool try_table(std::string_view bytes) {
   if (bytes.starts_with('\1')) options.columns = {"a", "", "label"};
   if (bytes.starts_with('\2')) options.separator = ' ';
   if (bytes.starts_with('\3')) options.encoding = "windows-1252";
-  if (!bytes.empty() && bytes[0] >= '\1' && bytes[0] <= '\3') bytes.remove_prefix(1);
+  if (bytes.starts_with('\4')) options.skip_lines = {{2, 3}, {-2, -1}};
+  if (!bytes.empty() && bytes[0] >= '\1' && bytes[0] <= '\4') bytes.remove_prefix(1);
   bool accepted = false;
   try {
     const Table table = read_bytes(bytes, options);
     accepted = true;
     check_round_trip(table);
-    use_columns(table, bytes.size() % 7);
+    use_columns(table, bytes.size() % 8);
   } catch (const InputError&) {
     return accepted;
   }

@@ -34,7 +34,7 @@ check_prefix() {
 check_deb() {
   needs dpkg-deb dpkg-shlibdeps file
   cpack --config "$build/CPackConfig.cmake" -B . >/dev/null
-  for library in libfmt libhwy libcsv libstdc++; do
+  for library in libfmt libhwy libcsv zlib1g libstdc++; do
     prints "$library" dpkg-deb --field gramarye_*.deb Depends
   done
   ! dpkg-deb --field gramarye_*.deb Depends | grep -E 'mpi|-dev' || fail "the package asks too much"

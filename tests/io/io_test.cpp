@@ -131,6 +131,17 @@ TEST_CASE("lines are counted across blocks, whatever a block ends on") {
   CHECK(message.ends_with("t.csv:300001:3: here\n  0,2\n    ^"));
 }
 
+TEST_CASE("the limit on a file's size holds for its unpacked bytes") {
+  const Scratch scratch;
+  const std::string packed =
+      "\x1F\x8B\x08\x00\x00\x00\x00\x00\x02\x03\xAB\xA8\x18\x05\xA3"
+      "\x60\x14\x0C\x77\x00\x00\xE6\xC9\x41\x3B\xE8\x03\x00\x00"s;
+  const std::string path = scratch.write("t.gz", packed);
+  CHECK(InputFile(path, 1000, Gzip::unpack).rest() == std::string(1000, 'x'));
+  CHECK_THROWS_WITH(InputFile(path, 999, Gzip::unpack).rest(), Contains("over the limit"));
+  CHECK(InputFile(path, 999).rest() == packed);
+}
+
 TEST_CASE("an include is a file beside its includer, or else a preset") {
   const Scratch scratch;
   scratch.write("parts/a.gram", "A -> true;");
