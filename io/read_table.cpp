@@ -180,13 +180,13 @@ class TableBuilder {
     if (!fits) {
       const bool more = cells.size() > names_.size();
       const std::string_view last = cells.back();
-      const std::string_view remedy = more ? "a cell that holds the separator must be in quotes"
-                                           : "every row needs every cell, even an empty one";
-      throw InputError(
-          place(more ? text_.rfind(last) : text_.size(), more ? last.size() : 1),
-          fmt::format("this row has {}, but {} {}", counted(cells.size(), "cell"),
-                      headless_ ? "--columns names" : "the header has", names_.size()),
-          fmt::format("{}; if this line is no row, add --skip-lines {}", remedy, line_));
+      throw InputError(place(more ? text_.rfind(last) : text_.size(), more ? last.size() : 1),
+                       fmt::format("this row has {}, but {} {}", counted(cells.size(), "cell"),
+                                   headless_ ? "--columns names" : "the header has", names_.size()),
+                       more ? "a cell that holds the separator must be in quotes"
+                            : fmt::format("every row needs every cell, even an empty one; if this "
+                                          "line is a note or a footer, add --skip-lines {}",
+                                          line_));
     }
     for (std::size_t i = 1; !headless_ && sources_.size() < names_.size() && i < cells.size();
          ++i) {

@@ -243,8 +243,8 @@ Labels code_labels(const LabelColumn& data, const LabelColumn& test, Output outp
   if (output == Output::real) {
     return {.task = Task::real, .data = code_numbers(data), .test = code_numbers(test)};
   }
-  warn_of_header_labels(data, warnings);
-  warn_of_header_labels(test, warnings);
+  warn_of_false_labels(data, warnings);
+  warn_of_false_labels(test, warnings);
   std::vector<std::string> seen = distinct_labels(data);
   const bool boolean = output == Output::boolean;
   if (boolean && !options.one_vs_rest && (options.positive || seen.size() <= 2)) {
@@ -274,7 +274,7 @@ Labels code_labels(const LabelColumn& data, const LabelColumn& test, Output outp
 std::vector<double> code_labels_like(const Labels& labels, const LabelColumn& source,
                                      std::vector<std::string>& warnings) {
   if (labels.task == Task::real) return code_numbers(source);
-  warn_of_header_labels(source, warnings);
+  warn_of_false_labels(source, warnings);
   if (labels.task != Task::binary) return code_classes(source, labels.classes, warnings);
   std::vector<double> codes = code_concept(source, labels);
   if (!labels.closed && !opposite_of(labels.classes[0], false)) {

@@ -58,6 +58,50 @@ std::set<std::size_t> edge_rows(const Column& column, const std::vector<double>&
   return rows;
 }
 
+bool has_three_labels(const Column& column) {
+  std::set<std::string> labels;
+  return std::ranges::any_of(column.levels, [&](const std::string& level) {
+    if (!is_missing(level)) labels.insert(cell_key(level));
+    return labels.size() == 3;
+  });
+}
+
+void warn_of_header_labels(const LabelColumn& source, std::vector<std::string>& warnings) {
+  const Table& table = *source.table;
+  const Column& column = table.columns[*source.column];
+  std::set<std::string> names;
+  for (const Column& each : table.columns) {
+    if (!each.name.empty() && !parse_number(each.name)) names.insert(fold_case(each.name));
+  }
+  for (std::size_t level = 0; level < column.levels.size(); ++level) {
+    if (!names.contains(fold_case(column.levels[level]))) continue;
+    const std::size_t row = column.first_row(level);
+    std::set<std::string> named;
+    for (const Column& each : table.columns) {
+      if (std::string cell = fold_case(each.cell(row)); names.contains(cell)) {
+        named.insert(std::move(cell));
+      }
+    }
+    if (named.size() < 2 || 2 * named.size() <= names.size()) continue;
+    warnings.push_back(describe(place_of_cell(table, row, *source.column),
+                                "this row looks like another header, but is read as an example",
+                                "give every part of the file the same columns, in the same order"));
+    return;
+  }
+}
+
+void warn_of_null_label(const LabelColumn& source, std::vector<std::string>& warnings) {
+  if (source.table->missing) return;
+  const Column& column = source.table->columns[*source.column];
+  const auto null = std::ranges::find(column.levels, "null");
+  if (null == column.levels.end()) return;
+  const auto level = static_cast<std::size_t>(null - column.levels.begin());
+  warnings.push_back(
+      describe(place_of_level(*source.table, *source.column, level),
+               "`null` is read as a label like any other",
+               "if such rows have no label, name it in --missing, as in --missing null,NA"));
+}
+
 }  // namespace
 
 std::optional<std::string> negatives_remark(const LabelColumn& source,
@@ -68,6 +112,7 @@ std::optional<std::string> negatives_remark(const LabelColumn& source,
   const std::size_t count = negatives.names.size();
   if (count == 0) return std::nullopt;
   std::vector<std::string> parts;
+  parts.reserve(kMostShown);
   for (std::size_t i = 0; i < std::min(count, kMostShown); ++i) {
     parts.push_back(fmt::format("{} ({})", quote(negatives.names[i]), negatives.counts[i]));
   }
@@ -104,35 +149,11 @@ void warn_of_edge_labels(const LabelColumn& source, const std::vector<double>& c
                "if this is a heading or a footer, " + advice));
 }
 
-void warn_of_header_labels(const LabelColumn& source, std::vector<std::string>& warnings) {
-  if (!source.column) return;
-  const Table& table = *source.table;
-  const Column& column = table.columns[*source.column];
-  std::set<std::string> names;
-  for (const Column& each : table.columns) {
-    if (!each.name.empty() && !parse_number(each.name)) names.insert(fold_case(each.name));
-  }
-  // Where cells repeat their columns' names, as ticked boxes do, so may the label. A header's label
-  // is a third one, and all its cells differ.
-  std::set<std::string> labels;
-  for (const std::string& level : column.levels) {
-    if (!is_missing(level) && labels.size() < 3) labels.insert(cell_key(level));
-  }
-  for (std::size_t level = 0; labels.size() == 3 && level < column.levels.size(); ++level) {
-    if (!names.contains(fold_case(column.levels[level]))) continue;
-    const std::size_t row = column.first_row(level);
-    std::set<std::string> named;
-    for (const Column& each : table.columns) {
-      if (std::string cell = fold_case(each.cell(row)); names.contains(cell)) {
-        named.insert(std::move(cell));
-      }
-    }
-    if (named.size() < 2 || 2 * named.size() <= names.size()) continue;
-    warnings.push_back(describe(place_of_cell(table, row, *source.column),
-                                "this row looks like another header, but is read as an example",
-                                "give every part of the file the same columns, in the same order"));
-    return;
-  }
+void warn_of_false_labels(const LabelColumn& source, std::vector<std::string>& warnings) {
+  // Of two labels, either may be anything: a ticked box is often written as its column's name.
+  if (!source.column || !has_three_labels(source.table->columns[*source.column])) return;
+  warn_of_header_labels(source, warnings);
+  warn_of_null_label(source, warnings);
 }
 
 }  // namespace gramarye

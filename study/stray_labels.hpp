@@ -18,7 +18,8 @@ std::optional<std::string> negatives_remark(const LabelColumn& source,
 void warn_of_edge_labels(const LabelColumn& source, const std::vector<double>& codes,
                          std::vector<std::string>& warnings);
 
-/// Warns of a labelled row that is mostly names of columns, as the header of a second file is.
-void warn_of_header_labels(const LabelColumn& source, std::vector<std::string>& warnings);
+/// Among three labels or more, warns of `null`, and of a row that is mostly names of columns, as
+/// the header of a second file is.
+void warn_of_false_labels(const LabelColumn& source, std::vector<std::string>& warnings);
 
 }  // namespace gramarye

@@ -135,8 +135,8 @@ TEST_CASE("a marker keeps its spelling as an id and for --where") {
   CHECK(infer_text(table, {"--where", "a!=null"}).at("data").at("rows") == 3);
   CHECK(infer_text(table, {"--where", "a!=NA"}).at("data").at("rows") == 2);
   const Json related =
-      run_json({"score", scratch.write("r.gram", "S -> exists(y, near(x, y));"), "-",
-                "exists(y, near(x, y))", "--relations",
+      run_json({"score", scratch.write("r.gram", "S -> exists y in objects: near(x, y);"), "-",
+                "exists y in objects: near(x, y)", "--relations",
                 scratch.write("r.csv", "relation,from,to\nnear,NA,?\nnear,x,nan\n")},
                table);
   CHECK(related.at("errors") == 0);
@@ -247,7 +247,6 @@ TEST_CASE("every command that reads a table takes both options") {
   const std::string table = scratch.write("t.csv", "a,label\nx,y,z\nNA,1\nEU,0\n-,0\n");
   for (const Words& command :
        std::vector<Words>{{"check", kGrammar, table},
-                          {"score", kGrammar, table, "x.a == \"NA\""},
                           {"sample", kGrammar, table},
                           {"curve", kGrammar, table, "--threads", "1", "--budget", "0.05"},
                           {"curve", kGrammar, table, "--whole", "--threads", "1"},
@@ -258,6 +257,8 @@ TEST_CASE("every command that reads a table takes both options") {
     CHECK(data.at("rows") == 3);
     CHECK(data.at("missing_cells") == 1);
   }
+  const Words score = {"score", kGrammar, table, "x.a == \"NA\""};
+  CHECK(run_json(score + Words{"--missing", "-", "--skip-lines", "2"}).at("errors") == 0);
 }
 
 TEST_CASE("--positive lists the negative labels, and warns of rare ones at either end") {
@@ -285,8 +286,18 @@ TEST_CASE("--positive lists the negative labels, and warns of rare ones at eithe
   const std::string saved = scratch.path("run.json");
   const Json tested = infer_text(head + body, positive + Words{"--test", test, "--out", saved});
   CHECK(warns(tested, "t.csv:2:3: line 2 counts as negative"));
-  CHECK(remarks(tested, "`Which?` (1)", "test"));
+  CHECK(remarks(tested, "`Which?` (1)", "test_data"));
   CHECK(warns(run_json({"predict", saved, test}), "line 2 counts as negative"));
+}
+
+TEST_CASE("null beside two labels draws a warning, unless --missing has settled it") {
+  const std::string table = "a,label\n1,A\n0,B\n1,null\n0,null\n0,B\n1,A\n";
+  const Words positive = {"--positive", "A"};
+  CHECK(warns(infer_text(table, positive), ":4:3: `null` is read as a label"));
+  CHECK(warns(infer_text(table), "`null` is read as a label"));
+  CHECK(infer_text(table, positive + Words{"--missing", ""}).at("warnings") == Json::array());
+  check_same(infer_text(table, positive + Words{"--missing", "null,NA"}),
+             infer_text("a,label\n1,A\n0,B\n1,\n0,\n0,B\n1,A\n", positive));
 }
 
 TEST_CASE("a header inside the file is no example") {

@@ -20,7 +20,7 @@ def test_cells_are_trimmed(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("missing", "count"), [("", 1), ([], 1), ("EU", 2), (["EU", "NA"], 4), (-99, 1)]
+    ("missing", "count"), [("", 1), ([], 1), ("EU", 2), (["?", "NA"], 3), (-99, 1)]
 )
 def test_missing_gives_the_only_markers(missing, count):
     result = gramarye.check(GRAMMAR, REGIONS, missing=missing)
