@@ -27,29 +27,6 @@ class ScoreCommand final : public Command {
   std::string formula_;
 };
 
-class SampleCommand final : public Command {
- public:
-  void declare(Usage& usage) override {
-    inputs_.declare(usage, false);
-    Section section(usage, "Options");
-    section.number("-n,--count", "N", request_.count, 1U, 1'000'000U,
-                   fmt::format("How many (default {})", request_.count));
-    declare_seed(section, request_.seed);
-  }
-
-  Answer run(Host& host) override {
-    const Problem problem = inputs_.prepare(host, LabelUse::ignored);
-    if (problem.stand_in && host.tell) {
-      host.tell("note", "with no DATA, the columns and their values are made up");
-    }
-    return answer_with(sample_prior(problem, request_));
-  }
-
- private:
-  Inputs inputs_;
-  SampleRequest request_;
-};
-
 class CheckCommand final : public Command {
  public:
   void declare(Usage& usage) override { inputs_.declare(usage, false); }
@@ -92,10 +69,6 @@ void add_inspect_commands(Commands& commands) {
                       "Give one formula's prior and likelihood",
                       {kExampleWords + " 'x.f1 == 0 and x.f3 == 0'"},
                       make_command<ScoreCommand>});
-  commands.push_back({"sample",
-                      "Draw formulas from the prior",
-                      {"rr_dnf", kExampleWords + " -n 100 --max-nodes 30"},
-                      make_command<SampleCommand>});
   commands.push_back({"check",
                       "Find faults in a grammar, and describe its prior",
                       {"my.gram", "my.gram data.csv"},

@@ -1,4 +1,7 @@
 // Text to derivations: tries the formula as written, then tidied, then explains the failure.
+#include <cmath>
+#include <limits>
+#include <optional>
 #include <utility>
 
 #include <fmt/format.h>
@@ -41,7 +44,61 @@ void tidy(Expr& expr) {
   }
 }
 
+Expr parse_formula(std::string_view formula) {
+  Expr parsed = parse_expression(admit({"formula", std::string(formula)}));
+  read_columns(parsed);
+  return parsed;
+}
+
+std::optional<double> number_in(const Expr& expr) {
+  const bool negative = expr.op == Op::negate;
+  const Expr& plain = negative ? expr.args[0] : expr;
+  if (plain.op != Op::literal || !is_number(plain.value.type)) return std::nullopt;
+  return negative ? -plain.value.number : plain.value.number;
+}
+
+void collect_thresholds(const Expr& expr, std::vector<Threshold>& thresholds) {
+  for (const Expr& arg : expr.args) collect_thresholds(arg, thresholds);
+  if (expr.op < Op::less || expr.op > Op::greater_equal) return;
+  for (const std::size_t side : {0U, 1U}) {
+    const std::optional<double> number = number_in(expr.args[1 - side]);
+    if (number && expr.args[side].op == Op::column) {
+      thresholds.push_back({expr.args[side].name, *number});
+    }
+  }
+}
+
+Op without_equality(Op op) {
+  if (op == Op::less_equal) return Op::less;
+  return op == Op::greater_equal ? Op::greater : op;
+}
+
+/// How far the numbers of a shape are from those of a formula; infinite if they differ in more than
+/// that and whether a comparison is strict.
+double distance(const Expr& shape, const Expr& formula) {
+  const std::optional<double> own = number_in(shape);
+  const std::optional<double> other = number_in(formula);
+  if (own && other) return std::abs(*own - *other);
+  const bool alike =
+      formula.op == Op::name || without_equality(shape.op) == without_equality(formula.op);
+  if (!alike || shape.name != formula.name || shape.value != formula.value ||
+      shape.args.size() != formula.args.size()) {
+    return std::numeric_limits<double>::infinity();
+  }
+  double sum = 0;
+  for (std::size_t i = 0; i < shape.args.size(); ++i) {
+    sum += distance(shape.args[i], formula.args[i]);
+  }
+  return sum;
+}
+
 std::string suggest_leaf(const Grammar& grammar, const Expr& stranger) {
+  const auto closest = std::ranges::min_element(
+      grammar.productions, {},
+      [&](const Production& own) { return distance(own.shape, stranger); });
+  if (std::isfinite(distance(closest->shape, stranger))) {
+    return fmt::format("did you mean `{}`?", print_expression(closest->shape));
+  }
   constexpr std::size_t kMostCompared = 5000;
   std::vector<std::string> leaves;
   for (const Production& production : grammar.productions) {
@@ -55,9 +112,14 @@ std::string suggest_leaf(const Grammar& grammar, const Expr& stranger) {
 
 }  // namespace
 
+std::vector<Threshold> thresholds_in(std::string_view formula) {
+  std::vector<Threshold> thresholds;
+  collect_thresholds(parse_formula(formula), thresholds);
+  return thresholds;
+}
+
 std::vector<DerivationClass> derive_formula(const Grammar& grammar, std::string_view formula) {
-  Expr parsed = parse_expression(admit({"formula", std::string(formula)}));
-  read_columns(parsed);
+  Expr parsed = parse_formula(formula);
   if (auto classes = Matcher(grammar, parsed, false).derive(); !classes.empty()) return classes;
   tidy(parsed);
   Matcher matcher(grammar, parsed, true);

@@ -159,6 +159,7 @@ Expansion expand(const Document& document, const Vocabulary& vocabulary) {
   infer_types(grammar, free, workspace);
   number_variables(grammar, free);
   check_start(grammar.nonterminals[kStart]);
+  widen_arithmetic(grammar, vocabulary);
   ValueCheck values(workspace);
   for (const Production& production : grammar.productions) values.scan(production.meaning);
   return {std::move(grammar), workspace.take_warnings()};

@@ -31,6 +31,14 @@ struct DerivationClass {
 /// or if finding them all would take too long.
 std::vector<DerivationClass> derive_formula(const Grammar& grammar, std::string_view formula);
 
+struct Threshold {
+  std::string column;
+  double value = 0;
+};
+
+/// The numbers that a formula compares columns with by `<`, `<=`, `>` or `>=`.
+std::vector<Threshold> thresholds_in(std::string_view formula);
+
 /// A .gram file that defines `name(x)` as the formula, with the `def` and `use` statements that
 /// it needs, for another grammar to include.
 std::string print_definition(const Document& document, const Grammar& grammar,

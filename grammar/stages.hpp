@@ -45,6 +45,10 @@ Type check_domain(const Expr& binder);
 /// Fills Grammar::variables, and points binders, their uses and nonterminals at it.
 void number_variables(Grammar& grammar, const FreeVariables& free);
 
+/// Gives the type of a real to the integer arithmetic whose result need not be exact, so that it
+/// cannot overflow.
+void widen_arithmetic(Grammar& grammar, const Vocabulary& vocabulary);
+
 /// For each nonterminal, the productions that have it as a child, once for each such hole.
 std::vector<std::vector<ProductionId>> users_of(const Grammar& grammar);
 

@@ -26,6 +26,11 @@ Json json_of(const Diagnostics& diagnostics) {
   json["evidence_reliable"] = diagnostics.evidence_reliable;
   json["mass_near_limit"] = diagnostics.mass_near_limit;
   json["distinct_coverage"] = json_of(diagnostics.distinct_coverage);
+  json["checked"] = !diagnostics.unchecked;
+  const auto& rule = diagnostics.undervisited;
+  json["undervisited"] =
+      rule ? Object()("exact_share", rule->exact_share)("visited_share", rule->visited_share).done()
+           : Json();
   return json;
 }
 
@@ -55,6 +60,17 @@ Json rule_json(const Rule& rule) {
     json["precision"] = or_null(rule.fit->precision);
   }
   return json;
+}
+
+Json noise_json(const InferResult& result) {
+  Json list = Json::array();
+  for (std::size_t run = 0; run < result.noise.size(); ++run) {
+    for (const auto& [name, value] : result.noise[run].means) {
+      list.push_back(Object()("name", name)("value", value).done());
+      if (const auto& category = result.runs[run].category) list.back()["category"] = *category;
+    }
+  }
+  return list;
 }
 
 void put_profile(ObjectWriter& writer, const Profile& profile) {
@@ -117,7 +133,7 @@ void put_draws(ObjectWriter& writer, std::span<const ChainDraws> chains) {
   std::vector<std::size_t> traced;
   std::vector<std::pair<std::size_t, std::size_t>> places;
   for (std::size_t chain = 0; chain < chains.size(); ++chain) {
-    if (!chains[chain].independent) traced.push_back(chain);
+    if (!chains[chain].unordered) traced.push_back(chain);
     for (std::size_t i = 0; i < chains[chain].draws.size(); ++i) places.emplace_back(chain, i);
   }
   writer.put_each("traces", traced, [&](std::size_t i) { return trace_json(chains[i], i + 1); });
@@ -144,7 +160,7 @@ void write_json(std::ostream& out, const PredictResult& result) {
   writer.put("converged", result.converged);
   writer.put("trees", result.trees);
   put_predictions(writer, result.predictions, result.setup);
-  writer.put("test", json_of(result.scores));
+  writer.put("test", json_of(result.scores, result.best_rule_scores));
   put_data(writer, result.setup);
   Json settings = settings_of(result.setup);
   settings.erase("max_thresholds");
@@ -162,12 +178,13 @@ void write_json(std::ostream& out, const InferResult& result, const InferDetail*
   writer.put("rules_mass", result.rules_mass);
   put_merged_rules(writer, result.merged_rules, detail);
   writer.put("merged_rules_mass", result.merged_rules_mass);
+  writer.put("learned_noise", noise_json(result));
   put_predictions(writer, result.predictions, result.setup);
-  if (result.setup.test) writer.put("test", json_of(result.test_scores));
+  if (result.setup.test) writer.put("test", json_of(result.test_scores, result.best_rule_scores));
   if (const auto& validation = result.cross_validation) {
     Json json = Object()("folds", validation->folds)("finished", validation->finished).done();
     json["converged"] = validation->converged;
-    if (validation->scores) json.update(json_of(validation->scores));
+    if (validation->scores) json.update(json_of(validation->scores, validation->best_rule_scores));
     writer.put("cross_validation", json);
   }
   put_profile(writer, result.profile);
@@ -187,20 +204,10 @@ void write_json(std::ostream& out, const ScoreResult& result) {
   writer.put_all(rule);
   writer.put("possible", std::isfinite(result.rule.log_likelihood));
   writer.put("derivations", result.derivations);
-  writer.put("warnings", result.warnings);
-  writer.finish();
-}
-
-void write_json(std::ostream& out, const SampleResult& result) {
-  ObjectWriter writer(out);
-  put_opening(writer, "sample", result.setup, result.request.seed);
-  writer.put_each("draws", result.draws, [](const SampleResult::Draw& draw) {
-    return Object()("formula", draw.formula)("nodes", draw.nodes)("log_prior", draw.log_prior)
-        .done();
+  writer.put_each("added_thresholds", result.added_thresholds, [](const Threshold& threshold) {
+    return Object()("column", threshold.column)("value", threshold.value).done();
   });
-  writer.put("stand_in", result.setup.stand_in);
   writer.put("data", json_of(result.setup.data));
-  writer.put("settings", settings_of(result.setup));
   writer.put("warnings", result.warnings);
   writer.finish();
 }

@@ -20,7 +20,6 @@ void write_json(std::ostream& out, const InferResult& result, const InferDetail*
 void write_json(std::ostream& out, const PredictResult& result);
 void write_json(std::ostream& out, const CurveResult& result);
 void write_json(std::ostream& out, const ScoreResult& result);
-void write_json(std::ostream& out, const SampleResult& result);
 void write_json(std::ostream& out, const CheckResult& result);
 void write_json(std::ostream& out, std::span<const Preset> presets);
 

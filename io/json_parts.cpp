@@ -65,9 +65,17 @@ void put_data(ObjectWriter& writer, const Setup& setup) {
 Json json_of(const std::optional<Scores>& scores) {
   if (!scores) return {};
   Json json = Object()("rows", scores->rows).done();
-  if (scores->accuracy) json["accuracy"] = *scores->accuracy;
-  if (scores->log_loss) json["log_loss"] = *scores->log_loss;
+  if (scores->accuracy) {
+    json["accuracy"] = *scores->accuracy;
+    json["log_loss"] = or_null(scores->log_loss);
+  }
   if (scores->rmse) json["rmse"] = *scores->rmse;
+  return json;
+}
+
+Json json_of(const std::optional<Scores>& scores, const std::optional<Scores>& best_rule) {
+  Json json = json_of(scores);
+  if (scores) json["best_rule"] = json_of(best_rule);
   return json;
 }
 
@@ -80,19 +88,29 @@ Json prediction_json(const Predictions& predictions, const Setup& setup, std::si
     json["mean"] = estimates[0].value;
     json["mcse"] = estimates[0].mcse;
     json["observed"] = observed;
+    json["unanswered"] = predictions.unanswered[row];
     return json;
   }
+  const bool binary = predictions.task == Task::binary;
+  const bool answered = predictions.known(row) && !predictions.mostly_unanswered(row);
   const std::size_t likeliest = predictions.likeliest(row);
-  const Estimate shown = estimates[predictions.task == Task::binary ? 0 : likeliest];
-  json["probability"] = shown.value;
-  json["mcse"] = shown.mcse;
-  json["predicted"] = predictions.known(row) ? Json(setup.classes[likeliest]) : Json();
+  const Estimate shown = estimates[binary ? 0 : likeliest];
+  const auto if_answered = [&](const Json& value) { return answered ? value : Json(); };
+  const auto label_probability = [&](std::size_t label) {
+    return predictions.label_probability(row, static_cast<double>(label));
+  };
+  json["probability"] = if_answered(shown.value);
+  json["mcse"] = if_answered(shown.mcse);
+  json["predicted"] = if_answered(setup.classes[likeliest]);
   json["observed"] =
       observed >= 0 ? Json(setup.classes[static_cast<std::size_t>(observed)]) : Json();
-  for (std::size_t i = 0; predictions.task != Task::binary && i < estimates.size(); ++i) {
-    json["classes"].push_back(Object()("label", setup.classes[i])(
-                                  "probability", estimates[i].value)("mcse", estimates[i].mcse)
-                                  .done());
+  json["label_probability"] = if_answered(label_probability(binary ? 1 : likeliest));
+  if (predictions.task == Task::classes) json["unanswered"] = predictions.unanswered[row];
+  for (std::size_t i = 0; !binary && i < estimates.size(); ++i) {
+    Json each = Object()("label", setup.classes[i])("probability", estimates[i].value).done();
+    each["mcse"] = estimates[i].mcse;
+    each["label_probability"] = label_probability(i);
+    json["classes"].push_back(std::move(each));
   }
   return json;
 }

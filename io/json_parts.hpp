@@ -80,6 +80,8 @@ Json number_or_text(double number);
 Json json_of(const std::optional<Estimate>& estimate);
 Json json_of(const Reading& reading);
 Json json_of(const std::optional<Scores>& scores);
+/// With the scores of the best rule alone inside.
+Json json_of(const std::optional<Scores>& scores, const std::optional<Scores>& best_rule);
 Json prediction_json(const Predictions& predictions, const Setup& setup, std::size_t row);
 Json settings_of(const Setup& setup);
 Json settings_of(const Setup& setup, const RunSettings& run, bool two_category);

@@ -115,12 +115,22 @@ Value value_from(const Json& json) {
   return json.is_boolean() ? boolean_value(json.get<bool>()) : number_value(number_from(json));
 }
 
-Json tree_json(const SavedTree& tree) { return Json::array({tree.probability, tree.productions}); }
+Json tree_json(const SavedTree& tree) {
+  Json json = Json::array({tree.probability, tree.productions});
+  if (tree.noise) json.push_back(Json::array({tree.noise->base, tree.noise->gain}));
+  return json;
+}
 
 SavedTree tree_from(const Json& json) {
   SavedTree tree{list_from(json.at(1), whole_from), number_from(json.at(0))};
   require(tree.probability > 0 && tree.probability < 1.001 && tree.productions.size() <= kMostNodes,
           "a tree");
+  if (json.size() > 2) {
+    const LabelNoise noise{number_from(json.at(2).at(0)), number_from(json.at(2).at(1))};
+    const auto is_chance = [](double value) { return value > -0.001 && value < 1.001; };
+    require(is_chance(noise.base) && is_chance(noise.base + noise.gain), "the noise of a tree");
+    tree.noise = noise;
+  }
   return tree;
 }
 
@@ -128,6 +138,7 @@ Json sample_json(const SavedSample& sample) {
   Json json = Object()("exact", sample.exact).done();
   json["effective_draws"] = or_null(sample.effective_draws);
   json["further_error"] = sample.further_error;
+  if (sample.best_rule) json["best_rule"] = tree_json(*sample.best_rule);
   json["listed"] = list_json(sample.listed, tree_json);
   json["drawn"] = list_json(sample.drawn, tree_json);
   return json;
@@ -141,6 +152,7 @@ SavedSample sample_from(const Json& json) {
   if (const Json& draws = json.at("effective_draws"); !draws.is_null()) {
     sample.effective_draws = number_from(draws);
   }
+  if (json.contains("best_rule")) sample.best_rule = tree_from(json.at("best_rule"));
   require(sample.effective_draws.value_or(1) > 0 && sample.further_error >= 0, "an error");
   return sample;
 }
@@ -155,6 +167,7 @@ void put_posterior(ObjectWriter& writer, const SavedPosterior& saved) {
   writer.put("id", or_null(saved.columns.id));
   writer.put("context", saved.columns.context);
   writer.put("split", saved.columns.split);
+  if (saved.columns.missing) writer.put("missing", *saved.columns.missing);
   writer.put_each("features", saved.features, feature_json);
   writer.put("relations", saved.relations);
   writer.put("task", name_of(saved.labels.task));
@@ -201,6 +214,7 @@ SavedPosterior posterior_from(const Json& json) {
   if (const Json& nodes = json.at("max_nodes"); !nodes.is_null()) {
     saved.overrides.max_nodes = whole_from(nodes);
   }
+  if (json.contains("missing")) saved.columns.missing = texts("missing");
   require(counts_agree(saved), "the number of classes or runs");
   return saved;
 }

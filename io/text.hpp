@@ -18,7 +18,6 @@ std::string to_text(const InferResult& result);
 std::string to_text(const PredictResult& result);
 std::string to_text(const CurveResult& result);
 std::string to_text(const ScoreResult& result);
-std::string to_text(const SampleResult& result);
 std::string to_text(const CheckResult& result);
 std::string to_text(std::span<const Preset> presets);
 

@@ -35,6 +35,9 @@ std::string to_text(const ScoreResult& result) {
   Grid grid("ll");
   grid.add({"Formula", rule.formula});
   grid.add({"Prior", fmt::format("{:.4g} (log {:.3f})", std::exp(rule.log_prior), rule.log_prior)});
+  for (const auto& [column, value] : result.added_thresholds) {
+    grid.add({"", fmt::format("with {} added to the thresholds of {}", value, quote(column))});
+  }
   if (result.derivations > 1)
     grid.add({"", fmt::format("summed over {:g} derivations", result.derivations)});
   grid.add({"Log likelihood", std::isfinite(rule.log_likelihood)
@@ -47,12 +50,6 @@ std::string to_text(const ScoreResult& result) {
     if (fit->precision) grid.add({"Precision", percent(*fit->precision)});
   }
   return join_sections(std::array{setup_grid(result.setup).lines(), grid.lines()});
-}
-
-std::string to_text(const SampleResult& result) {
-  std::string text;
-  for (const SampleResult::Draw& draw : result.draws) text += printable(draw.formula) + '\n';
-  return text;
 }
 
 std::string to_text(const CheckResult& result) {

@@ -101,8 +101,8 @@ std::string percent(double fraction, int decimals) {
 std::string describe_scores(const Scores& scores) {
   const std::string rows = counted(scores.rows, "row");
   if (scores.rmse) return fmt::format("RMSE {:.4g} on {}", *scores.rmse, rows);
-  return fmt::format("accuracy {}, log loss {:.3f} on {}", percent(*scores.accuracy, 1),
-                     *scores.log_loss, rows);
+  const std::string loss = scores.log_loss ? ", log loss " + three(*scores.log_loss) : "";
+  return fmt::format("accuracy {}{} on {}", percent(*scores.accuracy, 1), loss, rows);
 }
 
 std::string describe_stop(Stop stop, bool converged) {
@@ -115,7 +115,7 @@ std::vector<std::string> prediction_headings(const Setup& setup) {
   if (setup.task == Task::real) return {"id", "label", "mean"};
   const std::string probability =
       setup.task == Task::binary ? fmt::format("P({})", label_name(setup, 1)) : "probability";
-  return {"id", "label", "predicted", probability};
+  return {"id", "label", "predicted", probability, "new label"};
 }
 
 std::vector<std::string> prediction_cells(const Predictions& predictions, const Setup& setup,
@@ -123,11 +123,15 @@ std::vector<std::string> prediction_cells(const Predictions& predictions, const 
   std::vector<std::string> cells = {shorten(predictions.ids[row], kLongestName),
                                     label_name(setup, predictions.observed[row])};
   const std::span<const Estimate> estimates = predictions.of(row);
-  if (!predictions.known(row)) {
+  if (!predictions.known(row) || predictions.mostly_unanswered(row)) {
     cells.emplace_back("none");
   } else if (setup.task == Task::real) {
     cells.push_back(fmt::format("{:.5g}", estimates[0].value));
     if (estimates[0].mcse > 0) cells.push_back(fmt::format("± {:.2g}", estimates[0].mcse));
+    if (const double share = predictions.unanswered[row]; share >= 0.005) {
+      cells.resize(4);
+      cells.push_back(percent(share) + " undefined");
+    }
   } else {
     const std::size_t likeliest = predictions.likeliest(row);
     Estimate shown = estimates[setup.task == Task::binary ? 0 : likeliest];
@@ -135,6 +139,9 @@ std::vector<std::string> prediction_cells(const Predictions& predictions, const 
     if (setup.task == Task::binary && likeliest == 0) shown.value = std::min(shown.value, 0.499);
     cells.push_back(label_name(setup, static_cast<double>(likeliest)));
     cells.push_back(with_error(shown));
+    const double label = predictions.label_probability(
+        row, setup.task == Task::binary ? 1 : static_cast<double>(likeliest));
+    cells.push_back(std::isnan(label) ? "" : three(label));
     cells.push_back(bar(shown.value, 10));
   }
   return cells;

@@ -25,7 +25,7 @@ std::string describe_scores(const Scores& scores);
 std::string describe_stop(Stop stop, bool converged);
 
 /// The headings and cells of one prediction, from its id on, and their alignments.
-inline constexpr std::string_view kPredictionAlignments = "llllll";
+inline constexpr std::string_view kPredictionAlignments = "lllllll";
 std::vector<std::string> prediction_headings(const Setup& setup);
 std::vector<std::string> prediction_cells(const Predictions& predictions, const Setup& setup,
                                           std::size_t row);

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -18,6 +19,29 @@ namespace {
 constexpr std::size_t kMostProfileRows = 10;
 constexpr std::size_t kLongestFormula = 1000;
 
+void add_best_rule(Grid& grid, const std::optional<Scores>& scores, std::string_view whose) {
+  if (scores) grid.add({"", fmt::format("{} by {} alone", describe_scores(*scores), whose)});
+}
+
+std::string_view best_rules(const Setup& setup) {
+  return setup.task == Task::one_vs_rest ? "each class's best rule" : "the best rule";
+}
+
+void add_noise(Grid& grid, const InferResult& result) {
+  std::string heading = "Learned noise";
+  for (std::size_t run = 0; run < result.noise.size(); ++run) {
+    std::vector<std::string> parts;
+    for (const auto& [name, value] : result.noise[run].means) {
+      parts.push_back(fmt::format("{} = {:.3g}", name, value));
+    }
+    if (parts.empty()) continue;
+    const auto& category = result.runs[run].category;
+    grid.add({std::exchange(heading, ""),
+              fmt::format("{}{}", fmt::join(parts, ", "),
+                          category ? " for " + shorten(*category, 24) : "")});
+  }
+}
+
 Lines summary(const InferResult& result) {
   const Outcome& outcome = result.outcome;
   Grid grid = setup_grid(result.setup);
@@ -30,10 +54,15 @@ Lines summary(const InferResult& result) {
   grid.add({"Engine", fmt::format("{}{:.2f} s: {}", run, result.seconds,
                                   describe_stop(outcome.stop, outcome.converged))});
   if (outcome.log_evidence) grid.add({"Log evidence", with_error(*outcome.log_evidence)});
-  if (result.test_scores) grid.add({"Test score", describe_scores(*result.test_scores)});
+  add_noise(grid, result);
+  if (result.test_scores) {
+    grid.add({"Test score", describe_scores(*result.test_scores)});
+    add_best_rule(grid, result.best_rule_scores, best_rules(result.setup));
+  }
   if (const auto& validation = result.cross_validation; validation && validation->scores) {
     grid.add({"Held out", fmt::format("{} in {}", describe_scores(*validation->scores),
                                       counted(validation->finished, "fold"))});
+    add_best_rule(grid, validation->best_rule_scores, "each fold's best rule");
   }
   return grid.lines();
 }
@@ -180,7 +209,10 @@ std::string to_text(const PredictResult& result) {
   Grid grid = setup_grid(result.setup);
   grid.add({"Run", fmt::format("{}: {}, {}", result.run, counted(result.trees, "weighted rule"),
                                result.converged ? "converged" : "NOT converged")});
-  if (result.scores) grid.add({"Score", describe_scores(*result.scores)});
+  if (result.scores) {
+    grid.add({"Score", describe_scores(*result.scores)});
+    add_best_rule(grid, result.best_rule_scores, best_rules(result.setup));
+  }
   return join_sections(
       std::array{grid.lines(), prediction_table(result.predictions, result.setup)});
 }

@@ -37,6 +37,16 @@ double size_of(std::span<const std::int64_t> universe) {
   return static_cast<double>(std::reduce(universe.begin(), universe.end(), std::int64_t{0}));
 }
 
+LabelNoise flipped_labels(double false_positive, double false_negative) {
+  return {false_positive, 1 - false_positive - false_negative};
+}
+
+/// When a wrong label is `odds` times as likely as a right one.
+LabelNoise errors_at_odds(double odds) {
+  const double rate = odds / (1 + odds);
+  return flipped_labels(rate, rate);
+}
+
 /// Depends on the number of errors alone: along a line, or with their rate integrated out.
 class ErrorCount final : public CountingLikelihood {
  public:
@@ -63,6 +73,12 @@ class ErrorCount final : public CountingLikelihood {
     ScoreSum product;
     product.add_unknown_rate(errors, observations_ - errors);
     return product.score();
+  }
+
+  [[nodiscard]] RuleNoise learn_noise(const Outputs& outputs) const override {
+    const auto errors = static_cast<double>(sums_of(outputs)[0]);
+    const double rate = mean_unknown_rate(errors, observations_ - errors);
+    return {flipped_labels(rate, rate), {std::log((1 - rate) / rate)}};
   }
 
  private:
@@ -135,6 +151,15 @@ class NoisyLabels final : public TwoSided {
     add(product, false_negative_, negative_logs_, counts.negative_inside, counts.positive_inside);
     add(product, false_positive_, positive_logs_, counts.positive_outside, counts.negative_outside);
     return product.score();
+  }
+
+  [[nodiscard]] RuleNoise learn_noise(const Outputs& outputs) const override {
+    const Confusion counts = confusion(sums_of(outputs));
+    const double positive = false_positive_.value_or(
+        mean_unknown_rate(counts.positive_outside, counts.negative_outside));
+    const double negative =
+        false_negative_.value_or(mean_unknown_rate(counts.negative_inside, counts.positive_inside));
+    return {flipped_labels(positive, negative), {positive, negative}};
   }
 
  private:
@@ -235,14 +260,19 @@ std::int64_t error_limit(const CountingLikelihood::Line& line, double floor) {
 
 }  // namespace
 
-double CountingLikelihood::score(const Outputs& outputs, double floor) const {
+CountingLikelihood::Sums CountingLikelihood::sums_of(const Outputs& outputs,
+                                                     std::int64_t limit) const {
   Sums sums{};
-  const std::int64_t limit = line ? error_limit(*line, floor) : Tally::kNoLimit;
   for (std::size_t i = 0; i < tallies.size(); ++i) sums[i] = tallies[i].sum({outputs.holds}, limit);
   if (outputs.fails != nullptr) {
     sums[0] += negatives.most() - negatives.sum({outputs.holds}) - negatives.sum({outputs.fails});
   }
-  return line ? line->at(sums[0]) : from_sums(sums);
+  return sums;
+}
+
+double CountingLikelihood::score(const Outputs& outputs, double floor) const {
+  return line ? line->at(sums_of(outputs, error_limit(*line, floor))[0])
+              : from_sums(sums_of(outputs));
 }
 
 double CountingLikelihood::score_plane(const Blend& holds) const {
@@ -263,26 +293,34 @@ std::unique_ptr<Likelihood> lopsided_errors(const LikelihoodInputs& inputs, bool
 void add_boolean_likelihoods(Registry& registry) {
   constexpr double kInfinity = std::numeric_limits<double>::infinity();
   const std::vector<Kind> kinds = {Kind::boolean};
-  registry.add_likelihood(
-      {"outlier", {{"b", 1, 0, kInfinity, true}}, kinds, Output::boolean, outlier});
-  registry.add_likelihood({"noisy_labels",
-                           {{"false_positive", 0.05, 0, 0.5, true},
-                            {"false_negative", 0.05, 0, 0.5, true},
-                            {"decay", 0, 0, 10}},
+  registry.add_likelihood({"outlier",
+                           {{"b", 1, 0, kInfinity, true}},
                            kinds,
                            Output::boolean,
-                           [](const LikelihoodInputs& inputs) {
-                             return std::make_unique<NoisyLabels>(
-                                 inputs, Labels(inputs, *inputs.parameters[2]));
-                           }});
+                           outlier,
+                           Scope::labelled,
+                           [](auto b, std::size_t) { return errors_at_odds(std::exp(-*b[0])); }});
+  registry.add_likelihood(
+      {"noisy_labels",
+       {{"false_positive", 0.05, 0, 0.5, true},
+        {"false_negative", 0.05, 0, 0.5, true},
+        {"decay", 0, 0, 10}},
+       kinds,
+       Output::boolean,
+       [](const LikelihoodInputs& inputs) {
+         return std::make_unique<NoisyLabels>(inputs, Labels(inputs, *inputs.parameters[2]));
+       },
+       Scope::labelled,
+       [](auto rates, std::size_t) { return flipped_labels(*rates[0], *rates[1]); }});
   const std::vector<Parameter> noise = {{"noise", 0.01, 0, 1}};
   registry.add_likelihood({"size_principle", noise, kinds, Output::boolean,
                            [](const LikelihoodInputs& inputs) {
                              return std::make_unique<SizePrinciple>(inputs, Labels(inputs));
                            },
                            Scope::universe});
-  registry.add_likelihood(
-      {"weak_sampling", noise, kinds, Output::boolean, weak_sampling, Scope::universe});
+  registry.add_likelihood({"weak_sampling", noise, kinds, Output::boolean, weak_sampling,
+                           Scope::universe,
+                           [](auto odds, std::size_t) { return errors_at_odds(*odds[0]); }});
 }
 
 }  // namespace gramarye

@@ -222,8 +222,11 @@ class Compiler {
     std::vector<Term> arguments = all_cells(expr.args);
     if (expr.index < registry_.primitives().size()) {
       const Primitive* primitive = &registry_.primitives()[expr.index];
-      return out_.map({.code = Code::call, .index = expr.index, .primitive = primitive}, false,
-                      std::move(arguments));
+      return out_.map({.code = Code::call,
+                       .limit = limit_of(expr.type),
+                       .index = expr.index,
+                       .primitive = primitive},
+                      false, std::move(arguments));
     }
     // Relations go by name, since a table of rows to predict may list them in another order.
     if (arguments.size() == 2) {

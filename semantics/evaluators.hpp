@@ -14,10 +14,14 @@ struct Statistics {
   ClassIndex classes{{}};
   double centre = 0;
   double scale = 1;
+  double far_scale = 1;
+  /// None if each rule has its own.
+  std::optional<LabelNoise> noise = LabelNoise{};
 
   [[nodiscard]] std::size_t per_object() const;
-  /// Returns the work done.
-  std::uint64_t add(const Outputs& outputs, double weight, std::span<double> sums) const;
+  /// `learned` is the rule's own noise, if it has one. Returns the work done.
+  [[nodiscard]] std::uint64_t add(const Outputs& outputs, const LabelNoise& learned, double weight,
+                                  std::span<double> sums) const;
 };
 
 /// What an evaluator shares with the others of its model.
@@ -35,7 +39,9 @@ class Predictor {
   explicit Predictor(const Setting& setting)
       : statistics_(setting.statistics), shadow_(setting.predicted) {}
 
-  void add_statistics(TreeView tree, double weight, std::span<double> sums, std::uint64_t& work);
+  /// Returns the work done.
+  std::uint64_t add_statistics(TreeView tree, const LabelNoise& learned, double weight,
+                               std::span<double> sums);
   std::uint64_t fingerprint(TreeView tree, std::uint64_t& work);
 
  private:

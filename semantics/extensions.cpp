@@ -97,7 +97,7 @@ std::vector<Word> ExtensionSpace::extensions_of(std::span<const Derivation* cons
 void ExtensionSpace::score(const LikelihoodInfo& info,
                            std::span<const std::optional<double>> parameters,
                            std::vector<Observation> examples, std::span<const Word> extensions,
-                           std::span<double> scores) const {
+                           std::span<double> scores, std::span<LabelNoise> noise) const {
   for (Observation& example : examples) example.row = place(example.row);
   const std::unique_ptr<const Likelihood> likelihood =
       info.make({parameters, examples, objects_, groups_.first_rows, universe_});
@@ -109,21 +109,23 @@ void ExtensionSpace::score(const LikelihoodInfo& info,
       scores.size() >= ByteTables::kWorthwhile) {
     tables.emplace(*counting, universe_.size());
   }
+  const std::optional<LabelNoise> fixed = fixed_label_noise(info, parameters, 2);
   std::vector<Word> fails(width);
   for (std::size_t i = 0; i < scores.size(); ++i) {
     const Word* holds = &extensions[2 * width * i];
     Word undefined = 0;
     for (std::size_t word = 0; word < width; ++word) undefined |= holds[width + word];
-    if (undefined == 0) {
-      scores[i] =
-          tables ? counting->from_sums(tables->sums(holds)) : likelihood->score({holds}, kNoFloor);
-      continue;
+    Outputs outputs{holds};
+    if (undefined != 0) {
+      for (std::size_t word = 0; word < width; ++word) {
+        fails[word] = ~(holds[word] | holds[width + word]);
+      }
+      fails.back() &= tail_mask(universe_.size());
+      outputs.fails = fails.data();
     }
-    for (std::size_t word = 0; word < width; ++word) {
-      fails[word] = ~(holds[word] | holds[width + word]);
-    }
-    fails.back() &= tail_mask(universe_.size());
-    scores[i] = likelihood->score({holds, fails.data()}, kNoFloor);
+    scores[i] = tables && undefined == 0 ? counting->from_sums(tables->sums(holds))
+                                         : likelihood->score(outputs, kNoFloor);
+    if (!noise.empty()) noise[i] = fixed ? *fixed : likelihood->learn_noise(outputs).label;
   }
 }
 

@@ -28,10 +28,11 @@ class ExtensionSpace {
   /// The extensions of some rules, one after another.
   [[nodiscard]] std::vector<Word> extensions_of(std::span<const Derivation* const> rules) const;
 
-  /// The score of each of some extensions, as Evaluator::score gives it.
+  /// The score of each of some extensions, as Evaluator::score gives it. Unless `noise` is empty,
+  /// it gets the distribution of a new label under each.
   void score(const LikelihoodInfo& info, std::span<const std::optional<double>> parameters,
              std::vector<Observation> examples, std::span<const Word> extensions,
-             std::span<double> scores) const;
+             std::span<double> scores, std::span<LabelNoise> noise = {}) const;
 
  private:
   const Objects& objects_;

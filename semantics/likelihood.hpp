@@ -11,6 +11,7 @@
 #include "core/model.hpp"
 #include "semantics/dataset.hpp"
 #include "semantics/kernels.hpp"
+#include "semantics/table_model.hpp"
 
 namespace gramarye {
 
@@ -38,6 +39,8 @@ class Likelihood {
   virtual ~Likelihood() = default;
   /// As Evaluator::score. A result below `floor` is no lower than the true score.
   [[nodiscard]] virtual double score(const Outputs& outputs, double floor) const = 0;
+  /// The noise that these outputs leave to explain. Asked only if a parameter is `unknown`.
+  [[nodiscard]] virtual RuleNoise learn_noise(const Outputs& /*outputs*/) const { return {}; }
 
   double ceiling = std::numeric_limits<double>::infinity();
   /// Of one score.
@@ -72,6 +75,10 @@ class CountingLikelihood : public Likelihood {
   Tally negatives;
   /// If set, the score is this of the only tally.
   std::optional<Line> line;
+
+ protected:
+  /// The counting may stop once a sum is over `limit`.
+  [[nodiscard]] Sums sums_of(const Outputs& outputs, std::int64_t limit = Tally::kNoLimit) const;
 };
 
 /// Adds up log probabilities, keeping count of the observations that have none.
@@ -99,6 +106,9 @@ class ScoreSum {
   double log_ = 0;
   double impossible_ = 0;
 };
+
+/// The posterior mean of such a rate.
+double mean_unknown_rate(double noisy, double clean);
 
 double log_gamma(double value);
 

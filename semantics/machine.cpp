@@ -124,7 +124,8 @@ void call(const Instruction& step, Arguments in, double* out, Strings& strings) 
   std::array<const double*, kMostParameters> arguments{};
   for (std::size_t i = 0; i < step.arguments.size(); ++i) arguments[i] = as_cells(in[i]);
   call_primitive(*step.primitive,
-                 {{arguments.data(), step.arguments.size()}, step.shape.cells(), out, strings});
+                 {{arguments.data(), step.arguments.size()}, step.shape.cells(), out, strings},
+                 step.limit);
 }
 
 }  // namespace

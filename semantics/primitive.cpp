@@ -30,9 +30,14 @@ void add(Registry& registry, const char* name, const Kind (&parameters)[Arity], 
 
 std::uint64_t magnitude(double integer) { return static_cast<std::uint64_t>(std::fabs(integer)); }
 
+/// A column that was whole in the data may hold any number in a table that is predicted.
+bool is_whole(double number) {
+  return std::fabs(number) <= kLargestInteger && number == std::trunc(number);
+}
+
 /// Miller-Rabin, with bases that are known to decide every number below 3e18.
 bool is_prime(double number) {
-  if (number < 2) return false;
+  if (number < 2 || !is_whole(number)) return false;
   const std::uint64_t n = magnitude(number);
   constexpr std::array<std::uint64_t, 9> kBases = {2, 3, 5, 7, 11, 13, 17, 19, 23};
   for (const std::uint64_t base : kBases) {
@@ -67,6 +72,7 @@ bool is_power(double n, double base) {
 /// By squaring, which is exact up to the point of overflow.
 double integer_power(double base, double exponent) {
   if (exponent < 0) return kUndefined;
+  if (!is_whole(exponent)) return std::pow(base, exponent);
   double power = 1;
   for (std::uint64_t rest = magnitude(exponent); rest != 0; rest /= 2, base *= base) {
     if (rest % 2 == 1) power *= base;
@@ -109,6 +115,7 @@ void add_numeric(Registry& registry) {
   add(registry, "pow", {real, real}, real, 20,
       [](double a, double b, Strings&) { return std::pow(a, b); });
   add(registry, "gcd", {integer, integer}, integer, 15, [](double a, double b, Strings&) {
+    if (!is_whole(a) || !is_whole(b)) return kUndefined;
     return static_cast<double>(std::gcd(magnitude(a), magnitude(b)));
   });
   add(registry, "is_prime", {integer}, boolean, 25,
@@ -140,9 +147,8 @@ void add_textual(Registry& registry) {
 
 }  // namespace
 
-void call_primitive(const Primitive& primitive, const Batch& batch) {
+void call_primitive(const Primitive& primitive, const Batch& batch, double limit) {
   primitive.apply(batch);
-  const double limit = limit_of(primitive.result);
   for (double& result : std::span(batch.results, batch.count)) result = bounded(result, limit);
 }
 

@@ -43,8 +43,8 @@ inline double limit_of(const Type& type) {
   return type.kind == Kind::integer ? kLargestInteger : std::numeric_limits<double>::max();
 }
 
-/// Applies it, and makes results that overflow undefined.
-void call_primitive(const Primitive& primitive, const Batch& batch);
+/// Applies it, and makes results beyond `limit` undefined.
+void call_primitive(const Primitive& primitive, const Batch& batch, double limit);
 
 void add_builtin_primitives(Registry& registry);
 

@@ -44,6 +44,14 @@ std::optional<double> value_of(const Parameter& parameter, const Argument& argum
 
 }  // namespace
 
+std::optional<LabelNoise> fixed_label_noise(const LikelihoodInfo& info,
+                                            std::span<const std::optional<double>> parameters,
+                                            std::size_t classes) {
+  if (!info.label_noise) return LabelNoise{};
+  if (std::ranges::count(parameters, std::optional<double>()) > 0) return std::nullopt;
+  return info.label_noise(parameters, classes);
+}
+
 std::string suggest(std::string_view word, std::span<const std::string> choices) {
   std::string hint = did_you_mean(word, choices);
   if (!hint.empty()) return hint;

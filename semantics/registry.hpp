@@ -44,6 +44,9 @@ struct LikelihoodInfo {
   Output output = Output::boolean;
   std::function<std::unique_ptr<Likelihood>(const LikelihoodInputs&)> make;
   Scope scope = Scope::labelled;
+  /// The distribution of a new label, from the parameters (none `unknown`) and the number of
+  /// classes. Empty if the likelihood gives none: a label is then taken to be what the rule says.
+  std::function<LabelNoise(std::span<const std::optional<double>>, std::size_t)> label_noise;
 };
 
 /// Load every plugin file, `use` each of a document's `uses`, then call `finish_plugins`. After
@@ -93,6 +96,11 @@ Output output_of(const Registry& registry, const Directive& likelihood, const Ty
 /// that is `unknown`. Throws InputError for a bad name or value.
 std::vector<std::optional<double>> parameter_values(const LikelihoodInfo& info,
                                                     const Directive& directive);
+
+/// The distribution of a new label; none if it depends on a parameter that is `unknown`.
+std::optional<LabelNoise> fixed_label_noise(const LikelihoodInfo& info,
+                                            std::span<const std::optional<double>> parameters,
+                                            std::size_t classes);
 
 /// A hint for a word that is not among the choices: the nearest, or else all of them.
 std::string suggest(std::string_view word, std::span<const std::string> choices);

@@ -53,7 +53,7 @@ std::pair<double, double> centre_and_scale(std::span<const Observation> observat
     squares += gap * gap;
   }
   const auto spread = static_cast<double>(std::sqrt(squares / count));
-  return {mean, spread > 1e-100 ? spread : 1};
+  return {mean, spread > 1e-300 ? spread : 1};
 }
 
 class CompiledModel final : public TableModel {
@@ -67,12 +67,15 @@ class CompiledModel final : public TableModel {
         output_of(inputs.registry, inputs.likelihood, inputs.grammar.nonterminals[kStart].type);
     if (info_.output == Output::real) {
       std::tie(statistics_.centre, statistics_.scale) = centre_and_scale(observations_);
+      statistics_.far_scale = far_scale();
     }
+    statistics_.noise = fixed_label_noise(info_, parameters_, inputs.observations.classes.size());
     compile_scored(inputs);
     if (!predicted_) compile_predicted(inputs);
     statistics_.objects = predicted_->rows.size();
     statistics_.classes = ClassIndex(predicted_->class_cells);
-    if (info_.output == Output::classes && statistics() > kMostClassStatistics) {
+    if (info_.output == Output::classes &&
+        statistics_.objects * statistics_.classes.size() > kMostClassStatistics) {
       throw InputError(inputs.likelihood.place,
                        "there are too many classes to predict each of them for each row",
                        "predict fewer rows, or use `gaussian` if the labels are quantities");
@@ -91,8 +94,22 @@ class CompiledModel final : public TableModel {
   [[nodiscard]] std::size_t first_statistic(std::size_t row) const override {
     return predicted_object_[row] * statistics_.per_object();
   }
+  [[nodiscard]] std::size_t statistics_per_row() const override { return statistics_.per_object(); }
+  [[nodiscard]] std::optional<LabelNoise> label_noise() const override { return statistics_.noise; }
   [[nodiscard]] double centre() const override { return statistics_.centre; }
   [[nodiscard]] double scale() const override { return statistics_.scale; }
+
+  [[nodiscard]] std::vector<RuleNoise> learn_noise(
+      std::span<const Derivation* const> rules) const override {
+    Shadow shadow(*scored_);
+    std::vector<RuleNoise> noise;
+    noise.reserve(rules.size());
+    for (const Derivation* rule : rules) {
+      const TreeView tree = shadow.of(make_tree(scored_->grammar, *rule));
+      noise.push_back(whole_->learn_noise(shadow.walk->outputs(tree, {})));
+    }
+    return noise;
+  }
 
   [[nodiscard]] std::unique_ptr<Evaluator> evaluator(std::size_t seen_trials) const override {
     const auto end = std::ranges::partition_point(
@@ -193,6 +210,16 @@ struct RuleRunner::State {
 
   TreeView tree_of(const Derivation& rule) { return shadow.of(make_tree(compiled.grammar, rule)); }
 
+  /// Fills `values` with each row's cell.
+  void evaluate(const Derivation& rule) {
+    const Outputs outputs = shadow.walk->outputs(tree_of(rule), {});
+    values.clear();
+    for (const std::uint32_t object : groups.group_of) {
+      values.push_back(outputs.cells != nullptr ? outputs.cells[object]
+                                                : truth_at(outputs, object));
+    }
+  }
+
   Grouping groups;
   Compiled compiled;
   Shadow shadow;
@@ -206,12 +233,8 @@ RuleRunner::~RuleRunner() = default;
 
 std::span<const double> RuleRunner::values(const Derivation& rule, std::span<const Value> classes) {
   Walk& walk = *state_->shadow.walk;
-  const Outputs outputs = walk.outputs(state_->tree_of(rule), {});
+  state_->evaluate(rule);
   std::vector<double>& values = state_->values;
-  values.clear();
-  for (const std::uint32_t object : state_->groups.group_of) {
-    values.push_back(outputs.cells != nullptr ? outputs.cells[object] : truth_at(outputs, object));
-  }
   if (state_->compiled.grammar.nonterminals[kStart].type.kind == Kind::text) {
     std::vector<double> cells;
     for (const Value& value : classes) cells.push_back(walk.cell_of(value));
@@ -221,6 +244,14 @@ std::span<const double> RuleRunner::values(const Derivation& rule, std::span<con
     }
   }
   return values;
+}
+
+bool RuleRunner::is_constant(const Derivation& rule) {
+  state_->evaluate(rule);
+  const std::vector<double>& values = state_->values;
+  return std::ranges::all_of(values, [&](double value) {
+    return value == values[0] || (std::isnan(value) && std::isnan(values[0]));
+  });
 }
 
 std::uint64_t RuleRunner::fingerprint(const Derivation& rule) {

@@ -13,6 +13,11 @@ constexpr double kCleanCount = 9;
 /// An unknown variance has the prior InverseGamma(1, (kSmallSpread * the labels' spread)^2).
 constexpr double kSmallSpread = 0.01;
 
+/// With probability `noise`, a label is any of the classes.
+LabelNoise random_labels(double noise, double classes) {
+  return {noise / std::max(2.0, classes), 1 - noise};
+}
+
 class ExactMatch final : public Likelihood {
  public:
   explicit ExactMatch(const LikelihoodInputs& inputs)
@@ -34,11 +39,14 @@ class ExactMatch final : public Likelihood {
   }
 
   [[nodiscard]] double score(const Outputs& outputs, double /*floor*/) const override {
-    std::int64_t hits = 0;
-    for (const Label& label : labels_) {
-      hits += outputs.cells[label.object] == label.cell ? label.count : 0;
-    }
-    return from_hits(hits);
+    return from_hits(hits_of(outputs));
+  }
+
+  [[nodiscard]] RuleNoise learn_noise(const Outputs& outputs) const override {
+    const auto right = static_cast<double>(hits_of(outputs));
+    const double errors = mean_unknown_rate(static_cast<double>(total_) - right, right);
+    const double noise = errors * classes_ / (classes_ - 1);
+    return {random_labels(noise, classes_), {noise}};
   }
 
  private:
@@ -47,6 +55,14 @@ class ExactMatch final : public Likelihood {
     double cell;
     std::int64_t count;
   };
+
+  [[nodiscard]] std::int64_t hits_of(const Outputs& outputs) const {
+    std::int64_t hits = 0;
+    for (const Label& label : labels_) {
+      hits += outputs.cells[label.object] == label.cell ? label.count : 0;
+    }
+    return hits;
+  }
 
   [[nodiscard]] double from_hits(std::int64_t hits) const {
     const auto right = static_cast<double>(hits);
@@ -91,6 +107,26 @@ class Gaussian final : public Likelihood {
   }
 
   [[nodiscard]] double score(const Outputs& outputs, double /*floor*/) const override {
+    const auto [squares, undefined] = residuals_of(outputs);
+    return from_squares(squares, undefined);
+  }
+
+  /// The mean of the root of an inverse-gamma variance.
+  [[nodiscard]] RuleNoise learn_noise(const Outputs& outputs) const override {
+    const double shape = 1 + total_ / 2;
+    const double root = unit_ * std::sqrt(1 + residuals_of(outputs).first / 2);
+    return {.parameters = {root * std::exp(log_gamma(shape - 0.5) - log_gamma(shape))}};
+  }
+
+ private:
+  struct Target {
+    std::uint32_t object = 0;
+    double count = 0;
+    double mean = 0;
+  };
+
+  /// The sum of their squares, and how many labels have none.
+  [[nodiscard]] std::pair<double, double> residuals_of(const Outputs& outputs) const {
     const double precision = 1 / unit_;
     double squares = within_;
     double undefined = 0;
@@ -102,15 +138,8 @@ class Gaussian final : public Likelihood {
         squares += target.count * gap * gap;
       }
     }
-    return from_squares(squares, undefined);
+    return {squares, undefined};
   }
-
- private:
-  struct Target {
-    std::uint32_t object = 0;
-    double count = 0;
-    double mean = 0;
-  };
 
   /// From the sum of squared residuals, in units of `unit_`.
   [[nodiscard]] double from_squares(double squares, double undefined) const {
@@ -149,12 +178,20 @@ void ScoreSum::add_unknown_rate(double noisy, double clean) {
           log_gamma(1 + kCleanCount + noisy + clean);
 }
 
+double mean_unknown_rate(double noisy, double clean) {
+  return (1 + noisy) / (1 + kCleanCount + noisy + clean);
+}
+
 void add_valued_likelihoods(Registry& registry) {
   registry.add_likelihood({"exact_match",
                            {{"noise", 0.05, 0, 1, true}},
                            {Kind::integer, Kind::real, Kind::text},
                            Output::classes,
-                           make<ExactMatch>});
+                           make<ExactMatch>,
+                           Scope::labelled,
+                           [](auto noise, std::size_t classes) {
+                             return random_labels(*noise[0], static_cast<double>(classes));
+                           }});
   registry.add_likelihood({"gaussian",
                            {{"sd", 1, 1e-100, 1e100, true}},
                            {Kind::integer, Kind::real},

@@ -39,6 +39,34 @@ double between(double low, double high) {
   return high;
 }
 
+/// `count` different gaps, of the more that there are, with about equally many rows between them.
+/// A value that has over its share of the rows counts as one share, or it would take up the gaps
+/// of all the others.
+std::vector<std::size_t> even_gaps(const Feature& feature, std::size_t count) {
+  std::vector<std::size_t> weights(feature.numbers.size());
+  for (const std::uint32_t code : feature.codes) {
+    if (code != kMissing) ++weights[code];
+  }
+  std::vector<std::size_t> commonest = weights;
+  std::ranges::sort(commonest, std::ranges::greater());
+  std::size_t shares = count + 1;
+  std::size_t rows = std::reduce(weights.begin(), weights.end());
+  for (const std::size_t weight : commonest) {
+    if (weight * shares <= rows) break;
+    rows -= weight;
+    --shares;
+  }
+  // In units that make a share whole: it comes to `rows`.
+  for (std::size_t& weight : weights) weight = std::min(weight * shares, rows);
+  std::partial_sum(weights.begin(), weights.end(), weights.begin());
+  std::vector<std::size_t> gaps;
+  gaps.reserve(count);
+  for (std::size_t i = 1; i <= count; ++i) {
+    gaps.push_back(std::ranges::lower_bound(weights, i * rows) - weights.begin());
+  }
+  return gaps;
+}
+
 std::vector<Value> thresholds_of(const Feature& feature, std::size_t most) {
   const std::vector<double>& levels = feature.numbers;
   if (feature.type.kind == Kind::text || levels.size() < 2) return {};
@@ -48,17 +76,7 @@ std::vector<Value> thresholds_of(const Feature& feature, std::size_t most) {
     gaps.resize(levels.size() - 1);
     std::iota(gaps.begin(), gaps.end(), std::size_t{0});
   } else {
-    std::vector<std::size_t> up_to(levels.size());
-    for (const std::uint32_t code : feature.codes) {
-      if (code != kMissing) ++up_to[code];
-    }
-    std::partial_sum(up_to.begin(), up_to.end(), up_to.begin());
-    for (std::size_t i = 1; i <= most; ++i) {
-      const std::size_t rows = (i * up_to.back() + most) / (most + 1);
-      const std::size_t level = std::ranges::lower_bound(up_to, rows) - up_to.begin();
-      gaps.push_back(std::min(level, levels.size() - 2));
-    }
-    gaps.erase(std::unique(gaps.begin(), gaps.end()), gaps.end());
+    gaps = even_gaps(feature, most);
   }
   std::vector<Value> thresholds;
   thresholds.reserve(gaps.size());
@@ -77,7 +95,7 @@ Value call_on_constants(const Primitive& primitive, std::span<const Value> argum
     columns[i] = &cells[i];
   }
   double result = kUndefined;
-  call_primitive(primitive, {columns, 1, &result, strings});
+  call_primitive(primitive, {columns, 1, &result, strings}, limit_of(primitive.result));
   return strings.value_of(result, primitive.result);
 }
 

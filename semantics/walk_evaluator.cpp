@@ -7,9 +7,6 @@
 namespace gramarye {
 namespace {
 
-/// A real statistic is held within this many spreads of the labels, so that sums stay finite.
-constexpr double kWildest = 1e9;
-
 class alignas(kCacheLine) WalkEvaluator final : public Evaluator {
  public:
   explicit WalkEvaluator(const Setting& setting)
@@ -41,8 +38,16 @@ class alignas(kCacheLine) WalkEvaluator final : public Evaluator {
   }
 
   void add_statistics(TreeView tree, double weight, std::span<double> sums) override {
-    if (predictor_) return predictor_->add_statistics(tree, weight, sums, work);
-    work += statistics_.add(walk_->outputs(tree, {}), weight, sums);
+    LabelNoise learned;
+    if (!statistics_.noise) {
+      learned = likelihood_->learn_noise(walk_->outputs(tree, {})).label;
+      work += likelihood_->work + std::exchange(walk_->work, 0);
+    }
+    if (predictor_) {
+      work += predictor_->add_statistics(tree, learned, weight, sums);
+      return;
+    }
+    work += statistics_.add(walk_->outputs(tree, {}), learned, weight, sums);
     collect_work();
   }
 
@@ -90,48 +95,6 @@ class alignas(kCacheLine) WalkEvaluator final : public Evaluator {
 };
 
 }  // namespace
-
-std::size_t Statistics::per_object() const {
-  return output == Output::boolean ? 1 : output == Output::real ? 2 : classes.size();
-}
-
-std::uint64_t Statistics::add(const Outputs& outputs, double weight, std::span<double> sums) const {
-  if (output == Output::boolean) {
-    std::uint64_t added = 0;
-    for (std::size_t word = 0; word < words_for(objects); ++word) {
-      for_each_bit(outputs.holds[word], word * kWordBits, [&](std::size_t object) {
-        sums[object] += weight;
-        ++added;
-      });
-    }
-    return added + 5 * words_for(objects);
-  }
-  for (std::size_t object = 0; object < objects; ++object) {
-    const double cell = outputs.cells[object];
-    if (std::isnan(cell)) continue;
-    if (output == Output::real) {
-      sums[2 * object] += weight * std::clamp((cell - centre) / scale, -kWildest, kWildest);
-      sums[2 * object + 1] += weight;
-    } else if (const std::ptrdiff_t found = classes.find(cell); found >= 0) {
-      sums[object * classes.size() + found] += weight;
-    }
-  }
-  return (output == Output::real ? 2 : 8) * objects;
-}
-
-void Predictor::add_statistics(TreeView tree, double weight, std::span<double> sums,
-                               std::uint64_t& work) {
-  work += statistics_.add(shadow_.walk->outputs(shadow_.of(tree), {}), weight, sums);
-  work += std::exchange(shadow_.walk->work, 0);
-}
-
-std::uint64_t Predictor::fingerprint(TreeView tree, std::uint64_t& work) {
-  // With the root as the one change, its children are cached for the next tree that has them.
-  constexpr std::array<std::uint32_t, 1> kRoot = {0};
-  const std::uint64_t hash = shadow_.walk->fingerprint(shadow_.of(tree), kRoot);
-  work += std::exchange(shadow_.walk->work, 0);
-  return hash;
-}
 
 std::unique_ptr<Evaluator> make_walk_evaluator(const Setting& setting) {
   return std::make_unique<WalkEvaluator>(setting);

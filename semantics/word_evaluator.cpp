@@ -17,7 +17,8 @@ class alignas(kCacheLine) WordEvaluator final : public Evaluator {
         tables_(circuit.tables.data()),
         shift_(circuit.predicted_from.value_or(0)),
         scored_(setting.scored.circuit->always[0]),
-        likelihood_(setting.likelihood) {
+        likelihood_(setting.likelihood),
+        statistics_(setting.statistics) {
     if (!circuit.predicted_from) predictor_ = std::make_unique<Predictor>(setting);
     if constexpr (Bytes > 0) {
       tabulate(static_cast<const CountingLikelihood&>(*likelihood_));
@@ -40,9 +41,21 @@ class alignas(kCacheLine) WordEvaluator final : public Evaluator {
   }
 
   void add_statistics(TreeView tree, double weight, std::span<double> sums) override {
-    if (predictor_) return predictor_->add_statistics(tree, weight, sums, work);
-    for_each_bit(tree[0].note >> shift_, 0, [&](std::size_t object) { sums[object] += weight; });
-    work += 5 + sums.size() / 2;
+    LabelNoise learned;
+    if (!statistics_.noise) {
+      const Word scored = tree[0].note & scored_;
+      learned = likelihood_->learn_noise({&scored}).label;
+      work += likelihood_->work;
+    }
+    const Word holds = tree[0].note >> shift_;
+    if (predictor_) {
+      work += predictor_->add_statistics(tree, learned, weight, sums);
+    } else if (!statistics_.noise) {
+      work += statistics_.add({&holds}, learned, weight, sums);
+    } else {
+      for_each_bit(holds, 0, [&](std::size_t object) { sums[object] += weight; });
+      work += 5 + sums.size() / 2;
+    }
   }
 
   void score_options(std::span<Node> tree, Stale stale, std::uint32_t site,
@@ -148,6 +161,7 @@ class alignas(kCacheLine) WordEvaluator final : public Evaluator {
   std::unique_ptr<Predictor> predictor_;
   std::array<std::array<std::int64_t, kByteValues>, Bytes> errors_{};
   std::shared_ptr<const Likelihood> likelihood_;
+  const Statistics& statistics_;
   std::unique_ptr<ScoreMemo> memo_;
   LineVector<std::uint32_t> ancestors_;
 };

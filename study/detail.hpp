@@ -22,7 +22,7 @@ struct ChainDraws {
   /// As Outcome::category.
   std::optional<std::string> category;
   /// It is no Markov chain, so its order shows nothing.
-  bool independent = false;
+  bool unordered = false;
   std::vector<Draw> draws;
 };
 

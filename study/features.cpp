@@ -97,8 +97,8 @@ std::string number_hint(const std::string& cell) {
     return "it could have decimals or thousands: save the file with decimal points and no "
            "thousands separators";
   }
-  return "correct the cell, write NA if it is missing, or leave its row out with "
-         "--where COLUMN!=VALUE";
+  return "correct the cell, name it in --missing, or leave its row out with --where or "
+         "--skip-lines";
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 
 #include "core/archive.hpp"
 #include "core/random.hpp"
+#include "study/best_rule.hpp"
 #include "study/cells.hpp"
 
 namespace gramarye {
@@ -15,11 +16,16 @@ namespace {
 /// What one fold says of its held-out rows.
 struct HeldOut {
   Predictions predictions;
+  Predictions by_rule;
   bool converged = false;
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(predictions.estimates, predictions.ids, predictions.observed, converged);
+    for (Predictions* each : {&predictions, &by_rule}) {
+      archive(each->estimates, each->label_probabilities, each->unanswered, each->ids,
+              each->observed);
+    }
+    archive(converged);
   }
 };
 
@@ -44,7 +50,13 @@ std::optional<HeldOut> hold_out(const Problem& problem, std::span<const Target> 
   }
   const std::vector<Run> runs = run_targets(problem, targets, kept, data.rows.objects, schedule);
   if (schedule.interrupted()) return std::nullopt;
+  RuleLister lister(problem);
+  std::vector<BestRule> best;
+  best.reserve(runs.size());
+  for (const Run& run : runs)
+    best.push_back(best_rule_of(run, lister.list(run.posterior, 1).merged));
   HeldOut result{no_predictions(problem.labels),
+                 predict_by_rule(problem.labels, best, lister.on_data(), problem.labels.data, rows),
                  std::ranges::all_of(runs, [](const Run& run) { return run.posterior.converged; })};
   add_predictions(result.predictions, problem, runs, data.rows, problem.labels.data, rows);
   return result;
@@ -101,16 +113,17 @@ CrossValidation cross_validate(const Problem& problem, std::span<const Target> t
     return to_bytes(hold_out(problem, targets, assignment, fold, own));
   };
   Predictions predictions = no_predictions(problem.labels);
+  Predictions by_rule = predictions;
   for (const std::string& bytes : schedule.spread(result.folds, targets.size(), compute)) {
     const auto fold = from_bytes<std::optional<HeldOut>>(bytes);
     if (!fold) continue;
-    std::ranges::copy(fold->predictions.estimates, std::back_inserter(predictions.estimates));
-    std::ranges::copy(fold->predictions.ids, std::back_inserter(predictions.ids));
-    std::ranges::copy(fold->predictions.observed, std::back_inserter(predictions.observed));
+    predictions.append(fold->predictions);
+    by_rule.append(fold->by_rule);
     ++result.finished;
     result.converged += fold->converged ? 1 : 0;
   }
   result.scores = score_predictions(predictions);
+  result.best_rule_scores = score_predictions(by_rule);
   return result;
 }
 

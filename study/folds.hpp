@@ -17,6 +17,8 @@ struct CrossValidation {
   std::size_t converged = 0;
   /// Over all the held-out rows together.
   std::optional<Scores> scores;
+  /// The same, if each fold predicts by its first merged rule alone.
+  std::optional<Scores> best_rule_scores;
 };
 
 /// The fold of each of the problem's examples. Folds get about equal shares of each label, and a

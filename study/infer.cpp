@@ -6,10 +6,10 @@
 #include <fmt/format.h>
 
 #include "core/prior.hpp"
+#include "core/worst.hpp"
 #include "study/advice.hpp"
 #include "study/cells.hpp"
 #include "study/patterns.hpp"
-#include "study/probes.hpp"
 
 namespace gramarye {
 namespace {
@@ -18,28 +18,6 @@ std::optional<std::string> category_of(const Problem& problem, std::span<const R
                                        const Run& run) {
   if (runs.size() == 1) return std::nullopt;
   return problem.labels.classes[*run.target.category];
-}
-
-/// The lower of two measures, either of which may be absent.
-template <class Measure>
-void keep_lower(std::optional<Measure>& kept, const std::optional<Measure>& other) {
-  if (other && (!kept || *other < *kept)) kept = other;
-}
-
-void keep_worse(Diagnostics& kept, const Diagnostics& other) {
-  kept.largest_mcse = std::max(kept.largest_mcse, other.largest_mcse);
-  kept.rhat = std::max(kept.rhat, other.rhat);
-  keep_lower(kept.ess, other.ess);
-  kept.chains_agree = kept.chains_agree && other.chains_agree;
-  keep_lower(kept.acceptance_rate, other.acceptance_rate);
-  kept.temperatures = std::max(kept.temperatures, other.temperatures);
-  keep_lower(kept.round_trips, other.round_trips);
-  kept.evidence_reliable = kept.evidence_reliable && other.evidence_reliable;
-  kept.mass_near_limit = std::max(kept.mass_near_limit, other.mass_near_limit);
-  if (other.distinct_coverage &&
-      (!kept.distinct_coverage || other.distinct_coverage->value < kept.distinct_coverage->value)) {
-    kept.distinct_coverage = other.distinct_coverage;
-  }
 }
 
 Outcome combine(std::span<const Outcome> runs, Task task) {
@@ -96,25 +74,23 @@ double finish_list(std::vector<Rule>& rules, std::size_t top, std::size_t poster
   return std::min(1.0, mass / static_cast<double>(posteriors));
 }
 
-void add_rules(const Problem& problem, std::span<const Run> runs, InferResult& result) {
-  const Objects& data = problem.data.rows.objects;
-  const std::optional<Objects> made = make_probes(problem);
-  const Objects& probes = made ? *made : data;
-  RuleRunner on_probes(problem.grammar, *problem.registry, probes);
-  RuleRunner on_data(problem.grammar, *problem.registry, data);
+void add_rules(const Problem& problem, std::span<const Run> runs, RuleLister& lister,
+               InferResult& result) {
   const std::size_t top = result.request.top;
   for (const Run& run : runs) {
-    if (!run.posterior.possible) continue;
+    RuleLists lists = lister.list(run.posterior, top);
+    result.best_rules.push_back(best_rule_of(run, lists.merged));
     const auto append = [&](std::vector<Rule> rules, std::vector<Rule>& list) {
       for (Rule& rule : rules) {
         rule.probability *= run.target.weight;
         rule.category = category_of(problem, runs, run);
-        rule.fit = measure_fit(on_data, rule.derivation, run.target, *run.model.observations);
+        rule.fit =
+            measure_fit(lister.on_data(), rule.derivation, run.target, *run.model.observations);
         list.push_back(std::move(rule));
       }
     };
-    append(best_formulas(problem, run.posterior, top), result.rules);
-    append(merged_rules(problem, run.posterior, on_probes, probes, top), result.merged_rules);
+    append(std::move(lists.formulas), result.rules);
+    append(std::move(lists.merged), result.merged_rules);
     if (result.request.rule_name && &run == runs.data() && !result.merged_rules.empty()) {
       result.definition =
           print_definition(problem.document, problem.grammar, result.merged_rules[0].derivation,
@@ -124,6 +100,19 @@ void add_rules(const Problem& problem, std::span<const Run> runs, InferResult& r
   const std::size_t posteriors = problem.labels.task == Task::one_vs_rest ? runs.size() : 1;
   result.rules_mass = finish_list(result.rules, top, posteriors);
   result.merged_rules_mass = finish_list(result.merged_rules, top, posteriors);
+  if (!result.merged_rules.empty()) warn_of_clamping(result.merged_rules[0], result.warnings);
+}
+
+void apply_best_rules(const Problem& problem, RuleRunner& on_data, InferResult& result) {
+  const Data& data = problem.data;
+  std::optional<RuleRunner> on_test;
+  if (data.test) {
+    on_test.emplace(problem.grammar, *problem.registry, data.test->objects);
+    result.best_rule_scores =
+        score_best_rule(problem.labels, result.best_rules, *on_test, problem.labels.test);
+  }
+  warn_of_undefined_rules(problem.labels, result.best_rules, on_test ? *on_test : on_data,
+                          data.predicted(), result.warnings);
 }
 
 void warn_of_unscored(const std::optional<Scores>& scores, std::string_view kind,
@@ -150,7 +139,10 @@ InferResult summarise_runs(const Problem& problem, const InferRequest& request,
                            std::span<const Run> runs) {
   InferResult result{.setup = setup_of(problem), .request = request, .warnings = problem.warnings};
   add_outcomes(problem, runs, result);
-  add_rules(problem, runs, result);
+  RuleLister lister(problem);
+  add_rules(problem, runs, lister, result);
+  apply_best_rules(problem, lister.on_data(), result);
+  for (const Run& run : runs) result.noise.push_back(learn_noise(problem, run));
   result.profile = make_profile(problem, runs);
   if (request.pattern_noise) {
     result.patterns = std::make_shared<GeneralisationPatterns>(
@@ -164,6 +156,7 @@ InferResult summarise_runs(const Problem& problem, const InferRequest& request,
   add_predictions(result.predictions, problem, runs, table,
                   problem.data.test ? problem.labels.test : problem.labels.data, rows);
   if (problem.data.test) result.test_scores = score_predictions(result.predictions);
+  warn_of_unanswered(result.predictions, result.warnings);
   warn_of_unscored(result.test_scores, "test", result);
   return result;
 }

@@ -7,7 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "study/best_rule.hpp"
 #include "study/folds.hpp"
+#include "study/learned_noise.hpp"
 #include "study/predictions.hpp"
 #include "study/profile.hpp"
 #include "study/rules.hpp"
@@ -55,7 +57,12 @@ struct InferResult {
   double rules_mass = 0;
   double merged_rules_mass = 0;
   Predictions predictions;
+  /// One of each for each of `runs`.
+  std::vector<BestRule> best_rules;
+  std::vector<LearnedNoise> noise;
   std::optional<Scores> test_scores;
+  /// Of the first merged rule alone.
+  std::optional<Scores> best_rule_scores;
   std::optional<CrossValidation> cross_validation;
   Profile profile;
   /// A .gram file that defines the first merged rule of the concept, if one was asked for and

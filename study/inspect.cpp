@@ -6,7 +6,8 @@
 #include <fmt/format.h>
 
 #include "core/log_sum.hpp"
-#include "study/outputs.hpp"
+#include "semantics/registry.hpp"
+#include "study/cells.hpp"
 #include "study/probes.hpp"
 
 namespace gramarye {
@@ -17,25 +18,64 @@ constexpr std::size_t kFewestCheckDraws = 100;
 /// About a second, in the units of `cost_per_node`.
 constexpr double kCheckWork = 1e9;
 
-bool is_constant(RuleRunner& runner, const Derivation& rule, std::span<const Value> texts) {
-  const std::span<const double> values = runner.values(rule, texts);
-  return std::ranges::all_of(values, [&](double value) {
-    return value == values[0] || (std::isnan(value) && std::isnan(values[0]));
-  });
+/// Expands the grammar again, with the formula's thresholds beside the table's own. Returns those
+/// that were new.
+std::vector<Threshold> add_thresholds(Problem& problem, const std::string& formula) {
+  Vocabulary vocabulary = make_vocabulary(problem.data.rows.objects, *problem.registry,
+                                          problem.data.reading.max_thresholds);
+  std::vector<Threshold> added;
+  for (const Threshold& threshold : thresholds_in(formula)) {
+    const auto column = std::ranges::find(vocabulary.columns, threshold.column, &ColumnInfo::name);
+    if (column == vocabulary.columns.end()) continue;
+    std::vector<Value> values = column->thresholds();
+    // A small table has few values of a measurement, which made it look categorical.
+    const bool measured = column->categorical && column->type.kind == Kind::integer &&
+                          values != std::vector{number_value(0.5)};
+    if (measured) column->categorical = false;
+    const auto at = std::ranges::lower_bound(values, threshold.value, {}, &Value::number);
+    if (at == values.end() || at->number != threshold.value) {
+      values.insert(at, number_value(threshold.value));
+    } else if (!measured) {
+      continue;
+    }
+    column->thresholds = [values] { return values; };
+    added.push_back(threshold);
+  }
+  if (!added.empty()) problem.grammar = expand(problem.document, vocabulary).grammar;
+  return added;
+}
+
+/// A rule learned from one table has that table's thresholds, and must be scored on another.
+std::vector<DerivationClass> derive_on_any_grid(Problem& problem, const std::string& formula,
+                                                ScoreResult& result) {
+  try {
+    return derive_formula(problem.grammar, formula);
+  } catch (const InputError&) {
+    result.added_thresholds = add_thresholds(problem, formula);
+    if (result.added_thresholds.empty()) throw;
+  }
+  std::vector<std::string> names;
+  for (const auto& [column, value] : result.added_thresholds) {
+    names.push_back(fmt::format("{} for {}", value, quote(column)));
+  }
+  result.warnings.push_back(fmt::format(
+      "this table's thresholds do not include {}, so `infer` on it gives the formula a prior of 0. "
+      "The prior shown has {} added to them; the likelihood and errors do not depend on that",
+      fmt::join(names, ", "), names.size() == 1 ? "it" : "these"));
+  return derive_formula(problem.grammar, formula);
 }
 
 void count_constant_rules(const Problem& problem, const PriorDraws& draws, CheckResult& result) {
   const std::optional<Objects> made = make_probes(problem);
   const Objects& probes = made ? *made : problem.data.rows.objects;
   RuleRunner runner(problem.grammar, *problem.registry, probes);
-  const std::vector<Value> texts = possible_texts(problem);
   double nodes_left = kCheckWork / cost_per_node(problem.grammar, probes);
   double constant = 0;
   for (const Derivation& rule : draws.derivations) {
     if (nodes_left < 0 && result.draws >= kFewestCheckDraws) break;
     nodes_left -= static_cast<double>(rule.size());
     ++result.draws;
-    if (is_constant(runner, rule, texts)) ++constant;
+    if (runner.is_constant(rule)) ++constant;
   }
   const auto count = static_cast<double>(result.draws);
   const double share = constant / count;
@@ -55,13 +95,15 @@ CheckResult::Group name_group(const Grammar& grammar, const RecursiveGroup& grou
 
 }  // namespace
 
-ScoreResult score_formula(const Problem& problem, const std::string& formula) {
+ScoreResult score_formula(Problem problem, const std::string& formula) {
   if (problem.labels.task == Task::one_vs_rest) {
-    throw InputError("a formula is scored for one class, but the data have several",
-                     "choose it with --positive: " + list_some(problem.labels.classes));
+    throw InputError(
+        "a formula is scored for one class, but the data have several",
+        fmt::format("choose it, as in --positive {}; the classes are {}",
+                    shell_quoted(problem.labels.classes[0]), list_some(problem.labels.classes)));
   }
-  const std::vector<DerivationClass> derivations = derive_formula(problem.grammar, formula);
   ScoreResult result{.setup = setup_of(problem), .derivations = 0, .warnings = problem.warnings};
+  const std::vector<DerivationClass> derivations = derive_on_any_grid(problem, formula, result);
   for (const DerivationClass& alike : derivations) result.derivations += alike.count;
   Rule& rule = result.rule;
   rule.derivation = derivations.front().example;
@@ -85,17 +127,11 @@ ScoreResult score_formula(const Problem& problem, const std::string& formula) {
   rule.log_likelihood = is_possible(score) ? score : kLogZero;
   RuleRunner runner(problem.grammar, *problem.registry, objects);
   rule.fit = measure_fit(runner, rule.derivation, target, *observations);
-  return result;
-}
-
-SampleResult sample_prior(const Problem& problem, const SampleRequest& request) {
-  SampleResult result{.setup = setup_of(problem), .request = request, .warnings = problem.warnings};
-  const PriorDraws draws =
-      draw_from_prior(problem.grammar, problem.prior, request.count, request.seed);
-  for (const Derivation& derivation : draws.derivations) {
-    result.draws.push_back({print_formula(problem.grammar, derivation), derivation.size(),
-                            log_prior(problem.grammar, problem.prior, derivation)});
+  if (const auto rows = undefined_rows(runner, rule.derivation, problem.data.rows)) {
+    result.warnings.push_back(
+        fmt::format("the formula is undefined on {}, where it fits no label", *rows));
   }
+  warn_of_clamping(rule, result.warnings);
   return result;
 }
 

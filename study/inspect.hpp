@@ -1,5 +1,4 @@
-// The jobs that look at a grammar without inferring anything: score a formula, draw from the prior,
-// check the whole.
+// The jobs that look at a grammar without inferring anything: score a formula, check the whole.
 #pragma once
 
 #include <optional>
@@ -15,30 +14,13 @@ struct ScoreResult {
   /// It has no probability. Its log likelihood is minus infinity if it makes the data impossible.
   Rule rule;
   double derivations = 1;
+  /// The formula's thresholds that the table does not give. The prior is that of a grammar which
+  /// has them too.
+  std::vector<Threshold> added_thresholds;
   std::vector<std::string> warnings;
 };
 
-ScoreResult score_formula(const Problem& problem, const std::string& formula);
-
-struct SampleRequest {
-  std::size_t count = 10;
-  std::uint64_t seed = 1;
-};
-
-struct SampleResult {
-  struct Draw {
-    std::string formula;
-    std::size_t nodes = 0;
-    /// Of the derivation drawn.
-    double log_prior = 0;
-  };
-  Setup setup;
-  SampleRequest request;
-  std::vector<Draw> draws;
-  std::vector<std::string> warnings;
-};
-
-SampleResult sample_prior(const Problem& problem, const SampleRequest& request);
+ScoreResult score_formula(Problem problem, const std::string& formula);
 
 struct CheckResult {
   struct Group {

@@ -19,6 +19,20 @@ void collect_texts(const Value& value, std::set<std::string>& texts) {
   for (const Value& item : value.items) collect_texts(item, texts);
 }
 
+/// The texts that a rule can give without computing any, ascending.
+std::vector<Value> possible_texts(const Problem& problem) {
+  std::set<std::string> texts;
+  for_each_term(problem.grammar, [&](const Expr& term) {
+    if (term.op == Op::literal) collect_texts(term.value, texts);
+  });
+  for (const Feature& feature : problem.data.rows.objects.features) {
+    texts.insert(feature.texts.begin(), feature.texts.end());
+  }
+  std::vector<Value> values(texts.size());
+  std::ranges::transform(texts, values.begin(), text_value);
+  return values;
+}
+
 /// Labels that differ in case are one class, so which was written first must not matter.
 void match_classes(Problem& problem) {
   const std::vector<Value> texts = possible_texts(problem);
@@ -76,20 +90,6 @@ void warn_of_no_others(Problem& problem) {
 }
 
 }  // namespace
-
-std::vector<Value> possible_texts(const Problem& problem) {
-  if (!is_text(problem.grammar.nonterminals[kStart].type)) return {};
-  std::set<std::string> texts;
-  for_each_term(problem.grammar, [&](const Expr& term) {
-    if (term.op == Op::literal) collect_texts(term.value, texts);
-  });
-  for (const Feature& feature : problem.data.rows.objects.features) {
-    texts.insert(feature.texts.begin(), feature.texts.end());
-  }
-  std::vector<Value> values(texts.size());
-  std::ranges::transform(texts, values.begin(), text_value);
-  return values;
-}
 
 void match_labels_to_rules(Problem& problem) {
   if (problem.labels.task == Task::real) {

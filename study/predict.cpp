@@ -9,6 +9,7 @@
 
 #include "grammar/formula.hpp"
 #include "semantics/registry.hpp"
+#include "study/best_rule.hpp"
 #include "study/cells.hpp"
 #include "study/sample_means.hpp"
 
@@ -71,6 +72,11 @@ class TreeReader {
     read.reserve(trees.size());
     for (const SavedTree& tree : trees) read.push_back({derivation_of(tree), tree.probability});
     return read;
+  }
+
+  [[nodiscard]] BestRule read_best(const std::optional<SavedTree>& tree) const {
+    if (!tree) return {};
+    return {derivation_of(*tree), tree->probability, tree->noise.value_or(LabelNoise{})};
   }
 
  private:
@@ -159,26 +165,25 @@ Problem restore_problem(const SavedPosterior& saved, PredictRequest& request) {
 
 /// `means` has those of each run, or none for a run that found no rule.
 Predictions gather_predictions(const Problem& problem,
-                               const std::vector<std::vector<Estimate>>& means) {
+                               const std::vector<std::vector<Estimate>>& means,
+                               const std::optional<LabelNoise>& noise) {
   constexpr double kNone = std::numeric_limits<double>::quiet_NaN();
   const Labels& labels = problem.labels;
   const Rows& rows = problem.data.rows;
-  const std::size_t width = means_per_row(labels);
   Predictions predictions = no_predictions(labels);
   for (std::size_t row = 0; row < rows.objects.rows; ++row) {
     std::vector<RowStatistics> parts(means.size());
-    for (std::size_t i = 0; i < means.size() && labels.task != Task::real; ++i) {
-      if (!means[i].empty()) parts[i].statistics = std::span(means[i]).subspan(row * width, width);
+    for (std::size_t i = 0; i < means.size(); ++i) {
+      const std::size_t width = means[i].size() / rows.objects.rows;
+      parts[i] = {.statistics = std::span(means[i]).subspan(row * width, width), .noise = noise};
     }
     add_prediction(predictions, parts, rows.name(row),
                    labels.data.empty() ? kNone : labels.data[row]);
-    // A real mean is a prediction already.
-    if (labels.task == Task::real && !means[0].empty()) predictions.estimates[row] = means[0][row];
   }
   return predictions;
 }
 
-void add_warnings(const SavedPosterior& saved, PredictResult& result) {
+void add_warnings(const SavedPosterior& saved, bool noise_learned, PredictResult& result) {
   const auto found_none = [](const SavedSample& sample) {
     return sample.listed.empty() && sample.drawn.empty();
   };
@@ -189,6 +194,14 @@ void add_warnings(const SavedPosterior& saved, PredictResult& result) {
         describe({}, "the saved run had not converged, so the errors may be larger than they look",
                  "run `infer` again with a higher --budget, --steps or --time-limit"));
   }
+  if (noise_learned && !std::ranges::all_of(saved.samples, &SavedSample::has_noise)) {
+    result.warnings.push_back(describe(
+        {},
+        "the saved run lacks the noise that it learned, so there is no `label_probability` and no "
+        "log loss",
+        "run `infer` again with --out"));
+  }
+  warn_of_unanswered(result.predictions, result.warnings);
   if (result.scores && result.scores->unscored > 0) {
     result.warnings.push_back(
         fmt::format("the score leaves out {} with no prediction, so it may flatter the rules",
@@ -207,14 +220,22 @@ PredictResult predict(const SavedPosterior& saved, PredictRequest request, const
   const TreeReader reader(problem.grammar, saved, request.run);
   RuleRunner runner(problem.grammar, *problem.registry, problem.data.rows.objects);
   std::vector<std::vector<Estimate>> means;
+  std::vector<BestRule> best;
   for (const SavedSample& sample : saved.samples) {
     result.trees += sample.listed.size() + sample.drawn.size();
     means.push_back(sample_means({problem, runner, saved.unit, monitor}, sample,
                                  reader.read(sample.listed), reader.read(sample.drawn)));
+    best.push_back(reader.read_best(sample.best_rule));
   }
-  result.predictions = gather_predictions(problem, means);
+  const Labels& labels = problem.labels;
+  const LikelihoodInfo& info = problem.registry->likelihood(problem.likelihood);
+  const std::optional<LabelNoise> noise =
+      fixed_label_noise(info, parameter_values(info, problem.likelihood), labels.classes.size());
+  result.predictions = gather_predictions(problem, means, noise);
   result.scores = score_predictions(result.predictions);
-  add_warnings(saved, result);
+  result.best_rule_scores = score_best_rule(labels, best, runner, labels.data);
+  add_warnings(saved, !noise, result);
+  warn_of_undefined_rules(labels, best, runner, problem.data.rows, result.warnings);
   if (monitor.stopping()) {
     result.warnings.emplace_back("interrupted, so there may be no predictions");
   }

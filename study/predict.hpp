@@ -29,6 +29,8 @@ struct PredictResult {
   std::size_t trees = 0;
   Predictions predictions;
   std::optional<Scores> scores;
+  /// Of the run's first merged rule alone, if it was saved.
+  std::optional<Scores> best_rule_scores;
   std::vector<std::string> warnings;
 };
 

@@ -20,6 +20,12 @@ struct Predictions {
   std::size_t width = 1;
   /// NaN where there is no prediction.
   std::vector<Estimate> estimates;
+  /// For each of `estimates`, the chance that a new label is that class, noise included. NaN or
+  /// absent where it is not known.
+  std::vector<double> label_probabilities;
+  /// For numbers, and rules that give the class: each row's share of the posterior that gives it no
+  /// number, or none of the classes.
+  std::vector<double> unanswered;
   std::vector<std::string> ids;
   /// Coded as in Labels.
   std::vector<double> observed;
@@ -29,20 +35,29 @@ struct Predictions {
     return std::span(estimates).subspan(row * width, width);
   }
   [[nodiscard]] bool known(std::size_t row) const;
+  /// Whether most of the posterior gives the row no answer, so that none is predicted.
+  [[nodiscard]] bool mostly_unanswered(std::size_t row) const;
   /// The most probable class; the concept at exactly one half.
   [[nodiscard]] std::size_t likeliest(std::size_t row) const;
   [[nodiscard]] Estimate probability(std::size_t row, double label) const;
+  /// NaN if it is not known.
+  [[nodiscard]] double label_probability(std::size_t row, double label) const;
+  void append(const Predictions& more);
 };
 
 Predictions no_predictions(const Labels& labels);
 
-/// How many statistics a model has for each row.
+/// How many of a row's statistics say what rules give, whatever the noise.
 std::size_t statistics_per_row(const Labels& labels);
 
 /// What one run says of one row; no statistics if it found no rule.
 struct RowStatistics {
+  /// Null if they are means over some trees. A number then has two: its mean where it is defined,
+  /// and the share that is.
   const TableModel* model = nullptr;
   std::span<const Estimate> statistics;
+  /// Without a model: the noise, if it is the same for all the trees.
+  std::optional<LabelNoise> noise;
 };
 
 /// Appends a row, given its statistics in each target's run.
@@ -54,12 +69,16 @@ void add_predictions(Predictions& predictions, const Problem& problem, std::span
                      const Rows& table, std::span<const double> labels,
                      std::span<const std::uint32_t> rows);
 
+/// Says which rows most of the posterior gives no answer, if there are any.
+void warn_of_unanswered(const Predictions& predictions, std::vector<std::string>& warnings);
+
 struct Scores {
   /// The labelled rows that have a prediction.
   std::size_t rows = 0;
   /// Those that have none, and so do not count.
   std::size_t unscored = 0;
   std::optional<double> accuracy;
+  /// Of the labels, noise included; none if their probabilities are not known.
   std::optional<double> log_loss;
   std::optional<double> rmse;
 };

@@ -37,13 +37,45 @@ struct Rule {
 double summed_log_prior(const Problem& problem, std::span<const DerivationClass> derivations,
                         std::size_t max_nodes = SIZE_MAX);
 
-/// The most probable formulas, each summed over its derivations.
-std::vector<Rule> best_formulas(const Problem& problem, const Posterior& posterior,
-                                std::size_t top);
+struct RuleLists {
+  /// The most probable formulas, each summed over its derivations.
+  std::vector<Rule> formulas;
+  /// The most probable meanings, each under the simplest formula that could be found for it. None
+  /// is less probable than its members among `formulas` are together.
+  std::vector<Rule> merged;
+};
 
-/// The most probable meanings, each under its simplest formula. `runner` is on `probes`.
-std::vector<Rule> merged_rules(const Problem& problem, const Posterior& posterior,
-                               RuleRunner& runner, const Objects& probes, std::size_t top);
+/// Lists the rules of a problem's posteriors. Not thread-safe.
+class RuleLister {
+ public:
+  explicit RuleLister(const Problem& problem);
+
+  RuleLists list(const Posterior& posterior, std::size_t top);
+  RuleRunner& on_data() { return on_data_; }
+
+ private:
+  struct Meaning;
+
+  std::vector<Meaning> merge(const Posterior& posterior, std::span<const Rule> formulas,
+                             std::size_t top);
+  std::vector<Rule> best_meanings(std::vector<Meaning> meanings, std::size_t top);
+  /// Drops the parts of a rule that change nothing, as far as `work` allows.
+  void simplify(Rule& rule, double& work);
+
+  const Problem& problem_;
+  /// None if the data themselves serve.
+  std::optional<Objects> probes_;
+  RuleRunner on_probes_;
+  RuleRunner on_data_;
+  double probe_cost_;
+};
+
+/// Counts and names the rows of `table` on which a rule is undefined; none if there are none.
+std::optional<std::string> undefined_rows(RuleRunner& runner, const Derivation& rule,
+                                          const Rows& table);
+
+/// Warns if a log likelihood is so low that it was clamped, and so says nothing of the rule.
+void warn_of_clamping(const Rule& rule, std::vector<std::string>& warnings);
 
 /// `runner` is on the data. None unless there are labels and the rule is Boolean.
 std::optional<RuleFit> measure_fit(RuleRunner& runner, const Derivation& rule, const Target& target,

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <map>
 #include <unordered_map>
 
 #include <fmt/format.h>
@@ -32,64 +31,75 @@ struct Moments {
 class Stratum {
  public:
   explicit Stratum(const MeansContext& context)
-      : context_(context), labels_(context.problem.labels), width_(means_per_row(labels_)) {
-    const std::size_t count = context.problem.data.rows.objects.rows * width_;
-    if (width_ > 1 && count > kMostMeans) {
+      : context_(context),
+        labels_(context.problem.labels),
+        width_(means_per_row(labels_)),
+        classes_(labels_) {
+    const std::size_t rows = context.problem.data.rows.objects.rows;
+    if (labels_.task == Task::real) {
+      numbers_.resize(rows);
+      return;
+    }
+    if (width_ > 1 && rows * width_ > kMostMeans) {
       throw InputError(fmt::format("rows times classes come to over {}", kMostMeans),
                        "predict fewer rows at a time");
     }
-    labels_.task == Task::real ? numbers_.resize(count) : held_.resize(count);
-    for (std::size_t i = 0; i < labels_.values.size(); ++i) {
-      const Value& value = labels_.values[i];
-      classes_.emplace(value.type.kind == Kind::text ? static_cast<double>(i) : value.number, i);
-    }
+    held_.resize(rows * width_);
+    gained.resize(rows * width_);
   }
 
-  /// False after an interrupt.
-  bool add(std::span<const WeightedTree> trees) {
+  /// `trees` are `saved` as derivations. False after an interrupt.
+  bool add(std::span<const WeightedTree> trees, std::span<const SavedTree> saved) {
     // Most trees agree on every row with some other, and a fingerprint is far cheaper than values.
     std::unordered_map<std::uint64_t, std::size_t> places;
-    std::vector<std::pair<const Derivation*, double>> meanings;
-    for (const WeightedTree& tree : trees) {
+    std::vector<Meaning> meanings;
+    for (std::size_t i = 0; i < trees.size(); ++i) {
       if (interrupted()) return false;
+      const WeightedTree& tree = trees[i];
       const auto [entry, fresh] =
           places.try_emplace(context_.runner.fingerprint(tree.derivation), meanings.size());
-      if (fresh) meanings.emplace_back(&tree.derivation, 0);
-      meanings[entry->second].second += tree.probability;
+      if (fresh) meanings.push_back({&tree.derivation});
+      const LabelNoise noise = saved[i].noise.value_or(LabelNoise{});
+      meanings[entry->second].weight += tree.probability;
+      meanings[entry->second].gain += tree.probability * noise.gain;
+      base += tree.probability * noise.base;
+      weight += tree.probability;
     }
-    for (const auto& [derivation, weight] : meanings) {
+    for (const Meaning& meaning : meanings) {
       if (interrupted()) return false;
-      add(context_.runner.values(*derivation, labels_.values), weight);
+      add(context_.runner.values(*meaning.derivation, labels_.values), meaning);
     }
     return true;
   }
 
-  [[nodiscard]] std::size_t size() const { return std::max(numbers_.size(), held_.size()); }
-
   [[nodiscard]] Moments at(std::size_t index) const {
     if (labels_.task == Task::real) return numbers_[index];
-    if (weight_ == 0) return {};
-    const double mean = std::min(1.0, held_[index] / weight_);
-    return {weight_, mean, held_[index] * (1 - mean)};
+    if (weight == 0) return {};
+    const double mean = std::min(1.0, held_[index] / weight);
+    return {weight, mean, held_[index] * (1 - mean)};
   }
 
+  double weight = 0;
+  /// Weighted sums of the trees' LabelNoise: `base`, and for each mean `gain` where they say yes.
+  double base = 0;
+  std::vector<double> gained;
+
  private:
+  struct Meaning {
+    const Derivation* derivation = nullptr;
+    double weight = 0;
+    double gain = 0;
+  };
+
   [[nodiscard]] bool interrupted() const { return context_.monitor.stopping(); }
 
-  void add(std::span<const double> values, double weight) {
-    weight_ += weight;
-    if (labels_.task == Task::binary || labels_.task == Task::one_vs_rest) {
-      for (std::size_t row = 0; row < values.size(); ++row) {
-        held_[row] += values[row] == 1 ? weight : 0;
-      }
-      return;
-    }
+  void add(std::span<const double> values, const Meaning& meaning) {
     for (std::size_t row = 0; row < values.size(); ++row) {
-      if (std::isnan(values[row])) continue;
       if (labels_.task == Task::real) {
-        numbers_[row].add(values[row], weight);
-      } else if (const auto found = classes_.find(values[row]); found != classes_.end()) {
-        held_[row * width_ + found->second] += weight;
+        if (!std::isnan(values[row])) numbers_[row].add(values[row], meaning.weight);
+      } else if (const auto found = classes_.find(values[row])) {
+        held_[row * width_ + *found] += meaning.weight;
+        gained[row * width_ + *found] += meaning.gain;
       }
     }
   }
@@ -97,9 +107,7 @@ class Stratum {
   const MeansContext& context_;
   const Labels& labels_;
   std::size_t width_;
-  /// The class of each value that the runner may give.
-  std::map<double, std::size_t> classes_;
-  double weight_ = 0;
+  ClassFinder classes_;
   /// The weight of the trees that say yes; or, for numbers, the moments of those that give one.
   std::vector<double> held_;
   std::vector<Moments> numbers_;
@@ -125,7 +133,21 @@ Estimate combine(const Moments& listed, const Moments& drawn, const SavedSample&
 }  // namespace
 
 std::size_t means_per_row(const Labels& labels) {
+  if (labels.task == Task::real) return 2;
   return labels.task == Task::classes ? labels.classes.size() : 1;
+}
+
+ClassFinder::ClassFinder(const Labels& labels) {
+  for (std::size_t i = 0; i < labels.values.size(); ++i) {
+    const Value& value = labels.values[i];
+    classes_.emplace(value.type.kind == Kind::text ? static_cast<double>(i) : value.number, i);
+  }
+}
+
+std::optional<std::size_t> ClassFinder::find(double value) const {
+  if (classes_.empty()) return value == 1 ? std::optional<std::size_t>(0) : std::nullopt;
+  const auto found = std::isnan(value) ? classes_.end() : classes_.find(value);
+  return found != classes_.end() ? std::optional(found->second) : std::nullopt;
 }
 
 std::vector<Estimate> sample_means(const MeansContext& context, const SavedSample& sample,
@@ -133,10 +155,27 @@ std::vector<Estimate> sample_means(const MeansContext& context, const SavedSampl
                                    std::span<const WeightedTree> drawn) {
   Stratum known(context);
   Stratum rest(context);
-  if ((listed.empty() && drawn.empty()) || !known.add(listed) || !rest.add(drawn)) return {};
-  std::vector<Estimate> means(known.size());
-  for (std::size_t i = 0; i < means.size(); ++i) {
-    means[i] = combine(known.at(i), rest.at(i), sample, context.unit);
+  if (!known.add(listed, sample.listed) || !rest.add(drawn, sample.drawn)) return {};
+  const double weight = known.weight + rest.weight;
+  if (weight == 0) return {};
+  const Labels& labels = context.problem.labels;
+  const std::size_t width = means_per_row(labels);
+  const bool own_noise = sample.has_noise();
+  std::vector<Estimate> means;
+  for (std::size_t row = 0; row < context.problem.data.rows.objects.rows; ++row) {
+    if (labels.task == Task::real) {
+      means.push_back(combine(known.at(row), rest.at(row), sample, context.unit));
+      means.push_back({(known.at(row).weight + rest.at(row).weight) / weight});
+      continue;
+    }
+    for (std::size_t i = row * width; i < (row + 1) * width; ++i) {
+      means.push_back(combine(known.at(i), rest.at(i), sample, context.unit));
+    }
+    if (!own_noise) continue;
+    for (std::size_t i = row * width; i < (row + 1) * width; ++i) {
+      means.push_back({(known.gained[i] + rest.gained[i]) / weight});
+    }
+    means.push_back({(known.base + rest.base) / weight});
   }
   return means;
 }

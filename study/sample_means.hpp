@@ -4,6 +4,8 @@
 // means.
 #pragma once
 
+#include <map>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -12,8 +14,19 @@
 
 namespace gramarye {
 
-/// One for each class under Task::classes; else the probability that the rule holds, or its mean.
+/// One for each class under Task::classes; else the probability that the rule holds, or the mean of
+/// its number and the probability that it has one.
 std::size_t means_per_row(const Labels& labels);
+
+/// Which of a row's means a value from RuleRunner counts towards, unless the labels are numbers.
+class ClassFinder {
+ public:
+  explicit ClassFinder(const Labels& labels);
+  [[nodiscard]] std::optional<std::size_t> find(double value) const;
+
+ private:
+  std::map<double, std::size_t> classes_;
+};
 
 struct MeansContext {
   const Problem& problem;
@@ -24,7 +37,8 @@ struct MeansContext {
   const Monitor& monitor;
 };
 
-/// Row by row; NaN where no rule gives a number. Empty with no trees, or after an interrupt.
+/// Row by row, as RowStatistics has them; with those of the noise if each tree has its own. Empty
+/// with no trees, or after an interrupt.
 /// `listed` and `drawn` are the sample's, as derivations.
 std::vector<Estimate> sample_means(const MeansContext& context, const SavedSample& sample,
                                    std::span<const WeightedTree> listed,

@@ -93,9 +93,10 @@ class Glossary {
   Glossary(const Grammar& grammar, std::vector<std::string>& texts)
       : grammar_(grammar), texts_(texts) {}
 
-  SavedTree save(const WeightedTree& tree) {
-    SavedTree saved{.probability = tree.probability};
-    for (const ProductionId production : tree.derivation) {
+  SavedTree save(const Derivation& derivation, double probability,
+                 std::optional<LabelNoise> noise) {
+    SavedTree saved{.probability = probability, .noise = noise};
+    for (const ProductionId production : derivation) {
       const auto [entry, fresh] = numbers_.try_emplace(production, texts_.size());
       if (fresh) texts_.push_back(print_production(grammar_, production));
       saved.productions.push_back(entry->second);
@@ -114,20 +115,23 @@ double log_scale_of(const WeightedTree& tree) {
   return std::log(tree.probability) - tree.log_prior - tree.log_likelihood;
 }
 
-SavedSample save_sample(const Posterior& posterior, Estimator estimator, double unit,
-                        Glossary& glossary) {
+SavedSample save_sample(const Posterior& posterior, std::span<const LabelNoise> noise,
+                        Estimator estimator, double unit, Glossary& glossary) {
   /// No run of SMC draws fewer trees from its particles.
   constexpr double kFewestParticleDraws = 4096;
   SavedSample sample{.exact = posterior.engine == Engine::exact};
   const bool distinct = estimator == Estimator::distinct;
   const bool particles = posterior.engine == Engine::smc;
   double least = 1;
-  for (const WeightedTree& tree : posterior.sample) {
+  for (std::size_t i = 0; i < posterior.sample.size(); ++i) {
+    const WeightedTree& tree = posterior.sample[i];
     // Should the best tree be a mere draw, the others count as draws, which overstates the error.
     const double gap = std::abs(log_scale_of(tree) - log_scale_of(posterior.sample[0]));
     const bool computed = gap < 1e-7 || tree.probability < 1e-12;
     const bool listed = distinct || (computed && !particles);
-    (listed ? sample.listed : sample.drawn).push_back(glossary.save(tree));
+    (listed ? sample.listed : sample.drawn)
+        .push_back(glossary.save(tree.derivation, tree.probability,
+                                 noise.empty() ? std::nullopt : std::optional(noise[i])));
     if (!listed) least = std::min(least, tree.probability);
   }
   if (!sample.exact && !distinct && !particles) {
@@ -145,6 +149,11 @@ SavedSample save_sample(const Posterior& posterior, Estimator estimator, double 
 
 }  // namespace
 
+bool SavedSample::has_noise() const {
+  const auto has = [](const SavedTree& tree) { return tree.noise.has_value(); };
+  return std::ranges::all_of(listed, has) && std::ranges::all_of(drawn, has);
+}
+
 SavedPosterior save_posterior(const Problem& problem, const InferResult& result,
                               const Overrides& overrides, const DataOptions& columns) {
   const Labels& labels = problem.labels;
@@ -152,7 +161,8 @@ SavedPosterior save_posterior(const Problem& problem, const InferResult& result,
                        .columns = {.label = columns.label,
                                    .id = columns.id,
                                    .context = columns.context,
-                                   .split = columns.split},
+                                   .split = columns.split,
+                                   .missing = columns.missing},
                        .features = save_features(problem),
                        .labels = {.task = labels.task,
                                   .classes = labels.classes,
@@ -165,9 +175,13 @@ SavedPosterior save_posterior(const Problem& problem, const InferResult& result,
     saved.relations.push_back(relation.name);
   }
   Glossary glossary(problem.grammar, saved.productions);
-  for (const Posterior& posterior : result.posteriors) {
-    saved.samples.push_back(
-        save_sample(posterior, result.request.settings.estimator, saved.unit, glossary));
+  for (std::size_t run = 0; run < result.posteriors.size(); ++run) {
+    SavedSample& sample = saved.samples.emplace_back(
+        save_sample(result.posteriors[run], result.noise[run].of_sample,
+                    result.request.settings.estimator, saved.unit, glossary));
+    if (const BestRule& best = result.best_rules[run]; !best.derivation.empty()) {
+      sample.best_rule = glossary.save(best.derivation, best.probability, best.noise);
+    }
   }
   return saved;
 }

@@ -24,6 +24,8 @@ struct SavedTree {
   /// In preorder, as positions in SavedPosterior::productions.
   std::vector<std::uint32_t> productions;
   double probability = 0;
+  /// Kept for a best rule, and for every tree if the noise of classes was learned.
+  std::optional<LabelNoise> noise;
 };
 
 /// Posterior::sample of one run, with what it takes to tell the error of a mean over it.
@@ -38,11 +40,16 @@ struct SavedSample {
   std::optional<double> effective_draws;
   /// Any error that those draws do not show, in the units of a prediction.
   double further_error = 0;
+  /// The first merged rule. Not every saved run has it.
+  std::optional<SavedTree> best_rule;
+
+  /// Whether every tree has its noise.
+  [[nodiscard]] bool has_noise() const;
 };
 
 struct SavedPosterior {
   Overrides overrides;
-  /// Of these, only `label`, `id`, `context` and `split` are kept.
+  /// Of these, only `label`, `id`, `context`, `split` and `missing` are kept.
   DataOptions columns;
   std::vector<SavedFeature> features;
   std::vector<std::string> relations;

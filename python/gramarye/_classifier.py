@@ -20,7 +20,7 @@ from sklearn.utils.validation import (
 
 from ._errors import InputError
 from ._jobs import Grammar, infer, predict
-from ._tables import MISSING, frame_of, text_of
+from ._tables import frame_of, kept_as_written, text_of
 
 
 def _unused(name: str, frame: pd.DataFrame) -> str:
@@ -32,7 +32,7 @@ def _label_texts(classes: npt.NDArray[Any]) -> list[str]:
     texts = [text_of(label) for label in classes]
     numbers_read = pd.to_numeric(pd.Series(texts), errors="coerce").dropna()
     distinct = len({text.lower() for text in texts}) == len(texts) and numbers_read.is_unique
-    return texts if distinct and MISSING.isdisjoint(texts) else [str(i) for i in range(len(texts))]
+    return texts if distinct and kept_as_written(texts) else [str(i) for i in range(len(texts))]
 
 
 class RuleClassifier(ClassifierMixin, BaseEstimator):
@@ -122,6 +122,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         return self
 
     def predict_proba(self, X: npt.ArrayLike) -> npt.NDArray[np.float64]:
+        """The chance that a new label is each of `classes_`, noise included."""
         check_is_fitted(self)
         table = self._table(X, reset=False)
         given = self.options or {}
@@ -129,11 +130,14 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         rows = predict(self.result_, table, **needed | self._roles(table))["predictions"]
         names = self.result_["classes"]
         if self.result_["task"] == "binary":
-            found = np.array([[1 - row["probability"], row["probability"]] for row in rows], float)
+            positive = np.array([row["label_probability"] for row in rows], float)
+            found = np.column_stack([1 - positive, positive])
         else:
             found = np.array(
-                [[each["probability"] for each in row["classes"]] for row in rows], float
+                [[each["label_probability"] for each in row["classes"]] for row in rows], float
             )
+        if np.isnan(found).any():
+            raise InputError("this classifier was saved without the noise it learned: fit it again")
         found = found[:, [names.index(text) for text in _label_texts(self.classes_)]]
         # A rule that gives the class itself may give none of them.
         found[found.sum(axis=1) == 0] = 1

@@ -42,7 +42,8 @@ function diagnosticRows({
   settings,
 }) {
   const rhat = typeof found.rhat === "string" ? "infinite" : fixed(found.rhat);
-  const agreement = found.chains_agree ? "The chains agree" : "The chains DISAGREE";
+  const verdict = found.chains_agree ? "agree" : "DISAGREE";
+  const agreement = `The chains ${found.checked === false ? "could not be compared" : verdict}`;
   return [
     [
       "Steps",

@@ -79,7 +79,8 @@ export function scoresText(scores) {
   if (!scores?.rows) return "";
   const rows = `on ${count(scores.rows)} ${scores.rows === 1 ? "row" : "rows"}`;
   if (scores.rmse != null) return `RMSE ${brief(scores.rmse)} ${rows}`;
-  return `${percent(scores.accuracy)} right, log loss ${fixed(scores.log_loss)} ${rows}`;
+  const loss = scores.log_loss == null ? "" : `, log loss ${fixed(scores.log_loss)}`;
+  return `${percent(scores.accuracy)} right${loss} ${rows}`;
 }
 
 /** @param {{r2?: Maybe, rmsd?: Maybe} | null | undefined} fit @returns {string} */

@@ -1,9 +1,19 @@
 // The reports of `infer` and `predict`, which differ only in what their results hold.
 import { convergence, evidenceText, verdictFact } from "./convergence.js";
-import { count, fixed, scoresText } from "./format.js";
+import { brief, count, fixed, scoresText } from "./format.js";
 import { patternSection } from "./patterns.js";
 import { predictionSection } from "./predictions.js";
 import { bestRules, ruleProfile } from "./rules.js";
+
+/** @param {InferResult} result @returns {string} */
+function noiseText({ learned_noise: means = [] }) {
+  return means
+    .map(({ name, value, category }) => {
+      const owner = category == null ? "" : ` for ${category}`;
+      return `${name} ${brief(value)}${owner}`;
+    })
+    .join(", ");
+}
 
 /** @param {InferResult} result @returns {Layout} */
 export function inferReport(result) {
@@ -13,11 +23,14 @@ export function inferReport(result) {
     headlines: [
       ["Best rule's probability", fixed(result.merged_rules?.[0]?.probability)],
       ["Log evidence", evidenceText(result)],
+      ["Learned noise", noiseText(result)],
       ["Test score", scoresText(result.test)],
+      ["Test score of the best rule alone", scoresText(result.test?.best_rule)],
       [
         `Cross-validation, ${count(result.cross_validation?.finished)} folds`,
         scoresText(result.cross_validation),
       ],
+      ["Cross-validation of each fold's best rule", scoresText(result.cross_validation?.best_rule)],
       verdictFact(result),
     ],
     sections: [

@@ -161,6 +161,7 @@ export function predictionColumns(result) {
       number: true,
       cell: (row) => withError(row.probability, row.mcse),
     },
+    { title: "New label, with noise", number: true, cell: (row) => fixed(row.label_probability) },
     { title: "Posterior mean", number: true, cell: (row) => brief(row.mean) },
     { title: "Standard error", number: true, cell: (row) => row.mean != null && brief(row.mcse) },
     ...(classes.length > 8 ? [] : classes).map((label, i) => ({

@@ -2,7 +2,14 @@
 
 type Maybe = number | null | undefined;
 type Estimate = { value: number; mcse: number };
-type Scores = { rows?: number; accuracy?: number; log_loss?: number; rmse?: number };
+
+interface Scores {
+  rows?: number;
+  accuracy?: number;
+  log_loss?: Maybe;
+  rmse?: number;
+  best_rule?: Scores | null;
+}
 
 /** What each job makes of its result. */
 interface Layout {
@@ -66,6 +73,7 @@ interface Outcome {
     rhat?: Maybe | "inf";
     ess?: Maybe;
     chains_agree?: boolean;
+    checked?: boolean;
     acceptance_rate?: Maybe;
     temperatures?: Maybe;
     round_trips?: Maybe;
@@ -96,6 +104,7 @@ interface Prediction {
   observed: string | Maybe;
   predicted?: string | null;
   probability?: Maybe;
+  label_probability?: Maybe;
   probability_correct?: Maybe;
   mean?: Maybe;
   mcse: Maybe;
@@ -107,6 +116,7 @@ interface InferResult extends Labelled, Outcome {
   merged_rules?: Rule[];
   merged_rules_mass?: number;
   predictions?: Prediction[];
+  learned_noise?: { name: string; value: number; category?: string }[];
   test?: Scores | null;
   cross_validation?: Scores & { finished: number };
   complexity?: { from: number; to: number | null; probability: number }[];

@@ -251,8 +251,11 @@ TEST_CASE("several classes, a test table and cross-validation") {
   // Lily's rule is as likely to be `size == 0` as `colour == "white"`, so it claims a half.
   CHECK(rose["probability"].get<double>() == Approx(2.0 / 3));
   CHECK(result["test"]["accuracy"] == 0.5);
+  // Each class's rule errs at this rate, and the chances of the three labels are scaled to sum
+  // to 1.
+  const double error = 1 / (1 + std::exp(6.0));
   CHECK(result["test"]["log_loss"].get<double>() ==
-        Approx(-(std::log(2.0 / 3) + std::log(1e-6)) / 2));
+        Approx(-(std::log((1 - error) / 1.5) + std::log(error / (1 + error))) / 2));
   CHECK(result["cross_validation"]["rows"] == 12);
   CHECK(result["cross_validation"]["accuracy"] == 1.0);
 }

@@ -154,7 +154,7 @@ TEST_CASE("a formula outside the grammar is refused at the part at fault") {
     return error_of([&] { derive_formula(grammar, formula); });
   };
   check_mentions(refusal("x.f1 == 0 and x.f2 == 7"),
-                 {"formula:1:15: the grammar cannot derive `x.f2 == 7`", "`x.f2 == 0`"});
+                 {"formula:1:15: the grammar cannot derive `x.f2 == 7`", "`x.f2 == 1`"});
   check_mentions(refusal("x.f1 == 0 and (x.f2 == 0 or x.f3 == 0)"), {"does not combine"});
   check_mentions(refusal("x.f1 = 0"), {"formula:1:6", "write `==`"});
   check_mentions(refusal(""), {"expected an expression"});

@@ -40,11 +40,24 @@ def test_it_gives_the_numbers_of_the_program(program, five_four):
     wanted = program("predict run examples/medin_schaffer_1978.csv")["predictions"]
     assert fitted.result_["rules"] == run["rules"]
     found = pickle.loads(pickle.dumps(fitted)).predict_proba(X)[:, 1]
-    assert found == pytest.approx([row["probability"] for row in wanted], abs=1e-12)
+    assert found == pytest.approx([row["label_probability"] for row in wanted], abs=1e-12)
+
+
+def test_probabilities_include_the_noise_and_decide_the_prediction():
+    X = pd.DataFrame({"a": np.repeat([0, 1], 200)})
+    # Where the rule fails, 3 labels in 10 are positive; where it holds, 8 are.
+    y = np.concatenate([np.arange(200) % 10 < 3, np.arange(200) % 10 < 8])
+    grammar = (
+        "likelihood noisy_labels(false_positive = unknown, false_negative = unknown);S -> x.a == 1;"
+    )
+    fitted = RuleClassifier(grammar, random_state=0).fit(X, y)
+    found = fitted.predict_proba(X)
+    assert found[[0, -1], 1] == pytest.approx([61 / 210, 169 / 210])
+    assert list(fitted.predict(X)) == list(fitted.classes_[found.argmax(axis=1)])
 
 
 @pytest.mark.parametrize(
-    "labels", [["a", "A"], ["NA", "EU"], ["1", "1.0", "2"], [-1, -2], [True, False]]
+    "labels", [["a", "A"], ["NA", "EU"], ["a", "a "], ["1", "1.0", "2"], [-1, -2], [True, False]]
 )
 def test_awkward_labels_and_column_names(labels):
     y = np.repeat(labels, 6)

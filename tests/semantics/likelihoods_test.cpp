@@ -166,6 +166,7 @@ TEST_CASE("real predictions are centred and scaled, and say where they are defin
   CHECK(sums[model->first_statistic(0) + 1] == 0);
   CHECK(sums[model->first_statistic(1)] == 9);
   CHECK(sums[model->first_statistic(1) + 1] == 2);
+  CHECK(sums[model->first_statistic(1) + 2] * model->far_scale() == 24);
 }
 
 TEST_CASE("a bad likelihood is refused with its place and a hint") {

@@ -395,7 +395,9 @@ TEST_CASE("a held-out label is not seen") {
   const Problem made = problem("S -> x.a == 1 | x.a == 0;", {table({"a:1 0", "label:1 1"})});
   const Scores scores = *infer(made, {.folds = 2}).cross_validation->scores;
   CHECK(*scores.accuracy == 0);
-  CHECK(*scores.log_loss == Approx(std::log(1 + std::exp(1))));
+  // The label needs that rule and an error, or the other rule and none.
+  const double error = 1 / (1 + std::exp(1));
+  CHECK(*scores.log_loss == Approx(-std::log(2 * error * (1 - error))));
 }
 
 TEST_CASE("a curve predicts each trial from the earlier ones") {
