@@ -44,21 +44,21 @@ class Builder {
         prior_(problem.prior),
         evaluator_(evaluator),
         budget_(work),
+        largest_(std::min(prior_.max_nodes(), prior_.symbol(kStart).largest)),
         contexts_(smallest_contexts(prior_)),
         by_size_(prior_.symbols().size()) {}
 
   std::optional<Forest> build() {
     std::vector<ProductionId> productions = every_node(prior_.rules().size());
-    const std::uint32_t largest = std::min(prior_.max_nodes(), prior_.symbol(kStart).largest);
     const bool infinite = std::isinf(prior_.symbol(kStart).trees);
-    for (size_ = 1; size_ <= largest; ++size_) {
+    for (size_ = 1; size_ <= largest_; ++size_) {
       splits_.clear();
       planned_ = 0;
       for (const ProductionId p : productions) {
         if (size_ + contexts_[prior_.rule(p).parent] <= prior_.max_nodes()) plan(p);
       }
       // In a recursive grammar later sizes cost no less, though only some sizes may occur.
-      const double sizes_ahead = infinite && size_ > 1 ? (largest - size_) / 8.0 : 0;
+      const double sizes_ahead = infinite && size_ > 1 ? (largest_ - size_) / 8.0 : 0;
       if (over_budget(planned_ * kEdgeWork * (1 + sizes_ahead))) return std::nullopt;
       for (const Split& split : splits_) {
         if (!combine(split)) return std::nullopt;
@@ -95,7 +95,8 @@ class Builder {
   bool halted() {
     if (spent() < next_poll_) return false;
     next_poll_ = spent() + kSliceWork;
-    report_exact(problem_, kForestShare * spent() / budget_);
+    const double sizes = size_ - 1 + static_cast<double>(pending_.size()) / planned_;
+    report_exact(problem_, kForestShare * sizes / largest_);
     return problem_.workers.halt().has_value();
   }
 
@@ -216,6 +217,7 @@ class Builder {
   double budget_;
   double next_poll_ = 0;
   double work_ = 0;
+  std::uint32_t largest_;
   std::vector<std::uint64_t> contexts_;
   Forest forest_;
   /// For each nonterminal, its settled classes by size.

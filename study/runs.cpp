@@ -10,6 +10,7 @@
 #include "core/log_sum.hpp"
 #include "core/pieces.hpp"
 #include "core/random.hpp"
+#include "core/venue.hpp"
 #include "study/advice.hpp"
 #include "study/cells.hpp"
 
@@ -101,6 +102,11 @@ Schedule::Schedule(const RunSettings& settings, Monitor monitor, std::size_t run
           std::min(kMoment, settings.time_limit_seconds.value_or(1) / static_cast<double>(runs))) {}
 
 double Schedule::seconds() const { return seconds_since(start_); }
+
+bool Schedule::out_of_time() const {
+  const std::optional<double>& limit = settings_.time_limit_seconds;
+  return limit && seconds() >= *limit && !venue_of(monitor_)->shared();
+}
 
 Monitor Schedule::monitor_of(std::size_t runs) const {
   const auto all = static_cast<double>(runs_);

@@ -56,6 +56,9 @@ class Schedule {
       const std::function<std::string(std::size_t, Schedule&)>& compute);
 
   [[nodiscard]] bool interrupted() const { return monitor_.stopping(); }
+  /// Whether a piece's share of the time limit is gone, so that work which can be left out should
+  /// be. Never true for a piece that several ranks share, since their clocks differ.
+  [[nodiscard]] bool out_of_time() const;
   [[nodiscard]] double seconds() const;
 
  private:
