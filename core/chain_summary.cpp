@@ -167,7 +167,8 @@ void add_trees(const Ensemble& ensemble, Posterior& posterior) {
       stratify(ensemble.anchors().trees, anchor_mass(ensemble).value, std::move(draws));
 }
 
-void give_verdict(const Ensemble& ensemble, Posterior& posterior, bool started_afresh) {
+void give_verdict(const Ensemble& ensemble, Posterior& posterior, bool started_afresh,
+                  BestTrees known) {
   const Problem& problem = ensemble.problem();
   Diagnostics& diagnostics = posterior.diagnostics;
   const bool one_start = ensemble.chains().size() == 1 || problem.settings.start;
@@ -176,8 +177,11 @@ void give_verdict(const Ensemble& ensemble, Posterior& posterior, bool started_a
   }
   const std::optional<Estimate> log_normaliser = evidence_by_anchors(ensemble, {});
   if (log_normaliser && diagnostics.ess) {
+    for (std::size_t chain = 0; chain < ensemble.chains().size(); ++chain) {
+      known.merge(ensemble.record(chain).best());
+    }
     diagnostics.undervisited =
-        find_undervisited(problem, posterior, *log_normaliser, *diagnostics.ess);
+        find_undervisited(problem, known, posterior.draws, *log_normaliser, *diagnostics.ess);
   }
   conclude(problem, posterior);
 }

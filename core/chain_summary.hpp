@@ -26,9 +26,10 @@ void add_trees(const Ensemble& ensemble, Posterior& posterior);
 /// total prior x likelihood of the trees that it visited.
 std::vector<double> weigh_distinct_trees(const Ensemble& ensemble, Posterior& posterior);
 
-/// The last word on `converged`, once `posterior` has its draws and trees. It adds the tests that
+/// The last word on `converged`, once `posterior` has its draws. It adds the tests that
 /// more steps would seldom change. Chains that share one start can be trusted only if they
-/// `started_afresh` from the prior many times.
-void give_verdict(const Ensemble& ensemble, Posterior& posterior, bool started_afresh);
+/// `started_afresh` from the prior many times. `known` may hold trees that they did not visit.
+void give_verdict(const Ensemble& ensemble, Posterior& posterior, bool started_afresh,
+                  BestTrees known);
 
 }  // namespace gramarye::core

@@ -4,8 +4,6 @@
 #include <cmath>
 #include <map>
 
-#include "core/best_trees.hpp"
-
 namespace gramarye::core {
 namespace {
 
@@ -23,8 +21,8 @@ struct Meaning {
 
 }  // namespace
 
-std::optional<UndervisitedRule> find_undervisited(const Problem& problem,
-                                                  const Posterior& posterior,
+std::optional<UndervisitedRule> find_undervisited(const Problem& problem, const BestTrees& known,
+                                                  std::span<const std::vector<WeightedTree>> draws,
                                                   Estimate log_normaliser, double effective_size) {
   const std::unique_ptr<Evaluator> evaluator = problem.evaluator();
   const auto meaning_of = [&](const WeightedTree& weighted) {
@@ -33,8 +31,8 @@ std::optional<UndervisitedRule> find_undervisited(const Problem& problem,
   };
 
   std::map<std::uint64_t, Meaning> meanings;
-  for (const WeightedTree& tree :
-       std::span(posterior.best).first(std::min(posterior.best.size(), kMostTrees))) {
+  const std::vector<WeightedTree> trees = known.top(kMostTrees);
+  for (const WeightedTree& tree : trees) {
     if (evaluator->work > kMostWork) break;
     Meaning& meaning = meanings[meaning_of(tree)];
     if (meaning.best == nullptr) meaning.best = &tree;
@@ -42,11 +40,11 @@ std::optional<UndervisitedRule> find_undervisited(const Problem& problem,
     meaning.exact_share += std::exp(std::min(log_posterior(tree) - log_normaliser.value, 600.0));
   }
 
-  const std::size_t length = posterior.draws[0].size();
+  const std::size_t length = draws[0].size();
   std::size_t read = 0;
   double visits = 0;
   for (evaluator->work = 0; read < length && evaluator->work <= kMostWork; ++read) {
-    for (const std::vector<WeightedTree>& chain : posterior.draws) {
+    for (const std::vector<WeightedTree>& chain : draws) {
       if (chain[read].probability == 0) continue;
       visits += 1;
       const auto found = meanings.find(meaning_of(chain[read]));

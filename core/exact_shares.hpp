@@ -6,15 +6,16 @@
 
 #include <optional>
 
+#include "core/best_trees.hpp"
 #include "core/problem.hpp"
 
 namespace gramarye::core {
 
-/// Compares the posterior's `best` trees, grouped by meaning, with its `draws`, which are worth
+/// Compares the `known` trees, grouped by meaning, with a Posterior's `draws`, which are worth
 /// `effective_size` independent ones. `log_normaliser` is the run's estimate of the log of the
 /// total prior x likelihood. The work is bounded, so on huge tables it reads only some of each.
-std::optional<UndervisitedRule> find_undervisited(const Problem& problem,
-                                                  const Posterior& posterior,
+std::optional<UndervisitedRule> find_undervisited(const Problem& problem, const BestTrees& known,
+                                                  std::span<const std::vector<WeightedTree>> draws,
                                                   Estimate log_normaliser, double effective_size);
 
 }  // namespace gramarye::core

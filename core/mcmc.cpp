@@ -87,18 +87,14 @@ ChainResult run_mcmc(const Problem& problem) {
   posterior.stop = stop;
   if (!posterior.possible) return result;
   add_draws(ensemble, posterior);
-  const bool distinct = problem.settings.estimator == Estimator::distinct;
-  if (distinct) {
+  if (problem.settings.estimator == Estimator::distinct) {
     result.log_visited = weigh_distinct_trees(ensemble, posterior);
   } else {
     add_trees(ensemble, posterior);
-  }
-  // The verdict needs the trees that went unvisited.
-  give_verdict(ensemble, posterior, false);
-  if (!distinct) {
     std::erase_if(posterior.best, [](const WeightedTree& tree) { return tree.probability == 0; });
     sort_by_probability(posterior.best);
   }
+  give_verdict(ensemble, posterior, false, {problem.prior, 0});
   return result;
 }
 

@@ -11,6 +11,8 @@ constexpr int kStepsBetweenPolls = 20;
 /// run's budget.
 constexpr std::uint64_t kPatience = 20'000;
 constexpr double kBudgetShare = 0.004;
+constexpr double kSurveyWork = 1.5e8;
+constexpr std::size_t kSurveyTrees = 4096;
 
 void climb(const Problem& problem, const Mixture& mixture, Kernel& kernel, Walker& walker,
            std::uint64_t steps, std::uint64_t patience) {
@@ -51,6 +53,26 @@ std::vector<Find> scout(const Problem& problem, const Mixture& mixture, Kernel& 
   }
   std::ranges::stable_sort(finds, {}, &Find::log_posterior);
   return finds;
+}
+
+BestTrees survey(const Problem& problem, const Sites& sites, const Mixture& mixture,
+                 std::span<const Derivation> starts) {
+  constexpr std::uint64_t kStream = ~std::uint64_t{2};
+  constexpr int kStepsBetweenOffers = 4;
+  const std::unique_ptr<Evaluator> evaluator = problem.evaluator();
+  Kernel kernel(sites, *evaluator, Random(problem.settings.seed, kStream));
+  Walker walker(problem.prior);
+  BestTrees met(problem.prior, kSurveyTrees);
+  double work_limit = 0;
+  for (const Derivation& start : starts) {
+    work_limit += std::min(kSurveyWork, problem.budget() / 10) / static_cast<double>(starts.size());
+    kernel.start(walker, start);
+    while (static_cast<double>(kernel.work()) < work_limit) {
+      if (is_possible(walker.score)) met.offer(walker.tree(), walker.score, 0);
+      mixture.apply(kernel, walker, 1, kStepsBetweenOffers);
+    }
+  }
+  return met;
 }
 
 }  // namespace gramarye::core

@@ -5,6 +5,7 @@
 
 #include <vector>
 
+#include "core/best_trees.hpp"
 #include "core/mixture.hpp"
 #include "core/problem.hpp"
 
@@ -20,5 +21,10 @@ struct Find {
 /// steps, and the work is charged to the kernel.
 std::vector<Find> scout(const Problem& problem, const Mixture& mixture, Kernel& kernel,
                         std::uint64_t steps);
+
+/// The best trees met on a short walk from each of `starts`: mostly other spellings of the same
+/// rules. It takes a fraction of a second and leaves the chains alone.
+BestTrees survey(const Problem& problem, const Sites& sites, const Mixture& mixture,
+                 std::span<const Derivation> starts);
 
 }  // namespace gramarye::core

@@ -164,8 +164,9 @@ class Smc {
                                   std::hypot(posterior.log_evidence->mcse, within.mcse)};
     posterior.log_normaliser = weigh(posterior.best, log_normaliser.value);
     posterior.draws = {resample(posterior.sample, problem_.settings.seed)};
-    posterior.diagnostics.undervisited = find_undervisited(
-        problem_, posterior, log_normaliser, effective_size(posterior.log_evidence->mcse));
+    posterior.diagnostics.undervisited =
+        find_undervisited(problem_, best, posterior.draws, log_normaliser,
+                          effective_size(posterior.log_evidence->mcse));
   }
 
   /// What the particles are worth, given the relative error of their mean weight.

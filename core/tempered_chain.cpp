@@ -32,6 +32,7 @@ void TemperedChain::set_ladder(const Ladder& ladder, const Mixture& mixture) {
 }
 
 void TemperedChain::seed(std::span<const Find> finds) {
+  for (const Find& find : finds) seeds.push_back(derivation_of(find.tree));
   for (std::size_t i = 1; i <= std::min(finds.size(), rungs_.size() - 1); ++i) {
     const Find& find = finds[finds.size() - i];
     rungs_[rungs_.size() - i].walker.assign(find.tree, find.score);

@@ -44,6 +44,8 @@ class TemperedChain final : public Chain {
   std::uint64_t round_trips = 0;
   std::uint64_t prior_draws = 0;
   std::uint64_t prior_draws_within_limit = 0;
+  /// The trees that it was seeded with.
+  std::vector<Derivation> seeds;
 
  private:
   /// The end of the ladder that a tree's line of descent touched last.
@@ -58,7 +60,7 @@ class TemperedChain final : public Chain {
   static auto counts_of(auto& chain) {
     return std::tie(chain.round_trips, chain.prior_draws, chain.prior_draws_within_limit,
                     chain.ladder_, chain.turn_, chain.moves_in_turn_, chain.parity_,
-                    chain.rejected_, chain.offered_);
+                    chain.rejected_, chain.offered_, chain.seeds);
   }
 
   void swap_walkers();

@@ -95,7 +95,7 @@ class Tempering {
     }
     // Rules that no chain reached would add to the evidence.
     if (round_trips() == 0 && !problem_.one_tree()) posterior.diagnostics.evidence_reliable = false;
-    give_verdict(ensemble_, posterior, travelled());
+    give_verdict(ensemble_, posterior, travelled(), rivals(posterior));
     return result;
   }
 
@@ -236,6 +236,16 @@ class Tempering {
   }
 
   [[nodiscard]] bool travelled() const { return round_trips() >= kEnoughRoundTrips / 4; }
+
+  /// With few round trips, a rule that a scout found may have been lost for good in the warm-up.
+  /// Its trees can still show that, which is worth the work if nothing else does.
+  [[nodiscard]] BestTrees rivals(const Posterior& posterior) const {
+    std::vector<Derivation> seeds;
+    if (posterior.converged && round_trips() < kEnoughRoundTrips) {
+      for (const auto& chain : chains_) std::ranges::copy(chain->seeds, std::back_inserter(seeds));
+    }
+    return survey(problem_, sites_, mixture_, seeds);
+  }
 
   [[nodiscard]] Estimate log_within_limit() const {
     std::uint64_t within = 0;

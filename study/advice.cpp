@@ -67,7 +67,9 @@ std::string shortfall(const Problem& problem, const UndervisitedRule& rule) {
   const std::string formula = print_tidy_formula(problem.grammar, rule.derivation);
   const std::string name =
       formula.size() > kLongest ? "one rule" : fmt::format("the rule `{}`", formula);
-  if (rule.exact_share > 1) {
+  // The run's total allowed the rule only its share of the visits.
+  const double share = rule.exact_share / (1 - rule.visited_share + rule.exact_share);
+  if (rule.exact_share > 1 && rule.visited_share > 0.5) {
     return fmt::format(
         "by its prior and likelihood, {} alone holds more evidence than the run found in all, so "
         "it was found too late or too seldom",
@@ -76,7 +78,7 @@ std::string shortfall(const Problem& problem, const UndervisitedRule& rule) {
   return fmt::format(
       "by its prior and likelihood, {} holds at least {:.0f}% of the posterior, but it got only "
       "{:.0f}% of the visits",
-      name, 100 * rule.exact_share, 100 * rule.visited_share);
+      name, 100 * share, 100 * rule.visited_share);
 }
 
 std::string one_start_warning(const RunSettings& settings) {

@@ -21,8 +21,12 @@ TEST_CASE("a rule that the draws leave out is found, with its exact share") {
   const Monitor monitor;
   const core::Prior prior(grammar, limited);
   core::Workers workers(settings, monitor);
+  core::BestTrees known(prior, posterior.best.size());
+  for (const WeightedTree& tree : posterior.best) {
+    known.offer(make_tree(grammar, tree.derivation), tree.log_likelihood, 0);
+  }
   const auto search = [&](Estimate error, double effective_size) {
-    return core::find_undervisited({prior, model, settings, workers}, posterior,
+    return core::find_undervisited({prior, model, settings, workers}, known, posterior.draws,
                                    {*posterior.log_normaliser + error.value, error.mcse},
                                    effective_size);
   };

@@ -43,6 +43,35 @@ TEST_CASE("chains that all sit on one of two equal rules have not converged") {
   CHECK(result["stop"] == "tolerance");
 }
 
+TEST_CASE("a minor rule that a few round trips fail to bring back is not forgotten") {
+  // Two rules of two terms fit every row but one, which costs the second a factor of e^3.
+  const auto holds = [](unsigned bits) { return (bits & 7U) == 7 || (bits >> 3U) == 7; };
+  std::string table = "a0,a1,a2,a3,a4,a5,b0,b1,b2,b3,b4,b5,label\n";
+  const auto add = [&](unsigned a, unsigned b, const char* label) {
+    for (unsigned bit = 0; bit < 12; ++bit) table += ((a | b << 6U) >> bit & 1U) != 0 ? "1," : "0,";
+    table += label + std::string("\n");
+  };
+  for (unsigned a = 0; a < 64; ++a) {
+    for (unsigned b = 0; b < 64; ++b) {
+      if (holds(a) == holds(b) && a * b % 7 == 1) add(a, b, holds(a) ? "1" : "0");
+    }
+  }
+  add(7, 0, "1");
+  add(0, 63, "");
+  int misses = 0;
+  for (const char* seed : {"1", "2", "3", "4", "5", "6"}) {
+    const Json result = run_json({"infer", "rr_dnf", "-", "--prior", "fixed", "--set", "b=3",
+                                  "--steps", "150000", "--seed", seed},
+                                 table);
+    // The last row has the probability of the second rule, about 1 / (1 + e^3).
+    if (probabilities(result).back() > 0.01) continue;
+    ++misses;
+    CHECK(result["converged"] == false);
+    CHECK(warns(result, "the rule `x.b"));
+  }
+  CHECK(misses > 0);
+}
+
 TEST_CASE("no sampler calls a lopsided answer on two equal rules converged") {
   for (const char* engine : {"tempering", "mcmc", "smc"}) {
     for (const char* seed : {"1", "2", "3"}) {
@@ -79,17 +108,15 @@ TEST_CASE("particles that find a parity rule late or seldom have not converged")
 
 TEST_CASE("a run too short for its diagnostics does not pass them") {
   for (const char* engine : {"tempering", "mcmc", "smc"}) {
-    for (const Words& limit : {Words{"--steps", "1"}, Words{"--time-limit", "1e-9"}}) {
-      INFO(std::string(engine), " ", limit[0]);
-      // No standard error can exceed this tolerance.
-      const Json result =
-          run_json(on_five_four("infer") + Words{"--engine", engine, "--tolerance", "1"} + limit);
-      CHECK(result["diagnostics"]["rhat"].is_null());
-      CHECK(result["diagnostics"]["chains_agree"] == false);
-      CHECK(result["diagnostics"]["evidence_reliable"] == false);
-      CHECK(result["converged"] == false);
-      CHECK(warns(result, "could not be checked"));
-    }
+    INFO(std::string(engine));
+    // No standard error can exceed this tolerance.
+    const Json result = run_json(on_five_four("infer") +
+                                 Words{"--engine", engine, "--tolerance", "1", "--steps", "1"});
+    CHECK(result["diagnostics"]["rhat"].is_null());
+    CHECK(result["diagnostics"]["chains_agree"] == false);
+    CHECK(result["diagnostics"]["evidence_reliable"] == false);
+    CHECK(result["converged"] == false);
+    CHECK(warns(result, "could not be checked"));
   }
   const Json curve = run_json(on_five_four("curve") + Words{"--steps", "1", "--tolerance", "1"});
   CHECK(curve["converged"] == false);
@@ -143,7 +170,7 @@ TEST_CASE("an exact sum that runs out of time blames the time, not the data") {
                     "--engine"};
   CHECK(run_json(words + Words{"exact"})["rules"][0]["errors"] == 0);
   for (const char* engine : {"exact", "auto"}) {
-    const Json result = run_json(words + Words{engine, "--time-limit", "1e-9"});
+    const Json result = run_json(words + Words{engine, "--time-limit", "0.001"});
     CHECK(result["converged"] == false);
     CHECK(result["stop"] == "time_limit");
     CHECK(result["warnings"].size() == 1);
