@@ -66,6 +66,8 @@ void translate(std::exception_ptr thrown) {
   } catch (const BadInput& error) {
     py::set_error(py::module_::import("gramarye").attr("InputError"), lenient(error.what()));
   } catch (const std::system_error& error) {
+    // Ctrl-C ends the wait for a FIFO's reader, and is then the exception to raise.
+    if (PyErr_CheckSignals() != 0) return;
     py::set_error(PyExc_OSError, py::make_tuple(error.code().value(), lenient(error.what())));
   }
 }

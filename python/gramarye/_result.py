@@ -112,7 +112,7 @@ class Result:
         length = min(values.shape[1] for values in posterior.values())
         ends = {name: values[:, -length:] for name, values in posterior.items()}
         if arviz.__version__.startswith("0."):
-            return arviz.from_dict(posterior=ends)
+            return arviz.InferenceData(posterior=arviz.dict_to_dataset(ends))
         return arviz.from_dict({"posterior": ends})
 
     def __getstate__(self) -> dict[str, Any]:

@@ -162,6 +162,12 @@ Program launch(int ranks, const Words& words, const Words& wrapper = {}) {
   return Program(words, "", "", launcher + wrapper);
 }
 
+/// A wrapper that leaves the id of each rank's process in the files rank0, rank1 and so on.
+Words noting_processes(const Scratch& scratch) {
+  return {"/bin/sh", "-c", R"(echo $$ > "$0$OMPI_COMM_WORLD_RANK"; exec "$@")",
+          scratch.path("rank")};
+}
+
 TEST_SUITE("mpi") {
   TEST_CASE("one, two and four ranks give the result of a plain run") {
     const Scratch scratch;
@@ -188,15 +194,30 @@ TEST_SUITE("mpi") {
     const Scratch scratch;
     const std::string path = scratch.path("run");
     const Words words = kFolds + Words{"--checkpoint", path};
-    const Program first =
-        launch(2, words,
-               {"/bin/sh", "-c", R"(echo $$ > "$0$OMPI_COMM_WORLD_RANK"; exec "$@")",
-                scratch.path("rank")});
+    const Program first = launch(2, words, noting_processes(scratch));
     await_record(path, "/1/0");
     await_record(path, "/1/1");
     kill(std::stoi(scratch.read("rank1")), SIGKILL);
     REQUIRE(first.wait().status != 0);
     check_folds_resume(path, [&] { return launch(3, words).wait(); });
+  }
+
+  TEST_CASE("Ctrl-C on any rank gives the results so far, and a status that tells of it") {
+    for (const char* rank : {"rank0", "rank1"}) {
+      const Scratch scratch;
+      const std::string path = scratch.path("run");
+      const Words words =
+          kInfer + Words{"--steps", "1e11", "--chains",           "2", "--engine", "mcmc",
+                         "--out",   path,   "--checkpoint-every", "0"};
+      const Program job = launch(2, words, noting_processes(scratch));
+      await_record(path + ".checkpoint", "/0/0/0/0");
+      CHECK(contains(run(words).err, "in use by another run"));
+      kill(std::stoi(scratch.read(rank)), SIGINT);
+      const Finished finished = job.wait();
+      CHECK(finished.status == 128 + SIGINT);
+      CHECK(Json::parse(finished.out)["stop"] == "interrupted");
+      CHECK(run_json({"export", path})["stop"] == "interrupted");
+    }
   }
 
   TEST_CASE("results and faults are told once") {

@@ -143,6 +143,30 @@ def test_a_result_is_kept_and_applied(program, five_four):
         _ = result.converged
 
 
+def test_saving_keeps_a_files_mode_and_follows_its_link(five_four):
+    result = gramarye.infer("rr_dnf", five_four, **QUICK)
+    Path("link").symlink_to("private")
+    for save in (result.save, lambda path: gramarye.report(result, path)):
+        Path("private").write_text("old")
+        Path("private").chmod(0o600)
+        save(Path("link"))
+        assert Path("link").is_symlink() and Path("private").read_text() != "old"
+        assert Path("private").stat().st_mode & 0o777 == 0o600
+        with pytest.raises(FileNotFoundError, match="absent/run"):
+            save("absent/run")
+    assert {path.name for path in Path().iterdir()} == {"examples", "link", "private"}
+
+
+def test_every_warning_is_in_the_result_and_its_copies():
+    table = {"a": [0, 1], "label": [1, 0]}
+    options = dict(set={"b": "inf"}, engine="mcmc", save_rule={"dax": "dax.gram"}, **QUICK)
+    with pytest.warns(gramarye.RunWarning) as caught:
+        result = gramarye.infer("S -> x.a == 1 | S and S;", table, **options)
+    told = [str(warning.message) for warning in caught]
+    assert "there is no rule to save in dax.gram" in told
+    assert result["warnings"] == pickle.loads(pickle.dumps(result))["warnings"] == told
+
+
 def test_a_notebook_shows_the_report(five_four):
     result = gramarye.infer("rr_dnf", five_four.rename(columns={"f1": '"><b>'}), **QUICK)
     page = gramarye.report(result, "page.html")
@@ -211,6 +235,18 @@ def test_ctrl_c_stops_a_run_and_keeps_what_it_has():
     assert caught.value.result["stop"] == "interrupted"
     for thread in set(threading.enumerate()) - set(threads):
         thread.join()
+
+
+def test_ctrl_c_stops_sample_and_keeps_its_draws():
+    def progress(done):
+        if done > 0:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt) as caught:
+        gramarye.sample("rr_dnf", TABLE, count=10**9, max_nodes=30, progress=progress)
+    result = caught.value.result
+    assert str(result).splitlines() == list(result.draws["formula"])
+    assert result["warnings"] == [f"interrupted after {len(result.draws)} of {10**9} draws"]
 
 
 def test_the_command_and_the_order_of_imports():
