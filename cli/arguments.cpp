@@ -98,7 +98,7 @@ WordList with_values_checked(std::span<const std::string> words, const Usage& us
     if (!empty && looks_like_option(usage, *word)) {
       throw InputError(fmt::format("{}, but is followed by the option {}", needs, quote(*word)),
                        fmt::format("if that is its value, write {}={}",
-                                   split_text(option->name, ',').back(), *word));
+                                   split_text(option->name, ',').back(), shell_quoted(*word)));
     }
     checked.insert(checked.end(), {name, empty ? "" : *word});
   }

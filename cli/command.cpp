@@ -13,12 +13,12 @@ void Host::warn(std::span<const std::string> warnings) {
   for (const std::string& warning : warnings) {
     if (std::ranges::find(told, warning) != told.end()) continue;
     told.push_back(warning);
-    if (tell) tell("warning", warning);
+    if (tell.function_) tell.function_("warning", warning);
   }
 }
 
 void Host::note(std::string_view message) const {
-  if (tell) tell("note", message);
+  if (tell.function_) tell.function_("note", message);
 }
 
 Commands all_commands() {

@@ -21,6 +21,22 @@ struct GrammarFiles;
 class Cluster;
 class Registry;
 
+/// A front end sets it, but only Host can call it. So no warning can be told without also being
+/// kept for the result.
+class Teller {
+ public:
+  using Function = std::function<void(std::string_view kind, std::string_view message)>;
+
+  Teller& operator=(Function function) {
+    function_ = std::move(function);
+    return *this;
+  }
+
+ private:
+  friend struct Host;
+  Function function_;
+};
+
 /// What a front end supplies.
 struct Host {
   /// Tables and grammars in memory, under the names that stand for them among the words.
@@ -33,7 +49,7 @@ struct Host {
   /// Called when the work is over, before anything is delivered. May be empty.
   std::function<void()> finished;
   /// Gets each "warning" and "note" as soon as it is known. May be empty.
-  std::function<void(std::string_view kind, std::string_view message)> tell;
+  Teller tell;
   /// Where the result is printed; null for a front end that takes it from the Answer.
   std::ostream* out = nullptr;
   /// Then no progress is shown while a result streams to it, since the two would be mixed.

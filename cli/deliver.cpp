@@ -133,11 +133,7 @@ std::vector<std::string> Delivery::files(const Command& command) const {
 
 void Delivery::prepare(const Command& command) {
   std::vector<std::string> outputs = files(command);
-  const std::size_t dashes = std::erase(outputs, "-");
-  if (dashes + (json_ ? 1 : 0) > 1) {
-    throw InputError("standard output takes one thing: --json, or one output named -");
-  }
-  to_print_ = dashes == 0;
+  std::size_t in_place_of_result = std::erase(outputs, "-");
   if (report_file_) check_reports_available();
   const auto inputs = outputs.empty() ? std::vector<std::string>() : command.inputs();
   std::set<fs::path> taken;
@@ -148,10 +144,16 @@ void Delivery::prepare(const Command& command) {
     if (destination.kind != Destination::Kind::stream && !taken.insert(destination.path).second) {
       throw InputError(fmt::format("two outputs would be written to {}", output));
     }
+    if (destination.descriptor != STDOUT_FILENO) continue;
+    // As in `--csv rules=FILE > FILE`, where the file is meant to hold just that.
+    if (!fs::is_symlink(destination.path)) ++in_place_of_result;
     // A table can follow the result in a log, but a run, page or grammar cannot be read after it.
-    const bool table = std::ranges::count(tables_, output, &TableFile::path) > 0;
-    if (destination.descriptor == STDOUT_FILENO && !table && !json_) to_print_ = false;
+    if (!json_ && std::ranges::count(tables_, output, &TableFile::path) == 0) to_print_ = false;
   }
+  if (in_place_of_result + (json_ ? 1 : 0) > 1) {
+    throw InputError("standard output takes one thing: --json, or one output in its place");
+  }
+  if (in_place_of_result > 0) to_print_ = false;
   // Only now, or the descriptor of a claim could pass for a /dev/fd/N that was never opened.
   for (const std::string& output : outputs) claims_.emplace_back(output);
 }

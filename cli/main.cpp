@@ -26,16 +26,15 @@ void complain(std::string_view prefix, std::string_view message) {
 
 void run(std::span<const std::string> words) {
   Console console;
-  const auto tell = [&](std::string_view kind, std::string_view message) {
-    console.wipe();
-    complain(std::string(kind) + ": ", message);
-  };
   Host host{.plugin_folders = plugin_folders_for("/proc/self/exe"),
             .monitor = console.monitor(),
             .finished = [&] { console.work_is_over(); },
-            .tell = tell,
             .out = &std::cout,
             .out_is_terminal = isatty(STDOUT_FILENO) != 0};
+  host.tell = [&](std::string_view kind, std::string_view message) {
+    console.wipe();
+    complain(std::string(kind) + ": ", message);
+  };
   std::error_code unknown;
   const std::filesystem::path program = std::filesystem::canonical("/proc/self/exe", unknown);
   execute_on_ranks(words, std::move(host),

@@ -127,6 +127,8 @@ TEST_CASE("a run or page on standard output can be read by the next command") {
   CHECK(names_in(scratch).empty());
   in_shell(scratch, R"("$@" | "$1" report /dev/fd/0)", kInfer + Words{"--json"});
   CHECK(names_in(scratch) == std::set<std::string>{"report.html"});
+  in_shell(scratch, "\"$@\" > rules", kInfer + Words{"--csv", "rules=rules"});
+  CHECK(scratch.read("rules") == rules);
 }
 
 TEST_CASE("a stream has no checkpoint") {
