@@ -213,11 +213,12 @@ void Delivery::stream(Answer& answer, Host& host) {
   };
   if (json == nullptr) {
     work(to, monitor);
-    warnings();
   } else {
     write_with_warnings(
         *json, [&](std::ostream& out) { work({to.text, &out, to.table}, monitor); }, warnings);
   }
+  // There may have been no JSON to ask for them, or its reader may have gone.
+  warnings();
   if (host.out != nullptr) host.out->flush();
   if (file) attempt(host, [&] { file->commit(suffix_of(path)); });
   claims_.remove_if([&](const OutputClaim& claim) { return claim.name() == path; });
