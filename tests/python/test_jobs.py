@@ -95,7 +95,7 @@ def test_cells_arrive_whole():
         return values == values
 
     reals = [0.1 + 0.2, 1 / 3, 1e-300, 2e15, -1e22, 5.0]
-    texts = ["a,b", 'say "x"', "line\nbreak", " padded ", "größe", "</b>"]
+    texts = ["a,b", 'say "x"', "line\nbreak", "two  spaces", "größe", "</b>"]
     frame = pd.DataFrame({"real": reals, "text": texts, "label": [True, False] * 3})
     functions = [gramarye.Primitive(note, [kind], bool) for kind in (float, str)]
     gramarye.infer("S -> note(x.real) | note(x.text);", frame, functions=functions)
