@@ -53,7 +53,6 @@ class SampleCommand final : public Command {
 }  // namespace
 
 void add_sample_command(Commands& commands) {
-  std::erase_if(commands, [](const CommandInfo& info) { return info.name == "sample"; });
   commands.push_back({"sample",
                       "Draw formulas from the prior",
                       {"rr_dnf", kExampleWords + " -n 100 --max-nodes 30"},
