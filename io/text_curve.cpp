@@ -14,9 +14,9 @@ namespace {
 Lines trial_table(const CurveResult& result) {
   const Predictions& predictions = result.predictions;
   const bool real = predictions.task == Task::real;
-  Grid grid("rlllllll");
+  Grid grid("rllllllll");
   const auto add = [&](std::string trial, std::vector<std::string> cells, const Lines& more) {
-    cells.resize(4);
+    cells.resize(5);
     cells.insert(cells.begin(), std::move(trial));
     cells.insert(cells.end(), more.begin(), more.end());
     grid.add(std::move(cells));

@@ -27,7 +27,7 @@ CurveRun run_target(const Problem& problem, const Target& target, Schedule& sche
   const TableModel& model = *run.model.model;
   std::vector<std::vector<std::size_t>> wanted(model.trials() + 1);
   for (const Observation& example : data.examples) {
-    for (std::size_t i = 0; i < statistics_per_row(problem.labels); ++i) {
+    for (std::size_t i = 0; i < model.statistics_per_row(); ++i) {
       wanted[example.trial].push_back(model.first_statistic(example.row) + i);
     }
   }
@@ -48,7 +48,7 @@ std::optional<Estimate> evidence_at(std::span<const CurveRun> runs, std::size_t 
 }
 
 void add_trials(const Problem& problem, std::span<const CurveRun> runs, CurveResult& result) {
-  const std::size_t count = statistics_per_row(problem.labels);
+  const std::size_t count = runs[0].model.model->statistics_per_row();
   for (const Observation& example : problem.data.examples) {
     const std::size_t position = result.predictions.size();
     if (example.trial == result.trials.size()) {
@@ -124,6 +124,7 @@ CurveResult learning_curve(const Problem& problem, const CurveRequest& request,
   result.largest_mcse = diagnostics.largest_mcse;
   add_trials(problem, runs, result);
   add_warnings(problem, runs, diagnostics, result);
+  warn_of_unanswered(result.predictions, result.warnings);
   result.scores = score_predictions(result.predictions);
   result.seconds = schedule.seconds();
   return result;

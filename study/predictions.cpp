@@ -134,11 +134,6 @@ Predictions no_predictions(const Labels& labels) {
   return {.task = labels.task, .width = by_class ? labels.classes.size() : 1};
 }
 
-std::size_t statistics_per_row(const Labels& labels) {
-  if (labels.task == Task::real) return 3;
-  return labels.task == Task::classes ? labels.classes.size() : 1;
-}
-
 void add_prediction(Predictions& predictions, std::span<const RowStatistics> runs, std::string id,
                     double observed) {
   const std::size_t width = predictions.width;

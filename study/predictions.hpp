@@ -47,9 +47,6 @@ struct Predictions {
 
 Predictions no_predictions(const Labels& labels);
 
-/// How many of a row's statistics say what rules give, whatever the noise.
-std::size_t statistics_per_row(const Labels& labels);
-
 /// What one run says of one row; no statistics if it found no rule.
 struct RowStatistics {
   /// Null if they are means over some trees. A number then has two: its mean where it is defined,

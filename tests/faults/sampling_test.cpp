@@ -177,3 +177,15 @@ TEST_CASE("an exact sum that runs out of time blames the time, not the data") {
     CHECK(warns(result, "the time limit was reached before the exact sum was complete"));
   }
 }
+
+TEST_CASE("a curve predicts each label with the noise learnt so far") {
+  const Scratch scratch;
+  const Json result = run_json(
+      {"curve", scratch.write("g.gram", "likelihood outlier(b = unknown); S -> x.a == 1;"), "-"},
+      "a,label\n1,1\n1,0\n1,1\n");
+  const std::vector<double> expected{9.0 / 10, 10.0 / 11, 10.0 / 12};
+  for (std::size_t trial = 0; trial < expected.size(); ++trial) {
+    CHECK(result["trials"][trial]["predictions"][0]["label_probability"].get<double>() ==
+          doctest::Approx(expected[trial]));
+  }
+}
