@@ -41,17 +41,12 @@ class alignas(kCacheLine) WordEvaluator final : public Evaluator {
   }
 
   void add_statistics(TreeView tree, double weight, std::span<double> sums) override {
-    LabelNoise learned;
-    if (!statistics_.noise) {
-      const Word scored = tree[0].note & scored_;
-      learned = likelihood_->learn_noise({&scored}).label;
-      work += likelihood_->work;
-    }
+    if (!statistics_.noise) learn_noise(tree[0].note & scored_);
     const Word holds = tree[0].note >> shift_;
     if (predictor_) {
-      work += predictor_->add_statistics(tree, learned, weight, sums);
+      work += predictor_->add_statistics(tree, learned_, weight, sums);
     } else if (!statistics_.noise) {
-      work += statistics_.add({&holds}, learned, weight, sums);
+      work += statistics_.add({&holds}, learned_, weight, sums);
     } else {
       for_each_bit(holds, 0, [&](std::size_t object) { sums[object] += weight; });
       work += 5 + sums.size() / 2;
@@ -85,6 +80,14 @@ class alignas(kCacheLine) WordEvaluator final : public Evaluator {
   [[nodiscard]] double ceiling() const override { return likelihood_->ceiling; }
 
  private:
+  /// A chain is visited many times for each change of meaning.
+  void learn_noise(Word value) {
+    work += 5;
+    if (learned_from_ == value) return;
+    learned_from_ = value;
+    learned_ = likelihood_->learn_noise({&value}).label;
+  }
+
   void renew(Node* tree, Stale stale) {
     const WordCircuit::Rule* const rules = rules_;
     work += 6 + 3 * stale.size();
@@ -162,6 +165,8 @@ class alignas(kCacheLine) WordEvaluator final : public Evaluator {
   std::array<std::array<std::int64_t, kByteValues>, Bytes> errors_{};
   std::shared_ptr<const Likelihood> likelihood_;
   const Statistics& statistics_;
+  LabelNoise learned_;
+  std::optional<Word> learned_from_;
   std::unique_ptr<ScoreMemo> memo_;
   LineVector<std::uint32_t> ancestors_;
 };
