@@ -29,11 +29,11 @@ struct HeldOut {
   }
 };
 
-/// Nothing after an interrupt.
+/// Nothing after an interrupt, or if no time is left to start it.
 std::optional<HeldOut> hold_out(const Problem& problem, std::span<const Target> targets,
                                 std::span<const std::uint32_t> assignment, std::size_t fold,
                                 Schedule& schedule) {
-  if (schedule.interrupted()) return std::nullopt;
+  if (schedule.interrupted() || schedule.out_of_time()) return std::nullopt;
   const Data& data = problem.data;
   std::vector<Observation> kept;
   std::vector<std::uint32_t> rows;

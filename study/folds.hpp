@@ -12,7 +12,7 @@ namespace gramarye {
 
 struct CrossValidation {
   std::size_t folds = 0;
-  /// Fewer than `folds` after an interrupt.
+  /// Fewer than `folds` after an interrupt, or at the time limit.
   std::size_t finished = 0;
   std::size_t converged = 0;
   /// Over all the held-out rows together.

@@ -181,11 +181,19 @@ InferResult infer(const Problem& problem, const InferRequest& request, const Mon
     const auto& validation =
         result.cross_validation.emplace(cross_validate(problem, targets, folds, schedule));
     warn_of_unscored(validation.scores, "held-out", result);
-    if (validation.converged < validation.folds) {
+    if (validation.finished < validation.folds) {
+      result.warnings.push_back(describe(
+          {},
+          fmt::format(
+              "only {} of the {} folds were run, and the held-out scores leave out the rest",
+              validation.finished, validation.folds),
+          "raise --time-limit, or let it run to the end"));
+    }
+    if (validation.converged < validation.finished) {
       result.warnings.push_back(describe(
           {},
           fmt::format("only {} of the {} folds converged, so the held-out scores are rough",
-                      validation.converged, validation.folds),
+                      validation.converged, validation.finished),
           "allow more work with --budget, --steps or --time-limit"));
     }
   }

@@ -211,6 +211,14 @@ TEST_CASE("held-out rows are scored by the chance of their labels, and by each f
   CHECK(number(scores.at("best_rule").at("accuracy")) == near(7.0 / 8));
 }
 
+TEST_CASE("folds that the time limit leaves out are not passed off as scored") {
+  const Json result = run_json(
+      {"infer", "rr_dnf", numbers("noisy.csv"), "--folds", "400", "--time-limit", "0.001"});
+  const int finished = result["cross_validation"].at("finished");
+  CHECK(result["cross_validation"].value("rows", 0) == finished);
+  CHECK(warns(result, "only " + std::to_string(finished) + " of the 400 folds were run"));
+}
+
 TEST_CASE("noisy labels have their own frequency as their probability, and the noise is reported") {
   const Words command = {"infer", "rr_dnf",    numbers("noisy.csv"), "--test", numbers("noisy.csv"),
                          "--set", "b=unknown", "--threads",          "1"};
