@@ -69,7 +69,7 @@ void add_rows(const Problem& problem, std::span<const Run> runs, Findings& findi
   std::vector<std::uint32_t> rows(problem.data.rows.objects.rows);
   for (std::uint32_t row = 0; row < rows.size(); ++row) rows[row] = row;
   Predictions predictions = no_predictions(problem.labels);
-  add_predictions(predictions, problem, runs, problem.data.rows, problem.labels.data, rows);
+  add_predictions(predictions, runs, problem.data.rows, problem.labels.data, rows);
   Estimate error;
   const auto count = static_cast<double>(problem.data.examples.size());
   for (const Observation& example : problem.data.examples) {

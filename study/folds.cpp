@@ -58,7 +58,7 @@ std::optional<HeldOut> hold_out(const Problem& problem, std::span<const Target> 
   HeldOut result{no_predictions(problem.labels),
                  predict_by_rule(problem.labels, best, lister.on_data(), problem.labels.data, rows),
                  std::ranges::all_of(runs, [](const Run& run) { return run.posterior.converged; })};
-  add_predictions(result.predictions, problem, runs, data.rows, problem.labels.data, rows);
+  add_predictions(result.predictions, runs, data.rows, problem.labels.data, rows);
   return result;
 }
 

@@ -153,7 +153,7 @@ InferResult summarise_runs(const Problem& problem, const InferRequest& request,
   std::vector<std::uint32_t> rows(table.objects.rows);
   std::iota(rows.begin(), rows.end(), 0);
   result.predictions = no_predictions(problem.labels);
-  add_predictions(result.predictions, problem, runs, table,
+  add_predictions(result.predictions, runs, table,
                   problem.data.test ? problem.labels.test : problem.labels.data, rows);
   if (problem.data.test) result.test_scores = score_predictions(result.predictions);
   warn_of_unanswered(result.predictions, result.warnings);

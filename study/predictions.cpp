@@ -175,9 +175,8 @@ void add_prediction(Predictions& predictions, std::span<const RowStatistics> run
   }
 }
 
-void add_predictions(Predictions& predictions, const Problem& /*problem*/,
-                     std::span<const Run> runs, const Rows& table, std::span<const double> labels,
-                     std::span<const std::uint32_t> rows) {
+void add_predictions(Predictions& predictions, std::span<const Run> runs, const Rows& table,
+                     std::span<const double> labels, std::span<const std::uint32_t> rows) {
   std::vector<RowStatistics> parts(runs.size());
   for (const std::uint32_t row : rows) {
     for (std::size_t i = 0; i < runs.size(); ++i) {

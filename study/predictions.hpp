@@ -62,9 +62,8 @@ void add_prediction(Predictions& predictions, std::span<const RowStatistics> run
                     double observed);
 
 /// Appends some rows of the table that the runs predicted. `labels` is that table's, or empty.
-void add_predictions(Predictions& predictions, const Problem& problem, std::span<const Run> runs,
-                     const Rows& table, std::span<const double> labels,
-                     std::span<const std::uint32_t> rows);
+void add_predictions(Predictions& predictions, std::span<const Run> runs, const Rows& table,
+                     std::span<const double> labels, std::span<const std::uint32_t> rows);
 
 /// Says which rows most of the posterior gives no answer, if there are any.
 void warn_of_unanswered(const Predictions& predictions, std::vector<std::string>& warnings);
