@@ -35,6 +35,12 @@ def _label_texts(classes: npt.NDArray[Any]) -> list[str]:
     return texts if distinct and kept_as_written(texts) else [str(i) for i in range(len(texts))]
 
 
+def _chance(prediction: Mapping[str, Any]) -> Any:
+    """A run that was saved without its learned noise has only the rule's chance, and warns so."""
+    chance = prediction["label_probability"]
+    return prediction["probability"] if chance is None else chance
+
+
 class RuleClassifier(ClassifierMixin, BaseEstimator):
     """Predicts by averaging over the posterior over rules.
 
@@ -130,14 +136,10 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         rows = predict(self.result_, table, **needed | self._roles(table))["predictions"]
         names = self.result_["classes"]
         if self.result_["task"] == "binary":
-            positive = np.array([row["label_probability"] for row in rows], float)
+            positive = np.array([_chance(row) for row in rows], float)
             found = np.column_stack([1 - positive, positive])
         else:
-            found = np.array(
-                [[each["label_probability"] for each in row["classes"]] for row in rows], float
-            )
-        if np.isnan(found).any():
-            raise InputError("this classifier was saved without the noise it learned: fit it again")
+            found = np.array([[_chance(each) for each in row["classes"]] for row in rows], float)
         found = found[:, [names.index(text) for text in _label_texts(self.classes_)]]
         # A rule that gives the class itself may give none of them.
         found[found.sum(axis=1) == 0] = 1
