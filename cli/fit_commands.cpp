@@ -4,7 +4,9 @@
 #include <fmt/format.h>
 
 #include "cli/inputs.hpp"
+#include "fitting/fit_warnings.hpp"
 #include "io/fit_results.hpp"
+#include "io/simulate_output.hpp"
 
 namespace gramarye {
 namespace {
@@ -19,12 +21,6 @@ void declare_learning(Usage& usage, EpisodeOptions& episodes, bool& online, Choi
                  "matching (default), or sampling: a person holds one rule");
 }
 
-/// A fit takes as long as its search does, so it has no time limit to keep.
-void declare_sampling(Usage& usage, RunSettings& settings, bool& two_category) {
-  declare_run(usage, settings, two_category);
-  std::erase_if(usage, [](const Option& option) { return option.name == "--time-limit"; });
-}
-
 void declare_fitting(Usage& usage, FitRequest& request) {
   ResponseOptions& responses = request.responses;
   Section people(usage, "People's responses", true);
@@ -32,6 +28,10 @@ void declare_fitting(Usage& usage, FitRequest& request) {
               "Classes chosen, proportions or counts (default `response`)");
   people.text("--out-of", "COLUMN|N", responses.out_of, "How many responses each is out of");
   people.text("--against", "COLUMN", responses.against, "Counts of the other response");
+  people
+      .columns("--answers", responses.answers,
+               "The label that each response stands for, as in 0=A,1=B")
+      .value = "R=L,R=L";
   people.choice("--measure", responses.measure, kMeasureNames,
                 "What the responses record: answer (default), error or correct");
   declare_learning(usage, request.episodes, responses.online, request.choice);
@@ -44,11 +44,13 @@ void declare_fitting(Usage& usage, FitRequest& request) {
   section.number("--weight-spread", "S", request.weight_spread, 1e-3, 1e3,
                  "The prior's standard deviation for each fitted log weight (default 1)");
   section.flag("--fixed", request.fixed, "Fit nothing: score the model as it is");
-  section.number("--folds", "K", request.folds, 2U, 1'000'000U,
+  section.number("--folds", "K", request.hold_out.folds, 2U, 1'000'000U,
                  "Hold out each of K parts of the concepts, or of the stimuli, in turn");
-  section.number("--hold-out", "SHARE", request.hold_out, 0.001, 0.999,
+  section.number("--hold-out", "SHARE", request.hold_out.share, 0.001, 0.999,
                  "Hold out this share once, and fit the rest");
-  declare_sampling(usage, request.settings, request.two_category);
+  section.columns("--hold-out-by", request.hold_out.by,
+                  "Hold out together the rows that agree in these columns");
+  declare_run(usage, request.settings, request.two_category);
 }
 
 /// What a new file needs so as to be read as this one was, whatever values it happens to have.
@@ -210,7 +212,7 @@ class SimulateCommand final : public Command {
                     "Positive examples of each concept in turn (default 3,4,5,6)");
     section.number("--negatives", "N", concepts_.negatives, 0U, 65'536U,
                    fmt::format("Negative examples (default {})", concepts_.negatives));
-    declare_sampling(usage, request_.settings, request_.two_category);
+    declare_run(usage, request_.settings, request_.two_category);
   }
 
   [[nodiscard]] std::vector<std::string> inputs() const override { return inputs_.files(); }
@@ -231,7 +233,14 @@ class SimulateCommand final : public Command {
       problem.tables = Tables{random_concepts(concepts_, request_.settings.seed)};
       request_.episodes.concepts = {"concept"};
     }
-    return answer_with(simulate(std::move(problem), request_, host.monitor));
+    const auto result = std::make_shared<const SimulateResult>(
+        simulate(std::move(problem), request_, host.monitor));
+    host.warn(result->warnings);
+    return {.stream =
+                [result, &host](const ResultStreams& to, const Monitor& monitor) {
+                  if (!write_trials(to, *result, monitor)) host.warn({{std::string(kCutShort)}});
+                },
+            .streamed_table = "responses"};
   }
 
  private:

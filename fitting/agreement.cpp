@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "core/random.hpp"
+#include "fitting/fit_warnings.hpp"
 #include "study/cells.hpp"
 
 namespace gramarye {
@@ -17,13 +18,58 @@ void add_to(Cell& cell, double yes, double no, double predicted) {
   cell.predicted += (predicted - cell.predicted) * (yes + no) / cell.responses;
 }
 
-/// Equal for the same examples in any order.
-std::uint64_t history_of(const Episode& episode, std::uint32_t trials) {
-  std::uint64_t hash = mix_hash(0, episode.design);
-  for (const Observation& example : episode.seen(trials, false)) {
-    hash += mix_hash(mix_hash(1, example.row), example.label != 0 ? 1 : 0);
+/// Says which single trials share a cell. A person who lacks a row or two is taken to have seen
+/// what the others saw: cells of their own would each count for as much as everyone else's.
+class CellKeys {
+ public:
+  CellKeys(const FitPlan& plan, std::uint32_t episode)
+      : online_(plan.request.responses.online),
+        own_(plan.experiment->episodes[episode]),
+        fullest_(
+            plan.experiment->episodes[plan.concepts.fullest[plan.concepts.of_episode[episode]]]),
+        counterparts_(counterpart_rows(plan.experiment->problem, own_, fullest_, online_)) {}
+
+  /// The examples before a row, and its object.
+  std::pair<std::uint64_t, std::uint32_t> of(std::uint32_t row) {
+    const auto found = std::ranges::lower_bound(own_.rows, row, {}, &Episode::Row::row);
+    const Episode& episode = counterparts_.empty() ? own_ : fullest_;
+    const Episode::Row& place =
+        counterparts_.empty() ? *found : counterparts_[found - own_.rows.begin()];
+    return {history(episode, online_ ? place.after : episode.trials()), place.object};
   }
-  return hash;
+
+ private:
+  /// Equal for the same examples in any order.
+  std::uint64_t history(const Episode& episode, std::uint32_t trials) {
+    if (histories_.empty()) {
+      histories_.push_back(mix_hash(0, episode.design));
+      for (const Observation& example : episode.examples) {
+        histories_.resize(example.trial + 2, std::uint64_t{histories_.back()});
+        histories_.back() += mix_hash(mix_hash(1, example.row), example.label != 0 ? 1 : 0);
+      }
+    }
+    return histories_[trials];
+  }
+
+  bool online_;
+  const Episode& own_;
+  const Episode& fullest_;
+  std::vector<Episode::Row> counterparts_;
+  std::vector<std::uint64_t> histories_;
+};
+
+/// The groups' replicates are added up one by one, since groups that share a pool err together.
+std::optional<double> log_likelihood_error(std::span<const GroupFit> fits) {
+  std::vector<double> sums;
+  for (const GroupFit& fit : fits) {
+    if (!fit.replicate_gaps) return std::nullopt;
+    sums.resize(std::max(sums.size(), fit.replicate_gaps->size()));
+    for (std::size_t i = 0; i < fit.replicate_gaps->size(); ++i)
+      sums[i] += (*fit.replicate_gaps)[i];
+  }
+  double variance = 0;
+  for (const double sum : sums) variance += sum * sum / static_cast<double>(sums.size());
+  return std::sqrt(variance);
 }
 
 }  // namespace
@@ -32,20 +78,22 @@ std::vector<ResponseCell> make_cells(const FitPlan& plan, std::size_t group, con
   const Answers& answers = plan.answers[group];
   const bool merge = answers.tallying == Tallying::trials;
   std::vector<ResponseCell> cells;
-  std::map<std::tuple<std::uint64_t, std::uint32_t, bool>, std::size_t> known;
+  std::map<std::pair<std::pair<std::uint64_t, std::uint32_t>, bool>, std::size_t> known;
+  std::optional<CellKeys> keys;
+  std::uint32_t episode = kMissing;
   for (const Moment& moment : answers.moments) {
-    const std::uint64_t history =
-        history_of(plan.experiment->episodes[moment.episode], moment.trials);
+    if (merge && std::exchange(episode, moment.episode) != moment.episode)
+      keys.emplace(plan, moment.episode);
     for (std::size_t i = moment.first; i < moment.last; ++i) {
       const Response& response = answers.responses[i];
+      const auto key = merge ? keys->of(response.row) : std::pair(std::uint64_t{i}, 0U);
       const auto add = [&](bool held_out, double predicted) {
-        const auto [entry, fresh] =
-            known.try_emplace({merge ? history : i, response.object, held_out}, cells.size());
+        const auto [entry, fresh] = known.try_emplace({key, held_out}, cells.size());
         if (fresh) cells.push_back({moment.episode, response.row, held_out});
         add_to(cells[entry->second], response.yes, response.no, predicted);
       };
       const bool held = !std::isnan(fit.held_out[i]);
-      if (!held || plan.request.folds) add(false, fit.predicted[i]);
+      if (!held || plan.request.hold_out.folds) add(false, fit.predicted[i]);
       if (held) add(true, fit.held_out[i]);
     }
   }
@@ -83,8 +131,10 @@ FitQuality quality_of(std::span<const GroupFit> fits, std::span<const ResponseCe
     quality.free_count += fit.free_count();
     quality.aic += fit.aic();
     quality.bic += fit.bic();
-    for (const double part : fit.held_out_parts) held.log_likelihood += part;
+    held.log_likelihood += fit.held_out_log_likelihood();
+    quality.converged = quality.converged && has_converged(fit);
   }
+  quality.mcse = log_likelihood_error(fits);
   for (const ResponseCell& cell : cells) held.responses += cell.held_out ? cell.responses : 0;
   if (held.responses > 0) quality.held_out = held;
   return quality;

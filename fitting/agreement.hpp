@@ -41,6 +41,9 @@ struct FitQuality {
   std::size_t free_count = 0;
   double aic = 0;
   double bic = 0;
+  /// The Monte Carlo error of the fitted log likelihood, if there was time to find it.
+  std::optional<double> mcse;
+  bool converged = true;
 };
 
 /// Of some groups' fits taken together, given all their cells.

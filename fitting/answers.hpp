@@ -20,6 +20,8 @@ struct ResponseOptions {
   /// A column of counts of the other response.
   std::optional<std::string> against;
   Measure measure = Measure::answer;
+  /// Each is RESPONSE=LABEL, where an empty label is no response.
+  std::vector<std::string> answers;
   /// Each response came before its trial's labels, rather than after all of them.
   bool online = false;
 
@@ -65,10 +67,16 @@ struct Answers {
 };
 
 /// The responses of each group. Rows with none are left out. Throws InputError for a cell that is
-/// no response, or if there are none at all.
-std::vector<Answers> read_answers(const Experiment& experiment, const ResponseOptions& options);
+/// no response, or if there are none at all. `notes` gets what had to be assumed.
+std::vector<Answers> read_answers(const Experiment& experiment, const ResponseOptions& options,
+                                  std::vector<std::string>& notes);
 
-/// A count of no responses to every row.
-Answers ask_every_row(const Experiment& experiment, bool online);
+/// Nothing, or a warning that some learners' responses are mostly the opposite of the labels.
+std::optional<std::string> reversal_warning(const Experiment& experiment,
+                                            std::span<const Answers> groups);
+
+/// A count of no responses to every row of some episodes.
+Answers ask_every_row(const Experiment& experiment, std::span<const std::uint32_t> episodes,
+                      bool online);
 
 }  // namespace gramarye

@@ -55,6 +55,13 @@ std::vector<FitParameter> noise_parameters() {
   return {{"eta", 0.1, 0, 0.5, true}, {"bias", 0.5, 0, 1}, {"gamma", 1, 0.1, 10}};
 }
 
+double response_fit(Tallying tallying, const Response& response, double probability) {
+  const double p = inside_range(probability);
+  if (tallying == Tallying::proportions) return -(p - response.yes) * (p - response.yes);
+  return (response.yes > 0 ? response.yes * std::log(p) : 0) +
+         (response.no > 0 ? response.no * std::log(1 - p) : 0);
+}
+
 std::vector<double> moment_fits(const Answers& answers, const Beliefs& beliefs, const Noise& noise,
                                 Beliefs* slopes) {
   if (slopes != nullptr) {
@@ -74,7 +81,7 @@ std::vector<double> moment_fits(const Answers& answers, const Beliefs& beliefs, 
       const double yes = answers.responses[i].yes;
       const double no = answers.responses[i].no;
       const double p = inside_range(noise.probability(beliefs.inside[i]));
-      fits[at] += squares ? -(p - yes) * (p - yes) : yes * std::log(p) + no * std::log(1 - p);
+      fits[at] += response_fit(answers.tallying, answers.responses[i], p);
       if (slopes == nullptr) continue;
       slopes->inside[i] = (squares ? 2 * (yes - p) : yes / p - no / (1 - p)) *
                           probability_slope(noise, beliefs.inside[i]);
@@ -83,9 +90,7 @@ std::vector<double> moment_fits(const Answers& answers, const Beliefs& beliefs, 
   return fits;
 }
 
-double error_variance(const Answers& answers, double fit) {
-  return std::max(kRarest, -fit / answers.total());
-}
+double error_variance(double count, double fit) { return std::max(kRarest, -fit / count); }
 
 double normal_log_likelihood(double count, double fit, double variance) {
   return (fit / variance - count * std::log(2 * std::numbers::pi * variance)) / 2;
@@ -96,7 +101,7 @@ double log_likelihood(const Answers& answers, const Beliefs& beliefs, const Nois
   const std::vector<double> fits = moment_fits(answers, beliefs, noise, slopes);
   const double fit = std::accumulate(fits.begin(), fits.end(), 0.0);
   if (answers.tallying != Tallying::proportions) return fit;
-  const double variance = error_variance(answers, fit);
+  const double variance = error_variance(answers.total(), fit);
   if (slopes != nullptr) {
     for (double& slope : slopes->inside) slope /= 2 * variance;
   }

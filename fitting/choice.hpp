@@ -26,9 +26,13 @@ struct Noise {
 /// Those of Noise, in its order, with the values to start from. Only eta is free.
 std::vector<FitParameter> noise_parameters();
 
-/// The log likelihood of each moment's responses, with no binomial coefficient, so that counts and
-/// single trials give the same; for bare proportions, minus the squared error. Beliefs that have
-/// disagreements are taken as hypothesis sampling. `slopes` gets the sum's slope in each belief.
+/// The log likelihood of a response, given the probability of choosing the concept. It has no
+/// binomial coefficient, so that counts and single trials give the same. For a bare proportion it
+/// is minus the squared error.
+double response_fit(Tallying tallying, const Response& response, double probability);
+
+/// The same for each moment's responses together. Beliefs that have disagreements are taken as
+/// hypothesis sampling. `slopes` gets the sum's slope in each belief.
 std::vector<double> moment_fits(const Answers& answers, const Beliefs& beliefs, const Noise& noise,
                                 Beliefs* slopes = nullptr);
 
@@ -37,8 +41,8 @@ std::vector<double> moment_fits(const Answers& answers, const Beliefs& beliefs, 
 double log_likelihood(const Answers& answers, const Beliefs& beliefs, const Noise& noise,
                       Beliefs* slopes = nullptr);
 
-/// That variance, given the sum of moment_fits.
-double error_variance(const Answers& answers, double fit);
+/// That variance, given some proportions' sum of moment_fits.
+double error_variance(double count, double fit);
 /// The log likelihood of some bare proportions, given their sum of moment_fits.
 double normal_log_likelihood(double count, double fit, double variance);
 

@@ -2,13 +2,15 @@
 
 #include <algorithm>
 #include <chrono>
-#include <numeric>
-#include <set>
 
+#include <cereal/types/map.hpp>
 #include <fmt/format.h>
 
 #include "core/archive.hpp"
 #include "core/random.hpp"
+#include "fitting/concepts.hpp"
+#include "fitting/fit_warnings.hpp"
+#include "fitting/ranking.hpp"
 #include "study/cells.hpp"
 #include "study/runs.hpp"
 
@@ -20,31 +22,45 @@ using Plans = std::vector<std::unique_ptr<const FitPlan>>;
 /// One run's share of the budget, when there is one for each of several sets of examples.
 constexpr double kEvidenceBudget = 0.05;
 
-/// None if it cannot be trusted.
-std::optional<Estimate> evidence_of(const Posterior& posterior) {
-  return posterior.diagnostics.evidence_reliable ? posterior.log_evidence : std::nullopt;
+struct Evidence {
+  /// None if it is too rough to be of use.
+  std::optional<Estimate> estimate;
+  /// Without a round trip a whole mode may be missing, but the rest is still worth knowing.
+  bool reliable = true;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(estimate, reliable);
+  }
+};
+
+Evidence evidence_of(const Posterior& posterior) {
+  const Diagnostics& diagnostics = posterior.diagnostics;
+  const bool usable =
+      diagnostics.evidence_reliable || (diagnostics.round_trips == std::uint64_t{0} &&
+                                        diagnostics.chains_agree && !diagnostics.undervisited);
+  return {usable ? posterior.log_evidence : std::nullopt, diagnostics.evidence_reliable};
 }
 
 /// The sum of independent parts, each an even mixture of `sides` runs.
-std::optional<Estimate> total_evidence(std::span<const std::optional<Estimate>> runs,
-                                       std::size_t sides) {
+Evidence total_evidence(std::span<const Evidence> runs, std::size_t sides) {
   Estimate total;
   std::vector<Estimate> mixed;
-  for (const std::optional<Estimate>& run : runs) {
-    if (!run) return std::nullopt;
-    mixed.push_back(*run);
+  for (const Evidence& run : runs) {
+    if (!run.estimate) return {std::nullopt, false};
+    mixed.push_back(*run.estimate);
     if (mixed.size() < sides) continue;
     const Estimate part = log_mean(std::exchange(mixed, {}));
     total = {total.value + part.value, std::hypot(total.mcse, part.mcse)};
   }
-  return total;
+  return {total, std::ranges::all_of(runs, &Evidence::reliable)};
 }
 
-std::optional<Estimate> table_evidence(const Problem& problem, const FitRequest& request,
-                                       const Monitor& monitor) {
+Evidence table_evidence(const Problem& problem, const FitRequest& request,
+                        const Allowance& allowance) {
   const std::vector<Target> targets = targets_of(problem, request.two_category);
-  Schedule schedule(request.settings, monitor, targets.size());
-  std::vector<std::optional<Estimate>> runs;
+  Schedule schedule(allowance.applied_to(request.settings), allowance.monitor(), targets.size());
+  std::vector<Evidence> runs;
   for (const Run& run :
        run_targets(problem, targets, problem.data.examples, problem.data.rows.objects, schedule)) {
     runs.push_back(evidence_of(run.posterior));
@@ -53,30 +69,28 @@ std::optional<Estimate> table_evidence(const Problem& problem, const FitRequest&
 }
 
 /// Showing the same examples to a second person is no further evidence of what made their labels.
-std::optional<Estimate> episode_evidence(const Experiment& experiment, const FitRequest& request,
-                                         const Monitor& monitor) {
+Evidence episode_evidence(const Experiment& experiment, const Concepts& concepts,
+                          const FitRequest& request, const Allowance& allowance) {
   const Problem& problem = experiment.problem;
   const LikelihoodInfo& likelihood = problem.registry->likelihood(problem.likelihood);
   const std::size_t sides = request.two_category ? 2 : 1;
-  std::set<std::uint64_t> known;
   std::vector<Lesson> lessons;
-  for (const Episode& episode : experiment.episodes) {
-    if (!known.insert(episode.teaching).second) continue;
+  for (const std::uint32_t fullest : concepts.fullest) {
+    const Episode& episode = experiment.episodes[fullest];
     for (std::size_t side = 0; side < sides; ++side) {
       lessons.push_back({episode.design, episode.seen(episode.trials(), side == 1), &likelihood,
                          parameter_values(likelihood, problem.likelihood)});
     }
   }
-  const auto weigh = [&](std::size_t i, const Share& share) {
+  const auto weigh = [&](std::size_t i, const Allowance& own) {
     RunSettings settings = request.settings;
     settings.seed = mix_hash(settings.seed, i);
     settings.budget *= std::max(kEvidenceBudget, 1 / static_cast<double>(lessons.size()));
-    return to_bytes(evidence_of(run_lesson(experiment, lessons[i], settings, share)));
+    return to_bytes(evidence_of(run_lesson(experiment, lessons[i], settings, own)));
   };
-  std::vector<std::optional<Estimate>> runs;
-  for (const std::string& bytes :
-       run_pieces(monitor, request.settings.threads, lessons.size(), weigh)) {
-    runs.push_back(from_bytes<std::optional<Estimate>>(bytes));
+  std::vector<Evidence> runs;
+  for (const std::string& bytes : allowance.run(lessons.size(), weigh)) {
+    runs.push_back(from_bytes<Evidence>(bytes));
   }
   return total_evidence(runs, sides);
 }
@@ -84,15 +98,9 @@ std::optional<Estimate> episode_evidence(const Experiment& experiment, const Fit
 void add_probabilities(CompareResult& result) {
   std::vector<double> logs;
   for (const ComparedModel& model : result.models) {
-    if (model.log_evidence) {
-      logs.push_back(model.log_evidence->value);
-      continue;
-    }
-    result.warnings.push_back(
-        describe({}, fmt::format("the evidence of {} could not be estimated reliably", model.name),
-                 "allow more work with --budget"));
+    if (!model.log_evidence) return;
+    logs.push_back(model.log_evidence->value);
   }
-  if (logs.size() < result.models.size()) return;
   normalise_logs(logs);
   for (std::size_t i = 0; i < logs.size(); ++i) result.models[i].probability = logs[i];
 }
@@ -116,74 +124,53 @@ std::unique_ptr<Learner> make_baseline(std::string_view name, const FitPlan& pla
   return std::make_unique<RuleLearner>(pools, RuleOptions{plan.request.two_category, false, true});
 }
 
-/// The held-out parts of every model, which pair off since all hold out the same responses.
-void rank_models(std::span<const std::vector<double>> parts, CompareResult& result) {
-  std::vector<ComparedModel>& models = result.models;
-  const auto total = [](const ComparedModel& model) {
-    return std::accumulate(model.by_group.begin(), model.by_group.end(), 0.0);
-  };
-  const std::size_t best = std::ranges::max_element(models, {}, total) - models.begin();
-  const auto count = static_cast<double>(parts[best].size());
-  for (std::size_t m = 0; m < models.size(); ++m) {
-    models[m].difference = total(models[m]) - total(models[best]);
-    double squares = 0;
-    for (std::size_t i = 0; i < parts[m].size(); ++i) {
-      squares += std::pow(parts[m][i] - parts[best][i] - models[m].difference / count, 2);
-    }
-    if (count > 1) models[m].difference_error = std::sqrt(squares * count / (count - 1));
-  }
-  for (std::size_t group = 0; group < result.groups.size(); ++group) {
-    const auto winner = std::ranges::max_element(
-        models, {}, [&](const ComparedModel& model) { return model.by_group[group]; });
-    ++winner->wins;
-    result.best.push_back(winner - models.begin());
-  }
-}
-
-void fit_people(const Plans& plans, std::span<const std::string> baselines, const Monitor& monitor,
+void fit_people(const Plans& plans, std::span<const std::string> baselines, Allowance allowance,
                 CompareResult& result) {
-  const FitRequest& request = plans[0]->request;
-  const std::size_t groups = plans[0]->answers.size();
-  result.groups = plans[0]->experiment->groups;
+  const FitPlan& first = *plans[0];
+  const FitRequest& request = first.request;
+  const std::size_t groups = first.answers.size();
+  result.groups = first.experiment->groups;
+  result.folds = first.folds;
+  std::ranges::copy(first.notes, std::back_inserter(result.notes));
+  Allowance sampling = allowance.take(0.25, 0.3);
   std::vector<Pools> pools;
   for (const auto& plan : plans) {
-    pools.emplace_back(*plan->experiment, request.settings, request.two_category,
-                       request.share(monitor.stage(0.2, 0.2)));
+    const double part = 1 / static_cast<double>(plans.size() - pools.size());
+    pools.emplace_back(*plan->experiment, plan->experiment->episodes, request.settings,
+                       request.two_category, sampling.take(part, part));
   }
   for (const std::string& name : baselines) result.models.push_back({name, true});
-  const auto fit_one = [&](std::size_t piece, const Share& share) {
-    const std::size_t model = piece / groups;
-    const std::size_t group = piece % groups;
-    if (model >= plans.size()) {
-      const auto learner = make_baseline(result.models[model].name, *plans[0], pools[0]);
-      return to_bytes(fit_group(*plans[0], group, *learner, false, share), HUGE_VAL);
-    }
-    RuleLearner learner(pools[model], {request.two_category, request.fits_weights()});
-    const GroupFit fit = fit_group(*plans[model], group, learner, false, share);
-    return to_bytes(fit, effort_of(*plans[model], group, learner, pools[model], fit).least);
+  // Baselines go first: they are quick, and leave the grammars the time that they do not need.
+  const std::size_t count = result.models.size() * groups;
+  const auto fit_one = [&](std::size_t piece, Allowance own) {
+    const std::size_t model = (count - 1 - piece) / groups;
+    const bool grammar = model < plans.size();
+    const std::unique_ptr<Learner> learner =
+        grammar ? std::make_unique<RuleLearner>(
+                      pools[model], RuleOptions{request.two_category, request.fits_weights()})
+                : make_baseline(result.models[model].name, first, pools[0]);
+    return to_bytes(fit_group(grammar ? *plans[model] : first, (count - 1 - piece) % groups,
+                              *learner, false, std::move(own)));
   };
-  const std::vector<std::string> pieces = run_pieces(
-      monitor.stage(0.2, 1), request.settings.threads, result.models.size() * groups, fit_one);
+  const std::vector<std::string> pieces = allowance.take(1).run(count, fit_one);
 
-  std::vector<std::vector<double>> parts(result.models.size());
+  std::vector<std::vector<GroupFit>> fits(result.models.size(), std::vector<GroupFit>(groups));
   for (std::size_t m = 0; m < result.models.size(); ++m) {
     ComparedModel& model = result.models[m];
-    std::vector<GroupFit> fits(groups);
-    std::vector<double> sizes(groups);
     std::vector<ResponseCell> cells;
     for (std::size_t group = 0; group < groups; ++group) {
-      load_bytes(pieces[m * groups + group], fits[group], sizes[group]);
-      const std::vector<double>& own = fits[group].held_out_parts;
-      parts[m].insert(parts[m].end(), own.begin(), own.end());
-      model.by_group.push_back(std::accumulate(own.begin(), own.end(), 0.0));
-      std::ranges::move(make_cells(*plans[0], group, fits[group]), std::back_inserter(cells));
+      GroupFit& fit = fits[m][group];
+      load_bytes(pieces[count - 1 - (m * groups + group)], fit);
+      // The best formula is found or not; how many draws stand behind it does not matter.
+      if (model.baseline) fit.effort = {};
+      std::ranges::move(make_cells(first, group, fit), std::back_inserter(cells));
     }
-    model.quality = quality_of(fits, cells);
-    if (groups == 1) model.parameters = fits[0].solution.parameters;
-    std::ranges::move(effort_warnings(model.name, std::ranges::min(sizes)),
+    model.quality = quality_of(fits[m], cells);
+    if (groups == 1) model.parameters = fits[m][0].solution.parameters;
+    std::ranges::move(fit_warnings(model.name, fits[m], first),
                       std::back_inserter(result.warnings));
   }
-  rank_models(parts, result);
+  rank_models(fits, result);
 }
 
 void warn_of_unlike_evidence(std::span<const Problem* const> problems, CompareResult& result) {
@@ -211,9 +198,10 @@ CompareResult compare(std::vector<ProblemRequest> requests, CompareRequest reque
   const ResponseOptions& responses = fit.responses;
   const bool people = responses.column || responses.out_of || responses.against ||
                       responses.online || responses.measure != Measure::answer ||
-                      fit.choice != Choice::matching || fit.folds || fit.hold_out || fit.fixed ||
+                      fit.choice != Choice::matching || fit.hold_out.wanted() ||
+                      !fit.hold_out.by.empty() || !responses.answers.empty() || fit.fixed ||
                       !fit.free.empty() || (tables && find_column(tables->data, "response"));
-  if (!fit.hold_out && !fit.folds) fit.folds = kUsualFolds;
+  if (!fit.hold_out.wanted()) fit.hold_out.folds = kUsualFolds;
   const bool episodic = people || !fit.episodes.concepts.empty() || !fit.episodes.by.empty();
 
   // Without responses or episodes, any kind of label will do.
@@ -239,23 +227,35 @@ CompareResult compare(std::vector<ProblemRequest> requests, CompareRequest reque
   if (people) {
     check_free(plans);
     std::ranges::copy(plans[0]->warnings, std::back_inserter(result.warnings));
-    check_holding_out(*plans[0]);
   }
   warn_of_unlike_evidence(problems, result);
   warn(result.warnings);
   result.setup = setup_of(*problems[0]);
 
-  const double each_stage = (people ? 0.2 : 1) / static_cast<double>(problems.size());
+  const Concepts concepts = episodic ? find_concepts(*experiments[0]) : Concepts{{0}, {0}};
+  result.concepts = concepts.fullest.size();
+  result.episodes = concepts.of_episode.size();
+
+  Allowance allowance(fit.settings, monitor);
+  Allowance weighing = allowance.take(people ? 0.2 : 1, people ? 0.25 : 1);
   for (std::size_t i = 0; i < problems.size(); ++i) {
-    const double from = each_stage * static_cast<double>(i);
-    const Monitor stage = monitor.stage(from, from + each_stage);
-    result.models.push_back({.name = problems[i]->name,
-                             .log_evidence = episodic
-                                                 ? episode_evidence(*experiments[i], fit, stage)
-                                                 : table_evidence(*problems[i], fit, stage)});
+    const double part = 1 / static_cast<double>(problems.size() - i);
+    const Allowance own = weighing.take(part, part);
+    const auto [estimate, reliable] = episodic
+                                          ? episode_evidence(*experiments[i], concepts, fit, own)
+                                          : table_evidence(*problems[i], fit, own);
+    result.models.push_back({.name = problems[i]->name, .log_evidence = estimate});
+    if (reliable && estimate) continue;
+    result.warnings.push_back(describe(
+        {},
+        fmt::format("the evidence of {} {}", problems[i]->name,
+                    estimate ? "may be further off than its standard error says, since no rule "
+                               "travelled from the prior to the posterior and back"
+                             : "could not be estimated reliably"),
+        more_work_hint(fit.settings)));
   }
   add_probabilities(result);
-  if (people) fit_people(plans, baselines, monitor, result);
+  if (people) fit_people(plans, baselines, allowance.take(1), result);
   if (monitor.stopping()) result.warnings.emplace_back(kCutShort);
   result.seconds = seconds_since(start);
   return result;

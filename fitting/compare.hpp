@@ -17,7 +17,7 @@ struct CompareRequest {
 struct ComparedModel {
   std::string name;
   bool baseline = false;
-  /// Summed over the distinct sets of examples, at the grammar's own parameters.
+  /// Summed over the concepts, at the grammar's own parameters.
   std::optional<Estimate> log_evidence;
   /// Among the grammars, from the evidence.
   std::optional<double> probability;
@@ -42,6 +42,12 @@ struct CompareResult {
   std::vector<std::string> groups;
   /// For each group, the model that predicts it best.
   std::vector<std::size_t> best;
+  std::vector<Folds> folds;
+  /// How many concepts the evidence is summed over, and how many episodes teach them.
+  std::size_t concepts = 1;
+  std::size_t episodes = 1;
+  /// Choices that were made for the user, and what the figures leave out.
+  std::vector<std::string> notes;
   std::vector<std::string> warnings;
   double seconds = 0;
 };

@@ -2,13 +2,14 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 
 #include <fmt/format.h>
 
-#include "core/random.hpp"
 #include "study/cells.hpp"
 #include "study/features.hpp"
+#include "study/groups.hpp"
+#include "study/lookalikes.hpp"
+#include "study/missing.hpp"
 
 namespace gramarye {
 namespace {
@@ -16,31 +17,41 @@ namespace {
 using Key = std::vector<std::uint32_t>;
 using Names = std::vector<std::string>;
 
-Key key_of(const Experiment& experiment, std::span<const std::size_t> columns, std::size_t row) {
-  const Table& table = experiment.table;
-  const std::size_t position = experiment.position(row);
-  Key key;
-  for (const std::size_t column : columns) {
-    if (is_missing(table.columns[column].cell(position))) {
-      throw InputError(place_of_cell(table, position, column),
-                       fmt::format("this row has no {}", quote(table.columns[column].name)),
-                       "a column of --concept or --by needs a value in each row");
-    }
-    key.push_back(table.columns[column].codes[position]);
+/// Two spellings of one name would make two learners of one, with half the trials each.
+void warn_of_lookalikes(const Table& table, std::size_t index, Names& warnings) {
+  const Column& column = table.columns[index];
+  auto alike = find_lookalikes(column);
+  std::map<double, std::size_t> numbers;
+  for (std::size_t level = 0; level < column.levels.size() && !alike; ++level) {
+    const std::optional<double> number = parse_number(column.levels[level]);
+    if (!number || std::abs(*number) > kLargestInteger) continue;
+    const auto [earlier, fresh] = numbers.try_emplace(*number, level);
+    if (!fresh) alike = {level, earlier->second};
   }
-  return key;
+  if (!alike) return;
+  warnings.push_back(
+      describe(place_of_level(table, index, alike->first),
+               fmt::format("{} and {} in the column {} are taken as two learners or concepts",
+                           quote(column.levels[alike->first]), quote(column.levels[alike->second]),
+                           quote(column.name)),
+               "if they are one, spell them the same"));
 }
 
 void split_rows(Experiment& experiment, const EpisodeOptions& options) {
   const auto concepts = require_columns(experiment.table, options.concepts, "--concept");
   const auto by = require_columns(experiment.table, options.by, "--by");
+  for (const auto& columns : {concepts, by}) {
+    for (const std::size_t column : columns) {
+      warn_of_lookalikes(experiment.table, column, experiment.problem.warnings);
+    }
+  }
   std::map<Key, std::uint32_t> groups;
   std::map<std::pair<std::uint32_t, Key>, std::uint32_t> episodes;
   for (std::uint32_t row = 0; row < experiment.problem.data.rows.objects.rows; ++row) {
-    const auto [group, new_group] = groups.try_emplace(key_of(experiment, by, row), groups.size());
+    const auto [group, new_group] = groups.try_emplace(experiment.codes(by, row), groups.size());
     if (new_group) experiment.groups.push_back(experiment.cells(by, row));
     const auto [episode, fresh] =
-        episodes.try_emplace({group->second, key_of(experiment, concepts, row)}, episodes.size());
+        episodes.try_emplace({group->second, experiment.codes(concepts, row)}, episodes.size());
     if (fresh) experiment.episodes.push_back({experiment.cells(concepts, row), group->second});
     experiment.episodes[episode->second].rows.push_back({row});
   }
@@ -71,7 +82,7 @@ class Clock {
       if (names_trial(row.row)) {
         time = numbered
                    ? number(row).value_or(0)
-                   : first.try_emplace(key_of(experiment_, columns_, row.row), time).first->second;
+                   : first.try_emplace(experiment_.codes(columns_, row.row), time).first->second;
       }
       latest = std::max(latest, times.emplace_back(time));
     }
@@ -92,26 +103,31 @@ class Clock {
 
 /// For now an example's row is the problem's.
 void deal_examples(const Problem& problem, std::span<const double> times, Episode& episode) {
-  const Objects& objects = problem.data.rows.objects;
   std::vector<double> taught;
   for (std::size_t i = 0; i < times.size(); ++i) {
     if (!std::isnan(problem.labels.data[episode.rows[i].row])) taught.push_back(times[i]);
   }
   std::ranges::sort(taught);
   taught.erase(std::ranges::unique(taught).begin(), taught.end());
-  std::set<std::uint64_t> distinct;
   for (std::size_t i = 0; i < times.size(); ++i) {
     Episode::Row& row = episode.rows[i];
     row.after =
         static_cast<std::uint32_t>(std::ranges::lower_bound(taught, times[i]) - taught.begin());
     const double label = problem.labels.data[row.row];
-    if (std::isnan(label)) continue;
-    episode.examples.push_back({row.row, row.after, label});
-    std::uint64_t hash = mix_hash(label != 0 ? 1 : 0, objects.scenes.empty() ? 0 : row.after);
-    for (const Feature& feature : objects.features) hash = mix_hash(hash, feature.codes[row.row]);
-    if (distinct.insert(hash).second) episode.teaching += hash;
+    if (!std::isnan(label)) episode.examples.push_back({row.row, row.after, label});
   }
   std::ranges::stable_sort(episode.examples, {}, &Observation::trial);
+}
+
+/// Each episode may count its trials from the start, but only once.
+void warn_of_restarts(Experiment& experiment, std::span<const std::size_t> trial_columns) {
+  Names warnings;
+  for (std::size_t i = 0; i < experiment.episodes.size() && warnings.empty(); ++i) {
+    std::vector<Observation> examples = experiment.episodes[i].examples;
+    for (Observation& example : examples) example.row = experiment.position(example.row);
+    warn_of_restarts(experiment.table, trial_columns, std::move(examples), warnings);
+  }
+  std::ranges::move(warnings, std::back_inserter(experiment.problem.warnings));
 }
 
 Key codes_of(const Objects& objects, std::uint32_t row) {
@@ -213,8 +229,9 @@ Experiment::Experiment(ProblemRequest request, const EpisodeOptions& options) {
   names.insert(names.end(), options.by.begin(), options.by.end());
   DataOptions& columns = request.options;
   const bool by_number = !columns.trial.empty();
-  const Clock clock(*this, by_number ? require_columns(table, columns.trial, "--trial")
-                                     : require_columns(table, columns.context, "--context"));
+  const auto trial_columns = by_number ? require_columns(table, columns.trial, "--trial")
+                                       : require_columns(table, columns.context, "--context");
+  const Clock clock(*this, trial_columns);
   columns.ignore.insert(columns.ignore.end(), names.begin(), names.end());
   // Scene 1 of one episode is not scene 1 of another.
   if (!columns.context.empty())
@@ -230,13 +247,24 @@ Experiment::Experiment(ProblemRequest request, const EpisodeOptions& options) {
   split_rows(*this, options);
   for (Episode& episode : episodes)
     deal_examples(problem, clock.times(episode, by_number), episode);
+  if (by_number) warn_of_restarts(*this, trial_columns);
   find_designs(*this);
+}
+
+Key Experiment::codes(std::span<const std::size_t> columns, std::size_t row) const {
+  Key key;
+  for (const std::size_t index : columns) {
+    require_cell(table, position(row), index, "a column of --concept, --by or --hold-out-by");
+    key.push_back(table.columns[index].codes[position(row)]);
+  }
+  return key;
 }
 
 std::string Experiment::cells(std::span<const std::size_t> columns, std::size_t row) const {
   std::vector<std::string_view> texts;
-  for (const std::size_t column : columns)
-    texts.emplace_back(table.columns[column].cell(position(row)));
+  for (const std::size_t column : columns) {
+    texts.emplace_back(table.columns[column].cell_as_written(position(row)));
+  }
   return fmt::to_string(fmt::join(texts, ","));
 }
 

@@ -37,9 +37,6 @@ struct Episode {
   std::vector<Row> rows;
   /// Their rows are the design's, and a label of 1 is the concept.
   std::vector<Observation> examples;
-  /// A hash of its distinct examples: equal for people who were taught one concept, for however
-  /// long. Unlike `design`, it does not depend on the grammar.
-  std::uint64_t teaching = 0;
 
   [[nodiscard]] std::uint32_t trials() const {
     return examples.empty() ? 0 : examples.back().trial + 1;
@@ -75,6 +72,9 @@ struct Experiment {
   }
   /// A row's cells in some columns of `table`, joined by commas.
   [[nodiscard]] std::string cells(std::span<const std::size_t> columns, std::size_t row) const;
+  /// Their codes. Throws InputError if one is missing, since these columns say where a row belongs.
+  [[nodiscard]] std::vector<std::uint32_t> codes(std::span<const std::size_t> columns,
+                                                 std::size_t row) const;
 };
 
 }  // namespace gramarye

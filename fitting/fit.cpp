@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <chrono>
+#include <numeric>
 
+#include <cereal/types/map.hpp>
 #include <fmt/format.h>
 
 #include "core/archive.hpp"
+#include "fitting/fit_warnings.hpp"
 #include "study/cells.hpp"
 
 namespace gramarye {
@@ -13,25 +16,36 @@ namespace {
 
 /// What a group's piece of work finds beyond its fit.
 struct Findings {
-  SamplingEffort effort;
+  std::size_t sampled_runs = 0;
   std::vector<PersonRun> runs;
   std::vector<double> permuted;
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(effort.least, effort.median, effort.runs, runs, permuted);
+    archive(sampled_runs, runs, permuted);
   }
 };
 
 std::string study_group(const FitPlan& plan, const Pools& pools, std::size_t group,
-                        const Share& share) {
+                        Allowance allowance) {
   const FitRequest& request = plan.request;
   RuleLearner learner(pools, {request.two_category, request.fits_weights()});
-  const GroupFit fit = fit_group(plan, group, learner, true, share);
-  Findings findings{effort_of(plan, group, learner, pools, fit),
-                    explain_runs(plan, group, learner, fit.solution, share)};
-  if (request.permutations > 0) findings.permuted = permuted_fits(plan, group, learner, share);
+  const double part = request.permutations > 0 ? 0.8 : 0.95;
+  const GroupFit fit = fit_group(plan, group, learner, true, allowance.take(part, part));
+  Findings findings{learner.pools().runs() - pools.runs(),
+                    explain_runs(plan, group, learner, fit.solution, allowance)};
+  if (request.permutations > 0) {
+    findings.permuted = permuted_fits(plan, group, learner, allowance.take(1));
+  }
   return to_bytes(fit, findings);
+}
+
+/// Whether some fit is to the responses of what may be several people.
+bool is_pooled(const FitPlan& plan) {
+  return std::ranges::any_of(plan.answers, [](const Answers& answers) {
+    return answers.tallying != Tallying::trials ||
+           answers.moments.front().episode != answers.moments.back().episode;
+  });
 }
 
 FitResult::Names names_of(const Experiment& experiment, std::uint32_t index) {
@@ -123,17 +137,20 @@ void add_groups(const FitPlan& plan, std::span<const GroupFit> fits,
                            fits[i].solution.parameters,
                            quality_of(fits.subspan(i, 1), cells),
                            {},
-                           findings[i].effort};
+                           fits[i].effort,
+                           findings[i].sampled_runs};
     for (std::size_t k = 0; k < factors.size(); ++k) {
       group.weights.emplace_back(factors[k].name, std::exp(fits[i].solution.log_factors[k]));
     }
     result.groups.push_back(std::move(group));
-    result.sampled_runs += findings[i].effort.runs;
+    result.sampled_runs += findings[i].sampled_runs;
     for (const PersonRun& run : findings[i].runs) {
       result.runs.emplace_back(names_of(experiment, run.episode), run);
     }
   }
+  const bool predictions_converged = result.quality.converged;
   result.quality = quality_of(fits, all);
+  result.quality.converged = result.quality.converged && predictions_converged;
   for (const ResponseCell& cell : all) {
     result.cells.emplace_back(names_of(experiment, cell.episode), cell).first.row =
         problem.data.rows.name(cell.row);
@@ -141,13 +158,12 @@ void add_groups(const FitPlan& plan, std::span<const GroupFit> fits,
   if (fits.size() == 1) add_grammar(problem, factors, fits[0].solution, result);
 }
 
-void fit_groups(const FitPlan& plan, const Pools& pools, const Monitor& monitor,
+void fit_groups(const FitPlan& plan, const Pools& pools, const Allowance& allowance,
                 FitResult& result) {
   const std::vector<std::string> pieces =
-      run_pieces(monitor, plan.request.settings.threads, plan.answers.size(),
-                 [&](std::size_t group, const Share& share) {
-                   return study_group(plan, pools, group, share);
-                 });
+      allowance.run(plan.answers.size(), [&](std::size_t group, Allowance own) {
+        return study_group(plan, pools, group, std::move(own));
+      });
   std::vector<GroupFit> fits(pieces.size());
   std::vector<Findings> findings(pieces.size());
   for (std::size_t i = 0; i < pieces.size(); ++i) load_bytes(pieces[i], fits[i], findings[i]);
@@ -158,73 +174,65 @@ void fit_groups(const FitPlan& plan, const Pools& pools, const Monitor& monitor,
   if (!plan.request.curve.empty()) result.curves = error_curves(plan, fits);
   count_forms(result);
   count_patterns(*plan.experiment, result);
+  std::ranges::move(fit_warnings(plan.experiment->problem.name, fits, plan),
+                    std::back_inserter(result.warnings));
+  if (is_pooled(plan) && !free_parameters(fits[0].solution).empty()) {
+    result.notes.emplace_back(
+        "the intervals take every response as independent, so they ignore differences between "
+        "people, and are too narrow wherever one fit pools several");
+  }
 }
 
 /// Returns the pools as that has left them.
-Pools predict_rows(const FitPlan& plan, const Pools& pools, const Share& share, FitResult& result) {
+Pools predict_rows(const FitPlan& plan, const Pools& pools, const Allowance& allowance,
+                   FitResult& result) {
   const Experiment& experiment = *plan.experiment;
   RuleLearner learner(pools, {plan.request.two_category});
   const Solution solution = plan.start(learner);
-  const Answers questions = ask_every_row(experiment, plan.request.responses.online);
-  learner.prepare(questions, solution.guess(), share);
-  const Beliefs beliefs = learner.believe(questions, solution.guess(), false, share);
-  const std::vector<double> sizes = learner.effective_sizes(questions, solution.guess());
+  std::vector<std::uint32_t> episodes(experiment.episodes.size());
+  std::iota(episodes.begin(), episodes.end(), 0);
+  const Answers questions = ask_every_row(experiment, episodes, plan.request.responses.online);
+  learner.prepare(questions, solution.guess(), allowance);
+  const Beliefs beliefs = learner.believe(questions, solution.guess(), false, allowance);
+  const std::vector<Reliability> moments =
+      learner.reliability(questions, solution.guess(), allowance);
+  Reliability worst;
   result.predictions.resize(questions.responses.size());
-  for (std::size_t at = 0; at < sizes.size(); ++at) {
+  for (std::size_t at = 0; at < moments.size(); ++at) {
+    worst.include(moments[at]);
     const Moment& moment = questions.moments[at];
     for (std::size_t i = moment.first; i < moment.last; ++i) {
       const std::uint32_t row = questions.responses[i].row;
       result.predictions[row] = {names_of(experiment, moment.episode),
-                                 solution.noise().probability(beliefs.inside[i]), sizes[at]};
+                                 solution.noise().probability(beliefs.inside[i]), moments[at]};
       result.predictions[row].names.row = experiment.problem.data.rows.name(row);
     }
   }
+  result.quality.converged = is_trusted(worst);
+  std::ranges::move(sampling_warnings(experiment.problem.name, worst, plan.request.settings),
+                    std::back_inserter(result.warnings));
   return learner.pools();
 }
 
 }  // namespace
 
-SamplingEffort effort_of(const FitPlan& plan, std::size_t group, const RuleLearner& learner,
-                         const Pools& shared, const GroupFit& fit) {
-  std::vector<double> sizes = learner.effective_sizes(plan.answers[group], fit.solution.guess());
-  std::ranges::sort(sizes);
-  return {std::min(sizes[0], fit.least_held_out_size), sizes[sizes.size() / 2],
-          learner.pools().runs() - shared.runs()};
-}
-
-std::vector<std::string> effort_warnings(std::string_view grammar, double least_size) {
-  constexpr double kTooFew = 50;
-  if (least_size >= kTooFew) return {};
-  return {describe(
-      {},
-      fmt::format("the least certain predictions of {} have an effective sample size of {:.0f}"
-                  ", so they are rough",
-                  grammar, least_size),
-      "allow more work with --budget")};
-}
-
 FitResult fit(const FitPlan& plan, const Monitor& monitor) {
-  constexpr double kSampling = 0.3;
   const auto start = std::chrono::steady_clock::now();
   const FitRequest& request = plan.request;
   const Experiment& experiment = *plan.experiment;
-  check_holding_out(plan);
   FitResult result{.setup = setup_of(experiment.problem),
                    .request = request,
                    .episodes = experiment.episodes.size(),
+                   .folds = plan.folds,
+                   .notes = plan.notes,
                    .warnings = experiment.problem.warnings};
   std::ranges::copy(plan.warnings, std::back_inserter(result.warnings));
-  const Share share = request.share(monitor.stage(0, kSampling));
-  Pools pools(experiment, request.settings, request.two_category, share);
-  if (request.predict_rows) pools = predict_rows(plan, pools, share, result);
+  Allowance allowance(request.settings, monitor);
+  Pools pools(experiment, experiment.episodes, request.settings, request.two_category,
+              allowance.take(0.3, 0.4));
+  if (request.predict_rows) pools = predict_rows(plan, pools, allowance.take(0.5, 0.5), result);
   result.sampled_runs = pools.runs();
-  if (!plan.answers.empty()) fit_groups(plan, pools, monitor.stage(kSampling, 1), result);
-
-  double least = HUGE_VAL;
-  for (const FitResult::Group& group : result.groups) least = std::min(least, group.effort.least);
-  for (const auto& row : result.predictions) least = std::min(least, row.effective_size);
-  std::ranges::move(effort_warnings(experiment.problem.name, least),
-                    std::back_inserter(result.warnings));
+  if (!plan.answers.empty()) fit_groups(plan, pools, allowance.take(1), result);
   if (monitor.stopping()) {
     result.warnings.emplace_back(kCutShort);
     result.grammar.reset();

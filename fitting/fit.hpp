@@ -6,21 +6,6 @@
 
 namespace gramarye {
 
-/// How far reweighting can be trusted at a fit's parameters.
-struct SamplingEffort {
-  /// Effective sample sizes, over the moments.
-  double least = 0;
-  double median = 0;
-  /// The posteriors sampled for this group alone.
-  std::size_t runs = 0;
-};
-
-SamplingEffort effort_of(const FitPlan& plan, std::size_t group, const RuleLearner& learner,
-                         const Pools& shared, const GroupFit& fit);
-
-/// Nothing, or a warning that the least of these sizes is too small.
-std::vector<std::string> effort_warnings(std::string_view grammar, double least_size);
-
 struct FitResult {
   struct Group {
     std::string name;
@@ -28,6 +13,8 @@ struct FitResult {
     FitQuality quality;
     std::vector<std::pair<std::string, double>> weights;
     SamplingEffort effort;
+    /// The posteriors sampled for this group alone.
+    std::size_t sampled_runs = 0;
   };
   /// The names of a cell's or a run's group and concept, and of a cell's row.
   struct Names {
@@ -39,7 +26,7 @@ struct FitResult {
     Names names;
     /// Of choosing the concept.
     double probability = 0;
-    double effective_size = 0;
+    Reliability reliability;
   };
   struct Permutation {
     std::size_t count = 0;
@@ -58,6 +45,8 @@ struct FitResult {
   Tallying tallying = Tallying::trials;
   std::size_t episodes = 0;
   std::vector<Group> groups;
+  /// For each group, if any responses were held out.
+  std::vector<Folds> folds;
   /// Of all the groups together.
   FitQuality quality;
   std::vector<std::pair<Names, ResponseCell>> cells;
@@ -76,13 +65,12 @@ struct FitResult {
   /// the noise.
   std::optional<std::string> grammar;
   std::vector<std::string> noise;
+  /// Choices that were made for the user, and what the figures leave out.
+  std::vector<std::string> notes;
   std::vector<std::string> warnings;
   double seconds = 0;
 };
 
 FitResult fit(const FitPlan& plan, const Monitor& monitor = {});
-
-inline constexpr std::string_view kCutShort =
-    "the run was interrupted, so its results are unfinished";
 
 }  // namespace gramarye

@@ -3,137 +3,161 @@
 #include <algorithm>
 #include <numeric>
 
-#include <fmt/format.h>
-
-#include "core/random.hpp"
-#include "study/cells.hpp"
+#include "fitting/intervals.hpp"
 
 namespace gramarye {
 namespace {
 
-/// What is held out together. It does not depend on the grammar, so models compare like with like.
-struct Units {
-  std::vector<std::uint32_t> of_response;
-  std::size_t count = 0;
-  bool episodes = false;
-};
-
-Units find_units(const Experiment& experiment, const Answers& answers) {
-  const Objects& objects = experiment.problem.data.rows.objects;
-  const auto teaching = [&](const Moment& moment) {
-    return experiment.episodes[moment.episode].teaching;
-  };
-  const bool concepts = std::ranges::count(answers.moments, teaching(answers.moments[0]),
-                                           teaching) < std::ssize(answers.moments);
-  Units units{.episodes = answers.moments.front().episode != answers.moments.back().episode};
-  std::map<std::vector<std::uint64_t>, std::uint32_t> known;
-  for (const Moment& moment : answers.moments) {
-    for (const Response& response : answers.of(moment)) {
-      std::vector<std::uint64_t> key = {concepts ? teaching(moment) : moment.episode};
-      if (!units.episodes) {
-        key = {moment.trials, objects.scenes.empty() ? 0 : objects.scenes[response.row]};
-        for (const Feature& feature : objects.features) key.push_back(feature.codes[response.row]);
-      }
-      units.of_response.push_back(known.try_emplace(key, known.size()).first->second);
-    }
-  }
-  units.count = known.size();
-  return units;
-}
-
-/// Each unit's fold. With one share held out, that is fold 0, and the rest are in none.
-std::vector<std::uint32_t> deal_folds(std::size_t units, const FitRequest& request) {
-  std::vector<std::uint32_t> folds(units, kMissing);
-  const auto count = static_cast<double>(units);
-  const double held = std::clamp(std::round(request.hold_out.value_or(0) * count), 1.0, count - 1);
-  for (std::uint32_t i = 0; i < units; ++i) {
-    if (request.folds || i < held) folds[i] = i % request.folds.value_or(1);
-  }
-  Random random(request.settings.seed, kMissing - 1);
-  for (auto left = static_cast<std::uint32_t>(units); left > 1; --left) {
-    std::swap(folds[left - 1], folds[random.below(left)]);
-  }
-  return folds;
-}
-
 class Fitter {
  public:
-  Fitter(const FitPlan& plan, Learner& learner, const Share& share)
-      : plan_(plan), learner_(learner), share_(share) {}
+  Fitter(const FitPlan& plan, Learner& learner) : plan_(plan), learner_(learner) {}
 
   /// Weights wait until the pools suit the other parameters: they would exploit the gaps.
-  Solution settle(const Answers& answers) {
-    learner_.renew_allowance();
+  Solution settle(const Answers& answers, Allowance allowance) {
+    learner_.begin_fit();
     Solution solution = plan_.start(learner_);
-    Search first = search(answers);
-    first.survey(solution);
-    first.climb(solution, false);
+    solution = search(answers, allowance.take(0.3)).maximise(solution)[0].solution;
+    const bool weights = learner_.weights() > 0;
     for (int round = 0; round < kRefreshRounds; ++round) {
-      const bool waiting = round == 0 && learner_.weights() > 0;
-      if (!learner_.refresh(answers, std::vector{solution.guess()}, share_) && !waiting)
-        return solution;
-      search(answers).climb(solution, true);
+      const bool sampled =
+          learner_.refresh(answers, std::vector{solution.guess()}, allowance.take(0.25, 0.4));
+      if (!sampled && !(weights && round == 0)) return solution;
+      Search again = search(answers, allowance.take(0.25));
+      solution = (weights ? again.climb(solution, true) : again.maximise(solution)[0]).solution;
     }
     // What is reported must not rest on the gaps that the last climb found.
-    learner_.prepare(answers, solution.guess(), share_);
+    learner_.prepare(answers, solution.guess(), allowance.take(1));
     return solution;
   }
 
-  void bound(const Answers& answers, Solution& solution) {
-    Search first = search(answers);
-    // The last sampling may have moved the maximum a little.
-    first.climb(solution, false);
-    if (!learner_.refresh(answers, add_intervals(first, solution), share_)) return;
-    Search again = search(answers);
-    again.climb(solution, false);
-    add_intervals(again, solution);
+  /// Returns the far ends of the intervals.
+  std::vector<Solution> bound(const Answers& answers, Solution& solution, Allowance allowance) {
+    const bool weights_at_maximum = solution.log_factors.empty() || solution.at_maximum;
+    const auto find = [&] {
+      Search own = search(answers, allowance.take(0.4));
+      return add_intervals(own, solution);
+    };
+    std::vector<Solution> ends = find();
+    std::vector<Guess> guesses(ends.size());
+    std::ranges::transform(ends, guesses.begin(), &Solution::guess);
+    if (learner_.refresh(answers, guesses, allowance.take(0.4, 0.4))) ends = find();
+    solution.at_maximum = solution.at_maximum && weights_at_maximum;
+    return ends;
   }
 
-  /// A held-out likelihood is that of all the responses over that of the fitted ones, which under
-  /// hypothesis sampling lets the fitted ones tell which rule the person holds.
-  void score_held_out(const Answers& all, const std::function<bool(std::size_t)>& held,
-                      const Solution& solution, bool by_episode, GroupFit& fit) {
-    const Answers fitted = all.only(std::not_fn(held));
+  /// Scores each replicate of the learner and, if there are `starts`, fits it again from those. On
+  /// a plateau a small error can move the maximum from one end of an interval to the other.
+  void add_monte_carlo_errors(const Answers& answers, std::span<const Solution> starts,
+                              GroupFit& fit, Allowance allowance) const {
+    constexpr double kNotableGain = 1e-3;
+    std::vector<FitParameter>& parameters = fit.solution.parameters;
+    const auto replicates = learner_.replicates(answers, fit.solution.guess(), allowance);
+    std::vector<double> squares(parameters.size());
+    for (std::size_t k = 0; k < replicates.size(); ++k) {
+      const double part = 1 / static_cast<double>(replicates.size() - k);
+      Search own(*replicates[k], answers, plan_.request.choice, allowance.take(part));
+      if (own.stopped()) {
+        fit.replicate_gaps.reset();
+        return;
+      }
+      fit.replicate_gaps->push_back(own.log_likelihood(fit.solution) - fit.log_likelihood);
+      Scored best{-HUGE_VAL, fit.solution};
+      for (const Solution& start : starts) {
+        if (Scored found = own.climb(start); found.value > best.value + kNotableGain) best = found;
+      }
+      for (std::size_t i = 0; i < squares.size(); ++i) {
+        squares[i] += std::pow(best.solution.parameters[i].value - parameters[i].value, 2) /
+                      static_cast<double>(replicates.size());
+      }
+    }
+    if (starts.empty() || allowance.spent()) return;
+    for (const std::size_t i : free_parameters(fit.solution)) {
+      parameters[i].mcse = std::sqrt(squares[i]);
+    }
+  }
+
+  void score_held_out(const Answers& all, const Folds& folds, std::uint32_t fold,
+                      const Solution& solution, GroupFit& fit, Allowance allowance) {
+    const auto held = [&](std::size_t i) { return folds.fold_of[i] == fold; };
     const Answers rest = all.only(held);
-    learner_.prepare(rest, solution.guess(), share_);
-    for (const double size : learner_.effective_sizes(rest, solution.guess())) {
-      fit.least_held_out_size = std::min(fit.least_held_out_size, size);
+    learner_.prepare(rest, solution.guess(), allowance.take(0.8));
+    for (const Reliability& each : learner_.reliability(rest, solution.guess(), allowance)) {
+      fit.effort.worst.include(each);
     }
     const Noise noise = solution.noise();
-    const Beliefs beliefs = believe(all, solution);
-    for (std::size_t i = 0; i < all.responses.size(); ++i) {
-      if (held(i)) fit.held_out[i] = noise.probability(beliefs.inside[i]);
+    const Beliefs beliefs = learner_.believe(all, solution.guess(), false, allowance);
+    std::vector<double> fits(all.responses.size());
+    double fitted = 0;
+    for (std::size_t i = 0; i < fits.size(); ++i) {
+      const double probability = noise.probability(beliefs.inside[i]);
+      fits[i] = response_fit(all.tallying, all.responses[i], probability);
+      if (held(i)) fit.held_out[i] = probability;
+      if (!held(i)) fitted += fits[i];
     }
-    const std::vector<double> whole = moment_fits(all, beliefs, noise);
-    const std::vector<double> part = moment_fits(fitted, believe(fitted, solution), noise);
-    const double variance = error_variance(fitted, std::accumulate(part.begin(), part.end(), 0.0));
-    std::map<std::uint32_t, double> parts;
-    for (std::size_t at = 0; at < whole.size(); ++at) {
-      const Moment& moment = rest.moments[at];
-      if (moment.size() == 0) continue;
-      const double gain = whole[at] - part[at];
-      parts[by_episode ? moment.episode : 0] +=
-          all.tallying == Tallying::proportions
-              ? normal_log_likelihood(moment.size(), gain, variance)
-              : gain;
+    if (plan_.request.choice == Choice::sampling) {
+      return add_sampling_scores(all, folds, fold, solution, fit, allowance);
     }
-    for (const auto& [episode, value] : parts) fit.held_out_parts.push_back(value);
+    const double variance = error_variance(all.total() - rest.total(), fitted);
+    for (std::size_t i = 0; i < fits.size(); ++i) {
+      if (!held(i)) continue;
+      fit.held_out_units[folds.unit_of[i]] += all.tallying == Tallying::proportions
+                                                  ? normal_log_likelihood(1, fits[i], variance)
+                                                  : fits[i];
+    }
   }
 
-  [[nodiscard]] Beliefs believe(const Answers& answers, const Solution& solution) const {
+  [[nodiscard]] Beliefs believe(const Answers& answers, const Solution& solution,
+                                const Allowance& allowance) const {
     return learner_.believe(answers, solution.guess(), plan_.request.choice == Choice::sampling,
-                            share_);
+                            allowance);
   }
 
  private:
-  [[nodiscard]] Search search(const Answers& answers) const {
-    return {learner_, answers, plan_.request.choice, share_};
+  /// The responses of one moment follow one rule, so the fitted ones tell which rule the person
+  /// holds. The held-out units join them one by one, and each scores the change in the likelihood.
+  void add_sampling_scores(const Answers& all, const Folds& folds, std::uint32_t fold,
+                           const Solution& solution, GroupFit& fit,
+                           const Allowance& allowance) const {
+    std::vector<std::vector<std::uint32_t>> units(all.moments.size());
+    std::vector<std::size_t> turn(all.responses.size());
+    for (std::size_t at = 0; at < units.size(); ++at) {
+      for (std::size_t i = all.moments[at].first; i < all.moments[at].last; ++i) {
+        if (folds.fold_of[i] != fold) continue;
+        turn[i] = std::ranges::find(units[at], folds.unit_of[i]) - units[at].begin() + 1;
+        if (turn[i] > units[at].size()) units[at].push_back(folds.unit_of[i]);
+      }
+    }
+    const auto fits_up_to = [&](std::size_t last) {
+      const Answers some = all.only([&](std::size_t i) { return turn[i] <= last; });
+      return moment_fits(some, believe(some, solution, allowance), solution.noise());
+    };
+    std::vector<double> before = fits_up_to(0);
+    for (std::size_t next = 0, turns = std::ranges::max(turn); next < turns; ++next) {
+      std::vector<double> after = fits_up_to(next + 1);
+      for (std::size_t at = 0; at < units.size(); ++at) {
+        if (next < units[at].size()) fit.held_out_units[units[at][next]] += after[at] - before[at];
+      }
+      before = std::move(after);
+    }
+  }
+
+  [[nodiscard]] Search search(const Answers& answers, Allowance allowance) const {
+    return {learner_, answers, plan_.request.choice, std::move(allowance)};
   }
 
   const FitPlan& plan_;
   Learner& learner_;
-  const Share& share_;
 };
+
+void add_effort(const std::vector<Reliability>& moments, SamplingEffort& effort) {
+  std::vector<double> sizes;
+  for (const Reliability& moment : moments) {
+    effort.worst.include(moment);
+    sizes.push_back(moment.effective_size);
+  }
+  std::ranges::sort(sizes);
+  if (!sizes.empty()) effort.median_size = sizes[sizes.size() / 2];
+}
 
 }  // namespace
 
@@ -148,45 +172,56 @@ double GroupFit::bic() const {
   return static_cast<double>(free_count()) * std::log(responses) - 2 * log_likelihood;
 }
 
-void check_holding_out(const FitPlan& plan) {
-  if (!plan.request.folds && !plan.request.hold_out) return;
-  for (std::size_t group = 0; group < plan.answers.size(); ++group) {
-    if (find_units(*plan.experiment, plan.answers[group]).count > 1) continue;
-    const std::string& name = plan.experiment->groups[group];
-    throw InputError(
-        fmt::format("{}: the responses{} are all to one stimulus, so none can be held out",
-                    plan.experiment->table.name, name.empty() ? "" : " of " + quote(name)));
-  }
+double GroupFit::held_out_log_likelihood() const {
+  double sum = 0;
+  for (const auto& [unit, value] : held_out_units) sum += value;
+  return sum;
 }
 
 GroupFit fit_group(const FitPlan& plan, std::size_t group, Learner& learner, bool intervals,
-                   const Share& share) {
-  const FitRequest& request = plan.request;
+                   Allowance allowance) {
   const Answers& all = plan.answers[group];
-  Units units;
-  std::vector<std::uint32_t> folds;
-  if (request.folds || request.hold_out) {
-    units = find_units(*plan.experiment, all);
-    folds = deal_folds(units.count, request);
-  }
-  const auto in_fold = [&](std::uint32_t fold) {
-    return [&, fold](std::size_t response) { return folds[units.of_response[response]] == fold; };
+  const Folds none;
+  const Folds& folds = plan.folds.empty() ? none : plan.folds[group];
+  const auto without = [&](std::uint32_t fold) {
+    return all.only([&](std::size_t i) { return folds.fold_of[i] != fold; });
   };
-  Fitter fitter(plan, learner, share);
-  const Answers fitted = request.hold_out ? all.only(in_fold(kMissing)) : all;
-  GroupFit fit{.solution = fitter.settle(fitted),
+  const bool once = plan.request.hold_out.share.has_value();
+  // The fit, its intervals and each fold get even parts, and its errors what they leave.
+  double parts = static_cast<double>(folds.sizes.size()) + (intervals ? 2.5 : 1.25);
+  const auto next_part = [&] {
+    const double share = 1 / parts--;
+    return allowance.take(share, share);
+  };
+  Fitter fitter(plan, learner);
+  const Answers fitted = once ? without(0) : all;
+  GroupFit fit{.solution = fitter.settle(fitted, next_part()),
                .responses = fitted.total(),
                .held_out = std::vector<double>(all.responses.size(), NAN)};
-  if (intervals) fitter.bound(fitted, fit.solution);
-  if (request.hold_out) fitter.score_held_out(all, in_fold(0), fit.solution, units.episodes, fit);
-  for (std::uint32_t fold = 0; fold < request.folds.value_or(0) && fold < units.count; ++fold) {
-    const Solution own = fitter.settle(all.only(std::not_fn(in_fold(fold))));
-    fitter.score_held_out(all, in_fold(fold), own, units.episodes, fit);
+  std::vector<Solution> starts;
+  if (intervals) {
+    starts = fitter.bound(fitted, fit.solution, next_part());
+    starts.insert(starts.begin(), fit.solution);
+  }
+  fit.finished = fit.solution.at_maximum;
+  for (std::uint32_t fold = 0; fold < folds.sizes.size(); ++fold) {
+    Allowance own = next_part();
+    const Solution solution =
+        once ? fit.solution : fitter.settle(without(fold), own.take(0.8, 0.8));
+    fit.finished = fit.finished && solution.at_maximum;
+    fitter.score_held_out(all, folds, fold, solution, fit, own.take(1));
   }
   const Noise noise = fit.solution.noise();
-  fit.log_likelihood = log_likelihood(fitted, fitter.believe(fitted, fit.solution), noise);
-  fit.predicted = fitter.believe(all, fit.solution).inside;
+  Beliefs beliefs = fitter.believe(fitted, fit.solution, allowance);
+  fit.log_likelihood = log_likelihood(fitted, beliefs, noise);
+  fit.predicted = once ? fitter.believe(all, fit.solution, allowance).inside : beliefs.inside;
   for (double& probability : fit.predicted) probability = noise.probability(probability);
+  add_effort(learner.reliability(all, fit.solution.guess(), allowance), fit.effort);
+  fitter.add_monte_carlo_errors(fitted, starts, fit, allowance.take(1));
+  for (const FitParameter& parameter : fit.solution.parameters) {
+    if (intervals && parameter.free && !(parameter.low && parameter.mcse)) fit.finished = false;
+  }
+  fit.finished = fit.finished && fit.replicate_gaps;
   return fit;
 }
 

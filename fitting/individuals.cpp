@@ -49,6 +49,7 @@ void add_rules(const Grammar& grammar, const Outlook& outlook, PersonRun& run) {
   const std::vector<double> explained = outlook.given_responses();
   const std::size_t best = std::ranges::max_element(explained) - explained.begin();
   run.rule = held(best, explained[best]);
+  run.judged = outlook.responses.size();
   run.form = form_of(grammar, tree_of(outlook, best));
   std::vector<std::size_t> order(explained.size());
   std::iota(order.begin(), order.end(), 0);
@@ -84,7 +85,7 @@ std::vector<Solution> spread_over(const std::vector<Solution>& grid, std::size_t
 /// For each point of the grid, each response's log probability of the concept and of the rest.
 std::vector<std::vector<std::pair<float, float>>> grid_logs(const Answers& answers, Solution start,
                                                             const Learner& learner,
-                                                            const Share& share) {
+                                                            const Allowance& allowance) {
   constexpr int kPoints = 10;
   start.log_factors.clear();
   std::vector<Solution> grid = {start};
@@ -93,7 +94,7 @@ std::vector<std::vector<std::pair<float, float>>> grid_logs(const Answers& answe
   for (const std::size_t i : own) grid = spread_over(grid, i, own.size() == 1 ? kPoints : 2);
   std::vector<std::vector<std::pair<float, float>>> logs;
   for (const Solution& point : grid) {
-    const Beliefs beliefs = learner.believe(answers, point.guess(), false, share);
+    const Beliefs beliefs = learner.believe(answers, point.guess(), false, allowance);
     std::vector<Solution> noisy = {point};
     if (start.parameters[start.own()].free) noisy = spread_over(noisy, start.own(), kPoints);
     for (const Solution& each : noisy) {
@@ -121,13 +122,16 @@ std::vector<Episode::Row> pattern_items(const Experiment& experiment) {
 
 std::vector<PersonRun> explain_runs(const FitPlan& plan, std::size_t group,
                                     const RuleLearner& learner, const Solution& solution,
-                                    const Share& share) {
+                                    const Allowance& allowance) {
   const Answers& answers = plan.answers[group];
-  if (answers.tallying != Tallying::trials) return {};
+  if (answers.tallying != Tallying::trials ||
+      std::ranges::max(answers.moments, {}, &Moment::size).size() < kFewestForRule) {
+    return {};
+  }
   const Problem& problem = plan.experiment->problem;
   const auto fits_of = [&](const Answers& some) {
     const bool sampling = plan.request.choice == Choice::sampling;
-    return moment_fits(some, learner.believe(some, solution.guess(), sampling, share),
+    return moment_fits(some, learner.believe(some, solution.guess(), sampling, allowance),
                        solution.noise());
   };
   const Answers transfer = answers.only(
@@ -146,7 +150,7 @@ std::vector<PersonRun> explain_runs(const FitPlan& plan, std::size_t group,
     }
     if (answers.moments[fullest].size() < kFewestForRule) continue;
     learner.look(
-        answers, solution.guess(), fullest, fullest + 1,
+        answers, solution.guess(), fullest, fullest + 1, allowance,
         [&](std::size_t, const Outlook& outlook) { add_rules(problem.grammar, outlook, run); });
     run.pattern = pattern_of(items, transfer.of(transfer.moments[fullest]));
     run.pattern_probability = std::exp(transfer_fits[fullest]);
@@ -156,9 +160,9 @@ std::vector<PersonRun> explain_runs(const FitPlan& plan, std::size_t group,
 }
 
 std::vector<double> permuted_fits(const FitPlan& plan, std::size_t group, const Learner& learner,
-                                  const Share& share) {
+                                  const Allowance& allowance) {
   const Answers& answers = plan.answers[group];
-  const auto logs = grid_logs(answers, plan.start(learner), learner, share);
+  const auto logs = grid_logs(answers, plan.start(learner), learner, allowance);
   std::vector<Response> responses = answers.responses;
   Random random(mix_hash(plan.request.settings.seed, group), kMissing - 2);
   std::vector<double> fits;
@@ -172,7 +176,8 @@ std::vector<double> permuted_fits(const FitPlan& plan, std::size_t group, const 
       best = std::max(best, fit);
     }
     fits.push_back(best);
-    if (share.monitor.stopping()) break;
+    allowance.report(static_cast<double>(fits.size()) / (plan.request.permutations + 1));
+    if (allowance.spent()) break;
     Moment opening = answers.moments[0];
     for (const Moment& moment : answers.moments) {
       if (moment.episode != opening.episode) opening = moment;

@@ -24,6 +24,8 @@ struct PersonRun {
   /// Of the whole episode.
   std::size_t responses = 0;
   double log_likelihood = 0;
+  /// How many responses that moment has. A rule's agreement is a share of these.
+  std::size_t judged = 0;
   /// The most probable given the responses too, and its formula with `f` for each test.
   HeldRule rule;
   std::string form;
@@ -34,9 +36,14 @@ struct PersonRun {
   std::string pattern;
   double pattern_probability = 0;
 
+  /// How many of the responses judged follow `rule`.
+  [[nodiscard]] long agreeing() const {
+    return std::lround(rule.agreement * static_cast<double>(judged));
+  }
+
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(episode, responses, log_likelihood, rule, form, candidates, pattern,
+    archive(episode, responses, log_likelihood, judged, rule, form, candidates, pattern,
             pattern_probability);
   }
 };
@@ -47,12 +54,12 @@ std::vector<Episode::Row> pattern_items(const Experiment& experiment);
 /// Episodes with too few responses at any one moment are left out.
 std::vector<PersonRun> explain_runs(const FitPlan& plan, std::size_t group,
                                     const RuleLearner& learner, const Solution& solution,
-                                    const Share& share);
+                                    const Allowance& allowance);
 
 /// The best log likelihood under probability matching on a grid of the free parameters, for the
 /// responses as they are and then for each shuffle of them within their episodes. The grid is fixed
 /// beforehand, so the shuffles get the same freedom as the real responses.
 std::vector<double> permuted_fits(const FitPlan& plan, std::size_t group, const Learner& learner,
-                                  const Share& share);
+                                  const Allowance& allowance);
 
 }  // namespace gramarye

@@ -7,8 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "core/pieces.hpp"
+#include "fitting/allowance.hpp"
 #include "fitting/answers.hpp"
+#include "fitting/pool_checks.hpp"
 
 namespace gramarye {
 
@@ -24,6 +25,8 @@ struct FitParameter {
   /// The ends of its 95% interval, once they are known.
   std::optional<double> low;
   std::optional<double> high;
+  /// How far the value would vary with the seed.
+  std::optional<double> mcse;
 };
 
 /// A value for everything that a learner has to fit.
@@ -54,36 +57,54 @@ class Learner {
   [[nodiscard]] virtual std::size_t weights() const { return 0; }
 
   [[nodiscard]] virtual Beliefs believe(const Answers& answers, const Guess& guess,
-                                        bool disagreements, const Share& share) const = 0;
+                                        bool disagreements, const Allowance& allowance) const = 0;
 
-  /// The slope of a function of the beliefs in each log factor, given its slope in each belief.
+  /// The slope of a function of the beliefs in each parameter, given its slope in each belief.
+  /// Empty if the learner cannot say, and the search must take differences.
+  [[nodiscard]] virtual std::vector<double> parameter_slopes(const Answers& /*answers*/,
+                                                             const Guess& /*guess*/,
+                                                             const Beliefs& /*slopes*/,
+                                                             const Allowance& /*allowance*/) const {
+    return {};
+  }
+
+  /// The same in each log factor.
   [[nodiscard]] virtual std::vector<double> weight_slopes(const Answers& /*answers*/,
                                                           const Guess& /*guess*/,
                                                           const Beliefs& /*slopes*/,
-                                                          const Share& /*share*/) const {
+                                                          const Allowance& /*allowance*/) const {
     return {};
   }
 
   /// Makes its beliefs under these guesses more accurate if they need it, and says whether it did.
   virtual bool refresh(const Answers& /*answers*/, std::span<const Guess> /*guesses*/,
-                       const Share& /*share*/) {
+                       const Allowance& /*allowance*/) {
     return false;
   }
 
   /// Refreshing is limited, since some posteriors are beyond any number of short runs. This starts
   /// the count again, for a new fit.
-  virtual void renew_allowance() {}
+  virtual void begin_fit() {}
 
-  /// The effective sample size behind each moment that has responses; empty if nothing is sampled.
-  /// Throws InputError if no rule was found that allows a moment's examples.
-  [[nodiscard]] virtual std::vector<double> effective_sizes(const Answers& /*answers*/,
-                                                            const Guess& /*guess*/) const {
+  /// Of the beliefs at each moment that has responses; empty if nothing is sampled. Throws
+  /// InputError if no rule was found that allows a moment's examples.
+  [[nodiscard]] virtual std::vector<Reliability> reliability(const Answers& /*answers*/,
+                                                             const Guess& /*guess*/,
+                                                             const Allowance& /*allowance*/) const {
+    return {};
+  }
+
+  /// Learners whose beliefs differ from this one's as they might with other seeds. None if its
+  /// beliefs are exact.
+  [[nodiscard]] virtual std::vector<std::unique_ptr<const Learner>> replicates(
+      const Answers& /*answers*/, const Guess& /*guess*/, const Allowance& /*allowance*/) const {
     return {};
   }
 
   /// Refreshes for one guess until there is no need, or a few times.
-  void prepare(const Answers& answers, const Guess& guess, const Share& share) {
-    for (int round = 0; round < kRefreshRounds && refresh(answers, {&guess, 1}, share); ++round) {
+  void prepare(const Answers& answers, const Guess& guess, Allowance allowance) {
+    for (int round = 0; round < kRefreshRounds; ++round) {
+      if (!refresh(answers, {&guess, 1}, allowance.take(0.5, 0.5))) return;
     }
   }
 };

@@ -16,7 +16,11 @@ bool among(const std::vector<std::string>& names, std::string_view name) {
 }
 
 void check_request(const FitRequest& request) {
-  if (request.folds && request.hold_out) {
+  if (!request.hold_out.by.empty() && !request.hold_out.wanted()) {
+    throw InputError("--hold-out-by says what is held out together, but nothing is held out",
+                     "add --folds or --hold-out");
+  }
+  if (request.hold_out.folds && request.hold_out.share) {
     throw InputError("--folds and --hold-out are two ways of holding responses out", "choose one");
   }
   if (request.fixed && !request.free.empty()) {
@@ -98,7 +102,13 @@ FitPlan::FitPlan(ProblemRequest problem, FitRequest its_request)
                                       [](const std::string& cell) { return is_missing(cell); }))) {
     return;
   }
-  answers = read_answers(*experiment, request.responses);
+  answers = read_answers(*experiment, request.responses, notes);
+  concepts = find_concepts(*experiment);
+  folds = deal_folds(*experiment, concepts, answers, request.hold_out, request.settings.seed);
+  for (const auto& warning :
+       {reversal_warning(*experiment, answers), uneven_folds_warning(folds)}) {
+    if (warning) warnings.push_back(*warning);
+  }
   if (request.episodes.concepts.empty() && request.episodes.by.empty() &&
       looks_pooled(*experiment)) {
     warnings.push_back(describe(

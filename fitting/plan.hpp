@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "fitting/concepts.hpp"
+#include "fitting/hold_out.hpp"
 #include "fitting/rule_learner.hpp"
 #include "fitting/search.hpp"
 
@@ -26,15 +28,12 @@ struct FitRequest {
   bool fixed = false;
   /// With `fixed`: predict every row, whether or not there are responses to score.
   bool predict_rows = false;
-  /// Hold responses out in turn, or a share of them once.
-  std::optional<std::uint32_t> folds;
-  std::optional<double> hold_out;
+  HoldOutOptions hold_out;
   std::uint32_t permutations = 0;
   /// Error rates are averaged over the rows that agree in these columns.
   std::vector<std::string> curve;
 
   [[nodiscard]] bool fits_weights() const;
-  [[nodiscard]] Share share(const Monitor& monitor) const { return {monitor, settings.threads}; }
 };
 
 /// What --set said.
@@ -54,9 +53,14 @@ struct FitPlan {
   FitRequest request;
   SetValues set;
   std::shared_ptr<const Experiment> experiment;
+  Concepts concepts;
   /// For each group; empty if rows are only to be predicted.
   std::vector<Answers> answers;
+  /// Likewise; empty if nothing is held out.
+  std::vector<Folds> folds;
 
+  /// The choices that were made in reading the responses.
+  std::vector<std::string> notes;
   /// Besides those of the problem.
   std::vector<std::string> warnings;
 

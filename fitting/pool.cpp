@@ -15,9 +15,11 @@ constexpr int kBalanceRounds = 24;
 }  // namespace
 
 void Pool::add(const Lesson& lesson, const Harvest& harvest) {
+  exact_ = exact_ && harvest.complete;
   if (harvest.trees.empty()) return;
   const std::size_t known = trees_.size();
   std::vector<const Derivation*> fresh;
+  std::vector<std::uint32_t> members;
   for (std::size_t i = 0; i < harvest.trees.size(); ++i) {
     const Derivation& tree = harvest.trees[i];
     const auto [entry, is_new] = tree_index_.try_emplace(tree, trees_.size());
@@ -25,7 +27,7 @@ void Pool::add(const Lesson& lesson, const Harvest& harvest) {
       trees_.push_back({tree, tally_productions(tree)});
       fresh.push_back(&tree);
     }
-    trees_[entry->second].draws += harvest.draws[i];
+    trees_[members.emplace_back(entry->second)].draws += harvest.draws[i];
   }
   const std::vector<Word> extensions = design_->space.extensions_of(fresh);
   const std::size_t width = 2 * design_->space.words();
@@ -36,7 +38,10 @@ void Pool::add(const Lesson& lesson, const Harvest& harvest) {
     trees_[known + i].extension = entry->second;
   }
   proposals_.push_back({lesson, std::accumulate(harvest.draws.begin(), harvest.draws.end(), 0.0),
-                        harvest.log_normaliser});
+                        harvest.log_normaliser, harvest.check});
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    proposals_.back().drawn.emplace_back(trees_[members[i]].extension, harvest.draws[i]);
+  }
 }
 
 /// For each tree, the log of its probability under each proposal.
@@ -111,17 +116,27 @@ Masses Pool::masses(const TreePrior& prior) const {
   return masses;
 }
 
-std::vector<double> Pool::scores(const Lesson& lesson) const {
+std::vector<double> Pool::scores(const Lesson& lesson, std::span<LabelNoise> noise) const {
   std::vector<double> scores(size());
-  design_->space.score(*lesson.likelihood, lesson.parameters, lesson.examples, extensions_, scores);
+  design_->space.score(*lesson.likelihood, lesson.parameters, lesson.examples, extensions_, scores,
+                       noise);
   return scores;
 }
 
-std::vector<double> Pool::posterior(const Lesson& lesson, const Masses& masses) const {
-  std::vector<double> logs = scores(lesson);
-  for (std::size_t i = 0; i < logs.size(); ++i) logs[i] += masses.log_mass[i];
-  normalise_logs(logs);
-  return logs;
+std::vector<std::vector<double>> Pool::posteriors() const {
+  std::vector<std::vector<double>> posteriors;
+  std::vector<double> log_mass;
+  for (std::size_t k = 0; k < proposals_.size(); ++k) {
+    const Lesson& lesson = proposals_[k].lesson;
+    if (k == 0 || lesson.weights != proposals_[k - 1].lesson.weights) {
+      log_mass = lesson.weights.empty() ? masses_.log_mass
+                                        : masses(TreePrior(*problem_, lesson.weights)).log_mass;
+    }
+    std::vector<double>& logs = posteriors.emplace_back(scores(lesson));
+    for (std::size_t i = 0; i < logs.size(); ++i) logs[i] += log_mass[i];
+    normalise_logs(logs);
+  }
+  return posteriors;
 }
 
 void normalise_logs(std::span<double> logs) {

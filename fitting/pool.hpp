@@ -28,12 +28,24 @@ struct Lesson {
   std::vector<double> weights;
 };
 
+/// What speaks against a sampled run, from the least to the worst.
+enum class Doubt { none, unchecked, no_round_trip, chains_disagree, undervisited, runs_disagree };
+
+struct RunCheck {
+  Doubt doubt = Doubt::none;
+  /// Whether it found the posterior afresh often enough to vouch for it whatever other runs show.
+  bool thorough = true;
+};
+
 /// What an engine found of a lesson.
 struct Harvest {
   std::vector<Derivation> trees;
   /// They sum to the number of independent draws that the run is worth.
   std::vector<double> draws;
   double log_normaliser = 0;
+  /// Whether it has every tree, with its exact share.
+  bool complete = false;
+  RunCheck check;
 };
 
 /// The prior of each extension of a pool, under one set of weights.
@@ -64,6 +76,9 @@ class Pool {
     Lesson lesson;
     double draws = 0;
     double log_normaliser = 0;
+    RunCheck check;
+    /// The extension and the draws of each of its trees.
+    std::vector<std::pair<std::uint32_t, float>> drawn;
   };
 
   /// Both must outlive it.
@@ -74,21 +89,26 @@ class Pool {
   void balance();
 
   [[nodiscard]] std::size_t size() const { return index_.size(); }
+  /// Whether it has every tree, and so no Monte Carlo error.
+  [[nodiscard]] bool exact() const { return exact_; }
   [[nodiscard]] std::span<const Member> trees() const { return trees_; }
   [[nodiscard]] std::span<const Proposal> proposals() const { return proposals_; }
   /// The words in which ExtensionSpace::place gives a row's bit.
   [[nodiscard]] const Word* holds(std::size_t extension) const {
     return &extensions_[2 * design_->space.words() * extension];
   }
+  [[nodiscard]] std::size_t places() const { return design_->space.words() * kWordBits; }
 
   /// Under the grammar's own weights, and under others.
   [[nodiscard]] const Masses& masses() const { return masses_; }
   [[nodiscard]] Masses masses(const TreePrior& prior) const;
 
-  /// The log likelihood of each extension. A lesson's weights play no part.
-  [[nodiscard]] std::vector<double> scores(const Lesson& lesson) const;
-  /// The probability of each extension.
-  [[nodiscard]] std::vector<double> posterior(const Lesson& lesson, const Masses& masses) const;
+  /// The log likelihood of each extension. A lesson's weights play no part. Unless `noise` is
+  /// empty, it gets the distribution of a new label under each.
+  [[nodiscard]] std::vector<double> scores(const Lesson& lesson,
+                                           std::span<LabelNoise> noise = {}) const;
+  /// For each proposal, the probability that the whole pool gives each extension in its posterior.
+  [[nodiscard]] std::vector<std::vector<double>> posteriors() const;
 
  private:
   [[nodiscard]] std::vector<std::vector<double>> log_densities() const;
@@ -101,6 +121,7 @@ class Pool {
   std::vector<Word> extensions_;
   std::map<std::vector<Word>, std::uint32_t> index_;
   Masses masses_;
+  bool exact_ = true;
 };
 
 /// Turns logarithms into probabilities that sum to one.

@@ -6,13 +6,15 @@
 
 #include "core/archive.hpp"
 #include "core/random.hpp"
+#include "fitting/pool_checks.hpp"
 #include "study/advice.hpp"
 
 namespace gramarye {
 
 template <class Archive>
 void serialize(Archive& archive, Harvest& harvest) {
-  archive(harvest.trees, harvest.draws, harvest.log_normaliser);
+  archive(harvest.trees, harvest.draws, harvest.log_normaliser, harvest.complete,
+          harvest.check.doubt, harvest.check.thorough);
 }
 
 namespace {
@@ -30,7 +32,9 @@ Harvest harvest_of(const Posterior& posterior, double most, Random random) {
       std::max(8.0, exact ? most : std::min(most, posterior.diagnostics.ess.value_or(0)));
   const double step = 1 / std::max(2 * worth, 256.0);
   const bool whole = exact && static_cast<double>(posterior.sample.size()) * step <= 1;
-  Harvest harvest{.log_normaliser = posterior.log_normaliser.value_or(0)};
+  Harvest harvest{.log_normaliser = posterior.log_normaliser.value_or(0),
+                  .complete = whole && posterior.sample.size() <= posterior.best.size(),
+                  .check = check_run(posterior)};
   double reach = random.uniform() * step;
   for (const WeightedTree& tree : posterior.sample) {
     const bool light = !whole && tree.probability < step;
@@ -74,8 +78,8 @@ Directive directive_of(const LikelihoodInfo& info, const ParameterValues& parame
   return directive;
 }
 
-Posterior run_lesson(const Experiment& experiment, const Lesson& lesson, RunSettings settings,
-                     const Share& share) {
+Posterior run_lesson(const Experiment& experiment, const Lesson& lesson,
+                     const RunSettings& settings, const Allowance& allowance) {
   const Problem& problem = experiment.problem;
   const Objects& objects = experiment.designs[lesson.design]->objects;
   const Directive likelihood = directive_of(*lesson.likelihood, lesson.parameters);
@@ -86,13 +90,12 @@ Posterior run_lesson(const Experiment& experiment, const Lesson& lesson, RunSett
   for (std::size_t i = 0; i < lesson.weights.size(); ++i) {
     reweighted.productions[i].weight = lesson.weights[i];
   }
-  settings.threads = share.threads;
   return run_engine(lesson.weights.empty() ? problem.grammar : reweighted, problem.prior, *model,
-                    settings, share.monitor);
+                    allowance.applied_to(settings), allowance.monitor());
 }
 
-Pools::Pools(const Experiment& experiment, const RunSettings& settings, bool two_category,
-             const Share& share)
+Pools::Pools(const Experiment& experiment, std::span<const Episode> episodes,
+             const RunSettings& settings, bool two_category, const Allowance& allowance)
     : experiment_(&experiment), settings_(settings) {
   constexpr std::uint32_t kFactor = 3;
   constexpr std::size_t kFewExamples = 40;
@@ -101,9 +104,11 @@ Pools::Pools(const Experiment& experiment, const RunSettings& settings, bool two
   blank_.likelihood = &problem.registry->likelihood(problem.likelihood);
   blank_.parameters = parameter_values(*blank_.likelihood, problem.likelihood);
   std::vector<Lesson> lessons;
-  for (const Episode& episode : experiment.episodes) {
-    if (episode.design < pools_.size()) continue;
-    pools_.push_back(std::make_shared<Pool>(problem, *experiment.designs[episode.design]));
+  std::map<std::uint32_t, std::size_t> whole_sizes;
+  for (const Episode& episode : episodes) {
+    if (pools_.contains(episode.design)) continue;
+    pools_[episode.design] = std::make_shared<Pool>(problem, *experiment.designs[episode.design]);
+    whole_sizes[episode.design] = episode.examples.size();
     lessons.push_back(lesson(episode, 0, false));
     for (int side = 0; side < (two_category ? 2 : 1) && episode.trials() > 0; ++side) {
       const Lesson whole = lesson(episode, episode.trials(), side == 1);
@@ -119,31 +124,60 @@ Pools::Pools(const Experiment& experiment, const RunSettings& settings, bool two
   // The longest runs go first, so that threads and ranks finish together.
   std::ranges::stable_sort(lessons, std::greater(),
                            [](const Lesson& each) { return each.examples.size(); });
-  sample(lessons, share);
+  Allowance rest = allowance;
+  const std::vector<RunCheck> checks = sample(lessons, rest.take(0.8, 0.8));
+  // A short run that seldom started afresh may have missed a narrow mode and still look sound.
+  // Further runs of the same posterior find the mode, or show that chains get stuck.
+  constexpr std::size_t kMostRepeats = 6;
+  const std::size_t repeats =
+      std::clamp<std::size_t>(2 * kMostRepeats / experiment.designs.size(), 1, kMostRepeats);
+  std::vector<Lesson> again;
+  for (std::size_t i = 0; i < lessons.size() && !settings.steps; ++i) {
+    const bool whole = lessons[i].examples.size() == whole_sizes[lessons[i].design];
+    if (whole && !checks[i].thorough && checks[i].doubt == Doubt::none) {
+      again.insert(again.end(), repeats, lessons[i]);
+    }
+  }
+  sample_if_time_allows(again, rest.take(1));
 }
 
-void Pools::sample(std::span<const Lesson> lessons, const Share& share) {
-  const std::vector<std::string> harvests = run_pieces(
-      share.monitor, share.threads, lessons.size(), [&](std::size_t i, const Share& own) {
-        RunSettings settings = settings_;
-        settings.seed = mix_hash(mix_hash(settings_.seed, runs_ + i), lessons[i].design);
-        const Posterior posterior = run_lesson(*experiment_, lessons[i], settings, own);
-        if (!posterior.possible && posterior.stop == Stop::exact) refuse_examples(*experiment_);
-        return to_bytes(
-            harvest_of(posterior, kSurplus * wanted_size(), Random(settings.seed, kMissing)));
-      });
+bool Pools::sample_if_time_allows(std::span<const Lesson> lessons, const Allowance& allowance) {
+  // Shorter runs than this would add more doubt than draws.
+  constexpr double kLeastSecondsEach = 0.02;
+  if (lessons.empty() || allowance.spent(kLeastSecondsEach * static_cast<double>(lessons.size()))) {
+    return false;
+  }
+  sample(lessons, allowance);
+  return true;
+}
+
+std::vector<RunCheck> Pools::sample(std::span<const Lesson> lessons, const Allowance& allowance) {
+  const auto sample_one = [&](std::size_t i, const Allowance& own) {
+    RunSettings settings = settings_;
+    settings.seed = mix_hash(mix_hash(settings_.seed, runs_ + i), lessons[i].design);
+    const Posterior posterior = run_lesson(*experiment_, lessons[i], settings, own);
+    if (!posterior.possible && posterior.stop == Stop::exact) refuse_examples(*experiment_);
+    return to_bytes(
+        harvest_of(posterior, kSurplus * wanted_size(), Random(settings.seed, kMissing)));
+  };
+  const std::vector<std::string> harvests = allowance.run(lessons.size(), sample_one);
   runs_ += lessons.size();
   std::map<std::uint32_t, Pool> grown;
+  std::vector<RunCheck> checks;
   for (std::size_t i = 0; i < lessons.size(); ++i) {
+    allowance.heed_interrupt();
     const std::uint32_t design = lessons[i].design;
-    grown.try_emplace(design, *pools_[design])
-        .first->second.add(lessons[i], from_bytes<Harvest>(harvests[i]));
+    const auto harvest = from_bytes<Harvest>(harvests[i]);
+    grown.try_emplace(design, *pools_[design]).first->second.add(lessons[i], harvest);
+    checks.push_back(harvest.check);
   }
   for (auto& [design, pool] : grown) {
     if (pool.size() == 0) throw std::runtime_error("stopped before any rule had been sampled");
+    allowance.heed_interrupt();
     pool.balance();
     pools_[design] = std::make_shared<Pool>(std::move(pool));
   }
+  return checks;
 }
 
 Lesson Pools::lesson(const Episode& episode, std::uint32_t trials, bool opposite) const {

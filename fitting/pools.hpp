@@ -1,11 +1,12 @@
 // The pools of an experiment's designs, and the runs of an engine that fill them.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <span>
 #include <vector>
 
-#include "core/pieces.hpp"
+#include "fitting/allowance.hpp"
 #include "fitting/pool.hpp"
 
 namespace gramarye {
@@ -16,19 +17,22 @@ inline constexpr double kPoolTolerance = 0.01;
 /// A copy shares its pools until it samples again, so copies may go to different threads.
 class Pools {
  public:
-  /// Samples the prior of each design, and posteriors after more and more of the examples of its
-  /// first episode, under the grammar's own parameters. Each run gets a hundredth of the budget.
-  Pools(const Experiment& experiment, const RunSettings& settings, bool two_category,
-        const Share& share);
+  /// Samples the prior of each design of these episodes, and posteriors after more and more of the
+  /// examples of its first, under the grammar's own parameters.
+  Pools(const Experiment& experiment, std::span<const Episode> episodes,
+        const RunSettings& settings, bool two_category, const Allowance& allowance);
 
   /// Samples these posteriors too.
-  void sample(std::span<const Lesson> lessons, const Share& share);
+  std::vector<RunCheck> sample(std::span<const Lesson> lessons, const Allowance& allowance);
+  /// Says whether it sampled any.
+  bool sample_if_time_allows(std::span<const Lesson> lessons, const Allowance& allowance);
 
   /// The lesson of an episode's first trials, under the grammar's own parameters and weights.
   [[nodiscard]] Lesson lesson(const Episode& episode, std::uint32_t trials, bool opposite) const;
 
-  [[nodiscard]] const Pool& operator[](std::size_t design) const { return *pools_[design]; }
+  [[nodiscard]] const Pool& operator[](std::uint32_t design) const { return *pools_.at(design); }
   [[nodiscard]] const Experiment& experiment() const { return *experiment_; }
+  [[nodiscard]] std::uint64_t seed() const { return settings_.seed; }
   /// Below this effective size, a posterior should be sampled afresh.
   [[nodiscard]] double wanted_size() const;
   /// How many posteriors have been sampled.
@@ -38,7 +42,7 @@ class Pools {
   const Experiment* experiment_;
   RunSettings settings_;
   Lesson blank_;
-  std::vector<std::shared_ptr<const Pool>> pools_;
+  std::map<std::uint32_t, std::shared_ptr<const Pool>> pools_;
   std::size_t runs_ = 0;
 };
 
@@ -49,7 +53,7 @@ class Pools {
 Directive directive_of(const LikelihoodInfo& info, const ParameterValues& parameters);
 
 /// Runs an engine on one lesson.
-Posterior run_lesson(const Experiment& experiment, const Lesson& lesson, RunSettings settings,
-                     const Share& share);
+Posterior run_lesson(const Experiment& experiment, const Lesson& lesson,
+                     const RunSettings& settings, const Allowance& allowance);
 
 }  // namespace gramarye

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 
 #include "core/archive.hpp"
+#include "fitting/pool_noise.hpp"
 #include "grammar/formula.hpp"
 
 namespace gramarye {
@@ -18,11 +20,17 @@ bool same_examples(std::span<const Observation> a, std::span<const Observation> 
   });
 }
 
-/// The effective size of one category's part of a posterior.
-double size_of_side(std::span<const double> probabilities, const Outlook& outlook, bool opposite) {
-  const auto own = probabilities.subspan(opposite ? outlook.pool->size() : 0, outlook.pool->size());
-  const double total = std::accumulate(own.begin(), own.end(), 0.0);
-  return total > 0 ? total * total * effective_size(own, *outlook.masses) : HUGE_VAL;
+/// One category's part of a posterior, as a posterior of its own.
+std::vector<double> one_side(std::span<const double> both, const Pool& pool, bool opposite) {
+  const auto part = both.subspan(opposite ? pool.size() : 0, pool.size());
+  const double total = std::accumulate(part.begin(), part.end(), 0.0);
+  std::vector<double> own(part.begin(), part.end());
+  for (double& probability : own) probability /= total > 0 ? total : 1;
+  return own;
+}
+
+double size_of_side(std::span<const double> both, const Outlook& outlook, bool opposite) {
+  return effective_size(one_side(both, *outlook.pool, opposite), *outlook.masses);
 }
 
 /// Adds the slope of a function of one moment's beliefs in each extension's log mass.
@@ -118,6 +126,18 @@ std::vector<double> RuleLearner::production_weights(const Guess& guess) const {
   return weights;
 }
 
+Masses RuleLearner::masses(std::uint32_t design, const Guess& guess) const {
+  const Pool& pool = pools_[design];
+  Masses masses =
+      guess.log_factors.empty()
+          ? pool.masses()
+          : pool.masses(TreePrior(pools_.experiment().problem, production_weights(guess)));
+  if (const auto errors = mass_errors_.find(design); errors != mass_errors_.end()) {
+    for (std::size_t i = 0; i < pool.size(); ++i) masses.log_mass[i] += errors->second[i];
+  }
+  return masses;
+}
+
 Lesson RuleLearner::lesson(const Moment& moment, const Guess& guess, bool opposite) const {
   Lesson lesson =
       pools_.lesson(pools_.experiment().episodes[moment.episode], moment.trials, opposite);
@@ -148,7 +168,7 @@ std::vector<double> RuleLearner::posterior(const Moment& moment, const Guess& gu
 }
 
 void RuleLearner::look(const Answers& answers, const Guess& guess, std::size_t first,
-                       std::size_t last,
+                       std::size_t last, const Allowance& allowance,
                        const std::function<void(std::size_t, const Outlook&)>& visit) const {
   const Experiment& experiment = pools_.experiment();
   Outlook outlook;
@@ -157,14 +177,13 @@ void RuleLearner::look(const Answers& answers, const Guess& guess, std::size_t f
   for (std::size_t index = first; index < last; ++index) {
     const Moment& moment = answers.moments[index];
     if (moment.size() == 0) continue;
+    allowance.heed_interrupt();
     const Episode& episode = experiment.episodes[moment.episode];
     const Pool& pool = pools_[episode.design];
     if (std::exchange(outlook.pool, &pool) != &pool) {
       previous = nullptr;
-      if (!guess.log_factors.empty()) {
-        reweighted = pool.masses(TreePrior(experiment.problem, production_weights(guess)));
-      }
-      outlook.masses = guess.log_factors.empty() ? &pool.masses() : &reweighted;
+      const bool plain = guess.log_factors.empty() && mass_errors_.empty();
+      outlook.masses = plain ? &pool.masses() : &(reweighted = masses(episode.design, guess));
     }
     // Participants who were all taught alike have one posterior.
     if (previous == nullptr || previous->trials != moment.trials ||
@@ -196,12 +215,12 @@ std::vector<std::size_t> RuleLearner::stretches(const Answers& answers) const {
 }
 
 Beliefs RuleLearner::believe(const Answers& answers, const Guess& guess, bool disagreements,
-                             const Share& share) const {
+                             const Allowance& allowance) const {
   const std::vector<std::size_t> starts = stretches(answers);
-  const auto believe_some = [&](std::size_t piece, const Share&) {
+  const auto believe_some = [&](std::size_t piece) {
     Beliefs some;
     if (disagreements) some.disagreements.resize(starts[piece + 1] - starts[piece]);
-    look(answers, guess, starts[piece], starts[piece + 1],
+    look(answers, guess, starts[piece], starts[piece + 1], allowance,
          [&](std::size_t at, const Outlook& outlook) {
            const std::size_t count = outlook.responses.size();
            some.inside.resize(some.inside.size() + count);
@@ -220,8 +239,7 @@ Beliefs RuleLearner::believe(const Answers& answers, const Guess& guess, bool di
     return to_bytes(some.inside, some.disagreements);
   };
   Beliefs beliefs;
-  for (const std::string& bytes :
-       share_pieces(share.monitor, share.threads, starts.size() - 1, believe_some)) {
+  for (const std::string& bytes : allowance.share(starts.size() - 1, believe_some)) {
     Beliefs some;
     load_bytes(bytes, some.inside, some.disagreements);
     for (const double inside : some.inside) beliefs.inside.push_back(std::min(inside, 1.0));
@@ -231,14 +249,15 @@ Beliefs RuleLearner::believe(const Answers& answers, const Guess& guess, bool di
 }
 
 std::vector<double> RuleLearner::weight_slopes(const Answers& answers, const Guess& guess,
-                                               const Beliefs& slopes, const Share& share) const {
+                                               const Beliefs& slopes,
+                                               const Allowance& allowance) const {
   const TreePrior prior(pools_.experiment().problem, production_weights(guess));
   const std::vector<std::size_t> starts = stretches(answers);
-  const auto slope_of_some = [&](std::size_t piece, const Share&) {
+  const auto slope_of_some = [&](std::size_t piece) {
     const Pool* pool = nullptr;
     std::vector<double> shares;
     std::vector<double> by_mass;
-    look(answers, guess, starts[piece], starts[piece + 1],
+    look(answers, guess, starts[piece], starts[piece + 1], allowance,
          [&](std::size_t at, const Outlook& outlook) {
            if (std::exchange(pool, outlook.pool) == nullptr) {
              shares = outlook.masses->share;
@@ -258,8 +277,7 @@ std::vector<double> RuleLearner::weight_slopes(const Answers& answers, const Gue
     return to_bytes(prior.slopes(sums));
   };
   std::vector<double> by_factor(factors_.size());
-  for (const std::string& bytes :
-       share_pieces(share.monitor, share.threads, starts.size() - 1, slope_of_some)) {
+  for (const std::string& bytes : allowance.share(starts.size() - 1, slope_of_some)) {
     const auto by_production = from_bytes<std::vector<double>>(bytes);
     for (std::size_t i = 0; i < factors_.size(); ++i) {
       for (const ProductionId id : factors_[i].productions) by_factor[i] += by_production[id];
@@ -268,29 +286,58 @@ std::vector<double> RuleLearner::weight_slopes(const Answers& answers, const Gue
   return by_factor;
 }
 
-std::vector<double> RuleLearner::effective_sizes(const Answers& answers, const Guess& guess) const {
-  std::vector<double> sizes;
-  look(answers, guess, 0, answers.moments.size(), [&](std::size_t at, const Outlook& outlook) {
-    sizes.push_back(HUGE_VAL);
-    const Moment& moment = answers.moments[at];
+std::vector<Reliability> RuleLearner::reliability(const Answers& answers, const Guess& guess,
+                                                  const Allowance& allowance) const {
+  const std::vector<Moment>& moments = answers.moments;
+  std::vector<Reliability> all;
+  std::map<const Pool*, PoolChecks> checks;
+  look(answers, guess, 0, moments.size(), allowance, [&](std::size_t at, const Outlook& outlook) {
+    const Pool& pool = *outlook.pool;
+    const PoolChecks& check = checks.try_emplace(&pool, pool).first->second;
+    const bool last = at + 1 == moments.size() || moments[at + 1].episode != moments[at].episode;
+    Reliability& worst = all.emplace_back();
     for (int side = 0; side < (options_.two_category ? 2 : 1); ++side) {
-      sizes.back() =
-          std::min(sizes.back(), size_of_side(outlook.probabilities, outlook, side == 1));
-      const bool last =
-          at + 1 == answers.moments.size() || answers.moments[at + 1].episode != moment.episode;
-      if (last && !std::ranges::any_of(outlook.pool->scores(lesson(moment, guess, side == 1)),
-                                       is_possible)) {
+      const std::vector<double> posterior = one_side(outlook.probabilities, pool, side == 1);
+      worst.include({effective_size(posterior, *outlook.masses), check.doubt(posterior)});
+      if (last &&
+          std::ranges::none_of(pool.scores(lesson(moments[at], guess, side == 1)), is_possible)) {
         refuse_examples(pools_.experiment());
       }
     }
   });
-  return sizes;
+  return all;
+}
+
+std::vector<std::unique_ptr<const Learner>> RuleLearner::replicates(
+    const Answers& answers, const Guess& guess, const Allowance& allowance) const {
+  constexpr std::uint64_t kReplicates = 10;
+  std::set<std::uint32_t> sampled;
+  for (const Moment& moment : answers.moments) {
+    const std::uint32_t design = pools_.experiment().episodes[moment.episode].design;
+    if (moment.size() > 0 && !pools_[design].exact() && !options_.best_only) sampled.insert(design);
+  }
+  std::vector<RuleLearner> copies(sampled.empty() ? 0 : kReplicates, *this);
+  for (const std::uint32_t design : sampled) {
+    allowance.heed_interrupt();
+    const PoolNoise noise(pools_[design], masses(design, guess));
+    for (std::size_t i = 0; i < copies.size(); ++i) {
+      // Groups that share a pool share its errors too, so they take the same streams.
+      Random random(mix_hash(pools_.seed(), design), i);
+      copies[i].mass_errors_[design] = noise.draw(random);
+    }
+  }
+  std::vector<std::unique_ptr<const Learner>> learners;
+  learners.reserve(copies.size());
+  for (RuleLearner& copy : copies)
+    learners.push_back(std::make_unique<RuleLearner>(std::move(copy)));
+  return learners;
 }
 
 /// The posteriors most in need of draws: a few for each design, at trials well apart, since each
 /// serves its neighbours too. To `explain` a person's responses takes draws of the rules that fit
 /// them, however unlikely the examples alone make those.
-std::vector<Lesson> RuleLearner::lacking(const Answers& answers, const Guess& guess, bool explain) {
+std::vector<Lesson> RuleLearner::lacking(const Answers& answers, const Guess& guess, bool explain,
+                                         const Allowance& allowance) {
   constexpr std::size_t kMostAtOnce = 3;
   constexpr std::size_t kMostToExplain = 2;
   const std::size_t most_for_design = options_.two_category ? 32 : 16;
@@ -303,26 +350,28 @@ std::vector<Lesson> RuleLearner::lacking(const Answers& answers, const Guess& gu
   const Problem& problem = pools_.experiment().problem;
   std::vector<Lack> lacks;
   std::vector<Lesson> lessons;
-  look(answers, guess, 0, answers.moments.size(), [&](std::size_t at, const Outlook& outlook) {
-    const Moment& moment = answers.moments[at];
-    for (int side = 0; side < (options_.two_category ? 2 : 1); ++side) {
-      const double size = size_of_side(outlook.probabilities, outlook, side == 1);
-      if (size < pools_.wanted_size()) lacks.push_back({size, moment, side == 1});
-    }
-    if (!explain || moment.size() < kFewestForRule) return;
-    const std::vector<double> explained = outlook.given_responses();
-    const bool opposite = outlook.opposite(std::ranges::max_element(explained) - explained.begin());
-    if (size_of_side(explained, outlook, opposite) >= kExplainingShare * pools_.wanted_size())
-      return;
-    if (runs_for_moment_[at]++ >= kMostToExplain) return;
-    Lesson& taught = lessons.emplace_back(
-        Lesson{.design = pools_.experiment().episodes[moment.episode].design,
-               .likelihood = &problem.registry->likelihood({.name = "outlier"}),
-               .parameters = {std::nullopt}});
-    for (const Response& response : outlook.responses) {
-      taught.examples.push_back({response.object, 0, opposite ? response.no : response.yes});
-    }
-  });
+  look(answers, guess, 0, answers.moments.size(), allowance,
+       [&](std::size_t at, const Outlook& outlook) {
+         const Moment& moment = answers.moments[at];
+         for (int side = 0; side < (options_.two_category ? 2 : 1); ++side) {
+           const double size = size_of_side(outlook.probabilities, outlook, side == 1);
+           if (size < pools_.wanted_size()) lacks.push_back({size, moment, side == 1});
+         }
+         if (!explain || moment.size() < kFewestForRule) return;
+         const std::vector<double> explained = outlook.given_responses();
+         const bool opposite =
+             outlook.opposite(std::ranges::max_element(explained) - explained.begin());
+         if (size_of_side(explained, outlook, opposite) >= kExplainingShare * pools_.wanted_size())
+           return;
+         if (runs_for_moment_[at]++ >= kMostToExplain) return;
+         Lesson& taught = lessons.emplace_back(
+             Lesson{.design = pools_.experiment().episodes[moment.episode].design,
+                    .likelihood = &problem.registry->likelihood({.name = "outlier"}),
+                    .parameters = {std::nullopt}});
+         for (const Response& response : outlook.responses) {
+           taught.examples.push_back({response.object, 0, opposite ? response.no : response.yes});
+         }
+       });
   std::ranges::stable_sort(lacks, {}, &Lack::size);
   std::map<std::pair<std::uint32_t, bool>, std::vector<std::uint32_t>> chosen;
   for (const auto& [size, moment, opposite] : lacks) {
@@ -341,15 +390,14 @@ std::vector<Lesson> RuleLearner::lacking(const Answers& answers, const Guess& gu
 }
 
 bool RuleLearner::refresh(const Answers& answers, std::span<const Guess> guesses,
-                          const Share& share) {
-  if (share.monitor.stopping()) return false;
+                          const Allowance& allowance) {
+  Allowance rest = allowance;
   bool sampled = false;
-  for (std::size_t i = 0; i < guesses.size() && !options_.best_only; ++i) {
+  for (std::size_t i = 0; i < guesses.size() && !options_.best_only && !rest.spent(); ++i) {
     const std::vector<Lesson> lessons =
-        lacking(answers, guesses[i], i == 0 && answers.tallying == Tallying::trials);
-    if (lessons.empty()) continue;
-    pools_.sample(lessons, share);
-    sampled = true;
+        lacking(answers, guesses[i], i == 0 && answers.tallying == Tallying::trials, rest);
+    const double part = 1 / static_cast<double>(guesses.size() - i);
+    sampled = pools_.sample_if_time_allows(lessons, rest.take(part, part)) || sampled;
   }
   return sampled;
 }

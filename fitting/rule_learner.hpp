@@ -51,30 +51,35 @@ class RuleLearner final : public Learner {
   [[nodiscard]] std::vector<FitParameter> parameters() const override;
   [[nodiscard]] std::size_t weights() const override { return factors_.size(); }
   [[nodiscard]] Beliefs believe(const Answers& answers, const Guess& guess, bool disagreements,
-                                const Share& share) const override;
+                                const Allowance& allowance) const override;
   [[nodiscard]] std::vector<double> weight_slopes(const Answers& answers, const Guess& guess,
                                                   const Beliefs& slopes,
-                                                  const Share& share) const override;
-  bool refresh(const Answers& answers, std::span<const Guess> guesses, const Share& share) override;
+                                                  const Allowance& allowance) const override;
+  bool refresh(const Answers& answers, std::span<const Guess> guesses,
+               const Allowance& allowance) override;
 
-  void renew_allowance() override { runs_for_design_.clear(); }
-  [[nodiscard]] std::vector<double> effective_sizes(const Answers& answers,
-                                                    const Guess& guess) const override;
+  void begin_fit() override { runs_for_design_.clear(); }
+  [[nodiscard]] std::vector<Reliability> reliability(const Answers& answers, const Guess& guess,
+                                                     const Allowance& allowance) const override;
+  [[nodiscard]] std::vector<std::unique_ptr<const Learner>> replicates(
+      const Answers& answers, const Guess& guess, const Allowance& allowance) const override;
 
   /// Calls `visit` with the index and outlook of each of the moments [first, last) but the empty.
   void look(const Answers& answers, const Guess& guess, std::size_t first, std::size_t last,
+            const Allowance& allowance,
             const std::function<void(std::size_t, const Outlook&)>& visit) const;
 
   [[nodiscard]] const Pools& pools() const { return pools_; }
 
  private:
   [[nodiscard]] std::vector<double> production_weights(const Guess& guess) const;
+  [[nodiscard]] Masses masses(std::uint32_t design, const Guess& guess) const;
   [[nodiscard]] Lesson lesson(const Moment& moment, const Guess& guess, bool opposite) const;
   [[nodiscard]] std::vector<double> posterior(const Moment& moment, const Guess& guess,
                                               const Masses& masses) const;
   [[nodiscard]] std::vector<std::size_t> stretches(const Answers& answers) const;
   [[nodiscard]] std::vector<Lesson> lacking(const Answers& answers, const Guess& guess,
-                                            bool explain);
+                                            bool explain, const Allowance& allowance);
 
   Pools pools_;
   RuleOptions options_;
@@ -84,6 +89,8 @@ class RuleLearner final : public Learner {
   /// The further runs made for each design, and to explain each moment.
   std::map<std::uint32_t, std::size_t> runs_for_design_;
   std::map<std::size_t, std::size_t> runs_for_moment_;
+  /// In a replicate: what is added to the log masses of each design.
+  std::map<std::uint32_t, std::vector<float>> mass_errors_;
 };
 
 }  // namespace gramarye

@@ -15,6 +15,8 @@ struct Solution {
   std::vector<double> log_factors;
   /// The standard deviation of the normal prior on each of those.
   double factor_spread = 1;
+  /// False if the climb that gave it ended short of a maximum.
+  bool at_maximum = true;
 
   [[nodiscard]] Guess guess() const;
   [[nodiscard]] Noise noise() const;
@@ -28,40 +30,51 @@ struct Solution {
   [[nodiscard]] std::pair<double, double> range(std::size_t parameter) const;
 };
 
-/// All that it is given must outlive it.
+struct Scored {
+  /// The log likelihood, with the weights' log prior if they were fitted.
+  double value = 0;
+  Solution solution;
+
+  bool operator<(const Scored& other) const { return value < other.value; }
+};
+
+/// The learner and the answers must outlive it.
 class Search {
  public:
-  Search(const Learner& learner, const Answers& answers, Choice choice, const Share& share)
-      : learner_(learner), answers_(answers), choice_(choice), share_(share) {}
+  Search(const Learner& learner, const Answers& answers, Choice choice, Allowance allowance)
+      : learner_(learner), answers_(answers), choice_(choice), allowance_(std::move(allowance)) {}
 
   /// Remembers recent beliefs, so that changing only the noise is cheap.
   double log_likelihood(const Solution& solution, Beliefs* slopes = nullptr);
 
-  /// Tries each of the learner's free parameters across its range, and keeps the best.
-  void survey(Solution& solution);
-  /// Climbs to a maximum in the free parameters and, if `weights`, in those too.
-  double climb(Solution& solution, bool weights);
+  /// The nearest maximum in the free parameters and, if `weights`, in those too.
+  Scored climb(const Solution& start, bool weights = false);
+  /// Climbs from several starts, with the weights held. Returns the maximum, and after it the other
+  /// good solutions that were met.
+  std::vector<Scored> maximise(const Solution& start);
 
-  [[nodiscard]] bool interrupted() const;
+  /// By an interrupt or the time limit.
+  [[nodiscard]] bool stopped() const { return allowance_.spent(); }
 
  private:
-  double climb_in(Solution& solution, std::span<const std::size_t> free, bool weights);
-  double objective(Solution& solution, std::span<const std::size_t> free, bool weights,
+  Scored climb_in(const Solution& start, std::span<const std::size_t> free, bool weights);
+  double objective(const Solution& solution, std::span<const std::size_t> free, bool weights,
                    std::span<double> slope);
+  Scored with_best_noise(Solution solution, const Solution& start);
+  std::vector<Scored> peaks_along(std::size_t parameter, const Scored& through,
+                                  const Solution& start, std::vector<Scored>& seen);
+  std::vector<Scored> scatter(std::span<const std::size_t> own, const Solution& start);
 
   const Learner& learner_;
   const Answers& answers_;
   Choice choice_;
-  const Share& share_;
+  Allowance allowance_;
+  /// The latest to be used is last.
   std::vector<std::pair<Guess, Beliefs>> recent_;
+  std::size_t evaluations_ = 0;
 };
 
 /// The indices of the free parameters.
 std::vector<std::size_t> free_parameters(const Solution& solution);
-
-/// Sets the ends of each free parameter's 95% profile-likelihood interval, with the weights held.
-/// An end at the limit of the range means that the responses set none. Returns the learner's
-/// guesses at those ends that are far from the solution.
-std::vector<Guess> add_intervals(Search& search, Solution& solution);
 
 }  // namespace gramarye

@@ -4,21 +4,29 @@
 #include <chrono>
 #include <numeric>
 
+#include <cereal/types/map.hpp>
 #include <fmt/format.h>
 
+#include "core/archive.hpp"
 #include "core/random.hpp"
-#include "fitting/fit.hpp"
+#include "fitting/fit_warnings.hpp"
 #include "study/cells.hpp"
 
 namespace gramarye {
+
+template <class Archive>
+void serialize(Archive& archive, SimulateResult::Learnt& rule) {
+  archive(rule.learner, rule.episode, rule.formula);
+}
+
 namespace {
 
-constexpr std::size_t kMostTrials = 5'000'000;
+constexpr std::size_t kMostObjects = 5'000'000;
+constexpr std::size_t kMostTrials = 100'000'000;
 
-void check_size(std::size_t trials, std::string_view hint) {
-  if (trials <= kMostTrials) return;
-  throw InputError(fmt::format("that would be {} rows, and the most is {}", trials, kMostTrials),
-                   hint);
+void check_size(std::size_t rows, std::size_t most, std::string_view hint) {
+  if (rows <= most) return;
+  throw InputError(fmt::format("that would be {} rows, and the most is {}", rows, most), hint);
 }
 
 /// An index, in proportion to some weights that sum to one.
@@ -34,14 +42,15 @@ std::size_t draw(std::size_t count, Random& random, const Weight& weight) {
   return last;
 }
 
+/// The learners of the episodes that have one design.
 class Simulator {
  public:
-  Simulator(const Experiment& experiment, const SimulateRequest& request, const Noise& noise)
+  Simulator(const Experiment& experiment, const SimulateRequest& request, const Noise& noise,
+            std::uint32_t design)
       : experiment_(experiment),
         request_(request),
         noise_(noise),
-        random_(request.settings.seed, kMissing - 3),
-        chosen_(request.learners * experiment.problem.data.rows.objects.rows) {}
+        random_(mix_hash(request.settings.seed, design), kMissing - 3) {}
 
   void match(const Outlook& outlook) {
     for (std::size_t i = 0; i < outlook.responses.size(); ++i) {
@@ -50,7 +59,7 @@ class Simulator {
         inside += outlook.says_yes(rule, i) ? outlook.probabilities[rule] : 0;
       }
       for (std::uint32_t learner = 0; learner < request_.learners; ++learner) {
-        respond(learner, outlook.responses[i], inside);
+        respond(outlook.responses[i], inside);
       }
     }
   }
@@ -62,7 +71,7 @@ class Simulator {
       const std::size_t rule = draw(outlook.probabilities.size(), random_,
                                     [&](std::size_t i) { return outlook.probabilities[i]; });
       for (std::size_t i = 0; i < outlook.responses.size(); ++i) {
-        respond(learner, outlook.responses[i], outlook.says_yes(rule, i) ? 1 : 0);
+        respond(outlook.responses[i], outlook.says_yes(rule, i) ? 1 : 0);
       }
       if (!named) continue;
       const Derivation& tree = trees[outlook.masses->simplest[outlook.extension(rule)]].derivation;
@@ -71,44 +80,61 @@ class Simulator {
     }
   }
 
-  [[nodiscard]] Table table() const {
-    const Problem& problem = experiment_.problem;
-    const std::size_t rows = problem.data.rows.objects.rows;
-    Table trials{.name = "simulated", .rows = chosen_.size()};
-    std::vector<std::string> cells(chosen_.size());
-    const auto add = [&](const std::string& name, const auto& cell) {
-      for (std::size_t i = 0; i < cells.size(); ++i) cells[i] = cell(i);
-      trials.columns.push_back(make_column(name, cells));
-    };
-    add("learner", [&](std::size_t i) { return std::to_string(i / rows + 1); });
-    for (const Column& column : experiment_.table.columns) {
-      if (fold_case(column.name) == "response") continue;
-      add(column.name, [&](std::size_t i) { return column.cell(experiment_.position(i % rows)); });
-    }
-    add("response", [&](std::size_t i) { return problem.labels.classes[chosen_[i] ? 1 : 0]; });
-    return trials;
-  }
-
   std::vector<SimulateResult::Learnt> rules;
+  /// For each of the problem's rows that was asked about, whether each learner chose the concept.
+  std::map<std::uint32_t, std::vector<bool>> chosen;
 
  private:
-  void respond(std::uint32_t learner, const Response& question, double inside) {
-    const std::size_t at = learner * experiment_.problem.data.rows.objects.rows + question.row;
-    chosen_[at] = random_.uniform() < noise_.probability(inside);
+  void respond(const Response& question, double inside) {
+    chosen[question.row].push_back(random_.uniform() < noise_.probability(inside));
   }
 
   const Experiment& experiment_;
   const SimulateRequest& request_;
   Noise noise_;
   Random random_;
-  std::vector<bool> chosen_;
 };
+
+/// Its pool lasts no longer than this, so memory does not grow with the number of concepts.
+std::string simulate_design(const Experiment& experiment, const Answers& questions,
+                            const SimulateResult& result, Allowance allowance) {
+  const SimulateRequest& request = result.request;
+  const Episode& first = experiment.episodes[questions.moments[0].episode];
+  // A fit with the same seed must not reweight the very rules that these learners are drawn from.
+  RunSettings settings = request.settings;
+  settings.seed = mix_hash(settings.seed, kMissing);
+  RuleLearner learner(
+      Pools(experiment, {&first, 1}, settings, request.two_category, allowance.take(0.7, 0.7)),
+      {request.two_category});
+  Solution solution{learner.parameters()};
+  solution.parameters.insert(solution.parameters.end(), result.noise.begin(), result.noise.end());
+  const Guess guess = solution.guess();
+  learner.prepare(questions, guess, allowance.take(1));
+  Reliability worst;
+  for (const Reliability& each : learner.reliability(questions, guess, allowance)) {
+    worst.include(each);
+  }
+  Simulator simulator(experiment, request, solution.noise(), first.design);
+  const std::vector<Moment>& moments = questions.moments;
+  learner.look(
+      questions, guess, 0, moments.size(), allowance, [&](std::size_t at, const Outlook& outlook) {
+        if (request.choice == Choice::matching) return simulator.match(outlook);
+        const std::uint32_t episode = moments[at].episode;
+        const bool last = at + 1 == moments.size() || moments[at + 1].episode != episode;
+        simulator.hold_rules(
+            outlook, last ? std::optional(experiment.episodes[episode].name) : std::nullopt);
+      });
+  return to_bytes(simulator.chosen, simulator.rules, worst);
+}
+
+bool is_copied(const Column& column) { return fold_case(column.name) != "response"; }
 
 }  // namespace
 
 Table random_concepts(const RandomConcepts& concepts, std::uint64_t seed) {
   const std::uint32_t objects = 1U << concepts.features;
-  check_size(std::size_t{objects} * concepts.count, "ask for fewer features or concepts");
+  check_size(std::size_t{objects} * concepts.count, kMostObjects,
+             "ask for fewer features or concepts");
   const std::uint32_t most = std::ranges::max(concepts.positives) + concepts.negatives;
   if (most > objects) {
     throw InputError(fmt::format("{} make only {} objects, too few for {} examples",
@@ -139,6 +165,25 @@ Table random_concepts(const RandomConcepts& concepts, std::uint64_t seed) {
   return table;
 }
 
+std::vector<std::string> SimulateResult::columns() const {
+  std::vector<std::string> names = {"learner"};
+  for (const Column& column : experiment->table.columns) {
+    if (is_copied(column)) names.push_back(column.name);
+  }
+  names.emplace_back("response");
+  return names;
+}
+
+std::vector<std::string> SimulateResult::trial(std::size_t index) const {
+  const std::size_t rows = experiment->problem.data.rows.objects.rows;
+  std::vector<std::string> cells = {std::to_string(index / rows + 1)};
+  for (const Column& column : experiment->table.columns) {
+    if (is_copied(column)) cells.push_back(column.cell(experiment->position(index % rows)));
+  }
+  cells.push_back(setup.classes[chosen[index] ? 1 : 0]);
+  return cells;
+}
+
 SimulateResult simulate(ProblemRequest problem, const SimulateRequest& request,
                         const Monitor& monitor) {
   const auto start = std::chrono::steady_clock::now();
@@ -152,37 +197,36 @@ SimulateResult simulate(ProblemRequest problem, const SimulateRequest& request,
     }
     std::ranges::move(ResponseOptions().columns(table), std::back_inserter(problem.options.ignore));
   }
-  const Experiment experiment(std::move(problem), request.episodes);
-  check_size(request.learners * experiment.problem.data.rows.objects.rows, "lower --learners");
-  const Answers questions = ask_every_row(experiment, request.online);
-
-  const Share share{monitor, request.settings.threads};
-  // A fit with the same seed must not reweight the very rules that these learners are drawn from.
-  RunSettings settings = request.settings;
-  settings.seed = mix_hash(settings.seed, kMissing);
-  RuleLearner learner(Pools(experiment, settings, request.two_category, share),
-                      {request.two_category});
-  Solution solution{learner.parameters()};
-  solution.parameters.insert(solution.parameters.end(), result.noise.begin(), result.noise.end());
-  const Guess guess = solution.guess();
-  learner.prepare(questions, guess, share);
-  Simulator simulator(experiment, request, solution.noise());
-  learner.look(
-      questions, guess, 0, questions.moments.size(), [&](std::size_t at, const Outlook& outlook) {
-        if (request.choice == Choice::matching) return simulator.match(outlook);
-        const std::uint32_t episode = questions.moments[at].episode;
-        const bool last =
-            at + 1 == questions.moments.size() || questions.moments[at + 1].episode != episode;
-        simulator.hold_rules(
-            outlook, last ? std::optional(experiment.episodes[episode].name) : std::nullopt);
-      });
+  result.experiment = std::make_shared<Experiment>(std::move(problem), request.episodes);
+  const Experiment& experiment = *result.experiment;
+  const std::size_t rows = experiment.problem.data.rows.objects.rows;
+  check_size(request.learners * rows, kMostTrials, "lower --learners");
+  std::vector<std::vector<std::uint32_t>> by_design(experiment.designs.size());
+  for (std::uint32_t i = 0; i < experiment.episodes.size(); ++i) {
+    by_design[experiment.episodes[i].design].push_back(i);
+  }
+  const auto simulate_one = [&](std::size_t design, Allowance own) {
+    const Answers questions = ask_every_row(experiment, by_design[design], request.online);
+    return simulate_design(experiment, questions, result, std::move(own));
+  };
+  result.chosen.resize(request.learners * rows);
+  Reliability worst;
+  for (const std::string& bytes :
+       Allowance(request.settings, monitor).run(by_design.size(), simulate_one)) {
+    decltype(Simulator::chosen) chosen;
+    decltype(Simulator::rules) rules;
+    Reliability reliability;
+    load_bytes(bytes, chosen, rules, reliability);
+    for (const auto& [row, choices] : chosen) {
+      for (std::size_t i = 0; i < choices.size(); ++i) result.chosen[i * rows + row] = choices[i];
+    }
+    std::ranges::move(rules, std::back_inserter(result.rules));
+    worst.include(reliability);
+  }
 
   result.setup = setup_of(experiment.problem);
-  result.trials = simulator.table();
-  result.rules = std::move(simulator.rules);
   result.warnings = experiment.problem.warnings;
-  const double least = std::ranges::min(learner.effective_sizes(questions, guess));
-  std::ranges::move(effort_warnings(experiment.problem.name, least),
+  std::ranges::move(sampling_warnings(experiment.problem.name, worst, request.settings),
                     std::back_inserter(result.warnings));
   if (monitor.stopping()) result.warnings.emplace_back(kCutShort);
   result.seconds = seconds_since(start);

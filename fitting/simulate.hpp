@@ -37,12 +37,19 @@ struct SimulateResult {
   Setup setup;
   SimulateRequest request;
   std::vector<FitParameter> noise;
-  /// The data's rows for each learner, between the columns `learner` and `response`.
-  Table trials;
+  std::shared_ptr<const Experiment> experiment;
+  /// Whether each learner chose the concept on each row, learner by learner. The table of trials
+  /// may be far longer than memory allows, so it is made a row at a time.
+  std::vector<bool> chosen;
   /// Under hypothesis sampling, the simplest formula of the rule that each learner held last.
   std::vector<Learnt> rules;
   std::vector<std::string> warnings;
   double seconds = 0;
+
+  /// Those of the data, between `learner` and `response`.
+  [[nodiscard]] std::vector<std::string> columns() const;
+  /// The cells of one of the `chosen.size()` trials. A missing one is empty.
+  [[nodiscard]] std::vector<std::string> trial(std::size_t index) const;
 };
 
 SimulateResult simulate(ProblemRequest problem, const SimulateRequest& request,

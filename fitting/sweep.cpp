@@ -12,7 +12,8 @@
 
 #include "core/archive.hpp"
 #include "core/batches.hpp"
-#include "fitting/sweep_errors.hpp"
+#include "fitting/pool_checks.hpp"
+#include "fitting/pool_noise.hpp"
 #include "fitting/sweep_plan.hpp"
 #include "study/advice.hpp"
 
@@ -20,7 +21,8 @@ namespace gramarye {
 
 template <class Archive>
 void serialize(Archive& archive, SweepResult::Point& point) {
-  archive(point.error, point.ess, point.predictions.estimates);
+  archive(point.error, point.ess, point.doubt, point.predictions.estimates,
+          point.predictions.label_probabilities);
 }
 
 namespace {
@@ -37,6 +39,13 @@ constexpr int kMostRounds = 16;
 /// The posteriors over a pool's extensions of one or two kinds of learner. The second learns the
 /// opposite category, and so answers with the concept where its rule does not hold.
 using Learners = std::vector<std::vector<double>>;
+
+struct PoolErrors {
+  explicit PoolErrors(const Pool& pool) : noise(pool, pool.masses()), checks(pool) {}
+
+  PoolNoise noise;
+  PoolChecks checks;
+};
 
 /// The mean over learners of a share that each extension has, which for the second is reversed.
 Estimate mean_over(const Learners& learners, const PoolNoise& noise, std::span<const double> shares,
@@ -56,7 +65,21 @@ Estimate mean_over(const Learners& learners, const PoolNoise& noise, std::span<c
       {std::clamp(mean, 0.0, 1.0), weight * std::sqrt(noise.variance(pulls))}, ess);
 }
 
-Point estimate_point(const Pools& pools, const PoolNoise& noise, const SweepRequest& request,
+/// That a new label is the concept, given where each extension holds.
+double label_probability(const Learners& learners, std::span<const std::vector<LabelNoise>> noise,
+                         std::span<const double> holds) {
+  double sum = 0;
+  for (std::size_t side = 0; side < learners.size(); ++side) {
+    double own = 0;
+    for (std::size_t i = 0; i < holds.size(); ++i) {
+      own += learners[side][i] * (noise[side][i].base + noise[side][i].gain * holds[i]);
+    }
+    sum += side == 0 ? own : 1 - own;
+  }
+  return std::clamp(sum / static_cast<double>(learners.size()), 0.0, 1.0);
+}
+
+Point estimate_point(const Pools& pools, const PoolErrors& errors, const SweepRequest& request,
                      const PlannedCurve& curve, std::uint32_t at) {
   const Problem& problem = pools.experiment().problem;
   const Pool& pool = pools[curve.episode->design];
@@ -64,16 +87,20 @@ Point estimate_point(const Pools& pools, const PoolNoise& noise, const SweepRequ
   const std::vector<Episode::Row> rows = rows_at(problem, *curve.episode, request.unit, at);
   Point point{.error = {kNone, kNone}, .ess = std::numeric_limits<double>::infinity()};
   Learners learners;
+  std::vector<std::vector<LabelNoise>> label_noise;
   for (int side = 0; side < (request.two_category ? 2 : 1); ++side) {
-    std::vector<double> logs = pool.scores(lesson_at(pools, curve, request.unit, at, side == 1));
+    std::vector<double> logs = pool.scores(lesson_at(pools, curve, request.unit, at, side == 1),
+                                           label_noise.emplace_back(pool.size()));
     if (std::ranges::none_of(logs, is_possible)) {
       point.ess = 0;
       point.predictions.estimates.assign(rows.size(), point.error);
+      point.predictions.label_probabilities.assign(rows.size(), kNone);
       return point;
     }
     for (std::size_t i = 0; i < logs.size(); ++i) logs[i] += masses.log_mass[i];
     normalise_logs(logs);
     point.ess = std::min(point.ess, effective_size(logs, masses));
+    point.doubt = std::max(point.doubt, errors.checks.doubt(logs));
     learners.push_back(std::move(logs));
   }
 
@@ -84,14 +111,16 @@ Point estimate_point(const Pools& pools, const PoolNoise& noise, const SweepRequ
   for (const Episode::Row& row : rows) {
     const std::uint32_t place = space.place(row.object);
     for (std::size_t i = 0; i < holds.size(); ++i) holds[i] = bit_at(pool.holds(i), place) ? 1 : 0;
-    point.predictions.estimates.push_back(mean_over(learners, noise, holds, point.ess));
+    point.predictions.estimates.push_back(mean_over(learners, errors.noise, holds, point.ess));
+    point.predictions.label_probabilities.push_back(
+        label_probability(learners, label_noise, holds));
     const double label = problem.labels.data[row.row];
     if (std::isnan(label)) continue;
     ++labelled;
     for (std::size_t i = 0; i < holds.size(); ++i) wrong[i] += std::abs(holds[i] - label);
   }
   for (double& share : wrong) share /= labelled;
-  point.error = mean_over(learners, noise, wrong, point.ess);
+  point.error = mean_over(learners, errors.noise, wrong, point.ess);
   return point;
 }
 
@@ -107,20 +136,26 @@ class Sweeper {
  public:
   Sweeper(const Experiment& experiment, const SweepRequest& request, const Monitor& monitor)
       : request_(request),
-        monitor_(monitor),
+        allowance_(request.settings, monitor),
         curves_(plan_curves(experiment, request)),
-        pools_(experiment, run_settings(experiment), request.two_category, next_share()),
+        pools_(experiment, experiment.episodes, request.settings, request.two_category,
+               allowance_.take(0.3, 0.4)),
         points_(curves_.size()) {}
 
   Stop run() {
-    for (std::vector<Spot> spots = far_ends();;) {
-      sample(spots);
-      estimate(spots);
+    std::vector<Spot> spots = far_ends();
+    for (int round = 1;; ++round) {
+      // The number of rounds is not known, so each takes a fixed part of what is left.
+      sample(spots, allowance_.take(0.25, 0.4));
+      const double before = seconds();
+      estimate(spots, allowance_.take(0.05));
       spots = worst_spots();
+      if (allowance_.monitor().stopping()) return Stop::interrupted;
       if (spots.empty()) return request_.settings.steps ? Stop::steps : Stop::tolerance;
-      if (monitor_.stopping()) return Stop::interrupted;
-      if (out_of_time()) return Stop::time_limit;
-      if (rounds_ > kMostRounds) return Stop::budget;
+      // Another round must leave time for its estimates, and give its runs enough to be of use.
+      const double needed = 2 * (seconds() - before) + 0.1 * static_cast<double>(spots.size());
+      if (allowance_.spent(needed)) return Stop::time_limit;
+      if (round == kMostRounds) return Stop::budget;
     }
   }
 
@@ -153,31 +188,6 @@ class Sweeper {
     return curves_[curve].episode->design;
   }
   [[nodiscard]] double seconds() const { return seconds_since(start_); }
-
-  /// A design takes about this many runs a category before there is any answer.
-  [[nodiscard]] RunSettings run_settings(const Experiment& experiment) const {
-    constexpr std::size_t kFirstRuns = 8;
-    RunSettings settings = request_.settings;
-    const std::size_t runs =
-        kFirstRuns * experiment.designs.size() * (request_.two_category ? 2 : 1);
-    if (settings.time_limit_seconds) *settings.time_limit_seconds /= static_cast<double>(runs);
-    return settings;
-  }
-
-  /// The number of rounds is not known, so each takes a fixed part of the bar that is left.
-  Share next_share() {
-    constexpr double kPart = 0.3;
-    const double left = std::pow(1 - kPart, rounds_++);
-    return {monitor_.stage(1 - left, 1 - left + left * kPart), request_.settings.threads};
-  }
-
-  /// The clock is read inside a piece, so that the ranks of a cluster agree on it.
-  [[nodiscard]] bool out_of_time() const {
-    const std::optional<double> limit = request_.settings.time_limit_seconds;
-    return limit && from_bytes<bool>(share_pieces(monitor_, 1, 1, [&](std::size_t, const Share&) {
-             return to_bytes(seconds() >= *limit);
-           })[0]);
-  }
 
   /// The last points of each design at its least and greatest values. They are sampled whatever
   /// their effective size, which cannot see a rule that no earlier run has met.
@@ -218,7 +228,7 @@ class Sweeper {
     return spots;
   }
 
-  void sample(std::span<const Spot> spots) {
+  void sample(std::span<const Spot> spots, const Allowance& allowance) {
     std::vector<Lesson> lessons;
     for (const Spot& spot : spots) {
       for (int side = 0; side < (request_.two_category ? 2 : 1); ++side) {
@@ -226,13 +236,14 @@ class Sweeper {
             lesson_at(pools_, curves_[spot.curve], request_.unit, spot.point, side == 1));
       }
     }
-    pools_.sample(lessons, next_share());
+    pools_.sample(lessons, allowance);
   }
 
   /// Renews the curves whose pools have just grown.
-  void estimate(std::span<const Spot> sampled) {
-    std::map<std::uint32_t, PoolNoise> grown;
+  void estimate(std::span<const Spot> sampled, const Allowance& allowance) {
+    std::map<std::uint32_t, PoolErrors> grown;
     for (const Spot& spot : sampled) {
+      allowance.heed_interrupt();
       grown.try_emplace(design_of(spot.curve), pools_[design_of(spot.curve)]);
     }
     std::vector<Spot> stale;
@@ -241,20 +252,24 @@ class Sweeper {
       points_[i].resize(curves_[i].points);
       for (std::uint32_t at = 0; at < curves_[i].points; ++at) stale.push_back({i, at});
     }
-    const std::vector<std::string> results = share_pieces(
-        monitor_, request_.settings.threads, stale.size(), [&](std::size_t i, const Share&) {
-          return to_bytes(estimate_point(pools_, grown.at(design_of(stale[i].curve)), request_,
-                                         curves_[stale[i].curve], stale[i].point));
-        });
-    for (std::size_t i = 0; i < stale.size(); ++i) {
-      load_bytes(results[i], points_[stale[i].curve][stale[i].point]);
+    // In batches, between which progress can be shown.
+    constexpr std::size_t kBatch = 256;
+    for (std::size_t first = 0; first < stale.size(); first += kBatch) {
+      const auto batch = std::span(stale).subspan(first, std::min(kBatch, stale.size() - first));
+      const std::vector<std::string> results = allowance.share(batch.size(), [&](std::size_t i) {
+        return to_bytes(estimate_point(pools_, grown.at(design_of(batch[i].curve)), request_,
+                                       curves_[batch[i].curve], batch[i].point));
+      });
+      for (std::size_t i = 0; i < batch.size(); ++i) {
+        load_bytes(results[i], points_[batch[i].curve][batch[i].point]);
+      }
+      allowance.report(static_cast<double>(first) / static_cast<double>(stale.size()));
     }
   }
 
   const SweepRequest& request_;
-  const Monitor& monitor_;
+  Allowance allowance_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-  int rounds_ = 0;
   std::vector<PlannedCurve> curves_;
   Pools pools_;
   std::vector<std::vector<Point>> points_;
@@ -262,11 +277,13 @@ class Sweeper {
 
 void add_verdict(const Problem& problem, SweepResult& result) {
   std::size_t invalid = 0;
+  Doubt doubt = Doubt::none;
   result.least_ess = std::numeric_limits<double>::infinity();
   for (const SweepResult::Series& curve : result.curves) {
     for (const Point& point : curve.points) {
       result.largest_mcse = std::max(result.largest_mcse, largest_error(point));
       result.least_ess = std::min(result.least_ess, point.ess);
+      doubt = std::max(doubt, point.doubt);
       invalid += std::isnan(point.error.value) ? 1 : 0;
     }
   }
@@ -281,12 +298,14 @@ void add_verdict(const Problem& problem, SweepResult& result) {
         fmt::format("not converged: some points rest on as few as {:.0f} effective draws, so they "
                     "may be further off than their standard errors say",
                     result.least_ess),
-        "allow more work with --budget, --steps or --time-limit"));
+        more_work_hint(settings)));
   } else if (result.largest_mcse > settings.tolerance) {
     result.warnings.push_back(
         unconverged_warning(problem, result.stop, result.largest_mcse, settings));
   }
-  result.converged = result.least_ess >= kLeastEss && result.largest_mcse <= settings.tolerance;
+  if (doubt != Doubt::none) result.warnings.push_back(doubt_warning(doubt, problem.name, settings));
+  result.converged = doubt == Doubt::none && result.least_ess >= kLeastEss &&
+                     result.largest_mcse <= settings.tolerance;
 }
 
 }  // namespace

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "fitting/episodes.hpp"
+#include "fitting/pool.hpp"
 #include "study/predictions.hpp"
 
 namespace gramarye {
@@ -41,6 +41,7 @@ struct SweepResult {
     Estimate error;
     /// How many independent draws it is worth.
     double ess = 0;
+    Doubt doubt = Doubt::none;
     Predictions predictions;
   };
   struct Series {

@@ -22,9 +22,10 @@ function(part name)
 endfunction()
 
 part(grammars grammar/*)
-part(tables io/csv io/files io/layout io/read_table io/records study/cells study/data study/features
-     study/groups study/join study/labels study/lookalikes study/reshape study/table)
-target_link_libraries(tables grammars gramarye::csv)
+part(tables io/csv io/files io/formats io/layout io/lines io/read_table io/records study/cells
+     study/data study/features study/groups study/join study/labels study/lookalikes study/missing
+     study/reshape study/stray_labels study/table)
+target_link_libraries(tables grammars gramarye::csv ZLIB::ZLIB)
 part(runs core/model core/tree semantics/* io/frames io/run_file io/run_model io/stored_grammar
      study/advice study/directives study/outputs study/predict study/predictions study/presets
      study/problem study/sample_means study/stand_in)

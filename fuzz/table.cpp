@@ -29,8 +29,14 @@ Table read_bytes(std::string_view bytes, const ReadOptions& options) {
 
 void check_round_trip(const Table& table) {
   if (table.header_line == 0 || std::ranges::count(table.columns, "", &Column::name) > 0) return;
+  ResultFrame frame{.rows = std::vector<std::vector<FrameCell>>(table.rows)};
+  for (const Column& column : table.columns) {
+    frame.columns.push_back(column.name);
+    for (std::size_t row = 0; row < table.rows; ++row)
+      frame.rows[row].emplace_back(column.cell(row));
+  }
   std::ostringstream text;
-  write_csv(text, table);
+  write_csv(text, frame);
   const auto same = [](const Column& a, const Column& b) {
     return a.name == b.name && a.levels == b.levels && a.codes == b.codes;
   };

@@ -57,14 +57,6 @@ void write_csv_row(std::ostream& out, std::span<const FrameCell> row) {
   write_row(out, row.size(), [&](std::size_t i) { return std::visit(FieldOf(), row[i]); });
 }
 
-void write_csv(std::ostream& out, const Table& table) {
-  const std::vector<Column>& columns = table.columns;
-  write_row(out, columns.size(), [&](std::size_t i) { return field(columns[i].name); });
-  for (std::size_t row = 0; row < table.rows && out; ++row) {
-    write_row(out, columns.size(), [&](std::size_t i) { return field(columns[i].cell(row)); });
-  }
-}
-
 void write_csv(std::ostream& out, const ResultFrame& frame) {
   if (frame.columns.empty()) return;
   write_row(out, frame.columns.size(), [&](std::size_t i) { return field(frame.columns[i]); });

@@ -5,14 +5,11 @@
 #include <iosfwd>
 
 #include "io/frames.hpp"
-#include "study/table.hpp"
 
 namespace gramarye {
 
 /// One of = + - @, or their full-width forms, which East Asian spreadsheets take for the same.
 bool starts_with_formula_sign(std::string_view text);
-
-void write_csv(std::ostream& out, const Table& table);
 
 /// Null is an empty cell, and Booleans are TRUE and FALSE, which R, pandas and spreadsheets read.
 void write_csv(std::ostream& out, const ResultFrame& frame);

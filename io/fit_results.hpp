@@ -1,11 +1,10 @@
-// The results of `fit`, `compare` and `simulate`, as JSON and for a terminal.
+// The results of `fit` and `compare`, as JSON and for a terminal.
 #pragma once
 
 #include <array>
 #include <iosfwd>
 
 #include "fitting/compare.hpp"
-#include "fitting/simulate.hpp"
 
 namespace gramarye {
 
@@ -17,11 +16,8 @@ inline constexpr std::array<std::string_view, 3> kTallyingNames = {"trials", "co
 
 void write_json(std::ostream& out, const FitResult& result);
 void write_json(std::ostream& out, const CompareResult& result);
-void write_json(std::ostream& out, const SimulateResult& result);
 
 std::string to_text(const FitResult& result);
 std::string to_text(const CompareResult& result);
-/// The trials as CSV, to be saved and fitted.
-std::string to_text(const SimulateResult& result);
 
 }  // namespace gramarye

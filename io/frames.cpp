@@ -48,6 +48,7 @@ constexpr auto kCuts = std::to_array<Cut>({
     {"infer fit predict", "runs", "runs"},
     {"infer fit predict", "patterns", "patterns"},
     {"curve fit predict", "curves", "curves/points", "concept parameters"},
+    {"fit compare", "folds", "folds"},
     {"compare", "models", "models"},
     {"compare", "parameters", "models/parameters", "name:model"},
     {"compare", "groups", "groups"},

@@ -1,5 +1,7 @@
 #include <cmath>
 
+#include <fmt/format.h>
+
 #include "io/fit_results.hpp"
 #include "io/json_parts.hpp"
 #include "study/cells.hpp"
@@ -23,6 +25,7 @@ Json json_of(std::span<const FitParameter> parameters) {
     json["free"] = parameter.free;
     json["low"] = or_null(parameter.low);
     json["high"] = or_null(parameter.high);
+    json["mcse"] = or_null(parameter.mcse);
     list.push_back(std::move(json));
   }
   return list;
@@ -38,6 +41,8 @@ Json json_of(const FitScores& scores) {
 
 Json json_of(const FitQuality& quality) {
   Json json = json_of(quality.fitted);
+  json["mcse"] = or_null(quality.mcse);
+  json["converged"] = quality.converged;
   json["free_parameters"] = quality.free_count;
   json["aic"] = quality.aic;
   json["bic"] = quality.bic;
@@ -53,8 +58,10 @@ Json group_json(const FitResult::Group& group) {
   for (const auto& [name, factor] : group.weights) {
     json["weights"].push_back(Object()("production", name)("factor", factor).done());
   }
-  json["ess"] = Object()("least", group.effort.least)("median", group.effort.median).done();
-  json["samples"] = group.effort.runs;
+  json["ess"] =
+      Object()("least", group.effort.worst.effective_size)("median", group.effort.median_size)
+          .done();
+  json["samples"] = group.sampled_runs;
   return json;
 }
 
@@ -82,6 +89,8 @@ Json run_json(const std::pair<FitResult::Names, PersonRun>& entry) {
   json["form"] = run.form;
   json["probability"] = run.rule.probability;
   json["agreement"] = run.rule.agreement;
+  json["agreeing"] = run.agreeing();
+  json["out_of"] = run.judged;
   for (const HeldRule& rule : run.candidates) json["candidates"].push_back(json_of(rule));
   return json;
 }
@@ -112,8 +121,8 @@ Json model_json(const ComparedModel& model) {
   json["probability"] = or_null(model.probability);
   json["held_out"] = nullptr;
   if (!model.quality) {
-    for (const char* key :
-         {"log_likelihood", "responses", "r2", "rmsd", "free_parameters", "aic", "bic", "wins"})
+    for (const char* key : {"log_likelihood", "responses", "r2", "rmsd", "mcse", "converged",
+                            "free_parameters", "aic", "bic", "wins"})
       json[key] = nullptr;
     json["parameters"] = Json::array();
     return json;
@@ -126,14 +135,31 @@ Json model_json(const ComparedModel& model) {
   return json;
 }
 
-template <class Request>
-void put_learning(ObjectWriter& writer, const Request& request, bool online) {
+/// A row for each fold of each group.
+void put_folds(ObjectWriter& writer, std::span<const Folds> groups, const HoldOutOptions& options,
+               const std::function<std::string(std::size_t)>& group_name) {
+  std::vector<Json> rows;
+  for (std::size_t group = 0; group < groups.size(); ++group) {
+    const Folds& folds = groups[group];
+    for (std::size_t fold = 0; fold < folds.sizes.size(); ++fold) {
+      Json& row = rows.emplace_back(
+          Object()("group", name_or_null(group_name(group)))("fold", fold + 1).done());
+      row["unit"] = folds.unit.empty() ? fmt::to_string(fmt::join(options.by, ",")) : folds.unit;
+      row["units"] = folds.sizes[fold].units;
+      row["responses"] = folds.sizes[fold].responses;
+    }
+  }
+  writer.put_each("folds", rows, std::identity());
+}
+
+void put_learning(ObjectWriter& writer, const FitRequest& request) {
   writer.put("choice", kChoiceNames[static_cast<int>(request.choice)]);
-  writer.put("online", online);
+  writer.put("online", request.responses.online);
 }
 
 template <class Result>
 void put_end(ObjectWriter& writer, const Result& result) {
+  writer.put("notes", result.notes);
   put_closing(writer, result.setup, result.request.settings, result.request.two_category,
               result.warnings, result.seconds);
 }
@@ -144,12 +170,15 @@ void write_json(std::ostream& out, const FitResult& result) {
   const FitRequest& request = result.request;
   ObjectWriter writer(out);
   put_opening(writer, "fit", result.setup, request.settings.seed);
-  put_learning(writer, request, request.responses.online);
+  put_learning(writer, request);
   writer.put("response_kind", result.groups.empty()
                                   ? Json()
                                   : Json(kTallyingNames[static_cast<int>(result.tallying)]));
   writer.put_each("fits", result.groups, group_json);
   writer.put("total", result.groups.empty() ? Json() : json_of(result.quality));
+  writer.put("converged", result.quality.converged);
+  put_folds(writer, result.folds, request.hold_out,
+            [&](std::size_t group) { return result.groups[group].name; });
   writer.put("samples", result.sampled_runs);
   writer.put("permutation", result.permutation ? json_of(*result.permutation) : Json());
   writer.put_each("calibration", result.calibration, [&](const CalibrationBin& bin) {
@@ -178,7 +207,7 @@ void write_json(std::ostream& out, const FitResult& result) {
     writer.put_each("predictions", result.predictions, [](const FitResult::RowPrediction& row) {
       Json json = json_of(row.names);
       json["probability"] = row.probability;
-      json["ess"] = row.effective_size;
+      json["ess"] = row.reliability.effective_size;
       return json;
     });
   }
@@ -188,8 +217,11 @@ void write_json(std::ostream& out, const FitResult& result) {
 void write_json(std::ostream& out, const CompareResult& result) {
   ObjectWriter writer(out);
   put_opening(writer, "compare", result.setup, result.request.settings.seed);
-  put_learning(writer, result.request, result.request.responses.online);
+  put_learning(writer, result.request);
   writer.put_each("models", result.models, model_json);
+  writer.put("concepts", result.concepts);
+  put_folds(writer, result.folds, result.request.hold_out,
+            [&](std::size_t group) { return result.groups[group]; });
   writer.put_list(
       "groups", result.groups.size() > 1 ? result.groups.size() : 0, [&](std::size_t i) {
         Json json =
@@ -198,27 +230,6 @@ void write_json(std::ostream& out, const CompareResult& result) {
           json["log_likelihoods"].push_back(model.by_group[i]);
         return json;
       });
-  put_end(writer, result);
-}
-
-void write_json(std::ostream& out, const SimulateResult& result) {
-  ObjectWriter writer(out);
-  put_opening(writer, "simulate", result.setup, result.request.settings.seed);
-  put_learning(writer, result.request, result.request.online);
-  Json noise;
-  for (const FitParameter& parameter : result.noise) noise[parameter.name] = parameter.value;
-  writer.put("noise", noise);
-  writer.put_each("rules", result.rules, [](const SimulateResult::Learnt& rule) {
-    return Object()("learner", rule.learner)("concept", name_or_null(rule.episode))("formula",
-                                                                                    rule.formula)
-        .done();
-  });
-  writer.put_list("responses", result.trials.rows, [&](std::size_t row) {
-    Json json;
-    for (const Column& column : result.trials.columns)
-      json[column.name] = name_or_null(column.cell(row));
-    return json;
-  });
   put_end(writer, result);
 }
 

@@ -1,10 +1,9 @@
 #include <algorithm>
 #include <cmath>
-#include <sstream>
+#include <set>
 
 #include <fmt/format.h>
 
-#include "io/csv.hpp"
 #include "io/fit_results.hpp"
 #include "io/text_parts.hpp"
 #include "study/cells.hpp"
@@ -46,10 +45,10 @@ Grid headed(std::string alignments, std::vector<std::string> headings) {
   return grid;
 }
 
-std::string describe(const FitScores& scores) {
-  return fmt::format("log likelihood {:.1f} of {:.0f} responses, R² {}, RMSD {:.3f}",
-                     scores.log_likelihood, scores.responses, r2_of(scores.agreement),
-                     scores.agreement.rmsd);
+std::string describe(const FitScores& scores, std::optional<double> mcse = {}) {
+  return fmt::format("log likelihood {:.1f}{} of {:.0f} responses, R² {}, RMSD {:.3f}",
+                     scores.log_likelihood, mcse > 0 ? fmt::format(" ± {:.2f}", *mcse) : "",
+                     scores.responses, r2_of(scores.agreement), scores.agreement.rmsd);
 }
 
 std::string describe_choice(const FitRequest& request) {
@@ -60,25 +59,67 @@ std::string describe_choice(const FitRequest& request) {
       request.two_category ? ", two categories" : "");
 }
 
+/// As in "4", or "4 to 5".
+std::string range_of(const std::vector<double>& counts) {
+  const auto [least, most] = std::ranges::minmax(counts);
+  return least == most ? fmt::format("{:.0f}", most) : fmt::format("{:.0f} to {:.0f}", least, most);
+}
+
+std::string describe_folds(std::span<const Folds> groups, const HoldOutOptions& options) {
+  std::set<std::string> names;
+  std::vector<double> counts;
+  std::vector<double> all;
+  std::vector<double> units;
+  std::vector<double> responses;
+  for (const Folds& folds : groups) {
+    names.insert(folds.unit.empty() ? fmt::format("values of {}", fmt::join(options.by, ","))
+                 : folds.unit == "stimulus" ? "stimuli"
+                                            : folds.unit + 's');
+    counts.push_back(static_cast<double>(folds.sizes.size()));
+    all.push_back(static_cast<double>(folds.units));
+    for (const Folds::Size& size : folds.sizes) {
+      units.push_back(static_cast<double>(size.units));
+      responses.push_back(size.responses);
+    }
+  }
+  return fmt::format("{}{} of {} {} ({} responses){}",
+                     options.folds ? range_of(counts) + " folds, each " : "", range_of(units),
+                     range_of(all), fmt::join(names, " or "), range_of(responses),
+                     groups.size() > 1 ? ", in each group" : "");
+}
+
+Lines note_lines(std::span<const std::string> notes) {
+  Lines lines;
+  for (const std::string& note : notes) lines.push_back(printable("Note: " + note + '.'));
+  return lines;
+}
+
 Lines fit_summary(const FitResult& result) {
   Grid grid = setup_grid(result.setup);
   grid.add({"Learning", fmt::format("{}; {}", counted(result.episodes, "episode"),
                                     describe_choice(result.request))});
   double least = HUGE_VAL;
-  for (const FitResult::Group& group : result.groups) least = std::min(least, group.effort.least);
-  for (const auto& row : result.predictions) least = std::min(least, row.effective_size);
+  for (const FitResult::Group& group : result.groups)
+    least = std::min(least, group.effort.worst.effective_size);
+  for (const auto& row : result.predictions)
+    least = std::min(least, row.reliability.effective_size);
   grid.add(
-      {"Sampling", fmt::format("{} reweighted, effective size {:.0f} or more, seed {}, {:.1f} s",
+      {"Sampling", fmt::format("{} reweighted, effective size {:.0f} or more, {}seed {}, {:.1f} s",
                                counted(result.sampled_runs, "run"), least,
+                               result.quality.converged ? "" : "NOT converged, ",
                                result.request.settings.seed, result.seconds)});
   if (result.groups.empty()) return grid.lines();
   const FitQuality& quality = result.quality;
   const bool squares = result.tallying == Tallying::proportions;
-  grid.add({"Fit", describe(quality.fitted) + (squares ? " (least squares on proportions)" : "")});
+  grid.add({"Fit", describe(quality.fitted, quality.mcse) +
+                       (squares ? " (least squares on proportions)" : "")});
   grid.add(
       {"", fmt::format("{}, AIC {:.1f}, BIC {:.1f}", counted(quality.free_count, "free parameter"),
                        quality.aic, quality.bic)});
-  if (quality.held_out) grid.add({"Held out", describe(*quality.held_out)});
+  if (quality.held_out) {
+    grid.add({"Held out", describe_folds(result.folds, result.request.hold_out)});
+    grid.add({"", describe(*quality.held_out)});
+  }
   if (const auto& test = result.permutation) {
     grid.add({"Permutations", fmt::format("p = {:.2g}: {:.1f} against at best {:.1f} in {}",
                                           test->p, test->log_likelihood, test->best_permuted,
@@ -88,7 +129,7 @@ Lines fit_summary(const FitResult& result) {
 }
 
 Lines parameter_table(const FitResult::Group& group) {
-  Grid grid("lll");
+  Grid grid("llll");
   const std::vector<FitParameter> usual = noise_parameters();
   for (const FitParameter& parameter : group.parameters) {
     const auto plain = std::ranges::find(usual, parameter.name, &FitParameter::name);
@@ -96,6 +137,7 @@ Lines parameter_table(const FitResult::Group& group) {
       continue;
     const bool open = parameter.free && parameter.high == parameter.most;
     grid.add({parameter.name, with_interval(parameter),
+              parameter.mcse > 0 ? fmt::format("Monte Carlo error {:.2g}", *parameter.mcse) : "",
               !parameter.free ? "fixed"
               : open          ? "(the responses set no upper limit)"
                               : ""});
@@ -104,23 +146,29 @@ Lines parameter_table(const FitResult::Group& group) {
 }
 
 Lines group_table(const FitResult& result) {
+  const bool sampled = result.quality.mcse > 0;
   std::vector<std::string> headings = {fmt::to_string(fmt::join(result.request.episodes.by, ","))};
   for (const FitParameter& parameter : result.groups[0].parameters) {
     if (parameter.free) headings.push_back(parameter.name);
+    if (parameter.free && sampled) headings.emplace_back("±");
   }
   const std::string alignments = std::string(headings.size(), 'l') + "rrr";
   headings.insert(headings.end(), {"log lik.", "R²", "RMSD"});
-  return listing("Each group, with 95% intervals", headed(alignments, headings), result.groups,
-                 kMostRows, [](const FitResult::Group& group) {
-                   std::vector<std::string> cells = {shorten(group.name, kLongestName)};
-                   for (const FitParameter& parameter : group.parameters) {
-                     if (parameter.free) cells.push_back(with_interval(parameter));
-                   }
-                   const FitScores& scores = group.quality.fitted;
-                   cells.insert(cells.end(), {one(scores.log_likelihood), r2_of(scores.agreement),
-                                              three(scores.agreement.rmsd)});
-                   return cells;
-                 });
+  return listing(
+      fmt::format("Each group, with 95% intervals{}", sampled ? " and Monte Carlo errors" : ""),
+      headed(alignments, headings), result.groups, kMostRows, [&](const FitResult::Group& group) {
+        std::vector<std::string> cells = {shorten(group.name, kLongestName)};
+        for (const FitParameter& parameter : group.parameters) {
+          if (!parameter.free) continue;
+          cells.push_back(with_interval(parameter));
+          if (sampled)
+            cells.push_back(parameter.mcse ? fmt::format("{:.2g}", *parameter.mcse) : "-");
+        }
+        const FitScores& scores = group.quality.fitted;
+        cells.insert(cells.end(), {one(scores.log_likelihood), r2_of(scores.agreement),
+                                   three(scores.agreement.rmsd)});
+        return cells;
+      });
 }
 
 Lines weight_table(std::vector<std::pair<std::string, double>> weights) {
@@ -140,39 +188,47 @@ std::string name_of(const FitResult::Names& names) {
 
 Lines curve_table(const ErrorCurves& curves, const std::vector<std::string>& columns) {
   constexpr std::size_t kMostPoints = 12;
-  Grid grid("ll" + std::string(kMostPoints, 'r'));
-  std::size_t shown = 0;
-  for (auto first = curves.points.begin(); first != curves.points.end() && shown++ < kMostListed;) {
-    const auto last = std::find_if(first, curves.points.end(), [&](const auto& point) {
-      return point.series != first->series;
-    });
-    Lines headings = {"", columns.back()};
-    Lines people = {shorten(first->series, kLongestName), "people"};
+  std::vector<std::string> series;
+  std::vector<std::string> xs;
+  for (const ErrorCurves::Point& point : curves.points) {
+    if (series.empty() || series.back() != point.series) series.push_back(point.series);
+    if (std::ranges::find(xs, point.x) == xs.end()) xs.push_back(point.x);
+  }
+  std::ranges::stable_sort(xs, {}, [](const std::string& x) { return parse_number(x); });
+  const bool cut = series.size() > kMostListed || xs.size() > kMostPoints;
+  series.resize(std::min(series.size(), kMostListed));
+  xs.resize(std::min(xs.size(), kMostPoints));
+  Lines headings = {"", columns.back()};
+  for (const std::string& x : xs) headings.push_back(shorten(x, 6));
+  Grid grid = headed("ll" + std::string(kMostPoints, 'r'), headings);
+  for (const std::string& name : series) {
+    Lines people = {shorten(name, kLongestName), "people"};
     Lines model = {"", "model"};
-    for (const auto& point : std::span(first, std::min<std::size_t>(last - first, kMostPoints))) {
-      headings.push_back(shorten(point.x, 6));
-      people.push_back(three(point.errors.observed));
-      model.push_back(three(point.errors.predicted));
+    for (const std::string& x : xs) {
+      const auto point = std::ranges::find_if(
+          curves.points, [&](const auto& each) { return each.series == name && each.x == x; });
+      people.push_back(point == curves.points.end() ? "-" : three(point->errors.observed));
+      model.push_back(point == curves.points.end() ? "-" : three(point->errors.predicted));
     }
-    if (shown == 1) grid.add(headings);
     grid.add(people);
     grid.add(model);
-    first = last;
   }
-  return titled(fmt::format("Error rates by {}: R² {}, RMSD {:.3f} over {}",
+  return titled(fmt::format("Error rates by {}: R² {}, RMSD {:.3f} over {}{}",
                             fmt::join(columns, " and "), r2_of(curves.agreement),
-                            curves.agreement.rmsd, counted(curves.points.size(), "point")),
+                            curves.agreement.rmsd, counted(curves.points.size(), "point"),
+                            cut ? " (the first; --json has all)" : ""),
                 grid.lines());
 }
 
 void add_individuals(const FitResult& result, std::vector<Lines>& sections) {
-  sections.push_back(listing("The rule most likely used", headed("lrrl", {"", "P", "agrees", ""}),
-                             result.runs, kMostListed, [](const auto& entry) {
-                               const HeldRule& rule = entry.second.rule;
-                               return Lines{name_of(entry.first), three(rule.probability),
-                                            percent(rule.agreement),
-                                            shorten(rule.formula, kLongestRule)};
-                             }));
+  sections.push_back(
+      listing("The rule most likely used", headed("lrrl", {"", "P", "agrees", ""}), result.runs,
+              kMostListed, [](const auto& entry) {
+                const HeldRule& rule = entry.second.rule;
+                return Lines{name_of(entry.first), three(rule.probability),
+                             fmt::format("{} of {}", entry.second.agreeing(), entry.second.judged),
+                             shorten(rule.formula, kLongestRule)};
+              }));
   if (result.runs.size() < 2) return;
   const Lines forms =
       listing("Forms of those rules", Grid("rl"), result.forms, kMostListed, [](const auto& form) {
@@ -194,7 +250,10 @@ Lines evidence_table(const CompareResult& result) {
     grid.add({model.name, model.log_evidence ? with_error(*model.log_evidence) : "-",
               model.probability ? three(*model.probability) : "-"});
   }
-  return titled("Which grammar best explains the labels", grid.lines());
+  const std::string concepts = fmt::format(" ({} in {})", counted(result.concepts, "concept"),
+                                           counted(result.episodes, "episode"));
+  return titled("Which grammar best explains the labels" + (result.episodes > 1 ? concepts : ""),
+                grid.lines());
 }
 
 Lines people_table(const CompareResult& result) {
@@ -232,6 +291,7 @@ std::string to_text(const FitResult& result) {
     sections.push_back(parameter_table(result.groups[0]));
     sections.push_back(weight_table(result.groups[0].weights));
   }
+  sections.push_back(note_lines(result.notes));
   if (result.curves) sections.push_back(curve_table(*result.curves, result.request.curve));
   add_individuals(result, sections);
   const std::string chosen = "Probability of choosing " + quote(result.setup.classes[1]);
@@ -257,19 +317,17 @@ std::string to_text(const FitResult& result) {
 }
 
 std::string to_text(const CompareResult& result) {
-  Lines summary = setup_grid(result.setup).lines();
+  Grid grid = setup_grid(result.setup);
+  if (!result.groups.empty()) {
+    grid.add({"Responses", "by " + describe_choice(result.request)});
+    grid.add({"Held out", describe_folds(result.folds, result.request.hold_out)});
+  }
+  Lines summary = grid.lines();
   // Its first line is of the first grammar alone.
   summary.erase(summary.begin());
-  std::vector<Lines> sections = {summary, evidence_table(result), people_table(result)};
-  if (!result.groups.empty())
-    sections.push_back({"Responses by " + describe_choice(result.request) + "."});
+  const std::vector<Lines> sections = {summary, evidence_table(result), people_table(result),
+                                       note_lines(result.notes)};
   return join_sections(sections);
-}
-
-std::string to_text(const SimulateResult& result) {
-  std::ostringstream out;
-  write_csv(out, result.trials);
-  return std::move(out).str();
 }
 
 }  // namespace gramarye

@@ -9,6 +9,7 @@
 
 #include "study/cells.hpp"
 #include "study/features.hpp"
+#include "study/missing.hpp"
 
 namespace gramarye {
 namespace {
@@ -23,11 +24,7 @@ std::vector<std::uint32_t> number_groups(const Table& table, std::span<const std
     for (std::size_t i = 0; i < rows.size(); ++i) {
       const std::uint64_t key = std::uint64_t{groups[i]} << 32U | column.codes[rows[i]];
       const auto [entry, fresh] = numbers.try_emplace(key, numbers.size());
-      if (fresh && is_missing(column.cell(rows[i]))) {
-        throw InputError(place_of_cell(table, rows[i], index),
-                         fmt::format("this row has no {}", quote(column.name)),
-                         "a column that names scenes or trials needs a value in each row");
-      }
+      if (fresh) require_cell(table, rows[i], index, "a column that names scenes or trials");
       groups[i] = entry->second;
     }
   }

@@ -14,10 +14,6 @@ namespace {
 /// What JavaScript, Python and SPSS write for no value. The first two may also be categories.
 constexpr std::array<std::string_view, 3> kNullWords = {"null", "None", "#NULL!"};
 
-bool is_null_word(std::string_view text) {
-  return std::ranges::find(kNullWords, text) != kNullWords.end();
-}
-
 std::optional<double> number_in(std::string_view cell) {
   const auto number = parse_number(cell);
   return number ? number : parse_number(cell, ',');
@@ -56,6 +52,10 @@ void empty_null_words(Column& column, bool all) {
 }
 
 }  // namespace
+
+bool is_null_word(std::string_view text) {
+  return std::ranges::find(kNullWords, text) != kNullWords.end();
+}
 
 bool is_usual_marker(std::string_view text) {
   // Not any letter case: `Na` and `na` are likelier to be an element or a syllable.
@@ -107,6 +107,20 @@ std::vector<std::string> markers_in(const Column& column) {
     if (column.written[level] != column.levels[level]) markers.push_back(column.written[level]);
   }
   return markers;
+}
+
+void require_cell(const Table& table, std::size_t row, std::size_t column, std::string_view role) {
+  const Column& cells = table.columns[column];
+  if (!is_missing(cells.cell(row))) return;
+  std::string hint = fmt::format("{} needs a value in each row", role);
+  if (const std::string& written = cells.cell_as_written(row); !written.empty()) {
+    hint += fmt::format(
+        ". {} marks a missing cell; if it is a name, list the markers without it in --missing, or "
+        "give --missing ''",
+        quote(written));
+  }
+  throw InputError(place_of_cell(table, row, column),
+                   fmt::format("this row has no {}", quote(cells.name)), hint);
 }
 
 std::vector<std::string> missing_remarks(const Table& table) {

@@ -14,6 +14,9 @@ namespace gramarye {
 /// Whether it marks a missing cell in every column when --missing is not given, as `NA` does.
 bool is_usual_marker(std::string_view text);
 
+/// Whether it is `null`, `None` or `#NULL!`, which mark a missing cell only in some columns.
+bool is_null_word(std::string_view text);
+
 /// Empties the cells that the table's `missing` names. Without it, it empties the usual markers,
 /// and `null`, `None` and `#NULL!` where they are plainly no value of their column. It may be
 /// called again once rows have gone or columns have come.
@@ -27,6 +30,10 @@ void settle_missing_like(Table& table, std::size_t column, std::span<const std::
 std::vector<std::string> markers_in(const Column& column);
 
 void mark_missing(Column& column, std::span<const std::string> markers);
+
+/// Throws InputError if the cell is missing. `role` says why it is needed, as in "a column of
+/// --by".
+void require_cell(const Table& table, std::size_t row, std::size_t column, std::string_view role);
 
 /// As in "`null` is missing in `age`", for each of those three words that was taken so.
 std::vector<std::string> missing_remarks(const Table& table);

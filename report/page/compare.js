@@ -4,7 +4,7 @@ import { chart, seriesOf } from "./chart.js";
 import { evidenceText } from "./convergence.js";
 import { facts, note, section, table } from "./dom.js";
 import { figures } from "./figure.js";
-import { goodnessColumns } from "./fit.js";
+import { goodnessColumns, notesSection } from "./fit.js";
 import { count, fixed, grammarName } from "./format.js";
 import { highest, known, total } from "./lists.js";
 import { ERROR_BARS, twoErrors } from "./predictions.js";
@@ -148,6 +148,11 @@ export function compareReport(result) {
       ["Highest evidence", rankModels(models, (model) => model.log_evidence?.value)[0]?.name],
       [fittest?.held_out ? "Best held-out fit to people" : "Lowest BIC", fittest?.name],
     ],
-    sections: [evidenceSection(models), fitSection(models), groupSection({ ...result, models })],
+    sections: [
+      evidenceSection(models),
+      fitSection(models),
+      notesSection(result),
+      groupSection({ ...result, models }),
+    ],
   };
 }

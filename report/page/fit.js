@@ -23,6 +23,7 @@ function parameterOf(fit, name) {
 export function goodnessColumns() {
   return [
     { title: "Log likelihood", number: true, cell: (fit) => fixed(fit.log_likelihood, 1) },
+    { title: "Its Monte Carlo error", number: true, cell: (fit) => brief(fit.mcse || null) },
     { title: "Free parameters", number: true, cell: (fit) => count(fit.free_parameters) },
     { title: "AIC", number: true, cell: (fit) => fixed(fit.aic, 1) },
     { title: "BIC", number: true, cell: (fit) => fixed(fit.bic, 1) },
@@ -48,6 +49,7 @@ function sharedParameters(fit) {
         title: "95% interval",
         cell: (parameter) => (parameter.free ? intervalText(parameter) : "held fixed"),
       },
+      { title: "Monte Carlo error", number: true, cell: ({ mcse }) => brief(mcse || null) },
     ]),
     table([fit], goodnessColumns()),
   );
@@ -201,8 +203,12 @@ function usedRules({ runs, forms }) {
       ...whose,
       { title: "Likeliest rule", cell: (run) => run.rule && code(run.rule) },
       { title: "Probability", number: true, cell: (run) => fixed(run.probability) },
-      { title: "Agreement", number: true, cell: (run) => percent(run.agreement) },
-      { title: "Responses", number: true, cell: (run) => count(run.responses) },
+      {
+        title: "Agreement",
+        number: true,
+        cell: (run) => (run.out_of ? `${run.agreeing} of ${run.out_of}` : percent(run.agreement)),
+      },
+      { title: "All responses", number: true, cell: (run) => count(run.responses) },
       { title: "Log likelihood", number: true, cell: (run) => fixed(run.log_likelihood, 1) },
     ]),
     candidates.length > 0 &&
@@ -215,6 +221,26 @@ function usedRules({ runs, forms }) {
           { title: "Agreement", number: true, cell: (row) => percent(row.agreement) },
         ]),
       ),
+  );
+}
+
+/**
+ * What was held out, and the choices and limits that the job noted.
+ * @param {Study} result @returns {HTMLElement | null}
+ */
+export function notesSection({ notes = [], folds = [] }) {
+  if (notes.length + folds.length === 0) return null;
+  return section(
+    "Notes",
+    ...notes.map((text) => note(`${text[0].toUpperCase()}${text.slice(1)}.`)),
+    folds.length > 0 &&
+      table(folds, [
+        { title: "Group", cell: (fold) => fold.group },
+        { title: "Fold", number: true, cell: (fold) => count(fold.fold) },
+        { title: "Held out by", cell: (fold) => fold.unit },
+        { title: "Units", number: true, cell: (fold) => count(fold.units) },
+        { title: "Responses", number: true, cell: (fold) => count(fold.responses) },
+      ]),
   );
 }
 
@@ -284,6 +310,7 @@ export function fitReport(result) {
     ],
     sections: [
       fits.length > 1 ? groupParameters(result) : fits[0] && sharedParameters(fits[0]),
+      notesSection(result),
       peopleSection(result),
       rowPredictions(result),
       fittedCurves(result),

@@ -143,10 +143,24 @@ interface CurveResult extends Labelled, Outcome {
   scores?: Scores | null;
 }
 
-type Parameter = { name: string; value: Maybe; free: boolean; low: Maybe; high: Maybe };
+interface Parameter {
+  name: string;
+  value: Maybe;
+  free: boolean;
+  low: Maybe;
+  high: Maybe;
+  mcse?: Maybe;
+}
+
+/** What `fit` and `compare` share. */
+interface Study extends Common {
+  notes?: string[];
+  folds?: { group: string | null; fold: number; unit: string; units: number; responses: number }[];
+}
 
 interface Goodness {
   log_likelihood: Maybe;
+  mcse?: Maybe;
   free_parameters: Maybe;
   aic: Maybe;
   bic: Maybe;
@@ -187,10 +201,12 @@ interface FittedRun {
   rule: string | null;
   probability: Maybe;
   agreement: Maybe;
+  agreeing?: number;
+  out_of?: number;
   candidates?: { formula: string; probability: Maybe; agreement: Maybe }[];
 }
 
-interface FitResult extends Common {
+interface FitResult extends Study {
   fits: Fit[];
   total: (Goodness & { responses: number }) | null;
   predictions?: { concept: string | null; id?: string; probability: Maybe; ess: Maybe }[];
@@ -224,7 +240,7 @@ interface Model extends Goodness {
 
 type ComparedGroup = { group: string; best: string; log_likelihoods: Maybe[] };
 
-interface CompareResult extends Common {
+interface CompareResult extends Study {
   models: Model[];
   groups?: ComparedGroup[];
 }

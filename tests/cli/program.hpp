@@ -127,6 +127,17 @@ inline bool warns(const Json& result, std::string_view part) {
 }
 
 /// The predicted probability of each row.
+inline const Json& parameter(const Json& fit, const std::string& name) {
+  for (const Json& each : fit.at("parameters")) {
+    if (each.at("name") == name) return each;
+  }
+  throw std::runtime_error("no parameter " + name);
+}
+
+inline double value(const Json& fit, const std::string& name) {
+  return parameter(fit, name).at("value");
+}
+
 inline std::vector<double> probabilities(const Json& result) {
   std::vector<double> values;
   for (const Json& prediction : result.at("predictions"))

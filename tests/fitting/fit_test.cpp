@@ -22,15 +22,6 @@ std::string small_table(const std::string& columns, const std::function<std::str
   return table;
 }
 
-const Json& parameter(const Json& fit, const std::string& name) {
-  for (const Json& each : fit.at("parameters")) {
-    if (each.at("name") == name) return each;
-  }
-  throw std::runtime_error("no parameter " + name);
-}
-
-double value(const Json& fit, const std::string& name) { return parameter(fit, name).at("value"); }
-
 /// Of 50 people, by object.
 constexpr std::array kYes = {44, 38, 30, 9, 37, 27, 33, 8};
 

@@ -82,18 +82,19 @@ TEST_CASE("the slope in the weights is that of differences") {
                          .choice = choice};
       request.settings.steps = 500;
       const FitPlan plan(request_for(prior + kRules), request);
-      const Share share;
-      const RuleLearner learner(Pools(*plan.experiment, request.settings, true, share),
-                                {true, true});
+      const Allowance allowance;
+      const RuleLearner learner(
+          Pools(*plan.experiment, plan.experiment->episodes, request.settings, true, allowance),
+          {true, true});
       Solution solution = plan.start(learner);
       solution.parameters.back().value = 1.7;
       REQUIRE(solution.log_factors.size() == (prior == "prior fixed;" ? 7 : 8));
       for (std::size_t i = 0; i < 7; ++i) solution.log_factors[i] = std::sin(i);
-      Search search(learner, plan.answers[0], choice, share);
+      Search search(learner, plan.answers[0], choice, allowance);
       Beliefs by_belief;
       const double here = search.log_likelihood(solution, &by_belief);
       const std::vector<double> slopes =
-          learner.weight_slopes(plan.answers[0], solution.guess(), by_belief, share);
+          learner.weight_slopes(plan.answers[0], solution.guess(), by_belief, allowance);
       for (std::size_t i = 0; i < slopes.size(); ++i) {
         Solution near = solution;
         near.log_factors[i] += 1e-6;

@@ -16,8 +16,7 @@ using doctest::Contains;
 using test::Scratch;
 using Cells = std::vector<std::string>;
 
-template <class Rows>
-std::string csv_of(const Rows& rows) {
+std::string csv_of(const ResultFrame& rows) {
   std::ostringstream text;
   write_csv(text, rows);
   return text.str();
@@ -33,13 +32,13 @@ TEST_CASE("a written table holds no formula for a spreadsheet, and reads back as
       {"'-'", "'-'"},       {"a;=1", "\"a;=1\""},
       {"a\nb", "\"a\nb\""}, {"=A(\"b\",1)", "\"'=A(\"\"b\"\",1)\""}};
   for (const auto& [cell, written] : cases) {
-    const Table table{"t", 1, {make_column("=n", Cells{"1"}), make_column("label", Cells{cell})}};
+    const ResultFrame table{.columns = {"=n", "label"}, .rows = {{"1", cell}}};
     CHECK(csv_of(table) == "'=n,label\n1," + written + "\n");
     const Table back = read_table(Scratch().write("t.csv", csv_of(table)));
     CHECK(back.columns.at(0).name == "=n");
     CHECK(back.columns.at(1).cell(0) == cell);
   }
-  CHECK(csv_of(Table{"t", 2, {make_column("a", Cells{"", "1"})}}) == "a\nNA\n1\n");
+  CHECK(csv_of({.columns = {"a"}, .rows = {{""}, {"1"}}}) == "a\nNA\n1\n");
 }
 
 TEST_CASE("nested results become tidy tables") {
