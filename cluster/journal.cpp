@@ -16,7 +16,7 @@ namespace gramarye {
 namespace {
 
 constexpr std::string_view kMagic = "gramarye checkpoint ";
-constexpr std::string_view kFirstLine = "gramarye checkpoint 1\n";
+constexpr std::string_view kFirstLine = "gramarye checkpoint 2\n";
 /// Below this size, a file is not worth compacting.
 constexpr std::size_t kSmallFile = 1 << 20;
 

@@ -187,8 +187,8 @@ TEST_CASE("pieces and states from every rank reach the checkpoint, for any numbe
   CHECK(calls == 4);
 }
 
-/// A file of format 1, in which a finished piece has replaced the state below it.
-constexpr std::string_view kSample = R"(gramarye checkpoint 1
+/// A file of format 2, in which a finished piece has replaced the state below it.
+constexpr std::string_view kSample = R"(gramarye checkpoint 2
 17 36c5874bf2a1aaf0
 the command
 infer
