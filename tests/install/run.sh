@@ -25,7 +25,7 @@ check_prefix() {
   check_embedding "$moved/bin/gramarye" "$moved/share/gramarye/examples" "-DCMAKE_PREFIX_PATH=$moved"
   ! grep -rF -e "$build" -e "$desk/first" "$moved/lib/cmake" || fail "the CMake package has a fixed path"
   ! nm -DC --defined-only "$moved/lib/libgramarye.so" |
-    grep -vE ' gramarye::(Job::|Result::|version|BadInput)' || fail "the library exports too much"
+    grep -vE ' gramarye::(Job::|Result::|version|write_file|BadInput)' || fail "the library exports too much"
   # Otherwise the plugins above may have come from the build.
   rm "$moved/lib/gramarye/plugins/taxonomy.so"
   ! (check_program "$moved/bin/gramarye" "$moved") 2>/dev/null || fail "a plugin came from elsewhere"
