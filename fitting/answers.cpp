@@ -60,8 +60,9 @@ Answers Answers::only(const std::function<bool(std::size_t)>& keep) const {
 }
 
 std::vector<Answers> read_answers(const Experiment& experiment, const ResponseOptions& options,
-                                  std::vector<std::string>& notes) {
-  const ResponseCells cells = read_response_cells(experiment, options, notes);
+                                  std::vector<std::string>& notes,
+                                  std::vector<std::string>& warnings) {
+  const ResponseCells cells = read_response_cells(experiment, options, notes, warnings);
   std::vector<Answers> groups(experiment.groups.size(), Answers{cells.tallying});
   for (std::uint32_t i = 0; i < experiment.episodes.size(); ++i) {
     add_episode(

@@ -69,7 +69,8 @@ struct Answers {
 /// The responses of each group. Rows with none are left out. Throws InputError for a cell that is
 /// no response, or if there are none at all. `notes` gets what had to be assumed.
 std::vector<Answers> read_answers(const Experiment& experiment, const ResponseOptions& options,
-                                  std::vector<std::string>& notes);
+                                  std::vector<std::string>& notes,
+                                  std::vector<std::string>& warnings);
 
 /// Nothing, or a warning that some learners' responses are mostly the opposite of the labels.
 std::optional<std::string> reversal_warning(const Experiment& experiment,

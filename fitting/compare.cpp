@@ -124,6 +124,13 @@ std::unique_ptr<Learner> make_baseline(std::string_view name, const FitPlan& pla
   return std::make_unique<RuleLearner>(pools, RuleOptions{plan.request.two_category, false, true});
 }
 
+/// The best formula is found or not, and has no draws of its own to judge by. So it is as doubtful
+/// as the grammar whose pool it comes from, and its error is known only if that is exact.
+void take_doubts(const GroupFit& grammar, GroupFit& best_rule) {
+  best_rule.effort = grammar.effort;
+  if (!grammar.replicate_gaps || !grammar.replicate_gaps->empty()) best_rule.replicate_gaps.reset();
+}
+
 void fit_people(const Plans& plans, std::span<const std::string> baselines, Allowance allowance,
                 CompareResult& result) {
   const FitPlan& first = *plans[0];
@@ -131,7 +138,9 @@ void fit_people(const Plans& plans, std::span<const std::string> baselines, Allo
   const std::size_t groups = first.answers.size();
   result.groups = first.experiment->groups;
   result.folds = first.folds;
-  std::ranges::copy(first.notes, std::back_inserter(result.notes));
+  for (const std::string& note : first.notes) {
+    if (std::ranges::count(result.notes, note) == 0) result.notes.push_back(note);
+  }
   Allowance sampling = allowance.take(0.25, 0.3);
   std::vector<Pools> pools;
   for (const auto& plan : plans) {
@@ -161,11 +170,11 @@ void fit_people(const Plans& plans, std::span<const std::string> baselines, Allo
     for (std::size_t group = 0; group < groups; ++group) {
       GroupFit& fit = fits[m][group];
       load_bytes(pieces[count - 1 - (m * groups + group)], fit);
-      // The best formula is found or not; how many draws stand behind it does not matter.
-      if (model.baseline) fit.effort = {};
+      if (model.baseline && model.name == "best_rule") take_doubts(fits[0][group], fit);
       std::ranges::move(make_cells(first, group, fit), std::back_inserter(cells));
     }
     model.quality = quality_of(fits[m], cells);
+    result.converged = result.converged && model.quality->converged;
     if (groups == 1) model.parameters = fits[m][0].solution.parameters;
     std::ranges::move(fit_warnings(model.name, fits[m], first),
                       std::back_inserter(result.warnings));
@@ -235,6 +244,7 @@ CompareResult compare(std::vector<ProblemRequest> requests, CompareRequest reque
   const Concepts concepts = episodic ? find_concepts(*experiments[0]) : Concepts{{0}, {0}};
   result.concepts = concepts.fullest.size();
   result.episodes = concepts.of_episode.size();
+  if (episodic) result.notes = concept_notes(*experiments[0], concepts);
 
   Allowance allowance(fit.settings, monitor);
   Allowance weighing = allowance.take(people ? 0.2 : 1, people ? 0.25 : 1);
@@ -246,6 +256,7 @@ CompareResult compare(std::vector<ProblemRequest> requests, CompareRequest reque
                                           : table_evidence(*problems[i], fit, own);
     result.models.push_back({.name = problems[i]->name, .log_evidence = estimate});
     if (reliable && estimate) continue;
+    result.converged = false;
     result.warnings.push_back(describe(
         {},
         fmt::format("the evidence of {} {}", problems[i]->name,

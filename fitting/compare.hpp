@@ -46,6 +46,8 @@ struct CompareResult {
   /// How many concepts the evidence is summed over, and how many episodes teach them.
   std::size_t concepts = 1;
   std::size_t episodes = 1;
+  /// Whether every evidence is reliable and every fit converged.
+  bool converged = true;
   /// Choices that were made for the user, and what the figures leave out.
   std::vector<std::string> notes;
   std::vector<std::string> warnings;

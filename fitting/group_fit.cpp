@@ -84,26 +84,33 @@ class Fitter {
     for (const Reliability& each : learner_.reliability(rest, solution.guess(), allowance)) {
       fit.effort.worst.include(each);
     }
-    const Noise noise = solution.noise();
-    const Beliefs beliefs = learner_.believe(all, solution.guess(), false, allowance);
-    std::vector<double> fits(all.responses.size());
-    double fitted = 0;
-    for (std::size_t i = 0; i < fits.size(); ++i) {
-      const double probability = noise.probability(beliefs.inside[i]);
-      fits[i] = response_fit(all.tallying, all.responses[i], probability);
-      if (held(i)) fit.held_out[i] = probability;
-      if (!held(i)) fitted += fits[i];
-    }
-    if (plan_.request.choice == Choice::sampling) {
-      return add_sampling_scores(all, folds, fold, solution, fit, allowance);
-    }
-    const double variance = error_variance(all.total() - rest.total(), fitted);
-    for (std::size_t i = 0; i < fits.size(); ++i) {
+    const bool sampling = plan_.request.choice == Choice::sampling;
+    const bool proportions = all.tallying == Tallying::proportions;
+    const double variance =
+        proportions ? fitted_variance(all.only(std::not_fn(held)), solution, allowance) : 0;
+    const std::vector<double> predicted = predict(rest, solution, allowance);
+    for (std::size_t i = 0, next = 0; i < all.responses.size(); ++i) {
       if (!held(i)) continue;
-      fit.held_out_units[folds.unit_of[i]] += all.tallying == Tallying::proportions
-                                                  ? normal_log_likelihood(1, fits[i], variance)
-                                                  : fits[i];
+      fit.held_out[i] = predicted[next++];
+      if (sampling) continue;
+      const double own = response_fit(all.tallying, all.responses[i], fit.held_out[i]);
+      fit.held_out_units[folds.unit_of[i]] +=
+          proportions ? normal_log_likelihood(1, own, variance) : own;
     }
+    if (sampling) add_sampling_scores(all, folds, fold, solution, fit, allowance);
+  }
+
+  /// A search leaves the values at which chains got stuck, since they predict badly, though with
+  /// the rule that the chains missed they might be the best.
+  [[nodiscard]] Doubt doubt_at_start(const Answers& answers, const Solution& solution,
+                                     const Allowance& allowance) const {
+    const Guess start = plan_.start(learner_).guess();
+    if (start == solution.guess() || allowance.spent()) return Doubt::none;
+    Reliability worst;
+    for (const Reliability& each : learner_.reliability(answers, start, allowance)) {
+      worst.include(each);
+    }
+    return worst.doubt >= Doubt::chains_disagree ? worst.doubt : Doubt::none;
   }
 
   [[nodiscard]] Beliefs believe(const Answers& answers, const Solution& solution,
@@ -113,6 +120,26 @@ class Fitter {
   }
 
  private:
+  /// For each response, the probability of choosing the concept.
+  [[nodiscard]] std::vector<double> predict(const Answers& answers, const Solution& solution,
+                                            const Allowance& allowance) const {
+    std::vector<double> chances =
+        learner_.believe(answers, solution.guess(), false, allowance).inside;
+    for (double& chance : chances) chance = solution.noise().probability(chance);
+    return chances;
+  }
+
+  /// Of bare proportions about their predictions.
+  [[nodiscard]] double fitted_variance(const Answers& fitted, const Solution& solution,
+                                       const Allowance& allowance) const {
+    const std::vector<double> predicted = predict(fitted, solution, allowance);
+    double sum = 0;
+    for (std::size_t i = 0; i < predicted.size(); ++i) {
+      sum += response_fit(fitted.tallying, fitted.responses[i], predicted[i]);
+    }
+    return error_variance(fitted.total(), sum);
+  }
+
   /// The responses of one moment follow one rule, so the fitted ones tell which rule the person
   /// holds. The held-out units join them one by one, and each scores the change in the likelihood.
   void add_sampling_scores(const Answers& all, const Folds& folds, std::uint32_t fold,
@@ -217,6 +244,7 @@ GroupFit fit_group(const FitPlan& plan, std::size_t group, Learner& learner, boo
   fit.predicted = once ? fitter.believe(all, fit.solution, allowance).inside : beliefs.inside;
   for (double& probability : fit.predicted) probability = noise.probability(probability);
   add_effort(learner.reliability(all, fit.solution.guess(), allowance), fit.effort);
+  fit.effort.worst.include({.doubt = fitter.doubt_at_start(fitted, fit.solution, allowance)});
   fitter.add_monte_carlo_errors(fitted, starts, fit, allowance.take(1));
   for (const FitParameter& parameter : fit.solution.parameters) {
     if (intervals && parameter.free && !(parameter.low && parameter.mcse)) fit.finished = false;

@@ -50,6 +50,9 @@ class UnitFinder {
     if (unit.empty()) return experiment_.codes(columns_, row);
     if (unit == "concept") return {concepts_[moment.episode]};
     if (unit == "episode") return {moment.episode};
+    // Unlabelled rows may all follow one trial, as transfer items do, so each is a unit.
+    if (unit == "trial" && !std::isnan(experiment_.problem.labels.data[row]))
+      return {moment.trials};
     const Objects& objects = experiment_.problem.data.rows.objects;
     UnitKey key = {unit == "trial" ? moment.trials : 0,
                    objects.scenes.empty() ? 0 : objects.scenes[row]};

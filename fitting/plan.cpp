@@ -102,9 +102,12 @@ FitPlan::FitPlan(ProblemRequest problem, FitRequest its_request)
                                       [](const std::string& cell) { return is_missing(cell); }))) {
     return;
   }
-  answers = read_answers(*experiment, request.responses, notes);
+  answers = read_answers(*experiment, request.responses, notes, warnings);
   concepts = find_concepts(*experiment);
   folds = deal_folds(*experiment, concepts, answers, request.hold_out, request.settings.seed);
+  if (std::ranges::any_of(folds, [](const Folds& each) { return !each.unit.empty(); })) {
+    std::ranges::move(concept_notes(*experiment, concepts), std::back_inserter(notes));
+  }
   for (const auto& warning :
        {reversal_warning(*experiment, answers), uneven_folds_warning(folds)}) {
     if (warning) warnings.push_back(*warning);

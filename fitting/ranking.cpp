@@ -58,13 +58,19 @@ void rank_models(std::span<const std::vector<GroupFit>> fits, CompareResult& res
   const auto total = [](const ComparedModel& model) { return sum_of(model.by_group); };
   const auto best = std::ranges::max_element(models, {}, total);
   const std::vector<double> best_units = by_unit(fits[best - models.begin()]);
+  // Where the units are people, the groups are conditions, which are no sample of anything.
+  const bool over_groups = std::ranges::none_of(result.folds, [](const Folds& folds) {
+    return folds.unit.empty() || folds.unit == "episode";
+  });
   for (std::size_t m = 0; m < models.size(); ++m) {
     ComparedModel& model = models[m];
     model.difference = total(model) - total(*best);
     model.difference_error = paired_error(by_unit(fits[m]), best_units);
     if (!model.difference_error) continue;
-    model.difference_error =
-        std::max(model.difference_error, paired_error(model.by_group, best->by_group));
+    if (over_groups) {
+      model.difference_error =
+          std::max(model.difference_error, paired_error(model.by_group, best->by_group));
+    }
     const double by_seed =
         std::hypot(model.quality->mcse.value_or(0), best->quality->mcse.value_or(0));
     if (model.difference == 0 ||
@@ -77,8 +83,9 @@ void rank_models(std::span<const std::vector<GroupFit>> fits, CompareResult& res
                     best->name, model.name, by_seed),
         "sample more, with a lower --tolerance and a higher --budget"));
   }
-  if (models.size() > 1)
-    result.notes.push_back(error_note(best_units.size(), result.groups.size()));
+  if (models.size() > 1) {
+    result.notes.push_back(error_note(best_units.size(), over_groups ? result.groups.size() : 1));
+  }
   for (std::size_t group = 0; group < result.groups.size(); ++group) {
     const auto winner = std::ranges::max_element(
         models, {}, [&](const ComparedModel& model) { return model.by_group[group]; });

@@ -40,7 +40,7 @@ class Reader {
       open_totals();
       tallying = Tallying::counts;
       fractions_ = options.out_of && between && !beyond;
-    } else if (between && answers_.empty()) {
+    } else if (between && !coded()) {
       tallying = Tallying::proportions;
     }
   }
@@ -60,22 +60,32 @@ class Reader {
   }
 
   /// Of the texts that the rows have, those whose meaning was taken for granted.
-  void add_notes(std::vector<std::string>& notes) const {
+  void add_notes(std::vector<std::string>& notes, std::vector<std::string>& warnings) const {
     const Column& column = table_.columns[column_];
     std::set<std::uint32_t> levels;
     for (const std::uint32_t position : experiment_.problem.data.rows.positions) {
       levels.insert(column.codes[position]);
     }
     std::vector<std::string> matches;
+    std::set<bool> spelled;
+    bool guessed = false;
     for (const std::uint32_t level : levels) {
       const auto& [choice, absent, assumed] = meanings_[level];
+      if (choice && !assumed) spelled.insert(*choice);
       if (!assumed || (choice && tallying != Tallying::trials)) continue;
+      guessed = guessed || choice;
       matches.push_back(fmt::format("{} as {}", quote(column.levels[level]),
                                     choice ? quote(classes()[*choice ? 1 : 0]) : "no response"));
     }
     if (matches.empty()) return;
-    notes.push_back(fmt::format("the responses were read with {}; --answers can say otherwise",
-                                fmt::join(matches, " and ")));
+    const std::string read =
+        fmt::format("the responses were read with {}", fmt::join(matches, " and "));
+    if (guessed && spelled.size() == 2) {
+      warnings.push_back(describe({}, read + ", though other cells spell both labels out",
+                                  "if a code means no response, say so, as in --answers 0="));
+    } else {
+      notes.push_back(read + "; --answers can say otherwise");
+    }
   }
 
   Tallying tallying = Tallying::trials;
@@ -144,17 +154,20 @@ class Reader {
     return std::nullopt;
   }
 
+  /// Once the user has said how responses are coded, nothing is taken to be a label unsaid.
+  [[nodiscard]] bool coded() const {
+    return std::ranges::any_of(answers_,
+                               [](const auto& entry) { return entry.second.choice.has_value(); });
+  }
+
   [[nodiscard]] Meaning meaning_of(const std::string& cell) const {
     if (is_missing(cell)) return {.absent = true};
     const std::string key = cell_key(cell);
     if (const auto given = answers_.find(key); given != answers_.end()) return given->second;
-    // Once the user has said how responses are coded, nothing is taken to be a label unsaid.
-    const bool coded = std::ranges::any_of(
-        answers_, [](const auto& entry) { return entry.second.choice.has_value(); });
-    if (const std::optional<bool> choice = label_choice(key); choice && !coded) return {choice};
+    if (const std::optional<bool> choice = label_choice(key); choice && !coded()) return {choice};
     if (!table_.missing && is_null_word(cell)) return {.absent = true, .assumed = true};
     // Beside numbered classes, another number could mean either of them, or no response.
-    if (coded || (parse_number(key) && parse_number(classes()[1]))) return {};
+    if (coded() || (parse_number(key) && parse_number(classes()[1]))) return {};
     const std::optional<bool> choice = truth_of(key);
     return {.choice = choice, .assumed = choice.has_value()};
   }
@@ -222,13 +235,14 @@ class Reader {
 }  // namespace
 
 ResponseCells read_response_cells(const Experiment& experiment, const ResponseOptions& options,
-                                  std::vector<std::string>& notes) {
+                                  std::vector<std::string>& notes,
+                                  std::vector<std::string>& warnings) {
   const Reader reader(experiment, options);
   ResponseCells cells{reader.tallying};
   for (std::uint32_t row = 0; row < experiment.problem.data.rows.objects.rows; ++row) {
     cells.counts.push_back(reader.read(row));
   }
-  reader.add_notes(notes);
+  reader.add_notes(notes, warnings);
   return cells;
 }
 

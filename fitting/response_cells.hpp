@@ -14,8 +14,10 @@ struct ResponseCells {
   std::vector<Counts> counts;
 };
 
-/// Adds to `notes` whatever it had to decide. Throws InputError for a cell that is no response.
+/// Adds to `notes` whatever it had to decide, and to `warnings` what it may have decided wrongly.
+/// Throws InputError for a cell that is no response.
 ResponseCells read_response_cells(const Experiment& experiment, const ResponseOptions& options,
-                                  std::vector<std::string>& notes);
+                                  std::vector<std::string>& notes,
+                                  std::vector<std::string>& warnings);
 
 }  // namespace gramarye

@@ -118,6 +118,11 @@ double Search::objective(const Solution& solution, std::span<const std::size_t> 
 }
 
 Scored Search::climb_in(const Solution& start, std::span<const std::size_t> free, bool weights) {
+  if (!free.empty() && stopped()) {
+    Scored untried{-HUGE_VAL, start};
+    untried.solution.at_maximum = false;
+    return untried;
+  }
   // Curvature grows with the responses, and the optimiser's first step expects it to be about one.
   const double scale = 1 + answers_.total() / 20;
   // Weights are fitted no more finely than sampling has fixed the likelihood.

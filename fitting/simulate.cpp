@@ -178,7 +178,8 @@ std::vector<std::string> SimulateResult::trial(std::size_t index) const {
   const std::size_t rows = experiment->problem.data.rows.objects.rows;
   std::vector<std::string> cells = {std::to_string(index / rows + 1)};
   for (const Column& column : experiment->table.columns) {
-    if (is_copied(column)) cells.push_back(column.cell(experiment->position(index % rows)));
+    if (is_copied(column))
+      cells.push_back(column.cell_as_written(experiment->position(index % rows)));
   }
   cells.push_back(setup.classes[chosen[index] ? 1 : 0]);
   return cells;

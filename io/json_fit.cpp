@@ -220,6 +220,7 @@ void write_json(std::ostream& out, const CompareResult& result) {
   put_learning(writer, result.request);
   writer.put_each("models", result.models, model_json);
   writer.put("concepts", result.concepts);
+  writer.put("converged", result.converged);
   put_folds(writer, result.folds, result.request.hold_out,
             [&](std::size_t group) { return result.groups[group]; });
   writer.put_list(

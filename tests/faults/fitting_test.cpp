@@ -57,7 +57,8 @@ TEST_CASE("episodes are one concept if they differ only by what is absent") {
       {{"11010010", "1101001_", "_1010010"}, 1},  // lost rows
       {{"1101001_", "_1010010"}, 1},              // and nobody has all
       {{"11010010", "1101001."}, 1},              // a lost label
-      {{"11______", "11010010"}, 1},              // someone stopped early
+      {{"11______", "11010010", "11010010"}, 1},  // someone stopped early
+      {{"1_______", "1111____"}, 2},              // two conditions, one within the other
       {{"11010010", "11010011"}, 2},              // one exception
       {{"1.......", "1.1.1..."}, 2},              // one example against three, by design
       {{"111_____", "11_1____"}, 2},              // other examples
@@ -76,6 +77,97 @@ TEST_CASE("episodes are one concept if they differ only by what is absent") {
     }
     CHECK_MESSAGE(job("compare one.gram - --concept who", table)["concepts"] == concepts, table);
   }
+}
+
+TEST_CASE("an episode whose concept is in doubt is named") {
+  const std::string header = "who,a,b,label\n";
+  const auto whole = [](const std::string& who) {
+    return who + ",0,0,0\n" + who + ",0,1,0\n" + who + ",1,0,1\n" + who + ",1,1,1\n";
+  };
+  const std::string command = "compare one.gram - --concept who";
+  CHECK(job(command, header + whole("p") + whole("q"))["notes"].empty());
+  CHECK(notes(job(command, header + whole("p") + whole("q") + "r,0,0,0\n"),
+              "(`r`) had only some of the examples"));
+  CHECK(
+      notes(job(command, header + whole("p") + "r,0,0,0\n"), "(`r`) counted as a further concept"));
+}
+
+TEST_CASE("with noisy feedback, concepts differ in the label that an object mostly has") {
+  const auto evidence = [](const Words& episodes) {
+    std::string table = "who,a,label\n";
+    for (const std::string& labels : episodes) {
+      for (std::size_t i = 0; i < labels.size(); ++i) {
+        table += "p" + labels + (i < 4 ? ",0," : ",1,") + labels[i] + '\n';
+      }
+    }
+    return job("compare one.gram - --concept who", table)["models"][0]["log_evidence"]["value"]
+        .get<double>();
+  };
+  CHECK(evidence({"00011110", "11101110"}) ==
+        doctest::Approx(evidence({"00011110"}) + evidence({"11101110"})));
+  CHECK(evidence({"00011110", "01001011"}) == doctest::Approx(evidence({"00011110"})));
+}
+
+/// Each person sees two scenes of three objects. The first person lacks the first `lost` rows.
+std::string scenes(int people, int lost) {
+  std::string table = "who,scene,a,b,label,response\n";
+  for (int who = 0; who < people; ++who) {
+    for (int row = who == 0 ? lost : 0; row < 6; ++row) {
+      table +=
+          std::to_string(who) + std::array{",s,0,0,0,0\n", ",s,0,1,0,1\n", ",s,1,0,1,1\n",
+                                           ",t,1,1,1,1\n", ",t,1,0,1,0\n", ",t,0,1,0,0\n"}[row];
+    }
+  }
+  return table;
+}
+
+TEST_CASE("a row lost from a scene leaves the concept as it was") {
+  const std::string command =
+      "compare one.gram - --concept who --context scene --online --baselines none";
+  const Json lost = job(command, scenes(3, 1));
+  CHECK(lost["concepts"] == 1);
+  CHECK(lost["models"][0]["log_evidence"] ==
+        job(command, scenes(3, 0))["models"][0]["log_evidence"]);
+}
+
+TEST_CASE("a trial of several objects is held out whole") {
+  const Json folds =
+      job("fit one.gram - --ignore who --context scene --online --folds 4", scenes(1, 0))["folds"];
+  REQUIRE(folds.size() == 2);
+  CHECK((folds[0]["unit"] == "trial" && folds[0]["responses"] == 3));
+}
+
+TEST_CASE("conditions are not taken for a sample when people are held out") {
+  std::string table = "cond," + kHeader;
+  std::mt19937 random(1);
+  for (int who = 0; who < 24; ++who) {
+    std::istringstream lines(rows(std::to_string(who), kLabels,
+                                  draw_counts(choices(beliefs(kLabels, 1), 0.1), 1, random), 1));
+    for (std::string line; std::getline(lines, line);)
+      table += (who < 12 ? "x," : "y,") + line + '\n';
+  }
+  const std::string command = "compare one.gram two.gram - --ignore n --baselines none --fixed ";
+  const Json apart = job(command + "--concept who --by cond", table);
+  const Json pooled = job(command + "--concept who,cond", table);
+  CHECK(apart["notes"] == pooled["notes"]);
+  for (const std::size_t m : {0, 1}) {
+    CHECK(distance(apart["models"][m]["held_out"]["difference_se"],
+                   pooled["models"][m]["held_out"]["difference_se"]) < 1e-9);
+  }
+}
+
+TEST_CASE("a code for a time-out is not read as a label in silence, and spoils no proportions") {
+  const std::string trials = "a,label,response\n0,B,B\n1,A,A\n1,A,0\n";
+  CHECK(warns(job("fit one.gram - --positive A", trials), "`0` as `B`, though other cells"));
+  CHECK(job("fit one.gram - --positive A --answers 0=", trials)["total"]["responses"] == 2);
+  CHECK(job("fit one.gram - --answers late=",
+            "a,label,response\n0,0,0.2\n1,1,0.7\n1,,late\n")["response_kind"] == "proportions");
+}
+
+TEST_CASE("simulate copies a missing cell as it was written") {
+  CHECK(contains(
+      run(words_in("fitting", "simulate one.gram - --learners 1"), "a,label\n0,0\n1,1\nNA,1\n").out,
+      "1,NA,1,"));
 }
 
 TEST_CASE("online, a person who lost a trial still shares the others' cells") {

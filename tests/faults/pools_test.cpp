@@ -26,6 +26,31 @@ TEST_CASE("a parity rule is found, or the curve and the fit say that they may ha
          std::abs(fit["total"]["log_likelihood"].get<double>() + 7.38) < 0.1));
 }
 
+TEST_CASE("a search that shuns the values at which chains got stuck has not converged") {
+  const Json fit = run_json(
+      {"fit", input("sampling/xor.gram"), input("sampling/xorfit.csv"), "--budget", "0.1"});
+  CHECK((fit["converged"] == false || fit["total"]["log_likelihood"] > -1));
+}
+
+TEST_CASE("a loose tolerance does not end the search for a parity rule") {
+  for (int seed = 1; seed <= 4; ++seed) {
+    const Json result = run_json({"compare", input("sampling/xor.gram"),
+                                  input("sampling/xorfit.csv"), "--baselines", "none", "--fixed",
+                                  "--budget", "0.5", "--seed", std::to_string(seed)});
+    const Json& evidence = result["models"][0]["log_evidence"];
+    CHECK((warns(result, "the evidence of") ||
+           std::abs(evidence["value"].get<double>() + 18.08) < 0.3));
+  }
+}
+
+TEST_CASE("the best rule is as doubtful as the pool that it comes from") {
+  const Json result = run_json({"compare", "rr_dnf", input("fitting/complete.csv"), "--concept",
+                                "learner", "--baselines", "best_rule", "--steps", "4"});
+  CHECK(result["converged"] == false);
+  CHECK(result["models"][1]["converged"] == false);
+  CHECK(result["models"][1]["mcse"].is_null());
+}
+
 TEST_CASE("runs too short to be checked are not taken on trust") {
   for (const std::string command : {"fit", "compare", "curve", "simulate"}) {
     const Json result = run_json({command, "rr_dnf", input("fitting/se_trials.csv"), "--concept",
@@ -86,7 +111,6 @@ TEST_CASE("with endlessly many rules, a fit's Monte Carlo errors are its spread 
   }
   for (const auto& [mean, square, stated] : sums) {
     const double ratio = std::sqrt((square - mean * mean) / stated);
-    MESSAGE(ratio);
     CHECK((ratio > 0.25 && ratio < 1.6));
   }
 }

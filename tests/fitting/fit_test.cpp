@@ -145,7 +145,10 @@ TEST_CASE("a concept is evidence once, however many people learn it") {
   const auto evidence = [&](const std::string& table) {
     return run_small("compare", table, options)["models"][0]["log_evidence"]["value"].get<double>();
   };
-  CHECK(evidence(first + "2,1,0,0\n2,0,0,1\n2,1,0,0\n") == evidence(first));
+  CHECK(evidence(first + "2,1,0,0\n2,0,0,1\n") == evidence(first));
+  // The episode with the most examples speaks for the concept.
+  const std::string fullest = "2,1,0,0\n2,0,0,1\n2,1,0,0\n";
+  CHECK(evidence(first + fullest) == evidence("who,a,b,label\n" + fullest));
 }
 
 TEST_CASE("errors and accuracy are responses too, and make learning curves") {
