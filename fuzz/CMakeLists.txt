@@ -26,9 +26,10 @@ part(tables io/csv io/files io/formats io/layout io/lines io/read_table io/recor
      study/data study/features study/groups study/join study/labels study/lookalikes study/missing
      study/reshape study/stray_labels study/table)
 target_link_libraries(tables grammars gramarye::csv ZLIB::ZLIB)
-part(runs core/model core/tree semantics/* io/frames io/run_file io/run_model io/stored_grammar
-     study/advice study/directives study/outputs study/predict study/predictions study/presets
-     study/problem study/sample_means study/stand_in)
+part(runs core/model core/tree semantics/* io/destination io/frames io/output_file io/run_file
+     io/run_model io/stored_grammar study/advice study/best_rule study/directives study/outputs
+     study/predict study/predictions study/presets study/problem study/rules study/sample_means
+     study/saved_posterior study/stand_in)
 set(PROJECT_SOURCE_DIR ${root})
 include(${root}/cmake/EmbedPresets.cmake)
 gramarye_embed_presets(${CMAKE_CURRENT_BINARY_DIR}/preset_texts.cpp)
