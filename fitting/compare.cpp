@@ -131,6 +131,8 @@ void take_doubts(const GroupFit& grammar, GroupFit& best_rule) {
   if (!grammar.replicate_gaps || !grammar.replicate_gaps->empty()) best_rule.replicate_gaps.reset();
 }
 
+bool got_stuck(const GroupFit& fit) { return fit.effort.worst.doubt >= Doubt::chains_disagree; }
+
 void fit_people(const Plans& plans, std::span<const std::string> baselines, Allowance allowance,
                 CompareResult& result) {
   const FitPlan& first = *plans[0];
@@ -175,6 +177,14 @@ void fit_people(const Plans& plans, std::span<const std::string> baselines, Allo
     }
     model.quality = quality_of(fits[m], cells);
     result.converged = result.converged && model.quality->converged;
+    if (model.log_evidence && std::ranges::any_of(fits[m], got_stuck)) {
+      result.warnings.push_back(describe(
+          {},
+          fmt::format("the evidence of {} may lack a rule that is hard to find, since other "
+                      "runs on the same examples got stuck",
+                      model.name),
+          "see whether another --seed gives the same"));
+    }
     if (groups == 1) model.parameters = fits[m][0].solution.parameters;
     std::ranges::move(fit_warnings(model.name, fits[m], first),
                       std::back_inserter(result.warnings));

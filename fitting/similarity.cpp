@@ -132,6 +132,7 @@ class SimilarityLearner final : public Learner {
 
   [[nodiscard]] std::vector<FitParameter> parameters() const override {
     std::vector<FitParameter> parameters;
+    parameters.reserve(features_.size() + 1);
     for (std::size_t i = 0; i < (shared_ ? 1 : features_.size()); ++i) {
       parameters.push_back({shared_ ? "c" : "c_" + features_[i].name, 1, 0, kMostSensitive, true});
     }

@@ -55,6 +55,7 @@ std::vector<DerivationClass> derive_on_any_grid(Problem& problem, const std::str
     if (result.added_thresholds.empty()) throw;
   }
   std::vector<std::string> names;
+  names.reserve(result.added_thresholds.size());
   for (const auto& [column, value] : result.added_thresholds) {
     names.push_back(fmt::format("{} for {}", value, quote(column)));
   }

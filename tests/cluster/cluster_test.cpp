@@ -213,7 +213,7 @@ TEST_CASE("a checkpoint's file keeps its format") {
   CHECK(scratch.read("run") == kSample);
   CHECK(decode_journal(kSample, "") ==
         JournalRecords{{"the command", "infer"}, {"/1", "result"}, {"/10", "two\nlines"}});
-  CHECK_THROWS_WITH_AS(decode_journal("gramarye checkpoint 2\n", "x"),
+  CHECK_THROWS_WITH_AS(decode_journal("gramarye checkpoint 1\n", "x"),
                        doctest::Contains("another version"), InputError);
 }
 

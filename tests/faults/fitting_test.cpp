@@ -12,7 +12,7 @@ Words words_in(const std::string& folder, const std::string& command) {
   std::istringstream text(command);
   for (std::string word; text >> word;) {
     const bool file = word.ends_with(".gram") || word.ends_with(".csv");
-    words.push_back(file ? input(folder + '/' + word) : word);
+    words.push_back(file ? input((folder + '/').append(word)) : word);
   }
   return words;
 }
@@ -347,7 +347,7 @@ TEST_CASE("numbered buttons are matched to labels aloud, or as the user says") {
                                           {"0=A,1=C", "no label `C`"},
                                           {"0=A,0=B", "twice"},
                                           {"A", "RESPONSE=LABEL"}}) {
-    const Finished refused = run(trials_job(buttons + " --answers " + answers));
+    const Finished refused = run(trials_job((buttons + " --answers ").append(answers)));
     CHECK_MESSAGE((refused.status == 2 && contains(refused.err, message)), refused.err);
   }
 }

@@ -137,7 +137,7 @@ void check_labels(const std::string& grammar, const Examples& examples, const Wo
 
 TEST_CASE("the chance of a new label is that of enumeration, under each Boolean likelihood") {
   for (const auto& [name, likelihood] : kBooleanLikelihoods) {
-    const std::string grammar = "likelihood " + name + ";" + kTruths;
+    const std::string grammar = ("likelihood " + name).append(";").append(kTruths);
     CAPTURE(grammar);
     const Enumeration all{kTruthRules, likelihood};
     check_labels(grammar, kTwoClasses, {},
