@@ -13,7 +13,7 @@ function(gramarye_embed_presets output)
   file(CONFIGURE OUTPUT ${output} @ONLY CONTENT [[
 #include <array>
 
-#include "study/presets.hpp"
+#include "jobs/problem/presets.hpp"
 
 std::span<const gramarye::Preset> gramarye::presets() {
   static constexpr std::array<Preset, @count@> kPresets = {{

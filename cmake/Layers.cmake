@@ -14,16 +14,18 @@ function(gramarye_warnings target)
                          $<$<BOOL:${GRAMARYE_WERROR}>:-Werror>)
 endfunction()
 
-# Makes the library gramarye_<folder> from the calling folder's sources, but for main.cpp, and any
-# further SOURCES. Its include path holds a link to that folder alone, so including a layer that is
-# not named in USES fails to compile.
+# Makes the library gramarye_<folder> from the sources in and below the calling folder, but for those
+# in EXCEPT, and any further SOURCES. Its include path holds a link to that folder alone, so
+# including a layer that is not named in USES fails to compile.
 function(gramarye_layer folder)
-  cmake_parse_arguments(ARG "" "" "SOURCES;USES;PRIVATE" ${ARGN})
+  cmake_parse_arguments(ARG "" "" "SOURCES;EXCEPT;USES;PRIVATE" ${ARGN})
   set(view ${PROJECT_BINARY_DIR}/layers/${folder})
-  file(MAKE_DIRECTORY ${view})
-  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${view}/${folder} SYMBOLIC)
-  file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
-  list(REMOVE_ITEM sources main.cpp)
+  file(RELATIVE_PATH place ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
+  cmake_path(GET place PARENT_PATH parent)
+  file(MAKE_DIRECTORY ${view}/${parent})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${view}/${place} SYMBOLIC)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+  list(REMOVE_ITEM sources "" ${ARG_EXCEPT})
   add_library(gramarye_${folder} STATIC ${sources} ${ARG_SOURCES})
   # The same objects go into the program, the shared library and the Python module.
   set_target_properties(gramarye_${folder} PROPERTIES POSITION_INDEPENDENT_CODE ON

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "core/engines.hpp"
+#include "core/engines/engines.hpp"
 #include "core/prior_sampler.hpp"
 
 namespace gramarye {

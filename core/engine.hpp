@@ -52,8 +52,8 @@ struct Monitor {
   std::function<void(double)> progress;
   /// Polled from every thread. Once it is true the run soon returns what it has.
   std::function<bool()> interrupted;
-  /// The checkpoint and the ranks (core/venue.hpp). To keep it, make one Monitor from a copy of
-  /// another.
+  /// The checkpoint and the ranks (core/exec/venue.hpp). To keep it, make one Monitor from a copy
+  /// of another.
   std::shared_ptr<Venue> venue;
 
   [[nodiscard]] bool stopping() const { return interrupted && interrupted(); }

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "core/draft.hpp"
+#include "core/moves/draft.hpp"
 #include "core/urn.hpp"
 
 namespace gramarye::core {

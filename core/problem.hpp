@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <memory>
 
+#include "core/exec/workers.hpp"
 #include "core/prior.hpp"
-#include "core/workers.hpp"
 
 namespace gramarye::core {
 

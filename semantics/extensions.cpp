@@ -1,6 +1,6 @@
 #include "semantics/extensions.hpp"
 
-#include "semantics/compiled.hpp"
+#include "semantics/columnar/compiled.hpp"
 
 namespace gramarye {
 namespace {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "semantics/grouping.hpp"
-#include "semantics/likelihood.hpp"
+#include "semantics/likelihoods/likelihood.hpp"
 #include "semantics/registry.hpp"
 
 namespace gramarye {

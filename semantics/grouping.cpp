@@ -5,7 +5,7 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
-#include "semantics/ranges.hpp"
+#include "semantics/columnar/ranges.hpp"
 
 namespace gramarye {
 namespace {

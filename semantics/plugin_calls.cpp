@@ -4,8 +4,8 @@
 
 #include <fmt/format.h>
 
-#include "semantics/compiled.hpp"
-#include "semantics/likelihood.hpp"
+#include "semantics/columnar/compiled.hpp"
+#include "semantics/likelihoods/likelihood.hpp"
 
 namespace gramarye {
 namespace {

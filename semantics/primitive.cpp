@@ -6,7 +6,7 @@
 #include <numeric>
 #include <utility>
 
-#include "semantics/column.hpp"
+#include "semantics/columnar/column.hpp"
 #include "semantics/registry.hpp"
 
 namespace gramarye {

@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "semantics/likelihood.hpp"
+#include "semantics/likelihoods/likelihood.hpp"
 #include "semantics/primitive.hpp"
 
 namespace gramarye {

@@ -1,7 +1,7 @@
 // From a rule's outputs on the predicted objects to the sums that an engine averages.
 #include <utility>
 
-#include "semantics/evaluators.hpp"
+#include "semantics/columnar/evaluators.hpp"
 
 namespace gramarye {
 namespace {

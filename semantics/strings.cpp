@@ -7,7 +7,7 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include "grammar/error.hpp"
-#include "semantics/column.hpp"
+#include "semantics/columnar/column.hpp"
 
 namespace gramarye {
 namespace {

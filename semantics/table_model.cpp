@@ -3,7 +3,7 @@
 
 #include <numeric>
 
-#include "semantics/evaluators.hpp"
+#include "semantics/columnar/evaluators.hpp"
 #include "semantics/grouping.hpp"
 #include "semantics/registry.hpp"
 

@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 
-#include "semantics/column.hpp"
+#include "semantics/columnar/column.hpp"
 #include "semantics/primitive.hpp"
 #include "semantics/registry.hpp"
 

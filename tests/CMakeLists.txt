@@ -2,6 +2,7 @@ find_package(doctest 2.4 REQUIRED)
 
 add_library(test_main STATIC main.cpp)
 target_link_libraries(test_main PUBLIC doctest::doctest)
+target_include_directories(test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(test_main PUBLIC GRAMARYE_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                                             DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 # Tests spend their time in the library, so optimising them would only slow the build.
@@ -21,7 +22,9 @@ function(gramarye_skip name why)
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
 endfunction()
 
-file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+# The fuzzers are a project of their own.
+file(GLOB_RECURSE lists CONFIGURE_DEPENDS */CMakeLists.txt)
+list(REMOVE_ITEM lists ${CMAKE_CURRENT_LIST_FILE} ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/CMakeLists.txt)
 foreach(list ${lists})
   cmake_path(GET list PARENT_PATH folder)
   add_subdirectory(${folder})

@@ -1,4 +1,4 @@
-#include "core/diagnostics.hpp"
+#include "core/summaries/diagnostics.hpp"
 
 #include <cmath>
 #include <cstdint>

@@ -1,4 +1,4 @@
-#include "core/moves.hpp"
+#include "core/moves/moves.hpp"
 
 #include <algorithm>
 

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <set>
 
-#include "core/archive.hpp"
+#include "core/exec/archive.hpp"
 
 namespace gramarye::toy {
 namespace {

@@ -1,5 +1,5 @@
 // Pieces, and engines that resume. A ledger in memory stands in for the checkpoint.
-#include "core/venue.hpp"
+#include "core/exec/venue.hpp"
 
 #include <map>
 #include <mutex>
@@ -7,7 +7,7 @@
 
 #include <doctest/doctest.h>
 
-#include "core/pieces.hpp"
+#include "core/exec/pieces.hpp"
 #include "toy.hpp"
 
 namespace gramarye {

@@ -4,8 +4,8 @@
 
 #include <doctest/doctest.h>
 
-#include "core/archive.hpp"
-#include "core/exact_shares.hpp"
+#include "core/exec/archive.hpp"
+#include "core/summaries/exact_shares.hpp"
 #include "toy.hpp"
 
 using namespace gramarye;

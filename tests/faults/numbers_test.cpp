@@ -186,7 +186,7 @@ TEST_CASE("a likelihood that does not model labels gives the chance that the rul
   const std::string dalmatian = source_file("examples/taxonomy/one_dalmatian.csv");
   for (const Json& result :
        {run_on("infer", "likelihood size_principle(noise = 0.2);" + kTruths, table_of(kTwoClasses)),
-        run_json({"predict", source_file("tests/data/runs/format1_plugin.json"), dalmatian})}) {
+        run_json({"predict", source_file("tests/samples/runs/format1_plugin.json"), dalmatian})}) {
     for (const Json& row : result.at("predictions")) {
       CHECK(number(row.at("label_probability")) == number(row.at("probability")));
     }
@@ -245,7 +245,7 @@ TEST_CASE("the spread of numbers about their rule is reported when it is learned
 }
 
 TEST_CASE("a run saved without its noise gives label probabilities only if the noise was fixed") {
-  const Json fixed = run_json({"predict", source_file("tests/data/runs/format1_binary.json"),
+  const Json fixed = run_json({"predict", source_file("tests/samples/runs/format1_binary.json"),
                                source_file("examples/medin_schaffer_1978.csv")});
   const double rate = 1 / (1 + std::exp(1.0));
   for (const Json& row : fixed.at("predictions")) {

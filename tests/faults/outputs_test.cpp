@@ -54,13 +54,14 @@ std::vector<Output> every_output() {
                      "--fixed",
                      "--threads",
                      "1"};
-  return {{kInfer + Words{"--out", ""}, "{\"gramarye_run\""},
-          {kInfer + Words{"--csv", "complexity="}, "from,to,probability\n"},
-          {kInfer + Words{"--report", ""}, "<!doctype html>"},
-          {kInfer + Words{"--save-rule", "dax="}, "def dax("},
-          {fit + Words{"--save-grammar", ""}, "likelihood outlier("},
-          {{"report", source_file("tests/data/runs/format1_binary.json"), "-o", ""}, "<!doctype"},
-          {{"sample", "rr_dnf", kTable, "--csv", "draws="}, "formula,nodes,log_prior\n"}};
+  return {
+      {kInfer + Words{"--out", ""}, "{\"gramarye_run\""},
+      {kInfer + Words{"--csv", "complexity="}, "from,to,probability\n"},
+      {kInfer + Words{"--report", ""}, "<!doctype html>"},
+      {kInfer + Words{"--save-rule", "dax="}, "def dax("},
+      {fit + Words{"--save-grammar", ""}, "likelihood outlier("},
+      {{"report", source_file("tests/samples/runs/format1_binary.json"), "-o", ""}, "<!doctype"},
+      {{"sample", "rr_dnf", kTable, "--csv", "draws="}, "formula,nodes,log_prior\n"}};
 }
 
 TEST_CASE("every output is added to a stream, and leaves nothing beside it") {

@@ -7,7 +7,7 @@
 #include <hwy/targets.h>
 
 #include "fixture.hpp"
-#include "semantics/kernels.hpp"
+#include "semantics/columnar/kernels.hpp"
 
 namespace gramarye::test {
 namespace {

@@ -1,0 +1,135 @@
+// Independent Markov chains run side by side in rounds. Decisions are taken only between rounds,
+// from counts, which is why the number of threads cannot change a result.
+//
+// A long round is cut into legs, at whose ends a run can be checkpointed. An evaluator's caches
+// affect its count of work, and so those decisions, but are not saved. So every run, checkpointed
+// or not, gives its chains new evaluators there.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "core/problem.hpp"
+#include "core/summaries/record.hpp"
+
+namespace gramarye::core {
+
+/// Aligned so that two chains never share a cache line.
+class alignas(128) Chain {
+ public:
+  Chain(const Problem& problem, const Sites& sites, std::uint64_t stream)
+      : evaluator_(problem.evaluator()),
+        kernel_(sites, *evaluator_, Random(problem.settings.seed, stream)) {}
+  virtual ~Chain() = default;
+
+  virtual void advance(std::uint64_t steps) = 0;
+  /// The steps in which every walker gets a turn.
+  [[nodiscard]] virtual std::uint64_t sweep_length() const { return 1; }
+  /// The walker that samples the posterior.
+  [[nodiscard]] virtual const Walker& walker() const = 0;
+  /// Log importance weights of the present state, whose means are wanted.
+  virtual std::span<const double> log_weights() { return {}; }
+
+  /// All that a kind of chain adds to this class.
+  [[nodiscard]] virtual std::string pack() const = 0;
+  virtual void unpack(std::string_view bytes) = 0;
+
+  [[nodiscard]] Kernel& kernel() { return kernel_; }
+  void renew_evaluator(const Problem& problem);
+
+  std::uint64_t proposed = 0;
+  std::uint64_t accepted = 0;
+
+ private:
+  std::unique_ptr<Evaluator> evaluator_;
+  Kernel kernel_;
+};
+
+class Ensemble {
+ public:
+  /// The chains must outlive it.
+  Ensemble(const Problem& problem, std::span<Chain* const> chains);
+
+  /// Makes the next round this many steps of each chain, or as many as --steps or the budget leave.
+  void plan(std::uint64_t steps);
+  /// Runs what is left of the round, if any. `state` gives the engine's own state, for a
+  /// checkpoint.
+  void run(const std::function<std::string()>& state);
+  /// Takes up an earlier run, if there is one, and returns the engine's own state at that point.
+  std::optional<std::string> resume();
+  /// Calls `action` for each chain, where that chain runs. Nothing else may use its evaluator.
+  void for_each_chain(const std::function<void(std::size_t)>& action);
+  /// Ends a warm-up: forgets what was recorded, anchors on the best trees, and starts recording.
+  void start_sampling();
+  /// Stops recording all but the best trees.
+  void pause();
+
+  /// Why no more may be run, if so.
+  [[nodiscard]] std::optional<Stop> spent() const;
+  /// The share of --steps, or else of the budget, that is used.
+  [[nodiscard]] double used() const;
+  /// Steps of each chain so far, in all and since sampling started.
+  [[nodiscard]] std::uint64_t steps() const { return steps_; }
+  [[nodiscard]] std::uint64_t sampled_steps() const { return steps_ - sampling_from_; }
+  /// How many more steps to run before looking again, given the ratio of the standard error to the
+  /// one wanted. Also reports progress.
+  std::uint64_t next_round(double error_ratio);
+
+  [[nodiscard]] const Problem& problem() const { return problem_; }
+  [[nodiscard]] std::span<Chain* const> chains() const { return chains_; }
+  [[nodiscard]] const Record& record(std::size_t chain) const { return seats_[chain].record; }
+  [[nodiscard]] const Anchors& anchors() const { return anchors_; }
+  [[nodiscard]] std::uint64_t total_steps() const;
+  /// The best trees of all chains, with their visits.
+  [[nodiscard]] std::vector<WeightedTree> best(std::size_t count) const;
+
+ private:
+  struct alignas(128) Seat {
+    Record record;
+    std::uint64_t steps = 0;
+    std::uint64_t until_visit = 1;
+    /// The chain's work when its leg began.
+    std::uint64_t leg_start = 0;
+    /// What the statistics of one tree cost.
+    std::uint64_t statistics_work = 0;
+  };
+
+  struct Round {
+    /// Of each chain; zero once the round is over.
+    std::uint64_t steps = 0;
+    std::uint64_t slice = 0;
+    double work_before = 0;
+  };
+
+  template <class Transfer>
+  auto transfer_chain(std::size_t index, std::string& own, const Transfer& transfer);
+  template <class Transfer>
+  auto transfer_rest(std::vector<std::string>& parts, const Transfer& transfer);
+  std::string pack(std::size_t index);
+  void unpack(std::size_t index, std::string_view bytes);
+  void spread(const Workers::Slice& slice);
+
+  bool run_slice(std::size_t index);
+  [[nodiscard]] bool leg_is_over(std::size_t index) const;
+  void end_leg(const std::function<std::string()>& state);
+  void index_anchors();
+  [[nodiscard]] bool spaces_visits() const;
+  void choose_stride();
+  [[nodiscard]] double work() const;
+
+  const Problem& problem_;
+  std::vector<Chain*> chains_;
+  std::vector<Seat> seats_;
+  Bookmark bookmark_;
+  Anchors anchors_;
+  Round round_;
+  std::uint64_t steps_ = 0;
+  std::uint64_t sampling_from_ = 0;
+  /// Steps between recorded visits.
+  std::uint64_t stride_ = 1;
+  /// Of all chains together, in the last round.
+  double work_per_step_ = 0;
+};
+
+}  // namespace gramarye::core

@@ -1,0 +1,391 @@
+// Sequential Monte Carlo. Many small independent populations are pooled in proportion to their
+// evidence, which is consistent however small each is; their spread gives the error bars.
+#include <algorithm>
+#include <numeric>
+
+#include "core/engines/engines.hpp"
+#include "core/engines/population.hpp"
+#include "core/engines/state.hpp"
+#include "core/summaries/evidence.hpp"
+#include "core/summaries/exact_shares.hpp"
+#include "core/summaries/worst.hpp"
+
+namespace gramarye::core {
+namespace {
+
+constexpr std::size_t kPilotSize = 256;
+constexpr std::size_t kLargestPopulation = 2048;
+constexpr std::size_t kDrawsInLane = 512;
+constexpr std::size_t kBestInLane = 512;
+/// Above this, one or two populations carry all the weight and their spread means little.
+constexpr double kLargestEvidenceError = 0.3;
+
+/// Weighted sums over particles, held relative to exp(log_scale).
+struct Tally {
+  Batch batch;
+  double log_scale = kLogZero;
+
+  void rescale(double log_new) {
+    const double factor = batch.weight > 0 ? std::exp(log_scale - log_new) : 0;
+    batch.weight *= factor;
+    for (double& sum : batch.sums) sum *= factor;
+    log_scale = log_new;
+  }
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(batch, log_scale);
+  }
+};
+
+/// A share of the populations, run one after another. Lanes are the batches of the error bars.
+struct alignas(128) Lane {
+  explicit Lane(const Prior& prior, std::size_t best_count) : best(prior, best_count) {}
+
+  std::vector<Tally> tallies;
+  std::uint64_t particles = 0;
+  std::uint64_t populations = 0;
+  std::uint64_t prior_attempts = 0;
+  std::uint64_t work = 0;
+  /// The particles that this round still wants.
+  std::uint64_t left = 0;
+  BestTrees best;
+  std::vector<WeightedTree> draws;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(tallies, particles, populations, prior_attempts, work, left, best, draws);
+  }
+};
+
+class Smc {
+ public:
+  /// `wanted` lists the statistics to report after each lesson.
+  Smc(const Problem& problem, std::vector<std::size_t> lessons,
+      std::span<const std::vector<std::size_t>> wanted)
+      : problem_(problem),
+        sites_(problem.prior, *problem.evaluator()),
+        mixture_(sites_, *problem.evaluator()),
+        lessons_(std::move(lessons)),
+        wanted_(wanted),
+        bookmark_(problem.workers.bookmark()) {}
+
+  Stop run() {
+    const RunSettings& settings = problem_.settings;
+    // Huge tables get fewer lanes, since each holds a sum for every object.
+    const std::size_t lanes = problem_.model.statistics() > 200'000 ? 8 : 32;
+    lanes_.assign(lanes, Lane(problem_.prior, std::max<std::size_t>(kBestInLane, settings.best)));
+    if (bookmark_.earlier != nullptr) {
+      std::vector<std::string> packed;
+      load_bytes(*bookmark_.earlier, packed, schedule_, pilot_work_);
+      for (std::size_t i = 0; i < lanes; ++i) load_bytes(packed[i], lanes_[i]);
+    } else if (const std::optional<Stop> halt = begin()) {
+      return fall_back_on_pilot(*halt);
+    }
+    if (settings.steps) {
+      const auto particles = static_cast<double>(total(&Lane::left) + kPilotSize);
+      problem_.workers.expect(particles * static_cast<double>(pilot_work_) / kPilotSize);
+    }
+    for (;;) {
+      if (const std::optional<Stop> halt = run_round()) return fall_back_on_pilot(*halt);
+      if (settings.steps) return Stop::steps;
+      const double ratio = error_ratio();
+      if (ratio <= 1) return Stop::tolerance;
+      const double left = problem_.budget() - static_cast<double>(pilot_work_ + total(&Lane::work));
+      if (left < problem_.budget() / 20) return Stop::budget;
+      problem_.workers.report(std::min(0.8, 1 / (ratio * ratio)));
+      plan_round(left, static_cast<double>(total(&Lane::particles)) *
+                           std::clamp(ratio * ratio - 1, 0.25, 2.0));
+    }
+  }
+
+  /// The posterior after a lesson. The statistic after those wanted is the mass near the limit.
+  [[nodiscard]] CurvePoint point(std::size_t lesson) const {
+    const std::vector<Tally> tallies = on_one_scale(lesson);
+    std::vector<const Batch*> batches;
+    std::vector<Batch> evidence;
+    for (std::size_t i = 0; i < lanes_.size(); ++i) {
+      if (lanes_[i].particles == 0) continue;
+      batches.push_back(&tallies[i].batch);
+      evidence.push_back({static_cast<double>(lanes_[i].particles), {tallies[i].batch.weight}});
+    }
+    const Estimate mean = batch_mean(pointers_to(evidence), 0);
+    if (mean.value == 0) return {};
+    const double error = evidence.size() > 1 ? mean.mcse / mean.value : 1;
+    CurvePoint point{.log_evidence = {tallies[0].log_scale + std::log(mean.value), error}};
+    const double effective = effective_size(error);
+    for (std::size_t i = 0; i <= wanted_[lesson].size(); ++i) {
+      const Estimate estimate = batch_mean(batches, i);
+      point.statistics.push_back(problem_.one_tree() ? Estimate{estimate.value, 0}
+                                                     : allow_for_unseen(estimate, effective));
+    }
+    return point;
+  }
+
+  /// The posterior after a lesson, with its verdict. Only the last has trees.
+  [[nodiscard]] Posterior posterior(std::size_t lesson) const {
+    Posterior posterior{.engine = Engine::smc,
+                        .steps = total(&Lane::particles) * steps_per_particle(),
+                        .chains = static_cast<std::uint32_t>(total(&Lane::populations))};
+    CurvePoint at = point(lesson);
+    if (at.statistics.empty()) return without_answer(std::move(posterior));
+
+    Diagnostics& diagnostics = posterior.diagnostics;
+    diagnostics.mass_near_limit = at.statistics.back().value;
+    at.statistics.pop_back();
+    posterior.statistics = std::move(at.statistics);
+    posterior.log_evidence = at.log_evidence;
+    diagnostics.temperatures = stages() + 1;
+    diagnostics.chains_agree = at.log_evidence.mcse <= kLargestEvidenceError || problem_.one_tree();
+    diagnostics.evidence_reliable = diagnostics.chains_agree;
+    if (posterior.chains < 2) diagnostics.unchecked = Unchecked::too_short;
+    if (lesson + 1 == lessons_.size()) add_trees(posterior);
+    conclude(problem_, posterior);
+    return posterior;
+  }
+
+ private:
+  /// Adds the trees to a posterior that has its evidence, and tests the one against the other.
+  void add_trees(Posterior& posterior) const {
+    const std::vector<Tally> tallies = on_one_scale(lessons_.size() - 1);
+    BestTrees best(problem_.prior, 0);
+    std::vector<WeightedTree> draws;
+    for (std::size_t i = 0; i < lanes_.size(); ++i) {
+      best.merge(lanes_[i].best);
+      for (const WeightedTree& draw : lanes_[i].draws) {
+        draws.emplace_back(draw).probability = tallies[i].batch.weight;
+      }
+    }
+    posterior.sample = stratify({}, 0, std::move(draws));
+    posterior.best = best.top(best.size());
+    const Estimate within = log_share_within_limit(problem_.prior, total(&Lane::particles),
+                                                   total(&Lane::prior_attempts));
+    const Estimate log_normaliser{posterior.log_evidence->value + within.value,
+                                  std::hypot(posterior.log_evidence->mcse, within.mcse)};
+    posterior.log_normaliser = weigh(posterior.best, log_normaliser.value);
+    posterior.draws = {resample(posterior.sample, problem_.settings.seed)};
+    posterior.diagnostics.undervisited =
+        find_undervisited(problem_, best, posterior.draws, log_normaliser,
+                          effective_size(posterior.log_evidence->mcse));
+  }
+
+  /// What the particles are worth, given the relative error of their mean weight.
+  [[nodiscard]] double effective_size(double error) const {
+    return std::min(static_cast<double>(total(&Lane::particles)), 1 / (error * error));
+  }
+
+  [[nodiscard]] std::uint64_t total(std::uint64_t Lane::* count) const {
+    std::uint64_t sum = 0;
+    for (const Lane& lane : lanes_) sum += lane.*count;
+    return sum;
+  }
+
+  /// A particle's draw from the prior, and its moves.
+  [[nodiscard]] std::uint64_t steps_per_particle() const { return 1 + kMovesPerStage * stages(); }
+
+  [[nodiscard]] std::size_t stages() const {
+    std::size_t count = 0;
+    for (const std::vector<double>& shares : schedule_) count += shares.size();
+    return count;
+  }
+
+  /// A run that is halted before any other population has finished reports its pilot.
+  Stop fall_back_on_pilot(Stop halt) {
+    if (total(&Lane::particles) == 0 && pilot_) lanes_[0] = std::move(*pilot_);
+    return halt;
+  }
+
+  /// Runs the pilot and plans the first round.
+  std::optional<Stop> begin() {
+    const RunSettings& settings = problem_.settings;
+    Lane& pilot = pilot_.emplace(lanes_[0]);
+    const auto fly = [&](std::size_t /*task*/) {
+      run_population(pilot, kPilotSize, 0);
+      return false;
+    };
+    problem_.workers.spread(1, fly,
+                            {[&](std::size_t /*task*/) { return to_bytes(pilot, schedule_); },
+                             [&](std::size_t /*task*/, std::string_view bytes) {
+                               load_bytes(bytes, pilot, schedule_);
+                             }});
+    if (const std::optional<Stop> halt = problem_.workers.halted()) return halt;
+    pilot_work_ = pilot.work;
+    if (settings.steps) {
+      const std::uint64_t steps = *settings.steps * settings.chains.value_or(kDefaultChains);
+      deal(std::max<std::uint64_t>(1, steps / steps_per_particle()));
+    } else {
+      // About a third of what independent draws would need.
+      plan_round(problem_.budget() / 4,
+                 std::clamp(0.08 / std::pow(settings.tolerance, 2), 2048.0, 16384.0));
+    }
+    return std::nullopt;
+  }
+
+  void plan_round(double most_work, double particles) {
+    const double affordable = most_work / (static_cast<double>(pilot_work_) / kPilotSize);
+    deal(static_cast<std::uint64_t>(std::min(std::max(1.0, affordable), particles)));
+  }
+
+  void deal(std::uint64_t particles) {
+    for (std::size_t i = 0; i < lanes_.size(); ++i) {
+      lanes_[i].left = particles / lanes_.size() + (i < particles % lanes_.size() ? 1 : 0);
+    }
+  }
+
+  /// A population in each lane at a time, with a checkpoint after each.
+  std::optional<Stop> run_round() {
+    const Luggage luggage{
+        [this](std::size_t i) { return to_bytes(lanes_[i]); },
+        [this](std::size_t i, std::string_view bytes) { load_bytes(bytes, lanes_[i]); }};
+    while (total(&Lane::left) > 0) {
+      const auto advance = [&](std::size_t i) {
+        if (lanes_[i].left == 0 || problem_.workers.halt()) return false;
+        // A population that is cut short must leave no trace.
+        Lane lane = lanes_[i];
+        const std::uint64_t size = lane.left / ((lane.left - 1) / kLargestPopulation + 1);
+        lane.left -= size;
+        if (run_population(lane, size, 1 + i + lanes_.size() * lane.populations)) {
+          lanes_[i] = std::move(lane);
+        }
+        return false;
+      };
+      problem_.workers.spread(lanes_.size(), advance, luggage);
+      if (const std::optional<Stop> halt = problem_.workers.halted()) return halt;
+      bookmark_.keep([&] {
+        std::vector<std::string> packed(lanes_.size());
+        for (std::size_t i = 0; i < packed.size(); ++i) packed[i] = luggage.pack(i);
+        return to_bytes(packed, schedule_, pilot_work_);
+      });
+    }
+    return std::nullopt;
+  }
+
+  /// Returns whether it finished.
+  bool run_population(Lane& lane, std::size_t size, std::uint64_t stream) {
+    Population population(problem_, sites_, mixture_, stream);
+    lane.tallies.resize(lessons_.size());
+    const bool finished = population.run(size, lessons_, schedule_, [&](std::size_t lesson) {
+      const double before =
+          lane.tallies[lesson].log_scale + std::log(lane.tallies[lesson].batch.weight);
+      tally(population, lesson, lane.tallies[lesson]);
+      if (lesson + 1 == lessons_.size()) keep_trees(population, before, lane);
+    });
+    lane.particles += size;
+    lane.populations += 1;
+    lane.prior_attempts += population.prior_attempts();
+    lane.work += population.work();
+    return finished;
+  }
+
+  void tally(Population& population, std::size_t lesson, Tally& tally) const {
+    const std::vector<std::size_t>& wanted = wanted_[lesson];
+    tally.batch.sums.resize(wanted.size() + 1);
+    double largest = tally.log_scale;
+    for (const Particle& particle : population.particles()) {
+      if (is_possible(particle.after)) largest = std::max(largest, particle.log_weight);
+    }
+    tally.rescale(largest);
+    std::vector<double> sums(problem_.model.statistics());
+    for (const Particle& particle : population.particles()) {
+      if (population.must_stop()) {
+        tally = {};
+        return;
+      }
+      if (!is_possible(particle.after)) continue;
+      const double weight = std::exp(particle.log_weight - largest);
+      if (!wanted.empty()) population.evaluator().add_statistics(particle.tree, weight, sums);
+      if (problem_.prior.near_limit(particle.tree.size())) tally.batch.sums.back() += weight;
+      tally.batch.weight += weight;
+    }
+    for (std::size_t i = 0; i < wanted.size(); ++i) tally.batch.sums[i] += sums[wanted[i]];
+  }
+
+  /// Each of the lane's draws passes to a particle with that particle's share of the lane's weight.
+  static void keep_trees(Population& population, double log_weight_before, Lane& lane) {
+    const Tally& tally = lane.tallies.back();
+    if (tally.batch.weight == 0) return;
+    std::vector<const Particle*> particles;
+    std::vector<double> reach{std::exp(log_weight_before - tally.log_scale)};
+    for (const Particle& particle : population.particles()) {
+      if (!is_possible(particle.after)) continue;
+      lane.best.offer(particle.tree, particle.after, 0);
+      particles.push_back(&particle);
+      reach.push_back(reach.back() + std::exp(particle.log_weight - tally.log_scale));
+    }
+    lane.draws.resize(kDrawsInLane);
+    for (WeightedTree& draw : lane.draws) {
+      const double ball = population.random().uniform() * reach.back();
+      const auto at = std::ranges::lower_bound(reach, ball) - reach.begin();
+      if (at == 0) continue;
+      const Particle& particle = *particles[at - 1];
+      draw = {derivation_of(particle.tree), 1, lane.best.log_prior(particle.tree), particle.after};
+    }
+  }
+
+  [[nodiscard]] std::vector<Tally> on_one_scale(std::size_t lesson) const {
+    std::vector<Tally> tallies;
+    double largest = kLogZero;
+    for (const Lane& lane : lanes_) {
+      tallies.push_back(lane.tallies.empty() ? Tally{} : lane.tallies[lesson]);
+      largest = std::max(largest, tallies.back().log_scale);
+    }
+    for (Tally& tally : tallies) tally.rescale(largest);
+    return tallies;
+  }
+
+  /// The worst ratio of a standard error to the one wanted.
+  [[nodiscard]] double error_ratio() const {
+    double largest = 0;
+    for (std::size_t lesson = 0; lesson < lessons_.size(); ++lesson) {
+      const CurvePoint at = point(lesson);
+      if (at.statistics.empty())
+        return lessons_.size() == 1 ? 2 : largest / problem_.settings.tolerance;
+      for (const Estimate& estimate : at.statistics) largest = std::max(largest, estimate.mcse);
+      largest = std::max(largest, at.log_evidence.mcse / kEvidenceTolerance);
+    }
+    return largest / problem_.settings.tolerance;
+  }
+
+  const Problem& problem_;
+  Sites sites_;
+  Mixture mixture_;
+  std::vector<std::size_t> lessons_;
+  std::span<const std::vector<std::size_t>> wanted_;
+  Bookmark bookmark_;
+  Schedule schedule_;
+  std::uint64_t pilot_work_ = 0;
+  std::vector<Lane> lanes_;
+  /// Absent in a resumed run.
+  std::optional<Lane> pilot_;
+};
+
+}  // namespace
+
+Posterior run_smc(const Problem& problem) {
+  std::vector<std::vector<std::size_t>> wanted(1);
+  wanted[0].resize(problem.model.statistics());
+  std::iota(wanted[0].begin(), wanted[0].end(), 0);
+  Smc smc(problem, {problem.model.trials()}, wanted);
+  const Stop stop = smc.run();
+  Posterior posterior = smc.posterior(0);
+  posterior.stop = stop;
+  return posterior;
+}
+
+Curve run_smc_over_trials(const Problem& problem,
+                          std::span<const std::vector<std::size_t>> wanted) {
+  std::vector<std::size_t> lessons(problem.model.trials() + 1);
+  std::iota(lessons.begin(), lessons.end(), 0);
+  Smc smc(problem, lessons, wanted);
+  Curve curve{.stop = smc.run(), .converged = true};
+  for (const std::size_t lesson : lessons) {
+    Posterior at = smc.posterior(lesson);
+    curve.steps = at.steps;
+    curve.converged = curve.converged && at.converged;
+    curve.points.push_back({std::move(at.statistics), at.log_evidence.value_or(Estimate{})});
+    if (at.possible) keep_worse(curve.diagnostics, at.diagnostics);
+  }
+  return curve;
+}
+
+}  // namespace gramarye::core

@@ -1,0 +1,80 @@
+// Non-reversible parallel tempering: a walker for each rung of a ladder, with swaps offered to the
+// even and the odd pairs in turn so that trees sweep along it rather than diffuse. The bottom rung
+// is drawn afresh from the prior, which is how heavy tails and far modes reach the posterior.
+#pragma once
+
+#include <tuple>
+#include <vector>
+
+#include "core/engines/ensemble.hpp"
+#include "core/engines/ladder.hpp"
+#include "core/engines/scouting.hpp"
+
+namespace gramarye::core {
+
+class TemperedChain final : public Chain {
+ public:
+  using Chain::Chain;
+
+  /// Each new rung starts from the tree of the old rung at or above it. Clears `rejections`.
+  void set_ladder(const Ladder& ladder, const Mixture& mixture);
+
+  /// Puts these trees on the highest rungs, the last on top.
+  void seed(std::span<const Find> finds);
+
+  void start_from(const Derivation& derivation) {
+    kernel().start(rungs_.back().walker, derivation);
+  }
+
+  /// The steps in a sweep: a turn of several moves for each rung, ending in one round of swaps.
+  [[nodiscard]] std::uint64_t sweep_length() const override;
+
+  void advance(std::uint64_t steps) override;
+  [[nodiscard]] const Walker& walker() const override { return rungs_.back().walker; }
+  /// Each rung's importance weight for the next, whose means multiply to the evidence.
+  std::span<const double> log_weights() override;
+
+  /// A ladder must have been set, if only for its mixture.
+  [[nodiscard]] std::string pack() const override;
+  void unpack(std::string_view bytes) override;
+
+  /// For each neighbouring pair, the mean probability that a swap is rejected.
+  [[nodiscard]] std::vector<double> rejections() const;
+
+  std::uint64_t round_trips = 0;
+  std::uint64_t prior_draws = 0;
+  std::uint64_t prior_draws_within_limit = 0;
+  /// The trees that it was seeded with.
+  std::vector<Derivation> seeds;
+
+ private:
+  /// The end of the ladder that a tree's line of descent touched last.
+  enum class Heading { none, up, down };
+
+  struct Rung {
+    Walker walker;
+    Heading heading = Heading::none;
+  };
+
+  /// All but the rungs.
+  static auto counts_of(auto& chain) {
+    return std::tie(chain.round_trips, chain.prior_draws, chain.prior_draws_within_limit,
+                    chain.ladder_, chain.turn_, chain.moves_in_turn_, chain.parity_,
+                    chain.rejected_, chain.offered_, chain.seeds);
+  }
+
+  void swap_walkers();
+
+  Ladder ladder_;
+  const Mixture* mixture_ = nullptr;
+  std::vector<Rung> rungs_;
+  /// The rung whose turn it is, and the moves that it has had.
+  std::size_t turn_ = 1;
+  int moves_in_turn_ = 0;
+  std::size_t parity_ = 0;
+  std::vector<double> rejected_;
+  std::vector<double> offered_;
+  std::vector<double> log_weights_;
+};
+
+}  // namespace gramarye::core

@@ -1,0 +1,312 @@
+// The default engine: independent tempered chains on one ladder, which is fitted in a warm-up and
+// then fixed. If a chain later finds far better rules, what came before was warm-up too.
+#include <algorithm>
+
+#include "core/engines/engines.hpp"
+#include "core/engines/state.hpp"
+#include "core/engines/tempered_chain.hpp"
+#include "core/moves/moves.hpp"
+#include "core/summaries/chain_summary.hpp"
+#include "core/summaries/evidence.hpp"
+
+namespace gramarye::core {
+namespace {
+
+/// In sweeps.
+constexpr std::uint64_t kWarmUp = 256;
+constexpr std::uint64_t kFirstRound = 4;
+/// With this many round trips, the posterior has been found afresh often enough to trust.
+constexpr std::uint64_t kEnoughRoundTrips = 100;
+/// The share of the budget that a run may spend on doubts that its error bars don't show: rules
+/// not yet found, and evidence that is still rough.
+constexpr double kDiligence = 0.025;
+/// Without round trips, a run also needs this many sweeps.
+constexpr std::uint64_t kDiligentSweeps = 1024;
+/// Where a typical tree from the prior scores this far below the best, there may be deep traps.
+constexpr double kRuggedGap = 50;
+
+/// How far the score of a typical tree from the prior falls short of the best conceivable.
+double score_gap(const Sites& sites, Evaluator& evaluator) {
+  Kernel kernel(sites, evaluator, Random(0, 0));
+  Walker walker(sites.prior());
+  kernel.start(walker, redraw);
+  std::vector<double> scores(128);
+  for (double& score : scores) {
+    kernel.step(redraw, walker, 0);
+    score = walker.score;
+  }
+  std::ranges::sort(scores);
+  const double best = std::isfinite(evaluator.ceiling()) ? evaluator.ceiling() : scores.back();
+  return best - scores[scores.size() / 2];
+}
+
+/// A warm-up fits the ladder in rounds that double, then lets the walkers settle on it.
+enum class Phase { fitting, settling, sampling };
+
+/// Where a run stands. It is data rather than a place in the code so that it can be checkpointed.
+struct Stage {
+  Phase phase = Phase::fitting;
+  /// Of the latest warm-up, in steps: its present round, its start and its end.
+  std::uint64_t round = 0;
+  std::uint64_t start = 0;
+  std::uint64_t end = 0;
+  /// Fitting also ends once this share of the run is used.
+  double most_used = 0;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(phase, round, start, end, most_used);
+  }
+};
+
+class Tempering {
+ public:
+  explicit Tempering(const Problem& problem)
+      : problem_(problem),
+        sites_(problem.prior, *problem.evaluator()),
+        mixture_(sites_, *problem.evaluator()),
+        chains_(make_chains()),
+        ensemble_(problem, chain_pointers()) {}
+
+  ChainResult run() {
+    const double gap = score_gap(sites_, *problem_.evaluator());
+    set_ladder(initial_ladder(gap));
+    if (const std::optional<std::string> earlier = ensemble_.resume()) {
+      load_bytes(*earlier, ladder_, stage_);
+    } else {
+      begin(gap);
+    }
+    std::optional<Stop> stop;
+    while (!stop) {
+      ensemble_.run([this] { return to_bytes(ladder_, stage_); });
+      stop = decide();
+    }
+
+    ChainResult result{summarise()};
+    Posterior& posterior = result.posterior;
+    posterior.stop = *stop;
+    if (!posterior.possible) return result;
+    add_draws(ensemble_, posterior);
+    if (problem_.settings.estimator == Estimator::distinct) {
+      result.log_visited = weigh_distinct_trees(ensemble_, posterior);
+    } else {
+      add_trees(ensemble_, posterior);
+      posterior.log_normaliser = weigh(posterior.best, log_normaliser(posterior));
+    }
+    // Rules that no chain reached would add to the evidence.
+    if (round_trips() == 0 && !problem_.one_tree()) posterior.diagnostics.evidence_reliable = false;
+    give_verdict(ensemble_, posterior, travelled(), rivals(posterior));
+    return result;
+  }
+
+ private:
+  [[nodiscard]] std::vector<std::unique_ptr<TemperedChain>> make_chains() const {
+    std::vector<std::unique_ptr<TemperedChain>> chains(
+        problem_.settings.chains.value_or(kDefaultChains));
+    for (std::size_t i = 0; i < chains.size(); ++i) {
+      chains[i] = std::make_unique<TemperedChain>(problem_, sites_, i);
+    }
+    return chains;
+  }
+
+  [[nodiscard]] std::vector<Chain*> chain_pointers() const {
+    std::vector<Chain*> pointers;
+    pointers.reserve(chains_.size());
+    for (const auto& chain : chains_) pointers.push_back(chain.get());
+    return pointers;
+  }
+
+  [[nodiscard]] std::uint64_t sweeps(std::uint64_t count) const {
+    return count * chains_[0]->sweep_length();
+  }
+
+  void set_ladder(Ladder ladder) {
+    ladder_ = std::move(ladder);
+    for (const auto& chain : chains_) chain->set_ladder(ladder_, mixture_);
+  }
+
+  void adapt() {
+    std::vector<double> rejection(ladder_.powers.size() - 1);
+    for (const auto& chain : chains_) {
+      const std::vector<double> own = chain->rejections();
+      for (std::size_t i = 0; i < own.size(); ++i) {
+        rejection[i] += own[i] / static_cast<double>(chains_.size());
+      }
+    }
+    set_ladder(adapt_ladder(ladder_, rejection));
+  }
+
+  void begin(double gap) {
+    const std::optional<std::uint64_t> steps = problem_.settings.steps;
+    if (problem_.settings.start) {
+      for (const auto& chain : chains_) chain->start_from(*problem_.settings.start);
+    } else if (gap > kRuggedGap) {
+      ensemble_.for_each_chain([&](std::size_t i) {
+        const std::uint64_t most = steps ? *steps / 16 : std::numeric_limits<std::uint64_t>::max();
+        chains_[i]->seed(scout(problem_, mixture_, chains_[i]->kernel(), most));
+      });
+    }
+    warm_up(steps ? *steps / 8 : sweeps(kWarmUp));
+  }
+
+  void warm_up(std::uint64_t steps) {
+    stage_ = {.round = sweeps(kFirstRound),
+              .start = ensemble_.steps(),
+              .end = ensemble_.steps() + steps,
+              .most_used = ensemble_.used() + 0.125};
+    ensemble_.pause();
+    fit_further();
+  }
+
+  void fit_further() {
+    if (ensemble_.steps() + stage_.round + stage_.round / 2 > stage_.end) return settle();
+    ensemble_.plan(stage_.round);
+  }
+
+  void settle() {
+    stage_.phase = Phase::settling;
+    if (ensemble_.spent()) return;
+    ensemble_.plan(std::min(stage_.round, stage_.end - std::min(stage_.end, ensemble_.steps())));
+  }
+
+  /// After a round: plans the next, or says why there is none.
+  std::optional<Stop> decide() {
+    if (stage_.phase == Phase::fitting) {
+      refit();
+      return std::nullopt;
+    }
+    const bool settled = std::exchange(stage_.phase, Phase::sampling) == Phase::settling;
+    if (settled) ensemble_.start_sampling();
+    if (const std::optional<Stop> stop = ensemble_.spent()) return stop;
+    if (settled) {
+      const std::uint64_t warm = stage_.start == 0 ? ensemble_.steps() : stage_.end - stage_.start;
+      ensemble_.plan(warm + sweeps(kFirstRound));
+    } else if (ensemble_.used() < 0.75 && broke_through()) {
+      adapt();
+      warm_up(std::min(sweeps(kWarmUp), ensemble_.steps() / 8));
+    } else {
+      const double error_ratio = largest_error(ensemble_) / problem_.settings.tolerance;
+      if (!problem_.settings.steps && error_ratio <= 1 && satisfied()) return Stop::tolerance;
+      ensemble_.plan(ensemble_.next_round(error_ratio));
+    }
+    return std::nullopt;
+  }
+
+  void refit() {
+    if (ensemble_.spent()) return settle();
+    adapt();
+    if (ensemble_.used() > stage_.most_used) return settle();
+    stage_.round *= 2;
+    fit_further();
+  }
+
+  /// Whether some chain now typically scores clearly above all that it saw when sampling began.
+  [[nodiscard]] bool broke_through() const {
+    for (std::size_t chain = 0; chain < chains_.size(); ++chain) {
+      const std::vector<WeightedTree>& draws = ensemble_.record(chain).draws();
+      const std::size_t part = draws.size() / 8;
+      if (part < 8) continue;
+      double early = kLogZero;
+      for (std::size_t i = 0; i < part; ++i) early = std::max(early, draws[i].log_likelihood);
+      const auto above = std::ranges::count_if(std::span(draws).last(part), [&](const auto& draw) {
+        return draw.log_likelihood > early + 2;
+      });
+      if (2 * static_cast<std::size_t>(above) > part) return true;
+    }
+    return false;
+  }
+
+  /// A run with no round trip may stop too, and is then not converged: where the data are sharp the
+  /// rest of the budget seldom buys one, and one alone would prove little.
+  [[nodiscard]] bool satisfied() const {
+    const bool diligent =
+        ensemble_.used() >= kDiligence && ensemble_.sampled_steps() >= sweeps(kDiligentSweeps);
+    if (!diligent && round_trips() < kEnoughRoundTrips) return false;
+    if (2 * ensemble_.sampled_steps() < ensemble_.steps()) return false;
+    const Posterior posterior = summarise();
+    const double wanted = kEvidenceTolerance * problem_.settings.tolerance;
+    return posterior.converged &&
+           (diligent || (posterior.log_evidence && posterior.log_evidence->mcse <= wanted));
+  }
+
+  [[nodiscard]] std::uint64_t round_trips() const {
+    std::uint64_t total = 0;
+    for (const auto& chain : chains_) total += chain->round_trips;
+    return total;
+  }
+
+  [[nodiscard]] bool travelled() const { return round_trips() >= kEnoughRoundTrips / 4; }
+
+  /// With few round trips, a rule that a scout found may have been lost for good in the warm-up.
+  /// Its trees can still show that, which is worth the work if nothing else does.
+  [[nodiscard]] BestTrees rivals(const Posterior& posterior) const {
+    std::vector<Derivation> seeds;
+    if (posterior.converged && round_trips() < kEnoughRoundTrips) {
+      for (const auto& chain : chains_) std::ranges::copy(chain->seeds, std::back_inserter(seeds));
+    }
+    return survey(problem_, sites_, mixture_, seeds);
+  }
+
+  [[nodiscard]] Estimate log_within_limit() const {
+    std::uint64_t within = 0;
+    std::uint64_t draws = 0;
+    for (const auto& chain : chains_) {
+      within += chain->prior_draws_within_limit;
+      draws += chain->prior_draws;
+    }
+    return log_share_within_limit(problem_.prior, within, draws);
+  }
+
+  /// Without sound evidence, a set of trees and its share of the visits still give a rough lower
+  /// bound. Renormalising the best trees instead would hand them the whole posterior.
+  [[nodiscard]] double log_normaliser(const Posterior& posterior) const {
+    if (posterior.diagnostics.evidence_reliable) {
+      return posterior.log_evidence->value + log_within_limit().value;
+    }
+    const double unseen = 1 / (posterior.diagnostics.ess.value_or(1) + 1);
+    double share = 0;
+    for (const WeightedTree& tree : posterior.best) share += tree.probability;
+    const auto bound = [&](const std::vector<WeightedTree>& trees, double visited) {
+      return log_total(trees) - std::log(std::max(visited, unseen));
+    };
+    return std::max(bound(posterior.best, share),
+                    bound(ensemble_.anchors().trees, anchor_mass(ensemble_).value));
+  }
+
+  [[nodiscard]] Posterior summarise() const {
+    Posterior posterior = assess(ensemble_);
+    posterior.engine = Engine::tempering;
+    Diagnostics& diagnostics = posterior.diagnostics;
+    diagnostics.temperatures = ladder_.powers.size();
+    diagnostics.round_trips = round_trips();
+    if (!posterior.possible) return posterior;
+
+    const std::optional<Estimate> by_ladder = evidence_by_ladder(ensemble_);
+    const std::optional<Estimate> by_anchors = evidence_by_anchors(ensemble_, log_within_limit());
+    const bool use_ladder =
+        !by_anchors || (by_ladder && travelled() && by_ladder->mcse < by_anchors->mcse);
+    posterior.log_evidence = use_ladder ? by_ladder : by_anchors;
+    diagnostics.evidence_reliable = travelled() || (!use_ladder && diagnostics.chains_agree);
+    // A ladder that no tree has climbed has a gap of unknown height, and gives no estimate at all.
+    const bool broken = round_trips() == 0 || !by_ladder || by_ladder->value < kMiss / 1e3;
+    if (use_ladder && broken) {
+      diagnostics.evidence_reliable = false;
+      posterior.log_evidence.reset();
+    }
+    return posterior;
+  }
+
+  const Problem& problem_;
+  Sites sites_;
+  Mixture mixture_;
+  std::vector<std::unique_ptr<TemperedChain>> chains_;
+  Ensemble ensemble_;
+  Ladder ladder_;
+  Stage stage_;
+};
+
+}  // namespace
+
+ChainResult run_tempering(const Problem& problem) { return Tempering(problem).run(); }
+
+}  // namespace gramarye::core

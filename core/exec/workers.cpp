@@ -1,0 +1,125 @@
+#include "core/exec/workers.hpp"
+
+#include <algorithm>
+#include <deque>
+#include <exception>
+#include <mutex>
+#include <numeric>
+#include <thread>
+#include <vector>
+
+namespace gramarye::core {
+
+Workers::Workers(const RunSettings& settings, const Monitor& monitor)
+    : settings_(settings), monitor_(monitor), venue_(venue_of(monitor)), key_(venue_->next_key()) {}
+
+void Workers::run(std::size_t tasks, const Slice& slice) {
+  std::deque<std::size_t> queue(tasks);
+  std::iota(queue.begin(), queue.end(), 0);
+  std::mutex mutex;
+  std::exception_ptr failure;
+  const auto work = [&] {
+    std::unique_lock lock(mutex);
+    while (!queue.empty() && !failure) {
+      const std::size_t task = queue.front();
+      queue.pop_front();
+      lock.unlock();
+      bool more = false;
+      std::exception_ptr thrown;
+      try {
+        more = slice(task);
+        show_progress();
+      } catch (...) {
+        thrown = std::current_exception();
+      }
+      lock.lock();
+      if (more) queue.push_back(task);
+      if (!failure) failure = thrown;
+    }
+  };
+  {
+    std::vector<std::jthread> helpers;
+    const std::size_t threads = std::min<std::size_t>(settings_.threads, tasks);
+    for (std::size_t i = 1; i < threads; ++i) helpers.emplace_back(work);
+    work();
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+void Workers::spread(std::size_t tasks, const Slice& slice, const Luggage& luggage) {
+  if (!venue_->shared()) return run(tasks, slice);
+  const std::size_t ranks = venue_->ranks.count;
+  const std::size_t seat = venue_->seat();
+  Haul own;
+  try {
+    run((tasks + ranks - 1 - seat) / ranks, [&](std::size_t i) { return slice(seat + i * ranks); });
+    for (std::size_t task = seat; task < tasks; task += ranks) {
+      own.results.emplace_back(task, luggage.pack(task));
+    }
+  } catch (...) {
+    own.fail(PieceFault::caught(seat));
+  }
+  for (const auto& [task, bytes] : pool(std::move(own)).results) {
+    if (task % ranks != seat) luggage.unpack(task, bytes);
+  }
+}
+
+bool Workers::everywhere(bool holds) {
+  Haul own;
+  own.results.resize(holds ? 1 : 0);
+  return pool(std::move(own)).results.size() == venue_->ranks.count;
+}
+
+Haul Workers::pool(Haul own) {
+  own.halt = halt();
+  Haul all = venue_->pool(key_, std::move(own));
+  if (all.fault) all.fault->raise();
+  agreed_ = all.halt;
+  return all;
+}
+
+Bookmark Workers::bookmark() {
+  if (venue_->ledger == nullptr) return {};
+  const std::string key = key_ + '/' + std::to_string(bookmarks_++);
+  return {venue_->ledger->find(key), [this, key](const std::function<std::string()>& state) {
+            if (venue_->seat() == 0) venue_->ledger->keep(key, state());
+          }};
+}
+
+std::optional<Stop> Workers::halted() { return venue_->shared() ? agreed_ : halt(); }
+
+std::optional<Stop> Workers::halt() {
+  if (alarmed(monitor_)) interrupted_ = true;
+  if (interrupted_) return Stop::interrupted;
+  if (time_used() >= 1) return Stop::time_limit;
+  return std::nullopt;
+}
+
+void Workers::report(double fraction) {
+  for (double seen = reported_;
+       fraction > seen && !reported_.compare_exchange_weak(seen, fraction);) {
+  }
+  show_progress();
+}
+
+void Workers::spend(std::uint64_t work) {
+  spent_work_ += work;
+  show_progress();
+}
+
+void Workers::show_progress() {
+  if (!monitor_.progress || std::this_thread::get_id() != caller_) return;
+  // Other ranks are taken to be as far on as this one.
+  const double spent = static_cast<double>(spent_work_ * venue_->ranks.count) / expected_work_;
+  const double done = reported_ + (1 - reported_) * spent;
+  shown_ = std::min(1.0, std::max({shown_, done, time_used()}));
+  monitor_.progress(shown_);
+}
+
+double Workers::time_used() const {
+  if (!settings_.time_limit_seconds) return 0;
+  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start_;
+  return elapsed.count() / *settings_.time_limit_seconds;
+}
+
+}  // namespace gramarye::core

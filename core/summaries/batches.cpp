@@ -1,0 +1,56 @@
+#include "core/summaries/batches.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace gramarye::core {
+
+void Batch::add(const Batch& other) {
+  weight += other.weight;
+  sums.resize(std::max(sums.size(), other.sums.size()));
+  for (std::size_t i = 0; i < other.sums.size(); ++i) sums[i] += other.sums[i];
+}
+
+std::vector<const Batch*> pointers_to(const std::vector<Batch>& batches) {
+  std::vector<const Batch*> pointers;
+  pointers.reserve(batches.size());
+  for (const Batch& batch : batches) pointers.push_back(&batch);
+  return pointers;
+}
+
+Estimate batch_mean(std::span<const Batch* const> batches, std::size_t statistic) {
+  constexpr double kUnknown = 0.5;
+  double weight = 0;
+  double sum = 0;
+  for (const Batch* batch : batches) {
+    weight += batch->weight;
+    sum += batch->sums[statistic];
+  }
+  const double mean = sum / weight;
+  // Dividing each square by the weight of the other batches makes up for the pull that a heavy
+  // batch has on the mean; with equal weights it is the usual n / (n - 1).
+  double variance = 0;
+  for (const Batch* batch : batches) {
+    const double others = weight - batch->weight;
+    if (!(others > 1e-9 * weight)) return {mean, kUnknown};
+    const double residual = batch->sums[statistic] - batch->weight * mean;
+    variance += residual * residual / (weight * others);
+  }
+  return {mean, std::sqrt(variance)};
+}
+
+Estimate allow_for_unseen(Estimate estimate, double effective_size) {
+  const double unseen = std::min(0.5, 1 / effective_size);
+  return {estimate.value, std::sqrt(estimate.mcse * estimate.mcse + unseen * unseen)};
+}
+
+double jackknife_error(std::span<const double> left_out) {
+  const auto count = static_cast<double>(left_out.size());
+  const double mean = std::accumulate(left_out.begin(), left_out.end(), 0.0) / count;
+  double squares = 0;
+  for (const double value : left_out) squares += (value - mean) * (value - mean);
+  return std::sqrt(squares * (count - 1) / count);
+}
+
+}  // namespace gramarye::core

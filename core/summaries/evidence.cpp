@@ -1,0 +1,53 @@
+#include "core/summaries/evidence.hpp"
+
+#include "core/summaries/chain_summary.hpp"
+
+namespace gramarye::core {
+namespace {
+
+double log_product_of_means(std::span<const Stretch* const> stretches, const Stretch* left_out) {
+  double visits = 0;
+  std::vector<LogSum> sums(stretches[0]->weights.size());
+  for (const Stretch* stretch : stretches) {
+    if (stretch == left_out) continue;
+    visits += static_cast<double>(stretch->visits);
+    for (std::size_t i = 0; i < sums.size(); ++i) sums[i].add(stretch->weights[i].log());
+  }
+  double total = 0;
+  for (const LogSum& sum : sums) total += sum.log() - std::log(visits);
+  return total;
+}
+
+}  // namespace
+
+std::optional<Estimate> evidence_by_ladder(const Ensemble& ensemble) {
+  std::vector<const Stretch*> stretches;
+  for (std::size_t chain = 0; chain < ensemble.chains().size(); ++chain) {
+    for (const Stretch& stretch : ensemble.record(chain).stretches()) stretches.push_back(&stretch);
+  }
+  if (stretches.size() < 2) return std::nullopt;
+  std::vector<double> left_out;
+  left_out.reserve(stretches.size());
+  for (const Stretch* stretch : stretches)
+    left_out.push_back(log_product_of_means(stretches, stretch));
+  return Estimate{log_product_of_means(stretches, nullptr), jackknife_error(left_out)};
+}
+
+std::optional<Estimate> evidence_by_anchors(const Ensemble& ensemble, Estimate log_within_limit) {
+  const Estimate mass = anchor_mass(ensemble);
+  // A share that rests on a few visits says nothing, and its logarithm is badly biased.
+  if (!(mass.value > 4 * mass.mcse)) return std::nullopt;
+  return Estimate{
+      log_total(ensemble.anchors().trees) - std::log(mass.value) - log_within_limit.value,
+      std::hypot(mass.mcse / mass.value, log_within_limit.mcse)};
+}
+
+Estimate log_share_within_limit(const Prior& prior, std::uint64_t within, std::uint64_t draws) {
+  if (!prior.limit_binds()) return {0, 0};
+  // Half a draw each way keeps the estimate and its error finite.
+  const double inside = static_cast<double>(within) + 0.5;
+  const double share = inside / (static_cast<double>(draws) + 1);
+  return {std::log(share), std::sqrt((1 - share) / inside)};
+}
+
+}  // namespace gramarye::core

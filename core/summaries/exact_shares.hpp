@@ -1,0 +1,21 @@
+// A test of a finished run that needs no second opinion. The prior x likelihood of each tree is
+// known exactly, so the trees found for a rule put a floor under its share of the posterior, and a
+// sound run must have visited it about that often. The floor holds however the trees were found,
+// and it is the only test that sees a rule which every chain has left behind.
+#pragma once
+
+#include <optional>
+
+#include "core/problem.hpp"
+#include "core/summaries/best_trees.hpp"
+
+namespace gramarye::core {
+
+/// Compares the `known` trees, grouped by meaning, with a Posterior's `draws`, which are worth
+/// `effective_size` independent ones. `log_normaliser` is the run's estimate of the log of the
+/// total prior x likelihood. The work is bounded, so on huge tables it reads only some of each.
+std::optional<UndervisitedRule> find_undervisited(const Problem& problem, const BestTrees& known,
+                                                  std::span<const std::vector<WeightedTree>> draws,
+                                                  Estimate log_normaliser, double effective_size);
+
+}  // namespace gramarye::core

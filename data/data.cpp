@@ -1,0 +1,227 @@
+#include "data/data.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "data/cells.hpp"
+#include "data/features.hpp"
+#include "data/groups.hpp"
+#include "data/missing.hpp"
+#include "data/reshape.hpp"
+
+namespace gramarye {
+namespace {
+
+using Indices = std::vector<std::size_t>;
+
+bool holds(const Indices& indices, std::size_t index) {
+  return std::ranges::find(indices, index) != indices.end();
+}
+
+/// The columns that every table has a use for, whatever its features.
+struct Roles {
+  std::optional<std::size_t> label;
+  std::optional<std::size_t> id;
+  Indices context;
+  Indices split;
+  /// Those that --where holds to one value.
+  Indices fixed;
+};
+
+void warn_of_totals(const Table& table, std::vector<std::string>& warnings) {
+  const Column& first = table.columns.front();
+  const std::size_t last = table.rows - 1;
+  const std::string word = fold_case(first.cell(last));
+  const bool summary = word.starts_with("total") || word == "grand total" || word == "sum" ||
+                       word == "mean" || word == "average";
+  if (!summary || first.first_row(first.codes[last]) != last) return;
+  warnings.push_back(describe(
+      place_of_cell(table, last, 0),
+      "the last row looks like a summary, but is read as an observation",
+      table.lines.empty() ? "remove it, or leave it out with --where COLUMN!=VALUE"
+                          : fmt::format("remove it, or add --skip-lines {}", table.line(last))));
+}
+
+/// The test table need not have the label, the id or the columns of --where.
+Roles reshape(Table& table, const DataOptions& options, bool is_test, Rows& rows,
+              std::vector<std::string>& warnings) {
+  if (table.rows == 0 || table.columns.empty()) {
+    throw InputError(fmt::format("{}: the table is empty", table.name));
+  }
+  warnings.insert(warnings.end(), table.warnings.begin(), table.warnings.end());
+  Roles roles;
+  std::vector<Condition> conditions;
+  for (const std::string& text : options.where) {
+    Condition condition = parse_condition(text);
+    if (!is_test || find_column(table, condition.column))
+      conditions.push_back(std::move(condition));
+  }
+  std::vector<std::string> unheeded;
+  settle_missing(table);
+  rows.positions = select_rows(table, conditions, is_test ? unheeded : warnings);
+  warn_of_totals(table, warnings);
+  for (const Condition& condition : conditions) {
+    const std::size_t column = *find_column(table, condition.column);
+    if (table.columns[column].levels.size() == 1) roles.fixed.push_back(column);
+  }
+  roles.split = require_columns(table, options.split, "--split");
+  for (const std::size_t column : roles.split) split_column(table, column);
+  // The rows that were left out have no say in whether `null` is a value.
+  settle_missing(table);
+
+  const auto role = [&](const std::optional<std::string>& name, const std::string& usual) {
+    return name && !is_test ? require_column(table, *name, "for --" + usual)
+                            : find_column(table, name.value_or(usual));
+  };
+  roles.label = role(options.label, "label");
+  roles.id = role(options.id, "id");
+  if (!roles.id) roles.id = find_column(table, "");
+  if (roles.id == roles.label) roles.id.reset();
+  roles.context = require_columns(table, options.context, "--context");
+
+  if (roles.id) rows.ids = table.columns[*roles.id];
+  rows.objects.rows = table.rows;
+  rows.objects.scenes = number_scenes(table, roles.context);
+  return roles;
+}
+
+struct Choices {
+  Indices features;
+  Indices ignore;
+  Indices trial;
+  Indices categorical;
+  Indices numeric;
+};
+
+/// Why a column is not a feature; nothing if it is one.
+std::string_view reason_withheld(const Table& table, std::size_t column, const Roles& roles,
+                                 const Choices& choices) {
+  const bool named = holds(choices.features, column);
+  if (column == roles.label) {
+    if (!named) return "it is the label";
+    throw InputError(
+        fmt::format("--features names {}, which is the label", quote(table.columns[column].name)));
+  }
+  if (holds(choices.ignore, column)) return "--ignore names it";
+  if (std::ranges::all_of(table.columns[column].levels, is_missing)) return "it is empty";
+  if (named) return {};
+  if (column == roles.id || table.columns[column].name.empty()) return "it names the rows";
+  if (holds(roles.context, column)) return "it names the scenes";
+  if (holds(choices.trial, column)) return "it names the trials";
+  if (holds(roles.split, column)) return "--split made other columns of it";
+  if (holds(roles.fixed, column)) return "--where holds it to one value";
+  return choices.features.empty() ? "" : "--features leaves it out";
+}
+
+Treat treatment(const Table& table, std::size_t column, const Choices& choices) {
+  const bool categorical = holds(choices.categorical, column);
+  if (!holds(choices.numeric, column)) return categorical ? Treat::categorical : Treat::automatic;
+  if (!categorical) return Treat::numeric;
+  throw InputError(
+      fmt::format("both --categorical and --numeric name {}", quote(table.columns[column].name)));
+}
+
+Reading summarise(const Table& table, const Roles& roles, const Objects& objects) {
+  Reading reading{.name = table.name, .rows = table.rows, .remarks = table.remarks};
+  std::ranges::move(missing_remarks(table), std::back_inserter(reading.remarks));
+  if (roles.id) reading.id = table.columns[*roles.id].name;
+  if (roles.label) {
+    const Column& labels = table.columns[*roles.label];
+    reading.label = labels.name;
+    const std::vector<std::size_t> counts = labels.counts();
+    for (std::size_t level = 0; level < counts.size(); ++level) {
+      if (!is_missing(labels.levels[level])) reading.labelled += counts[level];
+    }
+  }
+  bool decimal_commas = false;
+  for (const Feature& feature : objects.features) {
+    (feature.categorical ? reading.categorical : reading.numeric).push_back(feature.name);
+    reading.missing_cells += static_cast<std::size_t>(std::ranges::count(feature.codes, kMissing));
+    if (feature.type.kind == Kind::real && table.separator != ',' && !decimal_commas) {
+      decimal_commas = read_numbers(table, *find_column(table, feature.name)).decimal_commas;
+    }
+  }
+  if (decimal_commas) reading.remarks.emplace_back("decimal commas");
+  if (!objects.scenes.empty()) reading.scenes = std::size_t{std::ranges::max(objects.scenes)} + 1;
+  return reading;
+}
+
+Reading read_like(const std::vector<Feature>& features, Table& table, const DataOptions& options,
+                  std::string_view hint, Rows& rows, std::vector<std::string>& warnings) {
+  const std::size_t written = table.columns.size();
+  const Roles roles = reshape(table, options, true, rows, warnings);
+  if (const std::string& last = table.columns.back().name;
+      table.columns.size() > written && std::ranges::count(features, last, &Feature::name) == 0) {
+    warnings.push_back(
+        describe({},
+                 fmt::format("{}: --split makes {}, which is no feature of the rules", table.name,
+                             quote(last)),
+                 "are these strings longer than those that were learned from?"));
+  }
+  for (const Feature& feature : features) {
+    const std::size_t column = require_column(table, feature.name, "as there is in the data", hint);
+    settle_missing_like(table, column, feature.texts);
+    rows.objects.features.push_back(make_feature_like(feature, table, column, warnings));
+  }
+  return summarise(table, roles, rows.objects);
+}
+
+}  // namespace
+
+std::string Rows::name(std::size_t row) const {
+  if (!ids.codes.empty() && !ids.cell_as_written(row).empty()) return ids.cell_as_written(row);
+  return std::to_string(positions[row] + 1);
+}
+
+Data prepare_data(Tables& tables, const DataOptions& options, std::vector<std::string>& warnings) {
+  Data data;
+  Table& table = tables.data;
+  const Roles roles = reshape(table, options, false, data.rows, warnings);
+  const Choices choices{.features = require_columns(table, options.features, "--features"),
+                        .ignore = require_columns(table, options.ignore, "--ignore"),
+                        .trial = require_columns(table, options.trial, "--trial"),
+                        .categorical = require_columns(table, options.categorical, "--categorical"),
+                        .numeric = require_columns(table, options.numeric, "--numeric")};
+  for (std::size_t column = 0; column < table.columns.size(); ++column) {
+    const std::string& name = table.columns[column].name;
+    const std::string_view reason = reason_withheld(table, column, roles, choices);
+    if (reason.empty()) {
+      data.rows.objects.features.push_back(
+          make_feature(table, column, treatment(table, column, choices), warnings));
+      continue;
+    }
+    data.withheld.emplace_back(name, reason);
+    if (reason == "it is empty") table.remarks.push_back(fmt::format("{} is empty", quote(name)));
+  }
+  if (roles.label) {
+    const bool named = !choices.trial.empty();
+    data.examples =
+        order_examples(table, *roles.label, named ? choices.trial : roles.context, named);
+    if (named && options.one_learner) {
+      warn_of_restarts(table, choices.trial, data.examples, warnings);
+    }
+  }
+  data.reading = summarise(table, roles, data.rows.objects);
+  data.reading.max_thresholds = options.max_thresholds;
+  if (tables.test) {
+    data.test_reading =
+        read_like(data.rows.objects.features, *tables.test, options,
+                  "Add it, or leave it out of both with --ignore.", data.test.emplace(), warnings);
+  }
+  if (tables.relations) attach_relations(*tables.relations, data, !options.where.empty());
+  return data;
+}
+
+Data prepare_data_like(const std::vector<Feature>& features, Tables& tables,
+                       const DataOptions& options, std::vector<std::string>& warnings) {
+  Data data;
+  data.reading = read_like(features, tables.data, options,
+                           "The run learned from it; leave it empty where it is not known.",
+                           data.rows, warnings);
+  // The file of relations may also serve the rows that were learned from.
+  if (tables.relations) attach_relations(*tables.relations, data, true);
+  return data;
+}
+
+}  // namespace gramarye

@@ -1,0 +1,286 @@
+#include "data/labels.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+#include <map>
+
+#include <fmt/format.h>
+
+#include "data/cells.hpp"
+#include "data/features.hpp"
+#include "data/missing.hpp"
+#include "data/stray_labels.hpp"
+
+namespace gramarye {
+namespace {
+
+constexpr double kUnlabelled = std::numeric_limits<double>::quiet_NaN();
+constexpr std::size_t kMostRuns = 100;
+constexpr std::size_t kMostClasses = 10'000;
+
+/// The labels that need no --positive, each with its opposite.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 5> kOpposites = {
+    {{"1", "0"}, {"true", "false"}, {"yes", "no"}, {"+", "-"}, {"1", "-1"}}};
+
+/// The opposite of a label that plainly means yes (or, if not `yes`, no).
+std::optional<std::string> opposite_of(const std::string& label, bool yes) {
+  const std::string key = cell_key(label);
+  for (const auto& [positive, negative] : kOpposites) {
+    if (key == (yes ? positive : negative)) return std::string(yes ? negative : positive);
+  }
+  return std::nullopt;
+}
+
+/// The distinct labels in order of appearance, each as first spelled.
+std::vector<std::string> distinct_labels(const LabelColumn& source) {
+  std::vector<std::string> labels;
+  if (!source.column) return labels;
+  std::map<std::string, bool> seen;
+  for (const std::string& cell : source.table->columns[*source.column].levels) {
+    if (!is_missing(cell) && seen.emplace(cell_key(cell), true).second) labels.push_back(cell);
+  }
+  return labels;
+}
+
+/// Applies `code(level, text)` to each distinct label.
+template <class Code>
+std::vector<double> code_rows(const LabelColumn& source, Code code) {
+  if (!source.column) return {};
+  const Column& column = source.table->columns[*source.column];
+  std::vector<double> by_level(column.levels.size(), kUnlabelled);
+  for (std::size_t level = 0; level < by_level.size(); ++level) {
+    if (!is_missing(column.levels[level])) by_level[level] = code(level, column.levels[level]);
+  }
+  std::vector<double> rows(column.codes.size());
+  for (std::size_t row = 0; row < rows.size(); ++row) rows[row] = by_level[column.codes[row]];
+  return rows;
+}
+
+std::vector<double> code_numbers(const LabelColumn& source) {
+  if (!source.column) return {};
+  const ColumnNumbers numbers =
+      require_numbers(*source.table, *source.column, "the grammar's rules give numbers");
+  return code_rows(source, [&](std::size_t level, auto&) { return *numbers.values[level]; });
+}
+
+std::vector<double> code_classes(const LabelColumn& source, const std::vector<std::string>& classes,
+                                 std::vector<std::string>& warnings) {
+  std::map<std::string, double> index;
+  for (const std::string& name : classes) index.emplace(cell_key(name), index.size());
+  bool warned = false;
+  return code_rows(source, [&](std::size_t level, const std::string& cell) {
+    if (const auto found = index.find(cell_key(cell)); found != index.end()) return found->second;
+    if (!std::exchange(warned, true)) {
+      warnings.push_back(describe(
+          place_of_level(*source.table, *source.column, level),
+          fmt::format("the data never have the label {}, so it is never predicted", quote(cell))));
+    }
+    return kUnseenClass;
+  });
+}
+
+std::vector<Value> class_values(const LabelColumn& source, const std::vector<std::string>& classes,
+                                const Type& rule) {
+  std::vector<Value> values;
+  for (const std::string& name : classes) {
+    auto number = parse_number(name);
+    if (!number) number = parse_number(name, ',');
+    if (rule.kind == Kind::text) {
+      values.push_back(text_value(name));
+    } else if (rule.kind != Kind::boolean) {
+      if (!number)
+        require_numbers(*source.table, *source.column, "the grammar's rules give numbers");
+      values.push_back(number_value(*number));
+    } else if (opposite_of(name, true) || opposite_of(name, false)) {
+      values.push_back(boolean_value(opposite_of(name, true).has_value()));
+    } else {
+      throw InputError(
+          fmt::format("{}: the label {} is neither true nor false, which are all that "
+                      "the grammar's rules give",
+                      source.table->name, quote(name)));
+    }
+  }
+  return values;
+}
+
+std::string choose_positive(const LabelColumn& data, const std::vector<std::string>& seen,
+                            const LabelOptions& options, std::vector<std::string>& warnings) {
+  if (options.positive) {
+    const auto found = std::ranges::find(seen, cell_key(*options.positive), cell_key);
+    if (found != seen.end()) return *found;
+    if (data.column &&
+        std::ranges::count(markers_in(data.table->columns[*data.column]), *options.positive) > 0) {
+      throw InputError(fmt::format("{}: the label {} that --positive names marks a missing cell",
+                                   data.table->name, quote(*options.positive)),
+                       "list the markers without it in --missing, or give --missing ''");
+    }
+    if (seen.empty()) return *options.positive;
+    const std::string what = fmt::format("{}: no row has the label {} that --positive names",
+                                         data.table->name, quote(*options.positive));
+    const std::string hint = "the labels are " + list_some(seen);
+    if (seen.size() > 1) throw InputError(what, hint);
+    warnings.push_back(describe({}, what + ", so every example is negative", hint));
+    return *options.positive;
+  }
+  if (seen.empty()) return "1";
+  std::vector<std::string> clear;
+  std::ranges::copy_if(seen, std::back_inserter(clear), [](const std::string& label) {
+    return opposite_of(label, true).has_value();
+  });
+  if (clear.size() == 1) {
+    const std::string& other = seen[seen[0] == clear[0] ? seen.size() - 1 : 0];
+    if (other != clear[0] && !opposite_of(other, false)) {
+      warnings.push_back(
+          describe({},
+                   fmt::format("the label {} is taken as the concept, and {} as the rest",
+                               quote(clear[0]), quote(other)),
+                   "--positive says which is meant"));
+    }
+    return clear[0];
+  }
+  if (const auto opposite = opposite_of(seen[0], false); opposite && seen.size() == 1) {
+    return *opposite;
+  }
+  const Column& column = data.table->columns[*data.column];
+  const auto level = std::ranges::find(column.levels, seen[0]) - column.levels.begin();
+  throw InputError(place_of_level(*data.table, *data.column, static_cast<std::size_t>(level)),
+                   fmt::format("it is not clear which label is the concept: {}", list_some(seen)),
+                   fmt::format("say which, as in --positive {}", shell_quoted(seen[0])));
+}
+
+std::vector<double> code_concept(const LabelColumn& source, const Labels& labels) {
+  return code_rows(source, [&](std::size_t level, const std::string& cell) {
+    if (cell_key(cell) == cell_key(labels.classes[1])) return 1.0;
+    if (!labels.closed || cell_key(cell) == cell_key(labels.classes[0])) return 0.0;
+    throw InputError(place_of_level(*source.table, *source.column, level),
+                     fmt::format("the data never have the label {}", quote(cell)),
+                     "their labels are " + list_some(labels.classes));
+  });
+}
+
+Labels code_binary(const LabelColumn& data, const LabelColumn& test,
+                   const std::vector<std::string>& seen, const LabelOptions& options,
+                   std::vector<std::string>& warnings) {
+  const std::string positive =
+      choose_positive(seen.empty() && test.column ? test : data,
+                      seen.empty() ? distinct_labels(test) : seen, options, warnings);
+  const std::string key = cell_key(positive);
+  std::vector<std::string> others = seen;
+  std::erase(others, positive);
+  // With one negative label in the data, a third label in the test table is likelier a slip.
+  const bool closed = others.size() == 1;
+  if (others.empty()) {
+    others = distinct_labels(test);
+    std::erase_if(others, [&](const std::string& label) { return cell_key(label) == key; });
+  }
+  std::string negative = others.size() == 1 ? others[0] : "not " + positive;
+  if (others.empty()) negative = opposite_of(positive, true).value_or(negative);
+
+  Labels labels{.task = Task::binary, .classes = {negative, positive}, .closed = closed};
+  labels.data = code_concept(data, labels);
+  labels.test = code_concept(test, labels);
+  if (options.positive && !opposite_of(negative, false)) {
+    warn_of_edge_labels(data, labels.data, warnings);
+    if (!closed) warn_of_edge_labels(test, labels.test, warnings);
+  }
+  return labels;
+}
+
+/// One mistyped label would otherwise turn a table of two classes into one of three, unnoticed.
+std::optional<std::string> lone_class_warning(const LabelColumn& source, const Labels& labels) {
+  constexpr std::size_t kUsualExamples = 3;
+  std::vector<std::size_t> counts(labels.classes.size());
+  for (const double label : labels.data) {
+    if (label >= 0) ++counts[static_cast<std::size_t>(label)];
+  }
+  const auto lone = std::ranges::find(counts, 1U);
+  if (lone == counts.end() || std::ranges::max(counts) < kUsualExamples) return std::nullopt;
+  const auto row = std::ranges::find(labels.data, static_cast<double>(lone - counts.begin()));
+  return describe(place_of_cell(*source.table, static_cast<std::size_t>(row - labels.data.begin()),
+                                *source.column),
+                  "only this row has this label, which makes it a class of its own",
+                  "correct it if it is a slip; --skip-lines leaves out a heading or a footer");
+}
+
+/// Boolean rules would take each measurement for a class.
+std::optional<std::string> measurement_warning(const std::vector<std::string>& classes) {
+  bool fractions = false;
+  for (const std::string& name : classes) {
+    const auto number = parse_number(name) ? parse_number(name) : parse_number(name, ',');
+    if (!number) return std::nullopt;
+    fractions = fractions || *number != std::floor(*number);
+  }
+  if (!fractions) return std::nullopt;
+  return describe({},
+                  fmt::format("the labels look like measurements, but each of the {} values is "
+                              "learned as a class of its own",
+                              classes.size()),
+                  "to predict a number, use the preset `regression` or a `gaussian` likelihood");
+}
+
+/// Numbers by value, then words, so that the order of the rows does not matter.
+void sort_classes(std::vector<std::string>& classes) {
+  std::ranges::sort(classes, {}, [](const std::string& name) {
+    return std::pair(parse_number(name).value_or(std::numeric_limits<double>::max()),
+                     fold_case(name));
+  });
+}
+
+}  // namespace
+
+Labels code_labels(const LabelColumn& data, const LabelColumn& test, Output output,
+                   const Type& rule, const LabelOptions& options,
+                   std::vector<std::string>& warnings) {
+  if (output != Output::boolean && (options.positive || options.one_vs_rest)) {
+    throw InputError("--positive and --one-vs-rest need rules that give true or false",
+                     "this grammar's rules give the label itself");
+  }
+  if (options.positive && options.one_vs_rest) {
+    throw InputError("--positive learns one class and --one-vs-rest learns each: give only one");
+  }
+  if (output == Output::real) {
+    return {.task = Task::real, .data = code_numbers(data), .test = code_numbers(test)};
+  }
+  warn_of_false_labels(data, warnings);
+  warn_of_false_labels(test, warnings);
+  std::vector<std::string> seen = distinct_labels(data);
+  const bool boolean = output == Output::boolean;
+  if (boolean && !options.one_vs_rest && (options.positive || seen.size() <= 2)) {
+    return code_binary(data, test, seen, options, warnings);
+  }
+  if (seen.size() < (boolean ? 2U : 1U)) {
+    throw InputError(
+        fmt::format("{}: there are too few labels to tell what the classes are", data.table->name));
+  }
+  if (const std::size_t most = boolean ? kMostRuns : kMostClasses; seen.size() > most) {
+    throw InputError(fmt::format("{}: there are {} different labels, and the limit is {} classes",
+                                 data.table->name, seen.size(), most),
+                     "check --label; for numbers, use a grammar with a `gaussian` likelihood");
+  }
+  sort_classes(seen);
+  Labels labels{.task = boolean ? Task::one_vs_rest : Task::classes, .classes = seen};
+  if (!boolean) labels.values = class_values(data, seen, rule);
+  labels.data = code_classes(data, seen, warnings);
+  labels.test = code_classes(test, seen, warnings);
+  auto warning = stray_word_warning(*data.table, *data.column, "it is a class of its own");
+  if (!warning && boolean) warning = measurement_warning(seen);
+  if (!warning && boolean) warning = lone_class_warning(data, labels);
+  if (warning) warnings.push_back(std::move(*warning));
+  return labels;
+}
+
+std::vector<double> code_labels_like(const Labels& labels, const LabelColumn& source,
+                                     std::vector<std::string>& warnings) {
+  if (labels.task == Task::real) return code_numbers(source);
+  warn_of_false_labels(source, warnings);
+  if (labels.task != Task::binary) return code_classes(source, labels.classes, warnings);
+  std::vector<double> codes = code_concept(source, labels);
+  if (!labels.closed && !opposite_of(labels.classes[0], false)) {
+    warn_of_edge_labels(source, codes, warnings);
+  }
+  return codes;
+}
+
+}  // namespace gramarye

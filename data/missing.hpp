@@ -1,0 +1,41 @@
+// Which cells are missing is settled once, in the table: their levels are emptied, and whatever
+// reads the table afterwards only asks `is_missing`.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "data/table.hpp"
+
+namespace gramarye {
+
+/// Whether it marks a missing cell in every column when --missing is not given, as `NA` does.
+bool is_usual_marker(std::string_view text);
+
+/// Whether it is `null`, `None` or `#NULL!`, which mark a missing cell only in some columns.
+bool is_null_word(std::string_view text);
+
+/// Empties the cells that the table's `missing` names. Without it, it empties the usual markers,
+/// and `null`, `None` and `#NULL!` where they are plainly no value of their column. It may be
+/// called again once rows have gone or columns have come.
+void settle_missing(Table& table);
+
+/// Judges those three words again, by the `texts` that the column had in the table that was learned
+/// from, or by none if it held numbers or truths. A few new rows cannot show what a column is.
+void settle_missing_like(Table& table, std::size_t column, std::span<const std::string> texts);
+
+/// How a column's missing cells were written, the empty cell aside.
+std::vector<std::string> markers_in(const Column& column);
+
+void mark_missing(Column& column, std::span<const std::string> markers);
+
+/// Throws InputError if the cell is missing. `role` says why it is needed, as in "a column of
+/// --by".
+void require_cell(const Table& table, std::size_t row, std::size_t column, std::string_view role);
+
+/// As in "`null` is missing in `age`", for each of those three words that was taken so.
+std::vector<std::string> missing_remarks(const Table& table);
+
+}  // namespace gramarye

@@ -1,0 +1,31 @@
+// Changes to a table that come before its columns are typed, so that a row left out has no say in
+// what kind a column is.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "data/table.hpp"
+
+namespace gramarye {
+
+struct Condition {
+  std::string column;
+  std::string value;
+  bool equal = true;
+};
+
+/// Reads COLUMN=VALUE or COLUMN!=VALUE.
+Condition parse_condition(const std::string& text);
+
+/// Keeps the rows that meet every condition, where several `=` on one column are alternatives.
+/// Returns the former position of each row kept.
+std::vector<std::uint32_t> select_rows(Table& table, std::span<const Condition> conditions,
+                                       std::vector<std::string>& warnings);
+
+/// Appends a column for each character of a column's cells: `code` gives `code1`, `code2`, ...
+void split_column(Table& table, std::size_t column);
+
+}  // namespace gramarye

@@ -1,0 +1,94 @@
+#include <fmt/format.h>
+
+#include "data/cells.hpp"
+#include "frontends/cli/inputs.hpp"
+#include "jobs/infer/detail.hpp"
+#include "jobs/results/json/json.hpp"
+#include "jobs/results/names.hpp"
+#include "jobs/results/text/text.hpp"
+#include "jobs/saved/run_file.hpp"
+
+namespace gramarye {
+namespace {
+
+class InferCommand final : public Command {
+ public:
+  void declare(Usage& usage) override {
+    inputs_.declare(usage);
+    Section run = declare_run(usage, request_.settings, request_.two_category);
+    run.flag("--one-vs-rest", inputs_.columns.labels.one_vs_rest,
+             "Learn each class against the rest (default with over two)");
+    run.choice("--engine", request_.settings.engine, kEngineNames,
+               "auto (default), tempering, smc, exact, or mcmc, the paper's sampler");
+    run.choice("--estimator", request_.settings.estimator, kEstimatorNames,
+               "visits (default), or distinct, the paper's biased estimator");
+    run.text("--start", "FORMULA", request_.start, "Start every chain from this rule");
+    Section results(usage, "Results");
+    results.text("--test", "FILE", inputs_.test,
+                 "Predict these rows instead of DATA's, and score any labels");
+    results.number("--folds", "K", request_.folds, 2U, 1'000'000U,
+                   "Also cross-validate in K folds");
+    results.number("--top", "N", request_.top, 1U, 100'000U,
+                   fmt::format("Rules to list (default {})", request_.top));
+    results.number("--patterns", "ETA", request_.pattern_noise, 0.0, 0.5,
+                   "List the patterns of answers to the unlabelled rows, with response noise ETA");
+    results.each("--save-rule", "NAME=FILE", "Write the best rule as `def NAME(x)`, for `include`",
+                 [this](const std::string& text) { take_rule_target(text); });
+  }
+
+  [[nodiscard]] std::vector<std::string> inputs() const override { return inputs_.files(); }
+  [[nodiscard]] std::vector<std::string> outputs() const override {
+    if (!request_.rule_name) return {};
+    return {rule_file_};
+  }
+
+  Answer run(Host& host) override {
+    const auto problem = std::make_shared<const Problem>(inputs_.prepare(host, LabelUse::required));
+    const auto result =
+        std::make_shared<const InferResult>(infer(*problem, request_, host.monitor));
+    Answer answer{[result](std::ostream& out) { write_json(out, *result); },
+                  [result] { return to_text(*result); }, result->warnings};
+    answer.write_full_json = [problem, result](std::ostream& out) {
+      const InferDetail detail = detail_of(*problem, *result);
+      write_json(out, *result, &detail);
+    };
+    answer.model = [problem, result, overrides = inputs_.overrides, columns = inputs_.columns] {
+      return SavedModel{store_grammar(problem->files),
+                        save_posterior(*problem, *result, overrides, columns)};
+    };
+    if (result->definition) {
+      answer.files.emplace_back(rule_file_, *result->definition);
+    } else if (request_.rule_name) {
+      answer.warnings.push_back("there is no rule to save in " + rule_file_);
+    }
+    return answer;
+  }
+
+ private:
+  void take_rule_target(const std::string& text) {
+    const std::size_t at = text.find('=');
+    if (at == std::string::npos || at == 0 || at + 1 == text.size()) {
+      throw InputError(fmt::format("--save-rule takes NAME=FILE, not {}", quote(text)),
+                       "as in --save-rule dax=dax.gram");
+    }
+    request_.rule_name = text.substr(0, at);
+    rule_file_ = text.substr(at + 1);
+  }
+
+  Inputs inputs_;
+  InferRequest request_;
+  std::string rule_file_;
+};
+
+}  // namespace
+
+void add_infer_command(Commands& commands) {
+  commands.push_back({"infer",
+                      "Find the posterior over rules, and predict each row",
+                      {kExampleWords, kExampleWords + " --set b=6 --json",
+                       "my.gram train.csv --label class --positive A --test test.csv"},
+                      make_command<InferCommand>,
+                      true});
+}
+
+}  // namespace gramarye

@@ -1,0 +1,134 @@
+#include "jobs/experiment/answers.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "data/cells.hpp"
+#include "jobs/experiment/response_cells.hpp"
+
+namespace gramarye {
+namespace {
+
+void add_episode(const Experiment& experiment, std::uint32_t index, bool online,
+                 const std::function<Counts(std::uint32_t)>& read, Answers& answers) {
+  const Episode& episode = experiment.episodes[index];
+  std::vector<Episode::Row> rows = episode.rows;
+  if (online) std::ranges::stable_sort(rows, {}, &Episode::Row::after);
+  for (const Episode::Row& row : rows) {
+    const Counts counts = read(row.row);
+    if (!counts) continue;
+    const std::uint32_t trials = online ? row.after : episode.trials();
+    std::vector<Moment>& moments = answers.moments;
+    if (moments.empty() || moments.back().episode != index || moments.back().trials != trials) {
+      const auto next = static_cast<std::uint32_t>(answers.responses.size());
+      moments.push_back({index, trials, next, next});
+    }
+    ++moments.back().last;
+    answers.responses.push_back({row.row, row.object, counts->first, counts->second});
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> ResponseOptions::columns(const Table& table) const {
+  std::vector<std::string> names;
+  for (const auto& name : {std::optional(column.value_or("response")), out_of, against}) {
+    if (name && find_column(table, *name)) names.push_back(*name);
+  }
+  return names;
+}
+
+double Answers::total() const {
+  double sum = 0;
+  for (const Response& response : responses) sum += response.yes + response.no;
+  return sum;
+}
+
+Answers Answers::only(const std::function<bool(std::size_t)>& keep) const {
+  Answers kept{tallying};
+  for (const Moment& moment : moments) {
+    const auto first = static_cast<std::uint32_t>(kept.responses.size());
+    for (std::size_t i = moment.first; i < moment.last; ++i) {
+      if (keep(i)) kept.responses.push_back(responses[i]);
+    }
+    kept.moments.push_back(
+        {moment.episode, moment.trials, first, static_cast<std::uint32_t>(kept.responses.size())});
+  }
+  return kept;
+}
+
+std::vector<Answers> read_answers(const Experiment& experiment, const ResponseOptions& options,
+                                  std::vector<std::string>& notes,
+                                  std::vector<std::string>& warnings) {
+  const ResponseCells cells = read_response_cells(experiment, options, notes, warnings);
+  std::vector<Answers> groups(experiment.groups.size(), Answers{cells.tallying});
+  for (std::uint32_t i = 0; i < experiment.episodes.size(); ++i) {
+    add_episode(
+        experiment, i, options.online, [&](std::uint32_t row) { return cells.counts[row]; },
+        groups[experiment.episodes[i].group]);
+  }
+  for (std::size_t i = 0; i < groups.size(); ++i) {
+    if (!groups[i].responses.empty()) continue;
+    const std::string& name = experiment.groups[i];
+    throw InputError(fmt::format("{}: no row{} has a response", experiment.table.name,
+                                 name.empty() ? "" : " of the group " + quote(name)),
+                     name.empty() ? "" : "leave it out with --where COLUMN!=VALUE");
+  }
+  return groups;
+}
+
+std::optional<std::string> reversal_warning(const Experiment& experiment,
+                                            std::span<const Answers> groups) {
+  struct Score {
+    double against = 0;
+    double total = 0;
+  };
+  std::vector<Score> by_group(groups.size());
+  std::vector<Score> by_episode(experiment.episodes.size());
+  for (std::size_t group = 0; group < groups.size(); ++group) {
+    for (const Moment& moment : groups[group].moments) {
+      for (const Response& response : groups[group].of(moment)) {
+        const double label = experiment.problem.labels.data[response.row];
+        if (std::isnan(label)) continue;
+        for (Score* score : {&by_group[group], &by_episode[moment.episode]}) {
+          score->against += label != 0 ? response.no : response.yes;
+          score->total += response.yes + response.no;
+        }
+      }
+    }
+  }
+  for (const std::vector<Score>* scores : {&by_group, &by_episode}) {
+    // The more learners there are, the further the worst of them falls by guessing alone.
+    const double deviations = std::sqrt(4 + 2 * std::log(static_cast<double>(scores->size())));
+    Score sum;
+    std::vector<std::string> names;
+    for (std::size_t i = 0; i < scores->size(); ++i) {
+      const auto [against, total] = (*scores)[i];
+      if (2 * against - total <= deviations * std::sqrt(total)) continue;
+      sum = {sum.against + against, sum.total + total};
+      names.push_back(scores == &by_group ? experiment.groups[i] : experiment.episodes[i].name);
+    }
+    if (names.empty()) continue;
+    return describe(
+        {},
+        fmt::format("{}: {:.0f} of {:.0f} responses{} run against the labels, which is worse than "
+                    "guessing",
+                    experiment.table.name, sum.against, sum.total,
+                    names[0].empty() ? "" : " of " + list_some(names)),
+        "they may be coded the other way round: see --answers, --positive and --measure");
+  }
+  return std::nullopt;
+}
+
+Answers ask_every_row(const Experiment& experiment, std::span<const std::uint32_t> episodes,
+                      bool online) {
+  Answers answers{Tallying::counts};
+  for (const std::uint32_t i : episodes) {
+    add_episode(experiment, i, online, [](std::uint32_t) { return std::pair(0, 0); }, answers);
+  }
+  return answers;
+}
+
+}  // namespace gramarye

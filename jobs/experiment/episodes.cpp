@@ -1,0 +1,271 @@
+#include "jobs/experiment/episodes.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include <fmt/format.h>
+
+#include "data/cells.hpp"
+#include "data/features.hpp"
+#include "data/groups.hpp"
+#include "data/lookalikes.hpp"
+#include "data/missing.hpp"
+
+namespace gramarye {
+namespace {
+
+using Key = std::vector<std::uint32_t>;
+using Names = std::vector<std::string>;
+
+/// Two spellings of one name would make two learners of one, with half the trials each.
+void warn_of_lookalikes(const Table& table, std::size_t index, Names& warnings) {
+  const Column& column = table.columns[index];
+  auto alike = find_lookalikes(column);
+  std::map<double, std::size_t> numbers;
+  for (std::size_t level = 0; level < column.levels.size() && !alike; ++level) {
+    const std::optional<double> number = parse_number(column.levels[level]);
+    if (!number || std::abs(*number) > kLargestInteger) continue;
+    const auto [earlier, fresh] = numbers.try_emplace(*number, level);
+    if (!fresh) alike = {level, earlier->second};
+  }
+  if (!alike) return;
+  warnings.push_back(
+      describe(place_of_level(table, index, alike->first),
+               fmt::format("{} and {} in the column {} are taken as two learners or concepts",
+                           quote(column.levels[alike->first]), quote(column.levels[alike->second]),
+                           quote(column.name)),
+               "if they are one, spell them the same"));
+}
+
+void split_rows(Experiment& experiment, const EpisodeOptions& options) {
+  const auto concepts = require_columns(experiment.table, options.concepts, "--concept");
+  const auto by = require_columns(experiment.table, options.by, "--by");
+  for (const auto& columns : {concepts, by}) {
+    for (const std::size_t column : columns) {
+      warn_of_lookalikes(experiment.table, column, experiment.problem.warnings);
+    }
+  }
+  std::map<Key, std::uint32_t> groups;
+  std::map<std::pair<std::uint32_t, Key>, std::uint32_t> episodes;
+  for (std::uint32_t row = 0; row < experiment.problem.data.rows.objects.rows; ++row) {
+    const auto [group, new_group] = groups.try_emplace(experiment.codes(by, row), groups.size());
+    if (new_group) experiment.groups.push_back(experiment.cells(by, row));
+    const auto [episode, fresh] =
+        episodes.try_emplace({group->second, experiment.codes(concepts, row)}, episodes.size());
+    if (fresh) experiment.episodes.push_back({experiment.cells(concepts, row), group->second});
+    experiment.episodes[episode->second].rows.push_back({row});
+  }
+}
+
+/// Says when each row of an episode came: by its number, if one column numbers the trials, or else
+/// by the first appearance of its trial. A row that names no trial follows those above it.
+class Clock {
+ public:
+  Clock(const Experiment& experiment, std::vector<std::size_t> columns)
+      : experiment_(experiment), columns_(std::move(columns)) {
+    if (columns_.size() == 1) numbers_ = read_numbers(experiment.table, columns_[0]).values;
+  }
+
+  [[nodiscard]] std::vector<double> times(const Episode& episode, bool by_number) const {
+    const auto number = [&](const Episode::Row& row) {
+      return numbers_[experiment_.table.columns[columns_[0]].codes[experiment_.position(row.row)]];
+    };
+    const bool numbered =
+        by_number && !numbers_.empty() && std::ranges::all_of(episode.rows, [&](const auto& row) {
+          return number(row) || !names_trial(row.row);
+        });
+    std::map<Key, double> first;
+    std::vector<double> times;
+    double latest = std::numeric_limits<double>::lowest();
+    for (const Episode::Row& row : episode.rows) {
+      double time = std::nextafter(latest, HUGE_VAL);
+      if (names_trial(row.row)) {
+        time = numbered
+                   ? number(row).value_or(0)
+                   : first.try_emplace(experiment_.codes(columns_, row.row), time).first->second;
+      }
+      latest = std::max(latest, times.emplace_back(time));
+    }
+    return times;
+  }
+
+ private:
+  [[nodiscard]] bool names_trial(std::uint32_t row) const {
+    return !columns_.empty() && std::ranges::none_of(columns_, [&](std::size_t column) {
+      return is_missing(experiment_.table.columns[column].cell(experiment_.position(row)));
+    });
+  }
+
+  const Experiment& experiment_;
+  std::vector<std::size_t> columns_;
+  std::vector<std::optional<double>> numbers_;
+};
+
+/// For now an example's row is the problem's.
+void deal_examples(const Problem& problem, std::span<const double> times, Episode& episode) {
+  std::vector<double> taught;
+  for (std::size_t i = 0; i < times.size(); ++i) {
+    if (!std::isnan(problem.labels.data[episode.rows[i].row])) taught.push_back(times[i]);
+  }
+  std::ranges::sort(taught);
+  taught.erase(std::ranges::unique(taught).begin(), taught.end());
+  for (std::size_t i = 0; i < times.size(); ++i) {
+    Episode::Row& row = episode.rows[i];
+    row.after =
+        static_cast<std::uint32_t>(std::ranges::lower_bound(taught, times[i]) - taught.begin());
+    const double label = problem.labels.data[row.row];
+    if (!std::isnan(label)) episode.examples.push_back({row.row, row.after, label});
+  }
+  std::ranges::stable_sort(episode.examples, {}, &Observation::trial);
+}
+
+/// Each episode may count its trials from the start, but only once.
+void warn_of_restarts(Experiment& experiment, std::span<const std::size_t> trial_columns) {
+  Names warnings;
+  for (std::size_t i = 0; i < experiment.episodes.size() && warnings.empty(); ++i) {
+    std::vector<Observation> examples = experiment.episodes[i].examples;
+    for (Observation& example : examples) example.row = experiment.position(example.row);
+    warn_of_restarts(experiment.table, trial_columns, std::move(examples), warnings);
+  }
+  std::ranges::move(warnings, std::back_inserter(experiment.problem.warnings));
+}
+
+Key codes_of(const Objects& objects, std::uint32_t row) {
+  Key codes;
+  for (const Feature& feature : objects.features) codes.push_back(feature.codes[row]);
+  return codes;
+}
+
+/// Numbers an episode's objects, and returns the row that stands for each. Unless a rule can look
+/// at the others, like rows are one object, and the order of the rows is of no account.
+std::vector<std::uint32_t> number_objects(const Objects& objects, bool apart, Episode& episode) {
+  std::vector<std::uint32_t> chosen;
+  std::map<Key, std::vector<Episode::Row*>> alike;
+  for (Episode::Row& row : episode.rows) {
+    alike[apart ? Key{row.row} : codes_of(objects, row.row)].push_back(&row);
+  }
+  for (const auto& [key, rows] : alike) {
+    for (Episode::Row* row : rows) row->object = static_cast<std::uint32_t>(chosen.size());
+    chosen.push_back(rows[0]->row);
+  }
+  for (Observation& example : episode.examples) {
+    example.row =
+        std::ranges::lower_bound(episode.rows, example.row, {}, &Episode::Row::row)->object;
+  }
+  return chosen;
+}
+
+/// `rows` ascend if the objects are kept `apart`.
+Objects select_objects(const Objects& all, std::span<const std::uint32_t> rows, bool apart) {
+  Objects objects{.rows = rows.size()};
+  for (const Feature& feature : all.features) {
+    Feature& copy = objects.features.emplace_back(
+        Feature{feature.name, feature.type, feature.categorical, feature.numbers, feature.texts});
+    for (const std::uint32_t row : rows) copy.codes.push_back(feature.codes[row]);
+  }
+  std::map<std::uint32_t, std::uint32_t> scenes;
+  for (std::size_t i = 0; apart && !all.scenes.empty() && i < rows.size(); ++i) {
+    objects.scenes.push_back(scenes.try_emplace(all.scenes[rows[i]], scenes.size()).first->second);
+  }
+  for (const Relation& relation : all.relations) {
+    Relation& copy = objects.relations.emplace_back(Relation{relation.name});
+    for (const auto& [from, to] : relation.pairs) {
+      const auto first = std::ranges::find(rows, from);
+      const auto second = std::ranges::find(rows, to);
+      if (first == rows.end() || second == rows.end()) continue;
+      copy.pairs.emplace_back(first - rows.begin(), second - rows.begin());
+    }
+  }
+  return objects;
+}
+
+Key signature(const Objects& objects, const Episode& episode) {
+  Key key(objects.rows);
+  for (const Observation& example : episode.examples)
+    key[example.row] |= example.label != 0 ? 2 : 1;
+  key.insert(key.end(), objects.scenes.begin(), objects.scenes.end());
+  for (const Feature& feature : objects.features) {
+    key.insert(key.end(), feature.codes.begin(), feature.codes.end());
+  }
+  for (const Relation& relation : objects.relations) {
+    key.push_back(kMissing);
+    for (const auto& [from, to] : relation.pairs) key.insert(key.end(), {from, to});
+  }
+  key.push_back(static_cast<std::uint32_t>(objects.rows));
+  return key;
+}
+
+void find_designs(Experiment& experiment) {
+  const Problem& problem = experiment.problem;
+  const Objects& all = problem.data.rows.objects;
+  const bool apart = looks_beyond_x(problem.grammar);
+  std::map<Key, std::uint32_t> known;
+  for (Episode& episode : experiment.episodes) {
+    Objects objects = select_objects(all, number_objects(all, apart, episode), apart);
+    const auto [entry, fresh] = known.try_emplace(signature(objects, episode), known.size());
+    if (fresh) experiment.designs.push_back(std::make_unique<Design>(problem, std::move(objects)));
+    episode.design = entry->second;
+  }
+}
+
+}  // namespace
+
+Design::Design(const Problem& problem, Objects its_objects)
+    : objects(std::move(its_objects)), space(problem.grammar, *problem.registry, objects) {}
+
+std::vector<Observation> Episode::seen(std::uint32_t first_trials, bool opposite) const {
+  std::vector<Observation> first(
+      examples.begin(), std::ranges::lower_bound(examples, first_trials, {}, &Observation::trial));
+  for (Observation& example : first) example.label = opposite ? 1 - example.label : example.label;
+  return first;
+}
+
+Experiment::Experiment(ProblemRequest request, const EpisodeOptions& options) {
+  if (!request.tables) throw InputError("this job needs a table of examples");
+  table = request.tables->data;
+  require_columns(table, options.concepts, "--concept");
+  require_columns(table, options.by, "--by");
+  Names names = options.concepts;
+  names.insert(names.end(), options.by.begin(), options.by.end());
+  DataOptions& columns = request.options;
+  const bool by_number = !columns.trial.empty();
+  const auto trial_columns = by_number ? require_columns(table, columns.trial, "--trial")
+                                       : require_columns(table, columns.context, "--context");
+  const Clock clock(*this, trial_columns);
+  columns.ignore.insert(columns.ignore.end(), names.begin(), names.end());
+  // Scene 1 of one episode is not scene 1 of another.
+  if (!columns.context.empty())
+    columns.context.insert(columns.context.end(), names.begin(), names.end());
+  problem = prepare_problem(std::move(request));
+  const LikelihoodInfo& likelihood = problem.registry->likelihood(problem.likelihood);
+  if (problem.labels.task != Task::binary || likelihood.output != Output::boolean) {
+    throw InputError("this job needs two classes and rules that give true or false",
+                     problem.labels.task == Task::one_vs_rest
+                         ? "--positive sets one class against the rest"
+                         : "");
+  }
+  split_rows(*this, options);
+  for (Episode& episode : episodes)
+    deal_examples(problem, clock.times(episode, by_number), episode);
+  if (by_number) warn_of_restarts(*this, trial_columns);
+  find_designs(*this);
+}
+
+Key Experiment::codes(std::span<const std::size_t> columns, std::size_t row) const {
+  Key key;
+  for (const std::size_t index : columns) {
+    require_cell(table, position(row), index, "a column of --concept, --by or --hold-out-by");
+    key.push_back(table.columns[index].codes[position(row)]);
+  }
+  return key;
+}
+
+std::string Experiment::cells(std::span<const std::size_t> columns, std::size_t row) const {
+  std::vector<std::string_view> texts;
+  for (const std::size_t column : columns) {
+    texts.emplace_back(table.columns[column].cell_as_written(position(row)));
+  }
+  return fmt::to_string(fmt::join(texts, ","));
+}
+
+}  // namespace gramarye

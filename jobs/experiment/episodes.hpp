@@ -1,0 +1,80 @@
+// One table may hold many separate acts of learning: concepts, conditions, participants. Each is an
+// episode. Episodes with the same objects and the same labels, in whatever order and however often,
+// have one design, and so can share their samples of rules.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "jobs/problem/problem.hpp"
+#include "semantics/extensions.hpp"
+
+namespace gramarye {
+
+struct Design {
+  Design(const Problem& problem, Objects its_objects);
+
+  Objects objects;
+  ExtensionSpace space;
+};
+
+struct Episode {
+  /// Its cells in the columns of --concept; empty if there are none.
+  std::string name;
+  std::uint32_t group = 0;
+  std::uint32_t design = 0;
+
+  struct Row {
+    /// Among the problem's rows, and among the design's objects.
+    std::uint32_t row = 0;
+    std::uint32_t object = 0;
+    /// How many trials came before it.
+    std::uint32_t after = 0;
+  };
+  /// In the order of the table.
+  std::vector<Row> rows;
+  /// Their rows are the design's, and a label of 1 is the concept.
+  std::vector<Observation> examples;
+
+  [[nodiscard]] std::uint32_t trials() const {
+    return examples.empty() ? 0 : examples.back().trial + 1;
+  }
+  /// The examples of the first trials; with labels reversed for a learner of the opposite category.
+  [[nodiscard]] std::vector<Observation> seen(std::uint32_t first_trials, bool opposite) const;
+};
+
+struct EpisodeOptions {
+  /// Rows that agree in all of these columns and those of `by` are one episode.
+  std::vector<std::string> concepts;
+  /// Episodes that agree in these are one group.
+  std::vector<std::string> by;
+};
+
+/// Its designs point into it, so it stays where it is made.
+struct Experiment {
+  /// Throws InputError unless there are two classes and the rules give true or false.
+  Experiment(ProblemRequest request, const EpisodeOptions& options);
+  Experiment(const Experiment&) = delete;
+  Experiment& operator=(const Experiment&) = delete;
+
+  /// As it was read: row i of the problem is its row `position(i)`.
+  Table table;
+  Problem problem;
+  std::vector<std::unique_ptr<const Design>> designs;
+  /// In order of appearance, as are the groups. Without `by` there is one group, with no name.
+  std::vector<Episode> episodes;
+  std::vector<std::string> groups;
+
+  [[nodiscard]] std::uint32_t position(std::size_t row) const {
+    return problem.data.rows.positions[row];
+  }
+  /// A row's cells in some columns of `table`, joined by commas.
+  [[nodiscard]] std::string cells(std::span<const std::size_t> columns, std::size_t row) const;
+  /// Their codes. Throws InputError if one is missing, since these columns say where a row belongs.
+  [[nodiscard]] std::vector<std::uint32_t> codes(std::span<const std::size_t> columns,
+                                                 std::size_t row) const;
+};
+
+}  // namespace gramarye

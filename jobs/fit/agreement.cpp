@@ -1,0 +1,190 @@
+#include "jobs/fit/agreement.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/random.hpp"
+#include "data/cells.hpp"
+#include "jobs/fit/fit_warnings.hpp"
+
+namespace gramarye {
+namespace {
+
+/// Keeps `observed` and `predicted` as running means.
+template <class Cell>
+void add_to(Cell& cell, double yes, double no, double predicted) {
+  cell.responses += yes + no;
+  cell.observed += (yes - cell.observed * (yes + no)) / cell.responses;
+  cell.predicted += (predicted - cell.predicted) * (yes + no) / cell.responses;
+}
+
+/// Says which single trials share a cell. A person who lacks a row or two is taken to have seen
+/// what the others saw: cells of their own would each count for as much as everyone else's.
+class CellKeys {
+ public:
+  CellKeys(const FitPlan& plan, std::uint32_t episode)
+      : online_(plan.request.responses.online),
+        own_(plan.experiment->episodes[episode]),
+        fullest_(
+            plan.experiment->episodes[plan.concepts.fullest[plan.concepts.of_episode[episode]]]),
+        counterparts_(counterpart_rows(plan.experiment->problem, own_, fullest_, online_)) {}
+
+  /// The examples before a row, and its object.
+  std::pair<std::uint64_t, std::uint32_t> of(std::uint32_t row) {
+    const auto found = std::ranges::lower_bound(own_.rows, row, {}, &Episode::Row::row);
+    const Episode& episode = counterparts_.empty() ? own_ : fullest_;
+    const Episode::Row& place =
+        counterparts_.empty() ? *found : counterparts_[found - own_.rows.begin()];
+    return {history(episode, online_ ? place.after : episode.trials()), place.object};
+  }
+
+ private:
+  /// Equal for the same examples in any order.
+  std::uint64_t history(const Episode& episode, std::uint32_t trials) {
+    if (histories_.empty()) {
+      histories_.push_back(mix_hash(0, episode.design));
+      for (const Observation& example : episode.examples) {
+        histories_.resize(example.trial + 2, std::uint64_t{histories_.back()});
+        histories_.back() += mix_hash(mix_hash(1, example.row), example.label != 0 ? 1 : 0);
+      }
+    }
+    return histories_[trials];
+  }
+
+  bool online_;
+  const Episode& own_;
+  const Episode& fullest_;
+  std::vector<Episode::Row> counterparts_;
+  std::vector<std::uint64_t> histories_;
+};
+
+/// The groups' replicates are added up one by one, since groups that share a pool err together.
+std::optional<double> log_likelihood_error(std::span<const GroupFit> fits) {
+  std::vector<double> sums;
+  for (const GroupFit& fit : fits) {
+    if (!fit.replicate_gaps) return std::nullopt;
+    sums.resize(std::max(sums.size(), fit.replicate_gaps->size()));
+    for (std::size_t i = 0; i < fit.replicate_gaps->size(); ++i)
+      sums[i] += (*fit.replicate_gaps)[i];
+  }
+  double variance = 0;
+  for (const double sum : sums) variance += sum * sum / static_cast<double>(sums.size());
+  return std::sqrt(variance);
+}
+
+}  // namespace
+
+std::vector<ResponseCell> make_cells(const FitPlan& plan, std::size_t group, const GroupFit& fit) {
+  const Answers& answers = plan.answers[group];
+  const bool merge = answers.tallying == Tallying::trials;
+  std::vector<ResponseCell> cells;
+  std::map<std::pair<std::pair<std::uint64_t, std::uint32_t>, bool>, std::size_t> known;
+  std::optional<CellKeys> keys;
+  std::uint32_t episode = kMissing;
+  for (const Moment& moment : answers.moments) {
+    if (merge && std::exchange(episode, moment.episode) != moment.episode)
+      keys.emplace(plan, moment.episode);
+    for (std::size_t i = moment.first; i < moment.last; ++i) {
+      const Response& response = answers.responses[i];
+      const auto key = merge ? keys->of(response.row) : std::pair(std::uint64_t{i}, 0U);
+      const auto add = [&](bool held_out, double predicted) {
+        const auto [entry, fresh] = known.try_emplace({key, held_out}, cells.size());
+        if (fresh) cells.push_back({moment.episode, response.row, held_out});
+        add_to(cells[entry->second], response.yes, response.no, predicted);
+      };
+      const bool held = !std::isnan(fit.held_out[i]);
+      if (!held || plan.request.hold_out.folds) add(false, fit.predicted[i]);
+      if (held) add(true, fit.held_out[i]);
+    }
+  }
+  return cells;
+}
+
+Agreement agreement_of(std::span<const ResponseCell> cells, bool held_out) {
+  constexpr double kConstant = 1e-18;
+  ResponseCell mean;
+  for (const ResponseCell& cell : cells) {
+    if (cell.held_out == held_out) add_to(mean, cell.observed, 1 - cell.observed, cell.predicted);
+  }
+  double people = 0;
+  double model = 0;
+  double both = 0;
+  double errors = 0;
+  for (const ResponseCell& cell : cells) {
+    if (cell.held_out != held_out) continue;
+    people += std::pow(cell.observed - mean.observed, 2);
+    model += std::pow(cell.predicted - mean.predicted, 2);
+    both += (cell.observed - mean.observed) * (cell.predicted - mean.predicted);
+    errors += std::pow(cell.observed - cell.predicted, 2);
+  }
+  Agreement agreement{.rmsd = std::sqrt(errors / mean.responses)};
+  if (people > kConstant && model > kConstant) agreement.r2 = both * both / (people * model);
+  return agreement;
+}
+
+FitQuality quality_of(std::span<const GroupFit> fits, std::span<const ResponseCell> cells) {
+  FitQuality quality{.fitted = {.agreement = agreement_of(cells, false)}};
+  FitScores held{.agreement = agreement_of(cells, true)};
+  for (const GroupFit& fit : fits) {
+    quality.fitted.log_likelihood += fit.log_likelihood;
+    quality.fitted.responses += fit.responses;
+    quality.free_count += fit.free_count();
+    quality.aic += fit.aic();
+    quality.bic += fit.bic();
+    held.log_likelihood += fit.held_out_log_likelihood();
+    quality.converged = quality.converged && has_converged(fit);
+  }
+  quality.mcse = log_likelihood_error(fits);
+  for (const ResponseCell& cell : cells) held.responses += cell.held_out ? cell.responses : 0;
+  if (held.responses > 0) quality.held_out = held;
+  return quality;
+}
+
+std::vector<CalibrationBin> calibrate(const FitPlan& plan, std::span<const GroupFit> fits) {
+  constexpr std::size_t kBins = 10;
+  std::vector<CalibrationBin> bins(kBins);
+  for (std::size_t group = 0; group < fits.size(); ++group) {
+    const std::vector<Response>& responses = plan.answers[group].responses;
+    for (std::size_t i = 0; i < responses.size(); ++i) {
+      const double predicted = fits[group].predicted[i];
+      add_to(bins[std::min(kBins - 1, static_cast<std::size_t>(predicted * kBins))],
+             responses[i].yes, responses[i].no, predicted);
+    }
+  }
+  std::erase_if(bins, [](const CalibrationBin& bin) { return bin.responses == 0; });
+  return bins;
+}
+
+ErrorCurves error_curves(const FitPlan& plan, std::span<const GroupFit> fits) {
+  const Experiment& experiment = *plan.experiment;
+  const auto columns = require_columns(experiment.table, plan.request.curve, "--curve");
+  ErrorCurves curves;
+  std::map<std::string, std::size_t> series_order;
+  std::map<std::pair<std::string, std::string>, std::size_t> known;
+  for (std::size_t group = 0; group < fits.size(); ++group) {
+    const std::vector<Response>& responses = plan.answers[group].responses;
+    for (std::size_t i = 0; i < responses.size(); ++i) {
+      const auto [row, object, yes, no] = responses[i];
+      const double label = experiment.problem.labels.data[row];
+      if (std::isnan(label)) continue;
+      const std::string series =
+          experiment.cells(std::span(columns).first(columns.size() - 1), row);
+      const std::string x = experiment.cells(std::span(columns).last(1), row);
+      series_order.try_emplace(series, series_order.size());
+      const auto [entry, fresh] = known.try_emplace({series, x}, known.size());
+      if (fresh) curves.points.push_back({series, x});
+      add_to(curves.points[entry->second].errors, label != 0 ? no : yes, label != 0 ? yes : no,
+             std::abs(label - fits[group].predicted[i]));
+    }
+  }
+  std::ranges::stable_sort(curves.points, {}, [&](const ErrorCurves::Point& point) {
+    return std::tuple(parse_number(point.series), series_order.at(point.series),
+                      parse_number(point.x));
+  });
+  std::vector<ResponseCell> cells(curves.points.size());
+  std::ranges::transform(curves.points, cells.begin(), &ErrorCurves::Point::errors);
+  curves.agreement = agreement_of(cells, false);
+  return curves;
+}
+
+}  // namespace gramarye

@@ -1,0 +1,244 @@
+#include "jobs/fit/fit.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <numeric>
+
+#include <cereal/types/map.hpp>
+#include <fmt/format.h>
+
+#include "core/exec/archive.hpp"
+#include "data/cells.hpp"
+#include "jobs/fit/fit_warnings.hpp"
+
+namespace gramarye {
+namespace {
+
+/// What a group's piece of work finds beyond its fit.
+struct Findings {
+  std::size_t sampled_runs = 0;
+  std::vector<PersonRun> runs;
+  std::vector<double> permuted;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(sampled_runs, runs, permuted);
+  }
+};
+
+std::string study_group(const FitPlan& plan, const Pools& pools, std::size_t group,
+                        Allowance allowance) {
+  const FitRequest& request = plan.request;
+  RuleLearner learner(pools, {request.two_category, request.fits_weights()});
+  const double part = request.permutations > 0 ? 0.8 : 0.95;
+  const GroupFit fit = fit_group(plan, group, learner, true, allowance.take(part, part));
+  Findings findings{learner.pools().runs() - pools.runs(),
+                    explain_runs(plan, group, learner, fit.solution, allowance)};
+  if (request.permutations > 0) {
+    findings.permuted = permuted_fits(plan, group, learner, allowance.take(1));
+  }
+  return to_bytes(fit, findings);
+}
+
+/// Whether some fit is to the responses of what may be several people.
+bool is_pooled(const FitPlan& plan) {
+  return std::ranges::any_of(plan.answers, [](const Answers& answers) {
+    return answers.tallying != Tallying::trials ||
+           answers.moments.front().episode != answers.moments.back().episode;
+  });
+}
+
+FitResult::Names names_of(const Experiment& experiment, std::uint32_t index) {
+  const Episode& episode = experiment.episodes[index];
+  return {experiment.groups[episode.group], episode.name};
+}
+
+std::optional<FitResult::Permutation> test_permutations(std::span<const Findings> groups) {
+  std::vector<double> totals = groups[0].permuted;
+  for (const Findings& group : groups.subspan(1)) {
+    totals.resize(std::min(totals.size(), group.permuted.size()));
+    for (std::size_t i = 0; i < totals.size(); ++i) totals[i] += group.permuted[i];
+  }
+  if (totals.size() < 2) return std::nullopt;
+  constexpr double kRounding = 1e-6;
+  const auto as_good =
+      std::ranges::count_if(totals, [&](double total) { return total >= totals[0] - kRounding; });
+  return {{totals.size() - 1, totals[0], std::ranges::max(std::span(totals).subspan(1)),
+           static_cast<double>(as_good) / static_cast<double>(totals.size())}};
+}
+
+void count_forms(FitResult& result) {
+  std::map<std::string, std::size_t> forms;
+  for (const auto& [names, run] : result.runs) ++forms[run.form];
+  result.forms.assign(forms.begin(), forms.end());
+  std::ranges::stable_sort(result.forms, std::greater(),
+                           &std::pair<std::string, std::size_t>::second);
+}
+
+/// Only runs that share their parameters and their questions have one distribution of patterns.
+void count_patterns(const Experiment& experiment, FitResult& result) {
+  std::map<std::string, FitResult::PatternShare> patterns;
+  double runs = 0;
+  for (const auto& [names, run] : result.runs) {
+    if (run.pattern.empty()) continue;
+    ++runs;
+    FitResult::PatternShare& share = patterns[run.pattern];
+    share = {run.pattern, share.observed + 1, share.predicted + run.pattern_probability};
+  }
+  if (result.groups.size() > 1 || runs < 2) return;
+  for (const Episode::Row& item : pattern_items(experiment)) {
+    result.pattern_ids.push_back(experiment.problem.data.rows.name(item.row));
+  }
+  for (const auto& [pattern, sums] : patterns) {
+    result.patterns.push_back({pattern, sums.observed / runs, sums.predicted / sums.observed});
+  }
+  std::ranges::stable_sort(result.patterns, std::greater(), &FitResult::PatternShare::observed);
+}
+
+void add_grammar(const Problem& problem, std::span<const WeightFactor> factors,
+                 const Solution& solution, FitResult& result) {
+  std::vector<std::string> arguments;
+  for (const auto& [name, value] : result.setup.parameters) {
+    const auto fitted = std::ranges::find(solution.parameters, name, &FitParameter::name);
+    const double number = fitted != solution.parameters.end() ? fitted->value : value.value_or(0);
+    const bool worded = !value || std::isinf(number);
+    arguments.push_back(worded ? fmt::format("{} = \"{}\"", name, value ? "inf" : "unknown")
+                               : fmt::format("{} = {:.6g}", name, number));
+  }
+  for (const FitParameter& noise : std::span(solution.parameters).subspan(solution.own())) {
+    result.noise.push_back(fmt::format("{}={:.6g}", noise.name, noise.value));
+  }
+  std::vector<double> values;
+  for (const auto& [name, value] : result.groups[0].weights) values.push_back(value);
+  const PriorSettings& prior = problem.prior;
+  result.grammar = fmt::format(
+      "# Fitted to people's responses. Their noise is no part of a grammar; to predict them, use\n"
+      "#   gramarye fit ... --fixed --set {}\n"
+      "prior {}max_nodes = {});\nlikelihood {}({});\n\n{}",
+      fmt::join(result.noise, " --set "),
+      prior.dirichlet ? fmt::format("dirichlet(alpha = {}, ", prior.alpha) : "fixed(",
+      prior.max_nodes, problem.likelihood.name, fmt::join(arguments, ", "),
+      rewrite_weights(problem.document, factors, values));
+}
+
+void add_groups(const FitPlan& plan, std::span<const GroupFit> fits,
+                std::span<const Findings> findings, FitResult& result) {
+  const Experiment& experiment = *plan.experiment;
+  const Problem& problem = experiment.problem;
+  std::vector<WeightFactor> factors;
+  if (plan.request.fits_weights()) {
+    factors = weight_factors(problem.document, problem.grammar, problem.prior.dirichlet);
+  }
+  std::vector<ResponseCell> all;
+  for (std::size_t i = 0; i < fits.size(); ++i) {
+    const std::vector<ResponseCell> cells = make_cells(plan, i, fits[i]);
+    all.insert(all.end(), cells.begin(), cells.end());
+    FitResult::Group group{experiment.groups[i],
+                           fits[i].solution.parameters,
+                           quality_of(fits.subspan(i, 1), cells),
+                           {},
+                           fits[i].effort,
+                           findings[i].sampled_runs};
+    for (std::size_t k = 0; k < factors.size(); ++k) {
+      group.weights.emplace_back(factors[k].name, std::exp(fits[i].solution.log_factors[k]));
+    }
+    result.groups.push_back(std::move(group));
+    result.sampled_runs += findings[i].sampled_runs;
+    for (const PersonRun& run : findings[i].runs) {
+      result.runs.emplace_back(names_of(experiment, run.episode), run);
+    }
+  }
+  const bool predictions_converged = result.quality.converged;
+  result.quality = quality_of(fits, all);
+  result.quality.converged = result.quality.converged && predictions_converged;
+  for (const ResponseCell& cell : all) {
+    result.cells.emplace_back(names_of(experiment, cell.episode), cell).first.row =
+        problem.data.rows.name(cell.row);
+  }
+  if (fits.size() == 1) add_grammar(problem, factors, fits[0].solution, result);
+}
+
+void fit_groups(const FitPlan& plan, const Pools& pools, const Allowance& allowance,
+                FitResult& result) {
+  const std::vector<std::string> pieces =
+      allowance.run(plan.answers.size(), [&](std::size_t group, Allowance own) {
+        return study_group(plan, pools, group, std::move(own));
+      });
+  std::vector<GroupFit> fits(pieces.size());
+  std::vector<Findings> findings(pieces.size());
+  for (std::size_t i = 0; i < pieces.size(); ++i) load_bytes(pieces[i], fits[i], findings[i]);
+  result.tallying = plan.answers[0].tallying;
+  result.calibration = calibrate(plan, fits);
+  result.permutation = test_permutations(findings);
+  add_groups(plan, fits, findings, result);
+  if (!plan.request.curve.empty()) result.curves = error_curves(plan, fits);
+  count_forms(result);
+  count_patterns(*plan.experiment, result);
+  std::ranges::move(fit_warnings(plan.experiment->problem.name, fits, plan),
+                    std::back_inserter(result.warnings));
+  if (is_pooled(plan) && !free_parameters(fits[0].solution).empty()) {
+    result.notes.emplace_back(
+        "the intervals take every response as independent, so they ignore differences between "
+        "people, and are too narrow wherever one fit pools several");
+  }
+}
+
+/// Returns the pools as that has left them.
+Pools predict_rows(const FitPlan& plan, const Pools& pools, const Allowance& allowance,
+                   FitResult& result) {
+  const Experiment& experiment = *plan.experiment;
+  RuleLearner learner(pools, {plan.request.two_category});
+  const Solution solution = plan.start(learner);
+  std::vector<std::uint32_t> episodes(experiment.episodes.size());
+  std::iota(episodes.begin(), episodes.end(), 0);
+  const Answers questions = ask_every_row(experiment, episodes, plan.request.responses.online);
+  learner.prepare(questions, solution.guess(), allowance);
+  const Beliefs beliefs = learner.believe(questions, solution.guess(), false, allowance);
+  const std::vector<Reliability> moments =
+      learner.reliability(questions, solution.guess(), allowance);
+  Reliability worst;
+  result.predictions.resize(questions.responses.size());
+  for (std::size_t at = 0; at < moments.size(); ++at) {
+    worst.include(moments[at]);
+    const Moment& moment = questions.moments[at];
+    for (std::size_t i = moment.first; i < moment.last; ++i) {
+      const std::uint32_t row = questions.responses[i].row;
+      result.predictions[row] = {names_of(experiment, moment.episode),
+                                 solution.noise().probability(beliefs.inside[i]), moments[at]};
+      result.predictions[row].names.row = experiment.problem.data.rows.name(row);
+    }
+  }
+  result.quality.converged = is_trusted(worst);
+  std::ranges::move(sampling_warnings(experiment.problem.name, worst, plan.request.settings),
+                    std::back_inserter(result.warnings));
+  return learner.pools();
+}
+
+}  // namespace
+
+FitResult fit(const FitPlan& plan, const Monitor& monitor) {
+  const auto start = std::chrono::steady_clock::now();
+  const FitRequest& request = plan.request;
+  const Experiment& experiment = *plan.experiment;
+  FitResult result{.setup = setup_of(experiment.problem),
+                   .request = request,
+                   .episodes = experiment.episodes.size(),
+                   .folds = plan.folds,
+                   .notes = plan.notes,
+                   .warnings = experiment.problem.warnings};
+  std::ranges::copy(plan.warnings, std::back_inserter(result.warnings));
+  Allowance allowance(request.settings, monitor);
+  Pools pools(experiment, experiment.episodes, request.settings, request.two_category,
+              allowance.take(0.3, 0.4));
+  if (request.predict_rows) pools = predict_rows(plan, pools, allowance.take(0.5, 0.5), result);
+  result.sampled_runs = pools.runs();
+  if (!plan.answers.empty()) fit_groups(plan, pools, allowance.take(1), result);
+  if (monitor.stopping()) {
+    result.warnings.emplace_back(kCutShort);
+    result.grammar.reset();
+  }
+  result.seconds = seconds_since(start);
+  return result;
+}
+
+}  // namespace gramarye

@@ -1,0 +1,76 @@
+// A grammar's learner fitted to people: one fit, or one for each group.
+#pragma once
+
+#include "jobs/fit/agreement.hpp"
+#include "jobs/fit/individuals.hpp"
+
+namespace gramarye {
+
+struct FitResult {
+  struct Group {
+    std::string name;
+    std::vector<FitParameter> parameters;
+    FitQuality quality;
+    std::vector<std::pair<std::string, double>> weights;
+    SamplingEffort effort;
+    /// The posteriors sampled for this group alone.
+    std::size_t sampled_runs = 0;
+  };
+  /// The names of a cell's or a run's group and concept, and of a cell's row.
+  struct Names {
+    std::string group;
+    std::string episode;
+    std::string row;
+  };
+  struct RowPrediction {
+    Names names;
+    /// Of choosing the concept.
+    double probability = 0;
+    Reliability reliability;
+  };
+  struct Permutation {
+    std::size_t count = 0;
+    double log_likelihood = 0;
+    double best_permuted = 0;
+    double p = 1;
+  };
+  struct PatternShare {
+    std::string pattern;
+    double observed = 0;
+    double predicted = 0;
+  };
+
+  Setup setup;
+  FitRequest request;
+  Tallying tallying = Tallying::trials;
+  std::size_t episodes = 0;
+  std::vector<Group> groups;
+  /// For each group, if any responses were held out.
+  std::vector<Folds> folds;
+  /// Of all the groups together.
+  FitQuality quality;
+  std::vector<std::pair<Names, ResponseCell>> cells;
+  /// In the order of the table, if FitRequest::predict_rows.
+  std::vector<RowPrediction> predictions;
+  std::vector<CalibrationBin> calibration;
+  std::optional<ErrorCurves> curves;
+  std::vector<std::pair<Names, PersonRun>> runs;
+  /// Each of these lists has the most frequent first.
+  std::vector<std::pair<std::string, std::size_t>> forms;
+  std::vector<PatternShare> patterns;
+  std::vector<std::string> pattern_ids;
+  std::optional<Permutation> permutation;
+  std::size_t sampled_runs = 0;
+  /// With one group and no interrupt: the grammar as fitted, and NAME=VALUE for each parameter of
+  /// the noise.
+  std::optional<std::string> grammar;
+  std::vector<std::string> noise;
+  /// Choices that were made for the user, and what the figures leave out.
+  std::vector<std::string> notes;
+  std::vector<std::string> warnings;
+  double seconds = 0;
+};
+
+FitResult fit(const FitPlan& plan, const Monitor& monitor = {});
+
+}  // namespace gramarye

@@ -1,0 +1,256 @@
+#include "jobs/fit/group_fit.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "jobs/fit/intervals.hpp"
+
+namespace gramarye {
+namespace {
+
+class Fitter {
+ public:
+  Fitter(const FitPlan& plan, Learner& learner) : plan_(plan), learner_(learner) {}
+
+  /// Weights wait until the pools suit the other parameters: they would exploit the gaps.
+  Solution settle(const Answers& answers, Allowance allowance) {
+    learner_.begin_fit();
+    Solution solution = plan_.start(learner_);
+    solution = search(answers, allowance.take(0.3)).maximise(solution)[0].solution;
+    const bool weights = learner_.weights() > 0;
+    for (int round = 0; round < kRefreshRounds; ++round) {
+      const bool sampled =
+          learner_.refresh(answers, std::vector{solution.guess()}, allowance.take(0.25, 0.4));
+      if (!sampled && !(weights && round == 0)) return solution;
+      Search again = search(answers, allowance.take(0.25));
+      solution = (weights ? again.climb(solution, true) : again.maximise(solution)[0]).solution;
+    }
+    // What is reported must not rest on the gaps that the last climb found.
+    learner_.prepare(answers, solution.guess(), allowance.take(1));
+    return solution;
+  }
+
+  /// Returns the far ends of the intervals.
+  std::vector<Solution> bound(const Answers& answers, Solution& solution, Allowance allowance) {
+    const bool weights_at_maximum = solution.log_factors.empty() || solution.at_maximum;
+    const auto find = [&] {
+      Search own = search(answers, allowance.take(0.4));
+      return add_intervals(own, solution);
+    };
+    std::vector<Solution> ends = find();
+    std::vector<Guess> guesses(ends.size());
+    std::ranges::transform(ends, guesses.begin(), &Solution::guess);
+    if (learner_.refresh(answers, guesses, allowance.take(0.4, 0.4))) ends = find();
+    solution.at_maximum = solution.at_maximum && weights_at_maximum;
+    return ends;
+  }
+
+  /// Scores each replicate of the learner and, if there are `starts`, fits it again from those. On
+  /// a plateau a small error can move the maximum from one end of an interval to the other.
+  void add_monte_carlo_errors(const Answers& answers, std::span<const Solution> starts,
+                              GroupFit& fit, Allowance allowance) const {
+    constexpr double kNotableGain = 1e-3;
+    std::vector<FitParameter>& parameters = fit.solution.parameters;
+    const auto replicates = learner_.replicates(answers, fit.solution.guess(), allowance);
+    std::vector<double> squares(parameters.size());
+    for (std::size_t k = 0; k < replicates.size(); ++k) {
+      const double part = 1 / static_cast<double>(replicates.size() - k);
+      Search own(*replicates[k], answers, plan_.request.choice, allowance.take(part));
+      if (own.stopped()) {
+        fit.replicate_gaps.reset();
+        return;
+      }
+      fit.replicate_gaps->push_back(own.log_likelihood(fit.solution) - fit.log_likelihood);
+      Scored best{-HUGE_VAL, fit.solution};
+      for (const Solution& start : starts) {
+        if (Scored found = own.climb(start); found.value > best.value + kNotableGain) best = found;
+      }
+      for (std::size_t i = 0; i < squares.size(); ++i) {
+        squares[i] += std::pow(best.solution.parameters[i].value - parameters[i].value, 2) /
+                      static_cast<double>(replicates.size());
+      }
+    }
+    if (starts.empty() || allowance.spent()) return;
+    for (const std::size_t i : free_parameters(fit.solution)) {
+      parameters[i].mcse = std::sqrt(squares[i]);
+    }
+  }
+
+  void score_held_out(const Answers& all, const Folds& folds, std::uint32_t fold,
+                      const Solution& solution, GroupFit& fit, Allowance allowance) {
+    const auto held = [&](std::size_t i) { return folds.fold_of[i] == fold; };
+    const Answers rest = all.only(held);
+    learner_.prepare(rest, solution.guess(), allowance.take(0.8));
+    for (const Reliability& each : learner_.reliability(rest, solution.guess(), allowance)) {
+      fit.effort.worst.include(each);
+    }
+    const bool sampling = plan_.request.choice == Choice::sampling;
+    const bool proportions = all.tallying == Tallying::proportions;
+    const double variance =
+        proportions ? fitted_variance(all.only(std::not_fn(held)), solution, allowance) : 0;
+    const std::vector<double> predicted = predict(rest, solution, allowance);
+    for (std::size_t i = 0, next = 0; i < all.responses.size(); ++i) {
+      if (!held(i)) continue;
+      fit.held_out[i] = predicted[next++];
+      if (sampling) continue;
+      const double own = response_fit(all.tallying, all.responses[i], fit.held_out[i]);
+      fit.held_out_units[folds.unit_of[i]] +=
+          proportions ? normal_log_likelihood(1, own, variance) : own;
+    }
+    if (sampling) add_sampling_scores(all, folds, fold, solution, fit, allowance);
+  }
+
+  /// A search leaves the values at which chains got stuck, since they predict badly, though with
+  /// the rule that the chains missed they might be the best.
+  [[nodiscard]] Doubt doubt_at_start(const Answers& answers, const Solution& solution,
+                                     const Allowance& allowance) const {
+    const Guess start = plan_.start(learner_).guess();
+    if (start == solution.guess() || allowance.spent()) return Doubt::none;
+    Reliability worst;
+    for (const Reliability& each : learner_.reliability(answers, start, allowance)) {
+      worst.include(each);
+    }
+    return worst.doubt >= Doubt::chains_disagree ? worst.doubt : Doubt::none;
+  }
+
+  [[nodiscard]] Beliefs believe(const Answers& answers, const Solution& solution,
+                                const Allowance& allowance) const {
+    return learner_.believe(answers, solution.guess(), plan_.request.choice == Choice::sampling,
+                            allowance);
+  }
+
+ private:
+  /// For each response, the probability of choosing the concept.
+  [[nodiscard]] std::vector<double> predict(const Answers& answers, const Solution& solution,
+                                            const Allowance& allowance) const {
+    std::vector<double> chances =
+        learner_.believe(answers, solution.guess(), false, allowance).inside;
+    for (double& chance : chances) chance = solution.noise().probability(chance);
+    return chances;
+  }
+
+  /// Of bare proportions about their predictions.
+  [[nodiscard]] double fitted_variance(const Answers& fitted, const Solution& solution,
+                                       const Allowance& allowance) const {
+    const std::vector<double> predicted = predict(fitted, solution, allowance);
+    double sum = 0;
+    for (std::size_t i = 0; i < predicted.size(); ++i) {
+      sum += response_fit(fitted.tallying, fitted.responses[i], predicted[i]);
+    }
+    return error_variance(fitted.total(), sum);
+  }
+
+  /// The responses of one moment follow one rule, so the fitted ones tell which rule the person
+  /// holds. The held-out units join them one by one, and each scores the change in the likelihood.
+  void add_sampling_scores(const Answers& all, const Folds& folds, std::uint32_t fold,
+                           const Solution& solution, GroupFit& fit,
+                           const Allowance& allowance) const {
+    std::vector<std::vector<std::uint32_t>> units(all.moments.size());
+    std::vector<std::size_t> turn(all.responses.size());
+    for (std::size_t at = 0; at < units.size(); ++at) {
+      for (std::size_t i = all.moments[at].first; i < all.moments[at].last; ++i) {
+        if (folds.fold_of[i] != fold) continue;
+        turn[i] = std::ranges::find(units[at], folds.unit_of[i]) - units[at].begin() + 1;
+        if (turn[i] > units[at].size()) units[at].push_back(folds.unit_of[i]);
+      }
+    }
+    const auto fits_up_to = [&](std::size_t last) {
+      const Answers some = all.only([&](std::size_t i) { return turn[i] <= last; });
+      return moment_fits(some, believe(some, solution, allowance), solution.noise());
+    };
+    std::vector<double> before = fits_up_to(0);
+    for (std::size_t next = 0, turns = std::ranges::max(turn); next < turns; ++next) {
+      std::vector<double> after = fits_up_to(next + 1);
+      for (std::size_t at = 0; at < units.size(); ++at) {
+        if (next < units[at].size()) fit.held_out_units[units[at][next]] += after[at] - before[at];
+      }
+      before = std::move(after);
+    }
+  }
+
+  [[nodiscard]] Search search(const Answers& answers, Allowance allowance) const {
+    return {learner_, answers, plan_.request.choice, std::move(allowance)};
+  }
+
+  const FitPlan& plan_;
+  Learner& learner_;
+};
+
+void add_effort(const std::vector<Reliability>& moments, SamplingEffort& effort) {
+  std::vector<double> sizes;
+  for (const Reliability& moment : moments) {
+    effort.worst.include(moment);
+    sizes.push_back(moment.effective_size);
+  }
+  std::ranges::sort(sizes);
+  if (!sizes.empty()) effort.median_size = sizes[sizes.size() / 2];
+}
+
+}  // namespace
+
+std::size_t GroupFit::free_count() const {
+  // Bare proportions have a variance too, which every model fits alike and none counts.
+  return free_parameters(solution).size() + solution.log_factors.size();
+}
+
+double GroupFit::aic() const { return 2 * (static_cast<double>(free_count()) - log_likelihood); }
+
+double GroupFit::bic() const {
+  return static_cast<double>(free_count()) * std::log(responses) - 2 * log_likelihood;
+}
+
+double GroupFit::held_out_log_likelihood() const {
+  double sum = 0;
+  for (const auto& [unit, value] : held_out_units) sum += value;
+  return sum;
+}
+
+GroupFit fit_group(const FitPlan& plan, std::size_t group, Learner& learner, bool intervals,
+                   Allowance allowance) {
+  const Answers& all = plan.answers[group];
+  const Folds none;
+  const Folds& folds = plan.folds.empty() ? none : plan.folds[group];
+  const auto without = [&](std::uint32_t fold) {
+    return all.only([&](std::size_t i) { return folds.fold_of[i] != fold; });
+  };
+  const bool once = plan.request.hold_out.share.has_value();
+  // The fit, its intervals and each fold get even parts, and its errors what they leave.
+  double parts = static_cast<double>(folds.sizes.size()) + (intervals ? 2.5 : 1.25);
+  const auto next_part = [&] {
+    const double share = 1 / parts--;
+    return allowance.take(share, share);
+  };
+  Fitter fitter(plan, learner);
+  const Answers fitted = once ? without(0) : all;
+  GroupFit fit{.solution = fitter.settle(fitted, next_part()),
+               .responses = fitted.total(),
+               .held_out = std::vector<double>(all.responses.size(), NAN)};
+  std::vector<Solution> starts;
+  if (intervals) {
+    starts = fitter.bound(fitted, fit.solution, next_part());
+    starts.insert(starts.begin(), fit.solution);
+  }
+  fit.finished = fit.solution.at_maximum;
+  for (std::uint32_t fold = 0; fold < folds.sizes.size(); ++fold) {
+    Allowance own = next_part();
+    const Solution solution =
+        once ? fit.solution : fitter.settle(without(fold), own.take(0.8, 0.8));
+    fit.finished = fit.finished && solution.at_maximum;
+    fitter.score_held_out(all, folds, fold, solution, fit, own.take(1));
+  }
+  const Noise noise = fit.solution.noise();
+  Beliefs beliefs = fitter.believe(fitted, fit.solution, allowance);
+  fit.log_likelihood = log_likelihood(fitted, beliefs, noise);
+  fit.predicted = once ? fitter.believe(all, fit.solution, allowance).inside : beliefs.inside;
+  for (double& probability : fit.predicted) probability = noise.probability(probability);
+  add_effort(learner.reliability(all, fit.solution.guess(), allowance), fit.effort);
+  fit.effort.worst.include({.doubt = fitter.doubt_at_start(fitted, fit.solution, allowance)});
+  fitter.add_monte_carlo_errors(fitted, starts, fit, allowance.take(1));
+  for (const FitParameter& parameter : fit.solution.parameters) {
+    if (intervals && parameter.free && !(parameter.low && parameter.mcse)) fit.finished = false;
+  }
+  fit.finished = fit.finished && fit.replicate_gaps;
+  return fit;
+}
+
+}  // namespace gramarye

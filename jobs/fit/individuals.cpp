@@ -1,0 +1,192 @@
+#include "jobs/fit/individuals.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include <fmt/format.h>
+
+#include "core/random.hpp"
+#include "grammar/formula.hpp"
+
+namespace gramarye {
+namespace {
+
+constexpr std::size_t kCandidates = 5;
+constexpr std::size_t kLongestPattern = 12;
+
+/// A tree as its formula with `f` in place of each test of a feature.
+std::string form_of(const Grammar& grammar, Derivation rule) {
+  Grammar own{.nonterminals = grammar.nonterminals, .variables = grammar.variables};
+  for (ProductionId& id : rule) {
+    Production& production = own.productions.emplace_back(grammar.productions[id]);
+    if (production.children.empty() && !production.features.empty()) {
+      production.shape = {.op = Op::name, .name = "f"};
+    }
+    id = static_cast<ProductionId>(own.productions.size() - 1);
+  }
+  std::string form = print_tidy_formula(own, rule);
+  if (form.find_first_of("(:=x") != std::string::npos) return form;
+  // The order of the terms of a plain disjunction is no difference of form.
+  constexpr std::string_view kOr = " or ";
+  std::vector<std::string> terms;
+  for (std::size_t start = 0; start <= form.size(); start += terms.back().size() + kOr.size()) {
+    terms.push_back(form.substr(start, form.find(kOr, start) - start));
+  }
+  std::ranges::sort(terms);
+  return fmt::to_string(fmt::join(terms, kOr));
+}
+
+const Derivation& tree_of(const Outlook& outlook, std::size_t rule) {
+  return outlook.pool->trees()[outlook.masses->simplest[outlook.extension(rule)]].derivation;
+}
+
+void add_rules(const Grammar& grammar, const Outlook& outlook, PersonRun& run) {
+  const auto held = [&](std::size_t rule, double probability) {
+    const auto wrong = static_cast<double>(outlook.disagreements(rule));
+    return HeldRule{outlook.formula(grammar, rule, tree_of(outlook, rule)), probability,
+                    1 - wrong / static_cast<double>(outlook.responses.size())};
+  };
+  const std::vector<double> explained = outlook.given_responses();
+  const std::size_t best = std::ranges::max_element(explained) - explained.begin();
+  run.rule = held(best, explained[best]);
+  run.judged = outlook.responses.size();
+  run.form = form_of(grammar, tree_of(outlook, best));
+  std::vector<std::size_t> order(explained.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(),
+                           [&](std::size_t rule) { return outlook.probabilities[rule]; });
+  order.resize(std::min(order.size(), kCandidates));
+  for (const std::size_t rule : order)
+    run.candidates.push_back(held(rule, outlook.probabilities[rule]));
+}
+
+std::string pattern_of(std::span<const Episode::Row> items, std::span<const Response> responses) {
+  std::string pattern;
+  for (const Episode::Row& item : items) {
+    const auto given = std::ranges::find(responses, item.object, &Response::object);
+    if (given == responses.end() || responses.size() != items.size()) return "";
+    pattern += given->yes > 0 ? 'A' : 'B';
+  }
+  return pattern;
+}
+
+std::vector<Solution> spread_over(const std::vector<Solution>& grid, std::size_t parameter,
+                                  int points) {
+  std::vector<Solution> finer;
+  for (const Solution& solution : grid) {
+    const auto [low, high] = solution.range(parameter);
+    for (int point = 1; point <= points; ++point) {
+      finer.emplace_back(solution).move_to(parameter, low + (high - low) * point / points);
+    }
+  }
+  return finer;
+}
+
+/// For each point of the grid, each response's log probability of the concept and of the rest.
+std::vector<std::vector<std::pair<float, float>>> grid_logs(const Answers& answers, Solution start,
+                                                            const Learner& learner,
+                                                            const Allowance& allowance) {
+  constexpr int kPoints = 10;
+  start.log_factors.clear();
+  std::vector<Solution> grid = {start};
+  std::vector<std::size_t> own = free_parameters(start);
+  std::erase_if(own, [&](std::size_t i) { return i >= start.own(); });
+  for (const std::size_t i : own) grid = spread_over(grid, i, own.size() == 1 ? kPoints : 2);
+  std::vector<std::vector<std::pair<float, float>>> logs;
+  for (const Solution& point : grid) {
+    const Beliefs beliefs = learner.believe(answers, point.guess(), false, allowance);
+    std::vector<Solution> noisy = {point};
+    if (start.parameters[start.own()].free) noisy = spread_over(noisy, start.own(), kPoints);
+    for (const Solution& each : noisy) {
+      auto& row = logs.emplace_back();
+      for (const double inside : beliefs.inside) {
+        const double p = std::clamp(each.noise().probability(inside), 1e-12, 1 - 1e-12);
+        row.emplace_back(std::log(p), std::log1p(-p));
+      }
+    }
+  }
+  return logs;
+}
+
+}  // namespace
+
+std::vector<Episode::Row> pattern_items(const Experiment& experiment) {
+  std::vector<Episode::Row> items;
+  for (const Episode::Row& row : experiment.episodes[0].rows) {
+    if (!std::isnan(experiment.problem.labels.data[row.row])) continue;
+    if (items.size() == kLongestPattern || experiment.designs.size() > 1) return {};
+    items.push_back(row);
+  }
+  return items;
+}
+
+std::vector<PersonRun> explain_runs(const FitPlan& plan, std::size_t group,
+                                    const RuleLearner& learner, const Solution& solution,
+                                    const Allowance& allowance) {
+  const Answers& answers = plan.answers[group];
+  if (answers.tallying != Tallying::trials ||
+      std::ranges::max(answers.moments, {}, &Moment::size).size() < kFewestForRule) {
+    return {};
+  }
+  const Problem& problem = plan.experiment->problem;
+  const auto fits_of = [&](const Answers& some) {
+    const bool sampling = plan.request.choice == Choice::sampling;
+    return moment_fits(some, learner.believe(some, solution.guess(), sampling, allowance),
+                       solution.noise());
+  };
+  const Answers transfer = answers.only(
+      [&](std::size_t i) { return std::isnan(problem.labels.data[answers.responses[i].row]); });
+  const std::vector<double> fits = fits_of(answers);
+  const std::vector<double> transfer_fits = fits_of(transfer);
+  const std::vector<Episode::Row> items = pattern_items(*plan.experiment);
+  std::vector<PersonRun> runs;
+  for (std::size_t at = 0; at < fits.size();) {
+    PersonRun run{answers.moments[at].episode};
+    std::size_t fullest = at;
+    for (; at < fits.size() && answers.moments[at].episode == run.episode; ++at) {
+      run.responses += answers.moments[at].size();
+      run.log_likelihood += fits[at];
+      if (answers.moments[at].size() >= answers.moments[fullest].size()) fullest = at;
+    }
+    if (answers.moments[fullest].size() < kFewestForRule) continue;
+    learner.look(
+        answers, solution.guess(), fullest, fullest + 1, allowance,
+        [&](std::size_t, const Outlook& outlook) { add_rules(problem.grammar, outlook, run); });
+    run.pattern = pattern_of(items, transfer.of(transfer.moments[fullest]));
+    run.pattern_probability = std::exp(transfer_fits[fullest]);
+    runs.push_back(std::move(run));
+  }
+  return runs;
+}
+
+std::vector<double> permuted_fits(const FitPlan& plan, std::size_t group, const Learner& learner,
+                                  const Allowance& allowance) {
+  const Answers& answers = plan.answers[group];
+  const auto logs = grid_logs(answers, plan.start(learner), learner, allowance);
+  std::vector<Response> responses = answers.responses;
+  Random random(mix_hash(plan.request.settings.seed, group), kMissing - 2);
+  std::vector<double> fits;
+  while (fits.size() <= plan.request.permutations) {
+    double best = -HUGE_VAL;
+    for (const auto& row : logs) {
+      double fit = 0;
+      for (std::size_t i = 0; i < row.size(); ++i) {
+        fit += responses[i].yes * row[i].first + responses[i].no * row[i].second;
+      }
+      best = std::max(best, fit);
+    }
+    fits.push_back(best);
+    allowance.report(static_cast<double>(fits.size()) / (plan.request.permutations + 1));
+    if (allowance.spent()) break;
+    Moment opening = answers.moments[0];
+    for (const Moment& moment : answers.moments) {
+      if (moment.episode != opening.episode) opening = moment;
+      for (std::uint32_t i = moment.first; i < moment.last; ++i) {
+        std::swap(responses[i], responses[opening.first + random.below(i - opening.first + 1)]);
+      }
+    }
+  }
+  return fits;
+}
+
+}  // namespace gramarye

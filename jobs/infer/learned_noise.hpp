@@ -1,0 +1,25 @@
+// What the labels say of the noise parameters that were left `unknown`.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "jobs/problem/runs.hpp"
+
+namespace gramarye {
+
+/// Empty if no parameter is `unknown`, or no rule was found.
+struct LearnedNoise {
+  struct Mean {
+    /// A parameter's, or `error_rate`: the chance that a label is not the one that the rule gives.
+    std::string name;
+    double value = 0;
+  };
+  std::vector<Mean> means;
+  /// For each tree of Posterior::sample, unless the labels are numbers.
+  std::vector<LabelNoise> of_sample;
+};
+
+LearnedNoise learn_noise(const Problem& problem, const Run& run);
+
+}  // namespace gramarye

@@ -1,0 +1,274 @@
+#include "jobs/infer/rules.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <unordered_map>
+
+#include <fmt/format.h>
+
+#include "core/log_sum.hpp"
+#include "data/cells.hpp"
+#include "grammar/shorten.hpp"
+#include "jobs/infer/probes.hpp"
+
+namespace gramarye {
+namespace {
+
+/// Beyond this size, parsing a formula back takes longer than its other derivations are worth.
+constexpr std::size_t kLargestParsed = 400;
+constexpr std::size_t kMostPrinted = 10'000;
+/// About a second. Past it the least probable trees, for their size, stay unmerged.
+constexpr double kMergingWork = 1e9;
+/// Past it the least probable of the merged rules keep the simplest formula that the run met.
+constexpr double kSimplifyingWork = 5e8;
+
+Rule rule_of(const WeightedTree& tree, std::string formula) {
+  return {std::move(formula), tree.derivation, tree.probability, tree.log_prior,
+          tree.log_likelihood};
+}
+
+/// Brings in the derivations of the rule's formula that the engine did not list.
+void add_other_derivations(const Problem& problem, const Posterior& posterior, Rule& rule) {
+  if (rule.derivation.size() > kLargestParsed) return;
+  std::vector<DerivationClass> derivations;
+  try {
+    derivations = derive_formula(problem.grammar, rule.formula);
+  } catch (const InputError&) {
+    return;  // Too many to find: those in hand will have to do.
+  }
+  rule.log_prior = summed_log_prior(problem, derivations);
+  if (posterior.log_normaliser) {
+    const double within = summed_log_prior(problem, derivations, problem.prior.max_nodes);
+    rule.probability =
+        std::min(1.0, std::exp(within + rule.log_likelihood - *posterior.log_normaliser));
+  }
+}
+
+bool simpler(const WeightedTree& a, const WeightedTree& b) {
+  constexpr double kRounding = 1e-9;
+  if (std::abs(a.log_prior - b.log_prior) > kRounding) return a.log_prior > b.log_prior;
+  return a.derivation < b.derivation;
+}
+
+/// Probes can miss the few rows of a large table on which two rules differ, but scores cannot.
+bool score_alike(const WeightedTree& a, const WeightedTree& b) {
+  constexpr double kRounding = 1e-9;
+  return std::abs(a.log_likelihood - b.log_likelihood) <=
+         kRounding * (1 + std::abs(a.log_likelihood));
+}
+
+/// The most probable formulas, each summed over its derivations: at least `top`, if there are any.
+std::vector<Rule> best_formulas(const Problem& problem, const Posterior& posterior,
+                                std::size_t top) {
+  std::vector<Rule> rules;
+  std::map<std::string, std::size_t> index;
+  // They are sorted, and printing the long tail that `distinct` lists would take most of its run.
+  const std::size_t printed = std::min(posterior.best.size(), kMostPrinted + 4 * top);
+  for (const WeightedTree& tree : std::span(posterior.best).first(printed)) {
+    const auto [entry, fresh] =
+        index.try_emplace(print_formula(problem.grammar, tree.derivation), rules.size());
+    if (fresh) {
+      rules.push_back(rule_of(tree, entry->first));
+      continue;
+    }
+    Rule& rule = rules[entry->second];
+    LogSum prior;
+    prior.add(rule.log_prior);
+    prior.add(tree.log_prior);
+    rule.log_prior = prior.log();
+    rule.probability += tree.probability;
+  }
+  // A formula may rise once its other derivations count, so more are looked at than are kept.
+  rank_rules(rules, 2 * top + 20);
+  for (Rule& rule : rules) add_other_derivations(problem, posterior, rule);
+  rank_rules(rules, rules.size());
+  return rules;
+}
+
+}  // namespace
+
+void rank_rules(std::vector<Rule>& rules, std::size_t top) {
+  std::ranges::stable_sort(rules, std::ranges::greater(), &Rule::probability);
+  if (rules.size() > top) rules.resize(top);
+}
+
+double summed_log_prior(const Problem& problem, std::span<const DerivationClass> derivations,
+                        std::size_t max_nodes) {
+  LogSum sum;
+  for (const DerivationClass& alike : derivations) {
+    if (alike.example.size() > max_nodes) continue;
+    sum.add(log_prior(problem.grammar, problem.prior, alike.example) + std::log(alike.count));
+  }
+  return sum.log();
+}
+
+struct RuleLister::Meaning {
+  const WeightedTree* simplest = nullptr;
+  /// Its share of the sample.
+  double probability = 0;
+  /// The probability of its listed formulas, which comes from their prior and likelihood.
+  double listed = 0;
+};
+
+RuleLister::RuleLister(const Problem& problem)
+    : problem_(problem),
+      probes_(make_probes(problem)),
+      on_probes_(problem.grammar, *problem.registry,
+                 probes_ ? *probes_ : problem.data.rows.objects),
+      on_data_(problem.grammar, *problem.registry, problem.data.rows.objects),
+      probe_cost_(cost_per_node(problem.grammar, probes_ ? *probes_ : problem.data.rows.objects)) {}
+
+RuleLists RuleLister::list(const Posterior& posterior, std::size_t top) {
+  if (!posterior.possible) return {};
+  RuleLists lists{best_formulas(problem_, posterior, top)};
+  std::vector<Meaning> meanings = merge(posterior, lists.formulas, top);
+  if (lists.formulas.size() > top) lists.formulas.resize(top);
+  lists.merged = best_meanings(meanings, top);
+
+  // Simplified rules may outweigh all that the run took the posterior to hold. That proves its
+  // formulas to be less probable than it found them, by at least this factor.
+  LogSum known;
+  for (const Rule& rule : lists.merged) known.add(rule.log_prior + rule.log_likelihood);
+  constexpr double kRounding = 1e-6;
+  if (posterior.log_normaliser && known.log() > *posterior.log_normaliser + kRounding) {
+    const double factor = std::exp(*posterior.log_normaliser - known.log());
+    for (Rule& rule : lists.formulas) rule.probability *= factor;
+    for (Meaning& meaning : meanings) meaning.listed *= factor;
+    lists.merged = best_meanings(std::move(meanings), top);
+  }
+  return lists;
+}
+
+std::vector<RuleLister::Meaning> RuleLister::merge(const Posterior& posterior,
+                                                   std::span<const Rule> formulas,
+                                                   std::size_t top) {
+  std::vector<Meaning> meanings;
+  std::unordered_map<std::uint64_t, std::vector<std::size_t>> index;
+  const auto meaning_of = [&](const WeightedTree& tree) -> Meaning& {
+    std::vector<std::size_t>& alike = index[on_probes_.fingerprint(tree.derivation)];
+    auto same = std::ranges::find_if(
+        alike, [&](std::size_t i) { return score_alike(*meanings[i].simplest, tree); });
+    if (same == alike.end()) {
+      same = alike.insert(same, meanings.size());
+      meanings.push_back({&tree});
+    }
+    Meaning& meaning = meanings[*same];
+    if (simpler(tree, *meaning.simplest)) meaning.simplest = &tree;
+    return meaning;
+  };
+
+  std::vector<const WeightedTree*> order;
+  order.reserve(posterior.sample.size());
+  for (const WeightedTree& tree : posterior.sample) order.push_back(&tree);
+  std::ranges::stable_sort(order, std::ranges::greater(), [](const WeightedTree* tree) {
+    return tree->probability / static_cast<double>(tree->derivation.size());
+  });
+  double nodes_left = kMergingWork / probe_cost_;
+  for (const WeightedTree* tree : order) {
+    if (nodes_left < 0 && meanings.size() >= top) break;
+    nodes_left -= static_cast<double>(tree->derivation.size());
+    meaning_of(*tree).probability += tree->probability;
+  }
+  std::map<Derivation, double> listed;
+  for (const Rule& rule : formulas) listed.emplace(rule.derivation, rule.probability);
+  for (const WeightedTree& tree : posterior.best) {
+    Meaning& meaning = meaning_of(tree);
+    if (const auto own = listed.extract(tree.derivation)) meaning.listed += own.mapped();
+  }
+  return meanings;
+}
+
+std::vector<Rule> RuleLister::best_meanings(std::vector<Meaning> meanings, std::size_t top) {
+  // A sample can miss a formula whose probability is known. Its meaning is raised to that, at the
+  // cost of the mass that only the sample vouches for.
+  const auto unlisted = [](const Meaning& own) {
+    return std::max(0.0, own.probability - own.listed);
+  };
+  double left = 1;
+  double claimed = 0;
+  for (const Meaning& meaning : meanings) {
+    left -= meaning.listed;
+    claimed += unlisted(meaning);
+  }
+  const double kept = claimed > 0 ? std::clamp(left / claimed, 0.0, 1.0) : 0;
+  for (Meaning& meaning : meanings) meaning.probability = meaning.listed + kept * unlisted(meaning);
+
+  std::ranges::stable_sort(meanings, std::ranges::greater(), &Meaning::probability);
+  std::vector<Rule> rules;
+  double work = kSimplifyingWork;
+  for (const Meaning& meaning : meanings) {
+    if (rules.size() == top || meaning.probability <= 0) break;
+    Rule& rule = rules.emplace_back(rule_of(*meaning.simplest, {}));
+    rule.probability = std::min(1.0, meaning.probability);
+    simplify(rule, work);
+    rule.formula = print_tidy_formula(problem_.grammar, rule.derivation);
+  }
+  return rules;
+}
+
+void RuleLister::simplify(Rule& rule, double& work) {
+  if (work <= 0) return;
+  const Grammar& grammar = problem_.grammar;
+  const double data_cost = cost_per_node(grammar, problem_.data.rows.objects);
+  const auto on = [&](RuleRunner& runner, double cost, const Derivation& derivation) {
+    work -= cost * static_cast<double>(derivation.size());
+    return runner.fingerprint(derivation);
+  };
+  const std::uint64_t probes = on(on_probes_, probe_cost_, rule.derivation);
+  const std::uint64_t data = on(on_data_, data_cost, rule.derivation);
+  Derivation shorter = shorten_derivation(
+      grammar, rule.derivation,
+      [&](const Derivation& other) {
+        return on(on_probes_, probe_cost_, other) == probes &&
+               on(on_data_, data_cost, other) == data;
+      },
+      [&] { return work <= 0; });
+  if (shorter.size() == rule.derivation.size()) return;
+  const double prior = log_prior(grammar, problem_.prior, shorter);
+  if (prior <= rule.log_prior) return;
+  rule.derivation = std::move(shorter);
+  rule.log_prior = prior;
+}
+
+std::optional<std::string> undefined_rows(RuleRunner& runner, const Derivation& rule,
+                                          const Rows& table) {
+  const std::span<const double> values = runner.values(rule);
+  std::vector<std::string> ids;
+  for (std::size_t row = 0; row < values.size(); ++row) {
+    if (std::isnan(values[row])) ids.push_back(table.name(row));
+  }
+  if (ids.empty()) return std::nullopt;
+  return fmt::format("{} ({})", counted(ids.size(), "row"), list_some(ids));
+}
+
+void warn_of_clamping(const Rule& rule, std::vector<std::string>& warnings) {
+  if (rule.log_likelihood != kMiss / 2) return;
+  warnings.push_back(describe(
+      {},
+      fmt::format("the log likelihood of {} is below {:g}, where all rules are scored alike, so a "
+                  "better fit cannot be told from a worse one",
+                  quote(rule.formula), kMiss / 2),
+      "allow more noise, as with --set sd=unknown"));
+}
+
+std::optional<RuleFit> measure_fit(RuleRunner& runner, const Derivation& rule, const Target& target,
+                                   const Observations& observations) {
+  if (!target.category || observations.rows.empty()) return std::nullopt;
+  const std::span<const double> values = runner.values(rule);
+  RuleFit fit;
+  double covered = 0;
+  double hits = 0;
+  for (const Observation& example : observations.rows) {
+    const double value = values[example.row];
+    if (value != example.label) ++fit.errors;
+    if (value != 1) continue;
+    ++covered;
+    hits += example.label;
+  }
+  fit.coverage = covered / static_cast<double>(observations.rows.size());
+  if (covered > 0) fit.precision = hits / covered;
+  return fit;
+}
+
+}  // namespace gramarye

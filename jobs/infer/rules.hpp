@@ -1,0 +1,87 @@
+// Two views of the best rules. Formulas are what the model assigns probability to, and what scripts
+// get. Merged rules pool the formulas that mean the same, which is what a reader wants to see.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "grammar/formula.hpp"
+#include "jobs/problem/runs.hpp"
+
+namespace gramarye {
+
+/// How a Boolean rule does on the labelled rows.
+struct RuleFit {
+  /// An undefined value is an error, whatever the label.
+  std::size_t errors = 0;
+  /// The share of the rows of which it holds.
+  double coverage = 0;
+  /// The share of those that are in the category; none if there are none.
+  std::optional<double> precision;
+};
+
+struct Rule {
+  std::string formula;
+  Derivation derivation;
+  double probability = 0;
+  double log_prior = 0;
+  double log_likelihood = 0;
+  /// The class that it picks out, when an answer has rules for several.
+  std::optional<std::string> category;
+  std::optional<RuleFit> fit;
+};
+
+/// The log prior of the derivations that have at most `max_nodes` nodes, summed.
+double summed_log_prior(const Problem& problem, std::span<const DerivationClass> derivations,
+                        std::size_t max_nodes = SIZE_MAX);
+
+struct RuleLists {
+  /// The most probable formulas, each summed over its derivations.
+  std::vector<Rule> formulas;
+  /// The most probable meanings, each under the simplest formula that could be found for it. None
+  /// is less probable than its members among `formulas` are together.
+  std::vector<Rule> merged;
+};
+
+/// Lists the rules of a problem's posteriors. Not thread-safe.
+class RuleLister {
+ public:
+  explicit RuleLister(const Problem& problem);
+
+  RuleLists list(const Posterior& posterior, std::size_t top);
+  RuleRunner& on_data() { return on_data_; }
+
+ private:
+  struct Meaning;
+
+  std::vector<Meaning> merge(const Posterior& posterior, std::span<const Rule> formulas,
+                             std::size_t top);
+  std::vector<Rule> best_meanings(std::vector<Meaning> meanings, std::size_t top);
+  /// Drops the parts of a rule that change nothing, as far as `work` allows.
+  void simplify(Rule& rule, double& work);
+
+  const Problem& problem_;
+  /// None if the data themselves serve.
+  std::optional<Objects> probes_;
+  RuleRunner on_probes_;
+  RuleRunner on_data_;
+  double probe_cost_;
+};
+
+/// Counts and names the rows of `table` on which a rule is undefined; none if there are none.
+std::optional<std::string> undefined_rows(RuleRunner& runner, const Derivation& rule,
+                                          const Rows& table);
+
+/// Warns if a log likelihood is so low that it was clamped, and so says nothing of the rule.
+void warn_of_clamping(const Rule& rule, std::vector<std::string>& warnings);
+
+/// `runner` is on the data. None unless there are labels and the rule is Boolean.
+std::optional<RuleFit> measure_fit(RuleRunner& runner, const Derivation& rule, const Target& target,
+                                   const Observations& observations);
+
+/// Most probable first, keeping `top`.
+void rank_rules(std::vector<Rule>& rules, std::size_t top);
+
+}  // namespace gramarye

@@ -1,0 +1,117 @@
+// The seam between a model of learning and the fitting of it. A learner says what it believes at
+// each moment; a choice rule turns that into responses.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "jobs/experiment/answers.hpp"
+#include "jobs/reweighting/allowance.hpp"
+#include "jobs/reweighting/pool_checks.hpp"
+
+namespace gramarye {
+
+inline constexpr int kRefreshRounds = 3;
+
+struct FitParameter {
+  std::string name;
+  double value = 0;
+  /// The range that is searched.
+  double least = 0;
+  double most = 1;
+  bool free = false;
+  /// The ends of its 95% interval, once they are known.
+  std::optional<double> low;
+  std::optional<double> high;
+  /// How far the value would vary with the seed.
+  std::optional<double> mcse;
+};
+
+/// A value for everything that a learner has to fit.
+struct Guess {
+  /// As Learner::parameters.
+  std::vector<double> values;
+  /// As Learner::weights.
+  std::vector<double> log_factors;
+
+  bool operator==(const Guess&) const = default;
+};
+
+struct Beliefs {
+  /// For each response, the probability that its object is in the concept.
+  std::vector<double> inside;
+  /// If asked for, and if the learner holds rules: for each moment, the probability of holding one
+  /// that disagrees with 0, 1, 2, ... of its responses.
+  std::vector<std::vector<double>> disagreements;
+};
+
+class Learner {
+ public:
+  virtual ~Learner() = default;
+
+  /// With the values to start from.
+  [[nodiscard]] virtual std::vector<FitParameter> parameters() const = 0;
+  /// How many factors of a grammar's weights it fits.
+  [[nodiscard]] virtual std::size_t weights() const { return 0; }
+
+  [[nodiscard]] virtual Beliefs believe(const Answers& answers, const Guess& guess,
+                                        bool disagreements, const Allowance& allowance) const = 0;
+
+  /// The slope of a function of the beliefs in each parameter, given its slope in each belief.
+  /// Empty if the learner cannot say, and the search must take differences.
+  [[nodiscard]] virtual std::vector<double> parameter_slopes(const Answers& /*answers*/,
+                                                             const Guess& /*guess*/,
+                                                             const Beliefs& /*slopes*/,
+                                                             const Allowance& /*allowance*/) const {
+    return {};
+  }
+
+  /// The same in each log factor.
+  [[nodiscard]] virtual std::vector<double> weight_slopes(const Answers& /*answers*/,
+                                                          const Guess& /*guess*/,
+                                                          const Beliefs& /*slopes*/,
+                                                          const Allowance& /*allowance*/) const {
+    return {};
+  }
+
+  /// Makes its beliefs under these guesses more accurate if they need it, and says whether it did.
+  virtual bool refresh(const Answers& /*answers*/, std::span<const Guess> /*guesses*/,
+                       const Allowance& /*allowance*/) {
+    return false;
+  }
+
+  /// Refreshing is limited, since some posteriors are beyond any number of short runs. This starts
+  /// the count again, for a new fit.
+  virtual void begin_fit() {}
+
+  /// Of the beliefs at each moment that has responses; empty if nothing is sampled. Throws
+  /// InputError if no rule was found that allows a moment's examples.
+  [[nodiscard]] virtual std::vector<Reliability> reliability(const Answers& /*answers*/,
+                                                             const Guess& /*guess*/,
+                                                             const Allowance& /*allowance*/) const {
+    return {};
+  }
+
+  /// Learners whose beliefs differ from this one's as they might with other seeds. None if its
+  /// beliefs are exact.
+  [[nodiscard]] virtual std::vector<std::unique_ptr<const Learner>> replicates(
+      const Answers& /*answers*/, const Guess& /*guess*/, const Allowance& /*allowance*/) const {
+    return {};
+  }
+
+  /// Refreshes for one guess until there is no need, or a few times.
+  void prepare(const Answers& answers, const Guess& guess, Allowance allowance) {
+    for (int round = 0; round < kRefreshRounds; ++round) {
+      if (!refresh(answers, {&guess, 1}, allowance.take(0.5, 0.5))) return;
+    }
+  }
+};
+
+/// The context model (Medin & Schaffer 1978) and a prototype model, each with a sensitivity to
+/// every feature. The experiment must outlive them.
+std::unique_ptr<Learner> make_exemplar_learner(const Experiment& experiment);
+std::unique_ptr<Learner> make_prototype_learner(const Experiment& experiment);
+
+}  // namespace gramarye

@@ -1,0 +1,96 @@
+// The learner that a grammar describes. Its posteriors come from reweighting pools of rules, and it
+// samples again wherever their effective size falls.
+#pragma once
+
+#include "grammar/weights.hpp"
+#include "jobs/learners/learner.hpp"
+#include "jobs/reweighting/pools.hpp"
+
+namespace gramarye {
+
+/// Fewer responses at one moment than this say nothing of the rule behind them.
+inline constexpr std::uint32_t kFewestForRule = 4;
+
+struct RuleOptions {
+  bool two_category = false;
+  bool fit_weights = false;
+  /// Holds only the most probable formula, or those that tie for that.
+  bool best_only = false;
+};
+
+/// The rules that a learner may hold at one moment.
+struct Outlook {
+  const Pool* pool = nullptr;
+  const Masses* masses = nullptr;
+  /// Of each extension as the concept, and then, with two categories, as its opposite.
+  std::vector<double> probabilities;
+  /// The moment's responses, and the bit of each one's object.
+  std::span<const Response> responses;
+  std::vector<std::uint32_t> places;
+
+  [[nodiscard]] bool opposite(std::size_t rule) const { return rule >= pool->size(); }
+  [[nodiscard]] std::size_t extension(std::size_t rule) const {
+    return opposite(rule) ? rule - pool->size() : rule;
+  }
+  [[nodiscard]] bool says_yes(std::size_t rule, std::size_t response) const {
+    return bit_at(pool->holds(extension(rule)), places[response]) != opposite(rule);
+  }
+  /// One of its trees, as a rule for the concept.
+  [[nodiscard]] std::string formula(const Grammar& grammar, std::size_t rule,
+                                    const Derivation& tree) const;
+  /// With how many of the responses, which are single trials, a rule disagrees.
+  [[nodiscard]] std::size_t disagreements(std::size_t rule) const;
+  /// The probability of each rule once the responses are known too, with their noise unknown.
+  [[nodiscard]] std::vector<double> given_responses() const;
+};
+
+class RuleLearner final : public Learner {
+ public:
+  RuleLearner(Pools pools, const RuleOptions& options);
+
+  [[nodiscard]] std::vector<FitParameter> parameters() const override;
+  [[nodiscard]] std::size_t weights() const override { return factors_.size(); }
+  [[nodiscard]] Beliefs believe(const Answers& answers, const Guess& guess, bool disagreements,
+                                const Allowance& allowance) const override;
+  [[nodiscard]] std::vector<double> weight_slopes(const Answers& answers, const Guess& guess,
+                                                  const Beliefs& slopes,
+                                                  const Allowance& allowance) const override;
+  bool refresh(const Answers& answers, std::span<const Guess> guesses,
+               const Allowance& allowance) override;
+
+  void begin_fit() override { runs_for_design_.clear(); }
+  [[nodiscard]] std::vector<Reliability> reliability(const Answers& answers, const Guess& guess,
+                                                     const Allowance& allowance) const override;
+  [[nodiscard]] std::vector<std::unique_ptr<const Learner>> replicates(
+      const Answers& answers, const Guess& guess, const Allowance& allowance) const override;
+
+  /// Calls `visit` with the index and outlook of each of the moments [first, last) but the empty.
+  void look(const Answers& answers, const Guess& guess, std::size_t first, std::size_t last,
+            const Allowance& allowance,
+            const std::function<void(std::size_t, const Outlook&)>& visit) const;
+
+  [[nodiscard]] const Pools& pools() const { return pools_; }
+
+ private:
+  [[nodiscard]] std::vector<double> production_weights(const Guess& guess) const;
+  [[nodiscard]] Masses masses(std::uint32_t design, const Guess& guess) const;
+  [[nodiscard]] Lesson lesson(const Moment& moment, const Guess& guess, bool opposite) const;
+  [[nodiscard]] std::vector<double> posterior(const Moment& moment, const Guess& guess,
+                                              const Masses& masses) const;
+  [[nodiscard]] std::vector<std::size_t> stretches(const Answers& answers) const;
+  [[nodiscard]] std::vector<Lesson> lacking(const Answers& answers, const Guess& guess,
+                                            bool explain, const Allowance& allowance);
+
+  Pools pools_;
+  RuleOptions options_;
+  std::vector<WeightFactor> factors_;
+  /// The likelihood's parameters that have a finite value, and so can be fitted.
+  std::vector<std::size_t> fitted_;
+  /// The further runs made for each design, and to explain each moment.
+  std::map<std::uint32_t, std::size_t> runs_for_design_;
+  std::map<std::size_t, std::size_t> runs_for_moment_;
+  /// In a replicate: what is added to the log masses of each design.
+  std::map<std::uint32_t, std::vector<float>> mass_errors_;
+};
+
+}  // namespace gramarye

@@ -1,0 +1,41 @@
+// A saved posterior applied to a new table. The grammar is expanded against the features as they
+// were saved, and only evaluated on the new rows.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "jobs/infer/predictions.hpp"
+#include "jobs/predict/saved_posterior.hpp"
+
+namespace gramarye {
+
+struct PredictRequest {
+  /// What messages call the saved run.
+  std::string run;
+  GrammarRequest grammar;
+  Tables tables;
+  /// Its `label`, `id` and `context` replace the saved ones; its `where` is applied.
+  DataOptions columns;
+};
+
+struct PredictResult {
+  std::string run;
+  /// Its data are the rows predicted.
+  Setup setup;
+  bool converged = false;
+  /// How many trees the predictions average, over all runs.
+  std::size_t trees = 0;
+  Predictions predictions;
+  std::optional<Scores> scores;
+  /// Of the run's first merged rule alone, if it was saved.
+  std::optional<Scores> best_rule_scores;
+  std::vector<std::string> warnings;
+};
+
+/// After an interrupt there are no predictions: a mean over some of the trees would be biased.
+PredictResult predict(const SavedPosterior& saved, PredictRequest request,
+                      const Monitor& monitor = {});
+
+}  // namespace gramarye

@@ -1,0 +1,189 @@
+#include "jobs/predict/saved_posterior.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <unordered_map>
+
+#include <fmt/format.h>
+
+#include "core/random.hpp"
+#include "jobs/infer/infer.hpp"
+#include "semantics/registry.hpp"
+
+namespace gramarye {
+namespace {
+
+class DataDigest {
+ public:
+  void add_whole(std::uint64_t whole) { hash_ = mix_hash(hash_, whole); }
+  void add(std::uint32_t code) { add_whole(code); }
+  void add(double number) {
+    add_whole(std::isnan(number) ? 1 : std::bit_cast<std::uint64_t>(number));
+  }
+  void add(char letter) { add_whole(static_cast<unsigned char>(letter)); }
+  void add(const std::pair<std::uint32_t, std::uint32_t>& pair) {
+    add_all(pair.first, pair.second);
+  }
+  void add(const Observation& example) { add_all(example.row, example.trial); }
+  void add(const Relation& relation) { add_all(relation.name, relation.pairs); }
+  void add(const Feature& feature) {
+    add_all(feature.name, feature.numbers, feature.texts, feature.codes);
+  }
+  template <std::ranges::range Items>
+  void add(const Items& items) {
+    add_whole(items.size());
+    for (const auto& item : items) add(item);
+  }
+  template <class... Parts>
+  void add_all(const Parts&... parts) {
+    (add(parts), ...);
+  }
+
+  [[nodiscard]] std::string text() const { return fmt::format("{:016x}", hash_); }
+
+ private:
+  std::uint64_t hash_ = 0;
+};
+
+std::string digest_data(const Problem& problem) {
+  const Objects& objects = problem.data.rows.objects;
+  DataDigest digest;
+  digest.add_all(objects.features, objects.scenes, objects.relations, problem.data.examples,
+                 problem.labels.data);
+  return digest.text();
+}
+
+std::vector<SavedFeature> save_features(const Problem& problem) {
+  const Objects& objects = problem.data.rows.objects;
+  const Vocabulary vocabulary =
+      make_vocabulary(objects, *problem.registry, problem.data.reading.max_thresholds);
+  std::vector<SavedFeature> features;
+  for (std::size_t i = 0; i < objects.features.size(); ++i) {
+    const Feature& feature = objects.features[i];
+    SavedFeature saved{{feature.name, feature.type, feature.categorical}};
+    if (feature.categorical || problem.values_read[i]) {
+      saved.feature.numbers = feature.numbers;
+      saved.feature.texts = feature.texts;
+    }
+    for (const Value& value : vocabulary.columns[i].thresholds()) {
+      saved.thresholds.push_back(value.number);
+    }
+    features.push_back(std::move(saved));
+  }
+  return features;
+}
+
+double spread_of_labels(const Problem& problem) {
+  if (problem.labels.task != Task::real) return 1;
+  const std::vector<Observation>& examples = problem.data.examples;
+  const auto count = static_cast<double>(examples.size());
+  double mean = 0;
+  double spread = 0;
+  for (const Observation& example : examples) mean += problem.labels.data[example.row] / count;
+  for (const Observation& example : examples) {
+    spread = std::hypot(spread, (problem.labels.data[example.row] - mean) / std::sqrt(count));
+  }
+  return spread > 0 && std::isfinite(spread) ? spread : 1;
+}
+
+/// Numbers the productions that trees use, in order of first use.
+class Glossary {
+ public:
+  Glossary(const Grammar& grammar, std::vector<std::string>& texts)
+      : grammar_(grammar), texts_(texts) {}
+
+  SavedTree save(const Derivation& derivation, double probability,
+                 std::optional<LabelNoise> noise) {
+    SavedTree saved{.probability = probability, .noise = noise};
+    for (const ProductionId production : derivation) {
+      const auto [entry, fresh] = numbers_.try_emplace(production, texts_.size());
+      if (fresh) texts_.push_back(print_production(grammar_, production));
+      saved.productions.push_back(entry->second);
+    }
+    return saved;
+  }
+
+ private:
+  const Grammar& grammar_;
+  std::vector<std::string>& texts_;
+  std::unordered_map<ProductionId, std::uint32_t> numbers_;
+};
+
+/// The same for all trees whose probability was computed rather than counted.
+double log_scale_of(const WeightedTree& tree) {
+  return std::log(tree.probability) - tree.log_prior - tree.log_likelihood;
+}
+
+SavedSample save_sample(const Posterior& posterior, std::span<const LabelNoise> noise,
+                        Estimator estimator, double unit, Glossary& glossary) {
+  /// No run of SMC draws fewer trees from its particles.
+  constexpr double kFewestParticleDraws = 4096;
+  SavedSample sample{.exact = posterior.engine == Engine::exact};
+  const bool distinct = estimator == Estimator::distinct;
+  const bool particles = posterior.engine == Engine::smc;
+  double least = 1;
+  for (std::size_t i = 0; i < posterior.sample.size(); ++i) {
+    const WeightedTree& tree = posterior.sample[i];
+    // Should the best tree be a mere draw, the others count as draws, which overstates the error.
+    const double gap = std::abs(log_scale_of(tree) - log_scale_of(posterior.sample[0]));
+    const bool computed = gap < 1e-7 || tree.probability < 1e-12;
+    const bool listed = distinct || (computed && !particles);
+    (listed ? sample.listed : sample.drawn)
+        .push_back(glossary.save(tree.derivation, tree.probability,
+                                 noise.empty() ? std::nullopt : std::optional(noise[i])));
+    if (!listed) least = std::min(least, tree.probability);
+  }
+  if (!sample.exact && !distinct && !particles) {
+    sample.effective_draws = std::max(1.0, posterior.diagnostics.ess.value_or(1));
+    return sample;
+  }
+  // The lightest tree was drawn at least once.
+  if (!sample.drawn.empty()) {
+    sample.effective_draws = std::max(1 / least, particles ? kFewestParticleDraws : 1);
+  }
+  // Draws from particles miss the error of the particles, and `distinct` makes no draws at all.
+  sample.further_error = posterior.diagnostics.largest_mcse * unit;
+  return sample;
+}
+
+}  // namespace
+
+bool SavedSample::has_noise() const {
+  const auto has = [](const SavedTree& tree) { return tree.noise.has_value(); };
+  return std::ranges::all_of(listed, has) && std::ranges::all_of(drawn, has);
+}
+
+SavedPosterior save_posterior(const Problem& problem, const InferResult& result,
+                              const Overrides& overrides, const DataOptions& columns) {
+  const Labels& labels = problem.labels;
+  SavedPosterior saved{.overrides = overrides,
+                       .columns = {.label = columns.label,
+                                   .id = columns.id,
+                                   .context = columns.context,
+                                   .split = columns.split,
+                                   .missing = columns.missing},
+                       .features = save_features(problem),
+                       .labels = {.task = labels.task,
+                                  .classes = labels.classes,
+                                  .values = labels.values,
+                                  .closed = labels.closed},
+                       .unit = spread_of_labels(problem),
+                       .data_digest = digest_data(problem),
+                       .converged = result.outcome.converged};
+  for (const Relation& relation : problem.data.rows.objects.relations) {
+    saved.relations.push_back(relation.name);
+  }
+  Glossary glossary(problem.grammar, saved.productions);
+  for (std::size_t run = 0; run < result.posteriors.size(); ++run) {
+    SavedSample& sample = saved.samples.emplace_back(
+        save_sample(result.posteriors[run], result.noise[run].of_sample,
+                    result.request.settings.estimator, saved.unit, glossary));
+    if (const BestRule& best = result.best_rules[run]; !best.derivation.empty()) {
+      sample.best_rule = glossary.save(best.derivation, best.probability, best.noise);
+    }
+  }
+  return saved;
+}
+
+}  // namespace gramarye

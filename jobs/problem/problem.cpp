@@ -1,0 +1,192 @@
+#include "jobs/problem/problem.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "data/cells.hpp"
+#include "data/features.hpp"
+#include "data/stray_labels.hpp"
+#include "jobs/problem/advice.hpp"
+#include "jobs/problem/outputs.hpp"
+#include "jobs/problem/stand_in.hpp"
+#include "semantics/registry.hpp"
+
+namespace gramarye {
+namespace {
+
+Document read_and_record(const GrammarRequest& request, GrammarFiles& files) {
+  files.sources = {request.source};
+  if (!request.includer) return read_document(request.source, {});
+  return read_document(request.source, [&](const std::string& path, const Source& from) {
+    Source source = request.includer(path, from);
+    files.includes.push_back({from.name, path, source.name});
+    if (std::ranges::count(files.sources, source.name, &Source::name) == 0) {
+      files.sources.push_back(source);
+    }
+    return source;
+  });
+}
+
+std::shared_ptr<const Registry> load_registry(const GrammarRequest& request,
+                                              const Document& document, GrammarFiles& files) {
+  const auto locate = [&](const std::string& option) {
+    std::string path = request.locate ? request.locate(option)
+                                      : (std::filesystem::path(request.folder) / option).string();
+    files.plugin_inputs.push_back({option, path});
+    return path;
+  };
+  auto registry = std::make_shared<Registry>();
+  if (request.extend) request.extend(*registry);
+  for (const std::string& file : request.plugin_files) registry->load_plugin_file(file);
+  for (const Directive& use : document.uses) {
+    registry->use(use, request.plugin_folders, locate);
+  }
+  registry->finish_plugins();
+  return registry;
+}
+
+void expand_grammar(Problem& problem, std::size_t max_thresholds) {
+  const Objects& objects = problem.data.rows.objects;
+  Vocabulary vocabulary = make_vocabulary(objects, *problem.registry, max_thresholds);
+  vocabulary.withheld = problem.data.withheld;
+  // The cap matters only for the columns whose thresholds the grammar asks for.
+  std::set<std::size_t> capped;
+  problem.values_read.resize(objects.features.size());
+  for (std::size_t i = 0; i < objects.features.size(); ++i) {
+    vocabulary.columns[i].values = [&problem, i, list = vocabulary.columns[i].values] {
+      problem.values_read[i] = true;
+      return list();
+    };
+    auto& thresholds = vocabulary.columns[i].thresholds;
+    if (!thresholds || objects.features[i].numbers.size() <= max_thresholds + 1) continue;
+    thresholds = [&capped, i, list = thresholds] {
+      capped.insert(i);
+      return list();
+    };
+  }
+  Expansion expansion = expand(problem.document, vocabulary);
+  for (const std::size_t i : capped)
+    problem.data.reading.capped.push_back(objects.features[i].name);
+  problem.grammar = std::move(expansion.grammar);
+  std::ranges::move(expansion.warnings, std::back_inserter(problem.warnings));
+}
+
+/// A column that the grammar or the user asks for by name is meant to be a feature.
+void warn_of_identifiers(Problem& problem, const Needs& needs, const DataOptions& options) {
+  if (!options.features.empty() || !(needs.categorical || needs.numeric)) return;
+  for (const Feature& feature : problem.data.rows.objects.features) {
+    if (!looks_like_identifier(feature) ||
+        std::ranges::find(needs.columns, feature.name, &Needs::Column::name) !=
+            needs.columns.end()) {
+      continue;
+    }
+    problem.warnings.push_back(describe(
+        {},
+        fmt::format("the feature {} looks like an identifier, so rules can use it to memorise rows",
+                    quote(feature.name)),
+        "name it in --id or --ignore, or in --features if it is meant"));
+  }
+}
+
+void miss_relations(const Needs& needs, std::vector<std::string>& warnings) {
+  constexpr std::string_view kHint = "list the related pairs in a file, and pass --relations FILE";
+  if (!needs.relations.empty()) {
+    const auto& [name, place] = needs.relations.front();
+    throw InputError(place, fmt::format("there is no relation {}", quote(name)), kHint);
+  }
+  if (needs.lists_relations) {
+    warnings.push_back(describe({}, "the grammar uses `relations`, but there are none", kHint));
+  }
+}
+
+/// Only an expanded grammar shows the values that it compares columns with, so a draft comes first.
+Tables fitting_stand_in(const Problem& problem, const Needs& needs, DataOptions& options) {
+  Tables draft = make_stand_in(needs, {}, options);
+  std::vector<std::string> unheeded;
+  const Data data = prepare_data(draft, options, unheeded);
+  const Vocabulary vocabulary =
+      make_vocabulary(data.rows.objects, *problem.registry, options.max_thresholds);
+  return make_stand_in(needs, expand(problem.document, vocabulary).grammar, options);
+}
+
+LabelColumn label_column(const Table& table, const Reading& reading) {
+  return {&table, reading.label ? find_column(table, *reading.label) : std::nullopt};
+}
+
+void list_negatives(const Table& table, const std::vector<double>& codes, Reading& reading) {
+  if (auto remark = negatives_remark(label_column(table, reading), codes)) {
+    reading.remarks.push_back(std::move(*remark));
+  }
+}
+
+}  // namespace
+
+Problem open_problem(const GrammarRequest& request) {
+  Problem problem;
+  problem.name = request.source.name;
+  problem.document = read_and_record(request, problem.files);
+  problem.registry = load_registry(request, problem.document, problem.files);
+  return problem;
+}
+
+Problem prepare_problem(ProblemRequest request) {
+  Problem problem = open_problem(request.grammar);
+  Directives directives =
+      settle_directives(problem.document, *problem.registry, request.grammar.overrides);
+  problem.prior = directives.prior;
+  problem.likelihood = std::move(directives.likelihood);
+  parameter_values(problem.registry->likelihood(problem.likelihood), problem.likelihood);
+
+  const Needs needs =
+      guess_needs(problem.document, make_vocabulary({}, *problem.registry, 1).functions);
+  problem.stand_in = !request.tables;
+  Tables tables = problem.stand_in ? fitting_stand_in(problem, needs, request.options)
+                                   : std::move(*request.tables);
+  if (request.label_use == LabelUse::required && !request.options.label) {
+    require_column(tables.data, "label", "to take the labels from",
+                   "Name the label column with --label.");
+  }
+  if (!tables.relations) miss_relations(needs, problem.warnings);
+  problem.data = prepare_data(tables, request.options, problem.warnings);
+  if (!problem.stand_in) warn_of_identifiers(problem, needs, request.options);
+  expand_grammar(problem, request.options.max_thresholds);
+  problem.analysis = analyse(problem.grammar);
+  if (auto warning = growth_warning(problem)) problem.warnings.push_back(std::move(*warning));
+  if (request.label_use == LabelUse::ignored) return problem;
+
+  const Type& rule = problem.grammar.nonterminals[kStart].type;
+  const Output output = output_of(*problem.registry, problem.likelihood, rule);
+  if (!problem.data.reading.label) return problem;
+  problem.labels = code_labels(
+      label_column(tables.data, problem.data.reading),
+      tables.test ? label_column(*tables.test, *problem.data.test_reading) : LabelColumn{}, output,
+      rule, request.options.labels, problem.warnings);
+  if (request.options.labels.positive) {
+    list_negatives(tables.data, problem.labels.data, problem.data.reading);
+    if (tables.test) list_negatives(*tables.test, problem.labels.test, *problem.data.test_reading);
+  }
+  match_labels_to_rules(problem);
+  return problem;
+}
+
+Setup setup_of(const Problem& problem) {
+  Setup setup{.grammar = problem.name,
+              .prior = problem.prior,
+              .likelihood = problem.likelihood.name,
+              .data = problem.data.reading,
+              .test = problem.data.test_reading,
+              .stand_in = problem.stand_in,
+              .task = problem.labels.task,
+              .classes = problem.labels.classes};
+  const LikelihoodInfo& info = problem.registry->likelihood(problem.likelihood);
+  const auto values = parameter_values(info, problem.likelihood);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    setup.parameters.push_back({info.parameters[i].name, values[i]});
+  }
+  return setup;
+}
+
+}  // namespace gramarye

@@ -1,0 +1,103 @@
+// The first step of every job: a grammar, tables and options become a Problem. It is only read
+// afterwards, so one Problem can serve many runs.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "data/data.hpp"
+#include "grammar/analysis.hpp"
+#include "grammar/load.hpp"
+#include "jobs/problem/directives.hpp"
+
+namespace gramarye {
+
+struct GrammarRequest {
+  Source source;
+  Includer includer;
+  /// Where the files that a `use` statement's options name are looked for.
+  std::string folder = ".";
+  std::vector<std::string> plugin_files;
+  std::vector<std::string> plugin_folders;
+  Overrides overrides;
+  /// If set, it adds the calling program's own primitives and likelihoods.
+  std::function<void(Registry&)> extend;
+  /// If set, it gives the path of a file that a `use` option names, in place of `folder`.
+  std::function<std::string(const std::string&)> locate;
+};
+
+/// All that a grammar was read from.
+struct GrammarFiles {
+  struct Include {
+    std::string from;
+    std::string path;
+    /// The name of the source that it led to.
+    std::string source;
+  };
+  struct PluginInput {
+    std::string option;
+    std::string path;
+  };
+  /// The main one first.
+  std::vector<Source> sources;
+  std::vector<Include> includes;
+  std::vector<PluginInput> plugin_inputs;
+};
+
+enum class LabelUse { required, optional, ignored };
+
+struct ProblemRequest {
+  GrammarRequest grammar;
+  /// Without tables, a stand-in is made up from what the grammar needs.
+  std::optional<Tables> tables;
+  DataOptions options;
+  LabelUse label_use = LabelUse::required;
+};
+
+/// What a result says of the problem that it answers.
+struct Setup {
+  struct Parameter {
+    std::string name;
+    /// None if it is integrated out.
+    std::optional<double> value;
+  };
+  std::string grammar;
+  PriorSettings prior;
+  std::string likelihood;
+  std::vector<Parameter> parameters;
+  Reading data;
+  std::optional<Reading> test;
+  bool stand_in = false;
+  Task task = Task::binary;
+  std::vector<std::string> classes;
+};
+
+struct Problem {
+  /// First, so that plugins outlive whatever came from them.
+  std::shared_ptr<const Registry> registry;
+  std::string name;
+  Document document;
+  Grammar grammar;
+  Analysis analysis;
+  PriorSettings prior;
+  Directive likelihood;
+  Data data;
+  bool stand_in = false;
+  Labels labels;
+  std::vector<std::string> warnings;
+  GrammarFiles files;
+  /// For each feature, whether expanding the grammar read its values.
+  std::vector<bool> values_read;
+};
+
+/// A problem that has only its document, its files and its registry so far.
+Problem open_problem(const GrammarRequest& request);
+
+Problem prepare_problem(ProblemRequest request);
+
+Setup setup_of(const Problem& problem);
+
+}  // namespace gramarye

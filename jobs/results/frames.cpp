@@ -1,0 +1,230 @@
+#include "jobs/results/frames.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "data/cells.hpp"
+#include "jobs/saved/run_json.hpp"
+
+namespace gramarye {
+namespace {
+
+struct Cut {
+  /// Those whose results may have it, between spaces.
+  std::string_view commands;
+  std::string_view name;
+  /// Keys separated by slashes. Each item at the end of the path is a row.
+  std::string_view path;
+  /// The keys of the items on the way that each row repeats; `old:new` renames one.
+  std::string_view carried = {};
+};
+
+/// `predict` gives the tables of `fit` when it applies a saved fit.
+constexpr auto kCuts = std::to_array<Cut>({
+    {"infer fit predict", "predictions", "predictions"},
+    {"infer predict", "class_probabilities", "predictions/classes", "id"},
+    {"infer simulate", "rules", "rules"},
+    {"infer", "merged_rules", "merged_rules"},
+    {"infer sample", "draws", "draws"},
+    {"infer", "complexity", "complexity"},
+    {"infer", "feature_weights", "feature_weights"},
+    {"infer", "productions", "productions"},
+    {"curve", "predictions", "trials/predictions", "trial"},
+    {"curve", "class_probabilities", "trials/predictions/classes", "trial id"},
+    {"curve", "predictions", "curves/points/predictions", "concept parameters block"},
+    {"curve", "trials", "trials"},
+    {"simulate", "responses", "responses"},
+    {"fit predict", "fits", "fits"},
+    {"fit predict", "parameters", "fits/parameters", "group"},
+    {"fit predict", "weights", "fits/weights", "group"},
+    {"fit predict", "cells", "cells"},
+    {"fit predict", "calibration", "calibration"},
+    {"fit predict", "forms", "forms"},
+    {"fit predict", "candidates", "runs/candidates", "group concept"},
+    {"infer fit predict", "runs", "runs"},
+    {"infer fit predict", "patterns", "patterns"},
+    {"curve fit predict", "curves", "curves/points", "concept parameters"},
+    {"fit compare", "folds", "folds"},
+    {"compare", "models", "models"},
+    {"compare", "parameters", "models/parameters", "name:model"},
+    {"compare", "groups", "groups"},
+    {"reproduce", "tables", "results/tables/cells", "name:result title:table"},
+    {"reproduce", "figures", "results/figures/series/points", "name:result title:figure"},
+});
+
+/// Well above any result's, and far below what would fill memory if each row had its own.
+constexpr std::size_t kMostFrameColumns = 500;
+
+bool serves(const Cut& cut, std::string_view command) {
+  return std::ranges::count(split_text(cut.commands, ' '), command) > 0;
+}
+
+FrameCell cell_of(const Json& value) {
+  if (value.is_boolean()) return value.get<bool>();
+  if (value.is_string()) return value.get<std::string>();
+  if (!value.is_number()) return {};
+  const bool too_large = value.is_number_unsigned() && value.get<std::uint64_t>() > INT64_MAX;
+  if (value.is_number_float() || too_large) return value.get<double>();
+  return value.get<std::int64_t>();
+}
+
+class Cutter {
+ public:
+  explicit Cutter(const Cut& cut)
+      : path_(split_text(cut.path, '/')), frame_{std::string(cut.name)} {
+    if (cut.carried.empty()) return;
+    for (const std::string& entry : split_text(cut.carried, ' ')) {
+      const std::vector<std::string> names = split_text(entry, ':');
+      carried_.emplace_back(names.front(), names.back());
+    }
+  }
+
+  /// None if the document does not have the path.
+  std::optional<ResultFrame> run(const Json& document) {
+    descend(document, 0, {});
+    if (!found_) return std::nullopt;
+    for (std::vector<FrameCell>& row : frame_.rows) row.resize(frame_.columns.size());
+    if (frame_.rows.empty()) frame_.columns.clear();
+    drop_null_objects();
+    return std::move(frame_);
+  }
+
+ private:
+  using Row = std::vector<FrameCell>;
+
+  /// A null in the place of an object has made a column that no row can fill.
+  void drop_null_objects() {
+    for (auto at = std::ssize(frame_.columns) - 1; at >= 0; --at) {
+      const auto is_null = [&](const Row& row) { return row[at].index() == 0; };
+      if (!objects_.contains(frame_.columns[at]) || !std::ranges::all_of(frame_.rows, is_null))
+        continue;
+      frame_.columns.erase(frame_.columns.begin() + at);
+      for (Row& row : frame_.rows) row.erase(row.begin() + at);
+    }
+  }
+
+  void put(const std::string& name, const Json& value, Row& row) {
+    if (value.is_array()) return;
+    if (value.is_object()) {
+      if (!value.contains("value")) objects_.insert(name);
+      // An estimate gives `log_evidence` and `log_evidence_mcse`.
+      for (const auto& [key, inner] : value.items()) {
+        const bool bare = name == "parameters" || name == "diagnostics";
+        put(bare ? key : (key == "value" ? name : fmt::format("{}_{}", name, key)), inner, row);
+      }
+      return;
+    }
+    const auto [entry, fresh] = places_.try_emplace(name, frame_.columns.size());
+    if (fresh) frame_.columns.push_back(name);
+    if (places_.size() > kMostFrameColumns) {
+      throw InputError(
+          fmt::format("the table `{}` has over {} columns", frame_.name, kMostFrameColumns));
+    }
+    row.resize(std::max(row.size(), entry->second + 1));
+    row[entry->second] = cell_of(value);
+  }
+
+  void descend(const Json& parent, std::size_t level, const Row& carried) {
+    const auto child = parent.find(path_[level]);
+    if (child == parent.end() || !child->is_structured()) return;
+    const bool last = level + 1 == path_.size();
+    found_ = found_ || last;
+    const auto visit = [&](const Json& item) {
+      if (!item.is_object()) return;
+      Row row = carried;
+      if (last) {
+        for (const auto& [key, value] : item.items()) put(key, value, row);
+        frame_.rows.push_back(std::move(row));
+        return;
+      }
+      for (const auto& [key, name] : carried_) {
+        // A series has a name too, and must not take the place of its result's.
+        const bool series = path_[level] == "series" && key == "name";
+        if (item.contains(key)) put(series ? "series" : name, item[key], row);
+      }
+      descend(item, level + 1, row);
+    };
+    if (child->is_object()) return visit(*child);
+    for (const Json& item : *child) visit(item);
+  }
+
+  std::vector<std::string> path_;
+  std::vector<std::pair<std::string, std::string>> carried_;
+  ResultFrame frame_;
+  std::map<std::string, std::size_t> places_;
+  std::set<std::string> objects_;
+  bool found_ = false;
+};
+
+/// The items of a list, or none if the key holds something else.
+std::span<Json> items_at(Json& parent, const char* key) {
+  const auto found = parent.find(key);
+  if (found == parent.end() || !found->is_array()) return {};
+  return found->get_ref<Json::array_t&>();
+}
+
+/// The tables of `reproduce` each have their own columns, so together they need a row for a cell.
+void list_cells(Json& table) {
+  Json cells = Json::array();
+  const std::span<Json> columns = items_at(table, "columns");
+  std::size_t number = 0;
+  for (const Json& row : items_at(table, "rows")) {
+    ++number;
+    for (std::size_t i = 0; row.is_array() && i < std::min(row.size(), columns.size()); ++i) {
+      const bool text = row[i].is_string();
+      cells.push_back(Object()("row", number)("column", columns[i])(
+                          "value", text ? Json() : row[i])("text", text ? row[i] : Json())
+                          .done());
+    }
+  }
+  if (table.is_object()) table["cells"] = std::move(cells);
+}
+
+/// Gives a key to each value that the document has only by its position in a list.
+void name_positions(Json& document) {
+  for (Json& result : items_at(document, "results")) {
+    for (Json& table : items_at(result, "tables")) list_cells(table);
+  }
+  const std::span<Json> models = items_at(document, "models");
+  for (Json& group : items_at(document, "groups")) {
+    const std::span<Json> scores = items_at(group, "log_likelihoods");
+    Json named = Json::object();
+    for (std::size_t i = 0; i < std::min({scores.size(), models.size(), kMostFrameColumns}); ++i) {
+      const auto name = models[i].find("name");
+      if (name != models[i].end() && name->is_string()) named[name->get<std::string>()] = scores[i];
+    }
+    if (!named.empty()) group["log_likelihood"] = std::move(named);
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> frame_names(std::string_view command) {
+  std::vector<std::string> names;
+  for (const Cut& cut : kCuts) {
+    if ((command.empty() || serves(cut, command)) && std::ranges::count(names, cut.name) == 0) {
+      names.emplace_back(cut.name);
+    }
+  }
+  return names;
+}
+
+std::vector<ResultFrame> frames_of(std::string_view text, std::span<const std::string> wanted) {
+  Json document = parse_result("the result", text);
+  name_positions(document);
+  const auto command = document.find("command");
+  std::vector<ResultFrame> frames;
+  if (command == document.end() || !command->is_string()) return frames;
+  for (const Cut& cut : kCuts) {
+    if (!serves(cut, command->get<std::string>())) continue;
+    if (!wanted.empty() && std::ranges::count(wanted, cut.name) == 0) continue;
+    if (auto frame = Cutter(cut).run(document)) frames.push_back(std::move(*frame));
+  }
+  return frames;
+}
+
+}  // namespace gramarye

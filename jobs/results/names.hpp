@@ -1,0 +1,28 @@
+// The words for the core's enumerations: the same in options, text and JSON.
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "core/posterior.hpp"
+#include "data/labels.hpp"
+
+namespace gramarye {
+
+/// Each in the order of its enumeration.
+inline constexpr std::array<std::string_view, 5> kEngineNames = {"auto", "tempering", "mcmc", "smc",
+                                                                 "exact"};
+inline constexpr std::array<std::string_view, 2> kEstimatorNames = {"visits", "distinct"};
+inline constexpr std::array<std::string_view, 6> kStopNames = {
+    "exact", "tolerance", "steps", "budget", "time_limit", "interrupted"};
+inline constexpr std::array<std::string_view, 4> kTaskNames = {"binary", "one_vs_rest", "classes",
+                                                               "real"};
+
+constexpr std::string_view name_of(Engine engine) { return kEngineNames[static_cast<int>(engine)]; }
+constexpr std::string_view name_of(Stop stop) { return kStopNames[static_cast<int>(stop)]; }
+constexpr std::string_view name_of(Task task) { return kTaskNames[static_cast<int>(task)]; }
+constexpr std::string_view name_of(Estimator estimator) {
+  return kEstimatorNames[static_cast<int>(estimator)];
+}
+
+}  // namespace gramarye

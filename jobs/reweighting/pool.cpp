@@ -1,0 +1,163 @@
+#include "jobs/reweighting/pool.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/log_sum.hpp"
+
+namespace gramarye {
+namespace {
+
+/// Rounds of the self-consistent equations for the normalisers (Vardi 1985; "MBAR"). They start
+/// from the engine's own, and stay there for a posterior that overlaps no other.
+constexpr int kBalanceRounds = 24;
+
+}  // namespace
+
+void Pool::add(const Lesson& lesson, const Harvest& harvest) {
+  exact_ = exact_ && harvest.complete;
+  if (harvest.trees.empty()) return;
+  const std::size_t known = trees_.size();
+  std::vector<const Derivation*> fresh;
+  std::vector<std::uint32_t> members;
+  for (std::size_t i = 0; i < harvest.trees.size(); ++i) {
+    const Derivation& tree = harvest.trees[i];
+    const auto [entry, is_new] = tree_index_.try_emplace(tree, trees_.size());
+    if (is_new) {
+      trees_.push_back({tree, tally_productions(tree)});
+      fresh.push_back(&tree);
+    }
+    trees_[members.emplace_back(entry->second)].draws += harvest.draws[i];
+  }
+  const std::vector<Word> extensions = design_->space.extensions_of(fresh);
+  const std::size_t width = 2 * design_->space.words();
+  for (std::size_t i = 0; i < fresh.size(); ++i) {
+    const auto words = std::span(extensions).subspan(i * width, width);
+    const auto [entry, is_new] = index_.try_emplace({words.begin(), words.end()}, index_.size());
+    if (is_new) extensions_.insert(extensions_.end(), words.begin(), words.end());
+    trees_[known + i].extension = entry->second;
+  }
+  proposals_.push_back({lesson, std::accumulate(harvest.draws.begin(), harvest.draws.end(), 0.0),
+                        harvest.log_normaliser, harvest.check});
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    proposals_.back().drawn.emplace_back(trees_[members[i]].extension, harvest.draws[i]);
+  }
+}
+
+/// For each tree, the log of its probability under each proposal.
+std::vector<std::vector<double>> Pool::log_densities() const {
+  std::vector<std::vector<double>> densities(trees_.size(), std::vector<double>(proposals_.size()));
+  std::vector<double> log_priors(trees_.size());
+  for (std::size_t k = 0; k < proposals_.size(); ++k) {
+    const Lesson& lesson = proposals_[k].lesson;
+    if (k == 0 || lesson.weights != proposals_[k - 1].lesson.weights) {
+      const TreePrior prior(*problem_, lesson.weights);
+      std::ranges::transform(trees_, log_priors.begin(),
+                             [&](const Member& tree) { return prior.log_prior(tree.tally); });
+    }
+    const std::vector<double> fit = scores(lesson);
+    for (std::size_t i = 0; i < trees_.size(); ++i) {
+      densities[i][k] = log_priors[i] + fit[trees_[i].extension] - proposals_[k].log_normaliser;
+    }
+  }
+  return densities;
+}
+
+void Pool::balance() {
+  std::vector<std::vector<double>> densities = log_densities();
+  std::vector<double> log_scales(trees_.size());
+  for (std::size_t i = 0; i < trees_.size(); ++i) {
+    log_scales[i] = std::ranges::max(densities[i]);
+    for (double& density : densities[i]) density = std::exp(density - log_scales[i]);
+  }
+  // A proposal's draws, over the correction to its normaliser.
+  std::vector<double> pulls(proposals_.size());
+  std::ranges::transform(proposals_, pulls.begin(), &Proposal::draws);
+  const auto expected = [&](std::size_t tree) {
+    return std::inner_product(pulls.begin(), pulls.end(), densities[tree].begin(), 0.0);
+  };
+  for (int round = 0; round < kBalanceRounds; ++round) {
+    std::vector<double> totals(pulls.size());
+    for (std::size_t i = 0; i < trees_.size(); ++i) {
+      const double count = trees_[i].draws / expected(i);
+      for (std::size_t k = 0; k < totals.size(); ++k) totals[k] += count * densities[i][k];
+    }
+    for (std::size_t k = 0; k < pulls.size(); ++k) pulls[k] = proposals_[k].draws / totals[k];
+  }
+  for (std::size_t i = 0; i < trees_.size(); ++i) {
+    trees_[i].log_count = std::log(trees_[i].draws / expected(i)) - log_scales[i];
+  }
+  masses_ = masses(TreePrior(*problem_, {}));
+}
+
+Masses Pool::masses(const TreePrior& prior) const {
+  Masses masses{.log_mass = std::vector<double>(size()),
+                .spread = std::vector<double>(size()),
+                .simplest = std::vector<std::uint32_t>(size()),
+                .simplest_log_prior = std::vector<double>(size(), kLogZero),
+                .share = std::vector<double>(trees_.size())};
+  std::vector<LogSum> sums(size());
+  for (std::uint32_t i = 0; i < trees_.size(); ++i) {
+    const Member& tree = trees_[i];
+    const double log_prior = prior.log_prior(tree.tally);
+    masses.share[i] = log_prior + tree.log_count;
+    sums[tree.extension].add(masses.share[i]);
+    if (log_prior > masses.simplest_log_prior[tree.extension]) {
+      masses.simplest_log_prior[tree.extension] = log_prior;
+      masses.simplest[tree.extension] = i;
+    }
+  }
+  std::ranges::transform(sums, masses.log_mass.begin(), &LogSum::log);
+  for (std::size_t i = 0; i < trees_.size(); ++i) {
+    const std::uint32_t extension = trees_[i].extension;
+    const double share = masses.share[i] = std::exp(masses.share[i] - masses.log_mass[extension]);
+    masses.spread[extension] += share * share / trees_[i].draws;
+  }
+  return masses;
+}
+
+std::vector<double> Pool::scores(const Lesson& lesson, std::span<LabelNoise> noise) const {
+  std::vector<double> scores(size());
+  design_->space.score(*lesson.likelihood, lesson.parameters, lesson.examples, extensions_, scores,
+                       noise);
+  return scores;
+}
+
+std::vector<std::vector<double>> Pool::posteriors() const {
+  std::vector<std::vector<double>> posteriors;
+  std::vector<double> log_mass;
+  for (std::size_t k = 0; k < proposals_.size(); ++k) {
+    const Lesson& lesson = proposals_[k].lesson;
+    if (k == 0 || lesson.weights != proposals_[k - 1].lesson.weights) {
+      log_mass = lesson.weights.empty() ? masses_.log_mass
+                                        : masses(TreePrior(*problem_, lesson.weights)).log_mass;
+    }
+    std::vector<double>& logs = posteriors.emplace_back(scores(lesson));
+    for (std::size_t i = 0; i < logs.size(); ++i) logs[i] += log_mass[i];
+    normalise_logs(logs);
+  }
+  return posteriors;
+}
+
+void normalise_logs(std::span<double> logs) {
+  // Below this a term is lost in rounding, and skipping it saves an exponential.
+  constexpr double kNegligible = -36;
+  if (logs.empty()) return;
+  const double largest = std::ranges::max(logs);
+  double total = 0;
+  for (double& value : logs) {
+    value = value - largest < kNegligible ? 0 : std::exp(value - largest);
+    total += value;
+  }
+  for (double& value : logs) value /= total;
+}
+
+double effective_size(std::span<const double> posterior, const Masses& masses) {
+  double variance = 0;
+  for (std::size_t i = 0; i < posterior.size(); ++i) {
+    variance += posterior[i] * posterior[i] * masses.spread[i];
+  }
+  return 1 / variance;
+}
+
+}  // namespace gramarye

@@ -1,0 +1,133 @@
+// Rules sampled once and reweighted many times. Draws from several posteriors of one design are
+// pooled by multiple importance sampling, which gives each extension a share of the prior. The
+// posterior after any examples, under any parameters or weights, is then that share times a
+// likelihood. Unlike a renormalised list of the best rules this is consistent, and its effective
+// sample size tells when it has stopped being accurate.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "jobs/experiment/episodes.hpp"
+#include "jobs/reweighting/tree_prior.hpp"
+
+namespace gramarye {
+
+/// One for each parameter of a likelihood; none for one that is integrated out.
+using ParameterValues = std::vector<std::optional<double>>;
+
+/// What sets one posterior of a design.
+struct Lesson {
+  std::uint32_t design = 0;
+  std::vector<Observation> examples;
+  const LikelihoodInfo* likelihood = nullptr;
+  ParameterValues parameters;
+  /// For each production; empty for the grammar's own.
+  std::vector<double> weights;
+};
+
+/// What speaks against a sampled run, from the least to the worst.
+enum class Doubt { none, unchecked, no_round_trip, chains_disagree, undervisited, runs_disagree };
+
+struct RunCheck {
+  Doubt doubt = Doubt::none;
+  /// Whether it found the posterior afresh often enough to vouch for it whatever other runs show.
+  bool thorough = true;
+};
+
+/// What an engine found of a lesson.
+struct Harvest {
+  std::vector<Derivation> trees;
+  /// They sum to the number of independent draws that the run is worth.
+  std::vector<double> draws;
+  double log_normaliser = 0;
+  /// Whether it has every tree, with its exact share.
+  bool complete = false;
+  RunCheck check;
+};
+
+/// The prior of each extension of a pool, under one set of weights.
+struct Masses {
+  /// Up to a constant.
+  std::vector<double> log_mass;
+  /// The variance of its estimate, relative to its square.
+  std::vector<double> spread;
+  /// The extension's most probable tree, and that tree's log prior.
+  std::vector<std::uint32_t> simplest;
+  std::vector<double> simplest_log_prior;
+  /// Each tree's share of its extension.
+  std::vector<double> share;
+};
+
+class Pool {
+ public:
+  struct Member {
+    Derivation derivation;
+    ProductionTally tally;
+    std::uint32_t extension = 0;
+    double draws = 0;
+    /// The log of how many trees like it it stands for.
+    double log_count = 0;
+  };
+
+  struct Proposal {
+    Lesson lesson;
+    double draws = 0;
+    double log_normaliser = 0;
+    RunCheck check;
+    /// The extension and the draws of each of its trees.
+    std::vector<std::pair<std::uint32_t, float>> drawn;
+  };
+
+  /// Both must outlive it.
+  Pool(const Problem& problem, const Design& design) : problem_(&problem), design_(&design) {}
+
+  /// Nothing else may be called after this until `balance` has been.
+  void add(const Lesson& lesson, const Harvest& harvest);
+  void balance();
+
+  [[nodiscard]] std::size_t size() const { return index_.size(); }
+  /// Whether it has every tree, and so no Monte Carlo error.
+  [[nodiscard]] bool exact() const { return exact_; }
+  [[nodiscard]] std::span<const Member> trees() const { return trees_; }
+  [[nodiscard]] std::span<const Proposal> proposals() const { return proposals_; }
+  /// The words in which ExtensionSpace::place gives a row's bit.
+  [[nodiscard]] const Word* holds(std::size_t extension) const {
+    return &extensions_[2 * design_->space.words() * extension];
+  }
+  [[nodiscard]] std::size_t places() const { return design_->space.words() * kWordBits; }
+
+  /// Under the grammar's own weights, and under others.
+  [[nodiscard]] const Masses& masses() const { return masses_; }
+  [[nodiscard]] Masses masses(const TreePrior& prior) const;
+
+  /// The log likelihood of each extension. A lesson's weights play no part. Unless `noise` is
+  /// empty, it gets the distribution of a new label under each.
+  [[nodiscard]] std::vector<double> scores(const Lesson& lesson,
+                                           std::span<LabelNoise> noise = {}) const;
+  /// For each proposal, the probability that the whole pool gives each extension in its posterior.
+  [[nodiscard]] std::vector<std::vector<double>> posteriors() const;
+
+ private:
+  [[nodiscard]] std::vector<std::vector<double>> log_densities() const;
+
+  const Problem* problem_;
+  const Design* design_;
+  std::vector<Proposal> proposals_;
+  std::vector<Member> trees_;
+  std::map<Derivation, std::uint32_t> tree_index_;
+  std::vector<Word> extensions_;
+  std::map<std::vector<Word>, std::uint32_t> index_;
+  Masses masses_;
+  bool exact_ = true;
+};
+
+/// Turns logarithms into probabilities that sum to one.
+void normalise_logs(std::span<double> logs);
+
+/// How many independent draws a posterior over a pool's extensions is worth.
+double effective_size(std::span<const double> posterior, const Masses& masses);
+
+}  // namespace gramarye

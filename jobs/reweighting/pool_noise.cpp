@@ -1,0 +1,95 @@
+#include "jobs/reweighting/pool_noise.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <numeric>
+
+namespace gramarye {
+namespace {
+
+using Matrix = std::vector<std::vector<double>>;
+
+/// The inverse of (1 - overlap) is summed as a series. It is singular, and cutting it short mirrors
+/// the pool, whose own balancing stops before it can move a proposal that overlaps no other.
+constexpr int kTerms = 48;
+
+double dot(std::span<const double> a, std::span<const double> b) {
+  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+}
+
+std::vector<double> apply_to(const Matrix& rows, std::span<const double> vector) {
+  std::vector<double> result(rows.size());
+  for (std::size_t i = 0; i < rows.size(); ++i) result[i] = dot(rows[i], vector);
+  return result;
+}
+
+/// The upper triangle U for which the matrix is U'U.
+Matrix cholesky(Matrix matrix) {
+  for (std::size_t k = 0; k < matrix.size(); ++k) {
+    const double root = std::sqrt(matrix[k][k]);
+    for (std::size_t j = 0; j < matrix.size(); ++j) matrix[k][j] = j < k ? 0 : matrix[k][j] / root;
+    for (std::size_t i = k + 1; i < matrix.size(); ++i) {
+      for (std::size_t j = i; j < matrix.size(); ++j) matrix[i][j] -= matrix[k][i] * matrix[k][j];
+    }
+  }
+  return matrix;
+}
+
+double standard_normal(Random& random) {
+  const double radius = std::sqrt(-2 * std::log(random.uniform()));
+  return radius * std::cos(2 * std::numbers::pi * random.uniform());
+}
+
+}  // namespace
+
+PoolNoise::PoolNoise(const Pool& pool, const Masses& masses) : spread_(masses.spread) {
+  Matrix scaled = pool.posteriors();
+  std::vector<double> draws(pool.size());
+  for (std::size_t k = 0; k < scaled.size(); ++k) {
+    const double root = std::sqrt(pool.proposals()[k].draws);
+    for (std::size_t i = 0; i < draws.size(); ++i) draws[i] += root * (scaled[k][i] *= root);
+  }
+  Matrix overlap;
+  for (std::vector<double> effect : scaled) {
+    for (std::size_t i = 0; i < draws.size(); ++i) effect[i] /= draws[i] > 0 ? draws[i] : 1;
+    overlap.push_back(apply_to(scaled, effect));
+    effects_.push_back(std::move(effect));
+  }
+  Matrix covariance;
+  for (std::size_t k = 0; k < overlap.size(); ++k) {
+    std::vector<double> sum(overlap.size());
+    for (int term = 0; term < kTerms; ++term) {
+      sum = apply_to(overlap, sum);
+      sum[k] += 1;
+    }
+    covariance.push_back(std::move(sum));
+  }
+  factor_ = cholesky(std::move(covariance));
+}
+
+double PoolNoise::variance(std::span<const double> pulls) const {
+  double own = 0;
+  for (std::size_t i = 0; i < pulls.size(); ++i) own += pulls[i] * pulls[i] * spread_[i];
+  const std::vector<double> shared = apply_to(factor_, apply_to(effects_, pulls));
+  return own + dot(shared, shared);
+}
+
+std::vector<float> PoolNoise::draw(Random& random) const {
+  std::vector<double> shifts(factor_.size());
+  for (const std::vector<double>& row : factor_) {
+    const double normal = standard_normal(random);
+    for (std::size_t k = 0; k < shifts.size(); ++k) shifts[k] += normal * row[k];
+  }
+  std::vector<float> errors(spread_.size());
+  for (std::size_t i = 0; i < errors.size(); ++i) {
+    // A log-normal factor with a mean of one and the mass's relative variance.
+    const double variance = std::log1p(spread_[i]);
+    double error = std::sqrt(variance) * standard_normal(random) - variance / 2;
+    for (std::size_t k = 0; k < shifts.size(); ++k) error += shifts[k] * effects_[k][i];
+    errors[i] = static_cast<float>(error);
+  }
+  return errors;
+}
+
+}  // namespace gramarye

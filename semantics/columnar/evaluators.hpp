@@ -1,0 +1,100 @@
+// The two evaluators: one for Boolean grammars on at most 64 objects, where a note is the value
+// itself, and one for everything else, where it is a hash.
+#pragma once
+
+#include "semantics/columnar/compiled.hpp"
+#include "semantics/likelihoods/likelihood.hpp"
+
+namespace gramarye {
+
+/// Turns outputs on the predicted objects into statistics.
+struct Statistics {
+  Output output = Output::boolean;
+  std::size_t objects = 0;
+  ClassIndex classes{{}};
+  double centre = 0;
+  double scale = 1;
+  double far_scale = 1;
+  /// None if each rule has its own.
+  std::optional<LabelNoise> noise = LabelNoise{};
+
+  [[nodiscard]] std::size_t per_object() const;
+  /// `learned` is the rule's own noise, if it has one. Returns the work done.
+  [[nodiscard]] std::uint64_t add(const Outputs& outputs, const LabelNoise& learned, double weight,
+                                  std::span<double> sums) const;
+};
+
+/// What an evaluator shares with the others of its model.
+struct Setting {
+  const Compiled& scored;
+  /// May be `scored` itself.
+  const Compiled& predicted;
+  const Statistics& statistics;
+  std::shared_ptr<const Likelihood> likelihood;
+};
+
+/// Evaluates trees on the predicted objects when their notes do not cover those.
+class Predictor {
+ public:
+  explicit Predictor(const Setting& setting)
+      : statistics_(setting.statistics), shadow_(setting.predicted) {}
+
+  /// Returns the work done.
+  std::uint64_t add_statistics(TreeView tree, const LabelNoise& learned, double weight,
+                               std::span<double> sums);
+  std::uint64_t fingerprint(TreeView tree, std::uint64_t& work);
+
+ private:
+  const Statistics& statistics_;
+  Shadow shadow_;
+};
+
+/// Remembers recent scores by the root's note, since chains propose the same few trees often.
+class ScoreMemo {
+ public:
+  /// `compute()` follows the contract of Likelihood::score for this floor.
+  template <class Compute>
+  double get(std::uint64_t key, double floor, const Compute& compute) {
+    Entry& entry = entries_[(key * 0x9e3779b97f4a7c15U) >> (kWordBits - kIndexBits)];
+    if (entry.key != key || !(entry.exact || entry.bound < floor)) {
+      const double score = compute();
+      entry = {key, score, score >= floor};
+    }
+    return entry.bound;
+  }
+
+ private:
+  static constexpr std::size_t kIndexBits = 9;
+  struct Entry {
+    std::uint64_t key = 0;
+    double bound = std::numeric_limits<double>::infinity();
+    bool exact = false;
+  };
+  std::array<Entry, std::size_t{1} << kIndexBits> entries_{};
+};
+
+/// A circuit's truth tables in single words.
+struct WordCircuit {
+  struct alignas(kCacheLine) Rule {
+    Gate gate;
+    /// 1 if there is a first child, and all ones if there is a second: a missing child is read
+    /// from another node, harmlessly, to save a branch.
+    std::uint32_t first = 0;
+    std::uint32_t second = 0;
+    /// With more than two children, the gate is unused and the table starts here in `tables`.
+    std::uint32_t arity = 0;
+    std::uint32_t table = 0;
+  };
+  std::vector<Rule> rules;
+  std::vector<Word> tables;
+  /// Where the predicted objects' bits start, if they fit in the word.
+  std::optional<std::size_t> predicted_from;
+};
+
+/// Nothing unless `scored` has a circuit that fits in a word.
+std::optional<WordCircuit> make_word_circuit(const Compiled& scored, const Compiled& predicted);
+
+std::unique_ptr<Evaluator> make_word_evaluator(const WordCircuit& circuit, const Setting& setting);
+std::unique_ptr<Evaluator> make_walk_evaluator(const Setting& setting);
+
+}  // namespace gramarye

@@ -1,1 +1,0 @@
-gramarye_test(api SOURCES api_test.cpp LINK test_program gramarye::gramarye)

@@ -1,0 +1,139 @@
+// The parts of reweighting, each against a slower and plainer route to the same number.
+#include <cmath>
+
+#include "data/reading/read_table.hpp"
+#include "jobs/fit/plan.hpp"
+#include "jobs/problem/grammar_files.hpp"
+#include "program.hpp"
+
+namespace gramarye::test {
+namespace {
+
+const std::string kTrials =
+    "who,a,b,c,label,response\n"
+    "1,0,0,0,1,1\n1,0,1,1,1,0\n1,1,1,0,0,0\n1,1,0,1,0,1\n1,0,0,1,,1\n1,1,1,1,,0\n1,0,1,0,,1\n"
+    "2,1,1,0,1,1\n2,0,1,1,0,1\n2,1,0,0,1,1\n2,0,0,0,,0\n2,1,1,1,,1\n2,0,0,1,,0\n";
+
+ProblemRequest request_for(const std::string& grammar, const std::string& table = kTrials) {
+  const Scratch scratch;
+  return {grammar_from({"test.gram", grammar}), Tables{read_table(scratch.write("t.csv", table))}};
+}
+
+const std::string kRules =
+    "D -> C @ 2 | C or D; C -> P | P and C @ 0.5;\n"
+    "P -> x[f] == v for f in features, v in values(f) @ 1 + v;";
+
+TEST_CASE("a tree's prior under new weights is the engine's") {
+  for (const std::string prior : {"prior fixed;", "prior dirichlet(alpha = 0.7);"}) {
+    const Problem problem = prepare_problem(request_for(prior + kRules));
+    Grammar changed = problem.grammar;
+    std::vector<double> weights;
+    weights.reserve(changed.productions.size());
+    for (Production& production : changed.productions) {
+      production.weight = weights.emplace_back(0.3 + static_cast<double>(weights.size() % 4));
+    }
+    const TreePrior own(problem, weights);
+    for (const Derivation& tree : draw_from_prior(changed, problem.prior, 50, 1).derivations) {
+      CHECK(own.log_prior(tally_productions(tree)) ==
+            doctest::Approx(log_prior(changed, problem.prior, tree)));
+    }
+  }
+}
+
+TEST_CASE("an extension scores as its rule does, undefined values and decay included") {
+  std::string table = "n,label\n";
+  for (int n = 0; n < 150; ++n)
+    table += std::to_string(n * 7 % 101) + (n % 3 == 0 ? ",1\n" : ",0\n");
+  for (const std::string likelihood :
+       {"outlier(b = 2)", "noisy_labels(decay = 0.7)", "size_principle"}) {
+    const Experiment experiment(request_for("prior fixed; likelihood " + likelihood +
+                                                "; S -> x.n % K == 0 @ 9 | 50 / (x.n - K) > 1 | S "
+                                                "or S | not S; K -> k for k in 2..30;",
+                                            table),
+                                {});
+    const Problem& problem = experiment.problem;
+    const Design& design = *experiment.designs[0];
+    const Observations seen{experiment.episodes[0].seen(120, false)};
+    const auto model = make_model({problem.grammar, *problem.registry, problem.likelihood,
+                                   design.objects, seen, design.objects});
+    const auto evaluator = model->evaluator(model->trials());
+    const std::vector<Derivation> trees =
+        draw_from_prior(problem.grammar, problem.prior, 300, 2).derivations;
+    std::vector<const Derivation*> rules(trees.size());
+    std::ranges::transform(trees, rules.begin(), [](const Derivation& tree) { return &tree; });
+    const LikelihoodInfo& info = problem.registry->likelihood(problem.likelihood);
+    std::vector<double> scores(trees.size());
+    design.space.score(info, parameter_values(info, problem.likelihood), seen.rows,
+                       design.space.extensions_of(rules), scores);
+    for (std::size_t i = 0; i < trees.size(); ++i) {
+      Tree tree = make_tree(problem.grammar, trees[i]);
+      CHECK(scores[i] ==
+            doctest::Approx(evaluator->score(tree, every_node(tree.size()), kNoFloor)));
+    }
+  }
+}
+
+TEST_CASE("the slope in the weights is that of differences") {
+  for (const std::string prior : {"prior fixed;", "prior dirichlet(max_nodes = 40);"}) {
+    for (const Choice choice : {Choice::matching, Choice::sampling}) {
+      FitRequest request{.two_category = true,
+                         .episodes = {{"who"}},
+                         .responses = {.online = true},
+                         .choice = choice};
+      request.settings.steps = 500;
+      const FitPlan plan(request_for(prior + kRules), request);
+      const Allowance allowance;
+      const RuleLearner learner(
+          Pools(*plan.experiment, plan.experiment->episodes, request.settings, true, allowance),
+          {true, true});
+      Solution solution = plan.start(learner);
+      solution.parameters.back().value = 1.7;
+      REQUIRE(solution.log_factors.size() == (prior == "prior fixed;" ? 7 : 8));
+      for (std::size_t i = 0; i < 7; ++i) solution.log_factors[i] = std::sin(i);
+      Search search(learner, plan.answers[0], choice, allowance);
+      Beliefs by_belief;
+      const double here = search.log_likelihood(solution, &by_belief);
+      const std::vector<double> slopes =
+          learner.weight_slopes(plan.answers[0], solution.guess(), by_belief, allowance);
+      for (std::size_t i = 0; i < slopes.size(); ++i) {
+        Solution near = solution;
+        near.log_factors[i] += 1e-6;
+        CHECK(std::abs((search.log_likelihood(near) - here) / 1e-6 - slopes[i]) < 1e-4);
+      }
+      CHECK(std::abs(slopes[0]) > 1e-3);
+    }
+  }
+}
+
+TEST_CASE("a rewritten grammar has the fitted weights, its includes and its comments") {
+  const Scratch scratch;
+  scratch.write("tests.gram",
+                "prior dirichlet;\nT -> x[f] == 1 for f in features if f != \"who\" @ 2 + 1 # odd; "
+                "| @\n | x.a == 1 ∧ x.b == 1;");
+  ProblemRequest request = request_for("");
+  request.grammar = open_grammar(scratch.write(
+      "main.gram", "prior fixed;\ninclude \"tests.gram\";\nS -> T @ 3 | not S | x.c == 1 or T;"));
+  const Problem before = prepare_problem(std::move(request));
+  const std::vector<WeightFactor> factors = weight_factors(before.document, before.grammar, false);
+  std::vector<double> values;
+  std::vector<double> expected;
+  expected.reserve(before.grammar.productions.size());
+  for (const Production& production : before.grammar.productions)
+    expected.push_back(production.weight);
+  for (const WeightFactor& factor : factors) {
+    values.push_back(0.25 * static_cast<double>(1 + values.size()));
+    for (const ProductionId id : factor.productions) expected[id] *= values.back();
+  }
+  CHECK(factors.size() == 9);
+  const std::string text = rewrite_weights(before.document, factors, values);
+  CHECK(contains(text, "# odd; | @"));
+  CHECK_FALSE(contains(text, "prior"));
+  const Problem after = prepare_problem(request_for(text));
+  REQUIRE(after.grammar.productions.size() == expected.size());
+  for (std::size_t i = 0; i < expected.size(); ++i) {
+    CHECK(after.grammar.productions[i].weight == doctest::Approx(expected[i]));
+  }
+}
+
+}  // namespace
+}  // namespace gramarye::test

@@ -1,0 +1,1 @@
+gramarye_test(infer SOURCES infer_test.cpp LINK gramarye_jobs)

@@ -1,1 +1,0 @@
-gramarye_test(study SOURCES study_test.cpp LINK gramarye_study)
