@@ -4,6 +4,7 @@ project(gramarye VERSION 0.1.0 LANGUAGES CXX
 
 option(GRAMARYE_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(GRAMARYE_WERROR "Treat compiler warnings in the source as errors" OFF)
+option(GRAMARYE_UNITY "Compile each folder as one unit: quicker from cold, slower after an edit" ON)
 set(GRAMARYE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)

@@ -27,6 +27,15 @@ function(gramarye_layer folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
   list(REMOVE_ITEM sources "" ${ARG_EXCEPT})
   add_library(gramarye_${folder} STATIC ${sources} ${ARG_SOURCES})
+  # Most of the compiler's time goes on standard headers and their templates, which a folder's files
+  # then share. Files with options of their own stay apart.
+  set_target_properties(gramarye_${folder} PROPERTIES UNITY_BUILD ${GRAMARYE_UNITY}
+                        UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH group)
+    string(MAKE_C_IDENTIFIER "${folder}/${group}" group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
   # The same objects go into the program, the shared library and the Python module.
   set_target_properties(gramarye_${folder} PROPERTIES POSITION_INDEPENDENT_CODE ON
                         CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)

@@ -82,25 +82,25 @@ constexpr Do declare(&Builder::declare);
 // clang-format off
 constexpr x3::rule<class ExpressionRule> expression = "an expression";
 
-constexpr auto items = expression % comma;
+constexpr auto expressions = expression % comma;
 constexpr auto binding =
     need(word, "a variable's name") >> need("`in`") >> expression >> need("`:`") >> expression;
 
 constexpr auto primary =
     (number | text | Is("true") | Is("false")) >> Do(&Builder::constant)
   | Is("(") >> begin >> expression >> need("`)`") >> Do(&Builder::brackets)
-  | Is("[") >> begin >> (Is("]") | items >> need("`]`")) >> Do(&Builder::list)
+  | Is("[") >> begin >> (Is("]") | expressions >> need("`]`")) >> Do(&Builder::list)
   | Is("if") >> begin >> expression >> need("`then`") >> expression >> need("`else`") >> expression
       >> Do(&Builder::conditional)
   | (Is("exists") | Is("forall")) >> begin >> binding >> Do(&Builder::binder)
   | Is(is_among<kBinders>) >> &(Is("(") >> word >> Is("in")) >> begin >> Is("(") >> binding
       >> need("`)`") >> Do(&Builder::binder)
   | word >> begin
-      >> (Is("(") >> (Is(")") | items >> need("`)`")) >> Do(&Builder::call) | Do(&Builder::word));
+      >> (Is("(") >> (Is(")") | expressions >> need("`)`")) >> Do(&Builder::call) | Do(&Builder::word));
 
 constexpr auto postfix =
     Is(".") >> need(word | keyword, "a column's name") >> Do(&Builder::column)
-  | Is("[") >> begin >> items >> need("`]`") >> Do(&Builder::subscript);
+  | Is("[") >> begin >> expressions >> need("`]`") >> Do(&Builder::subscript);
 
 constexpr auto operand =
     *(Is(is_among<kPrefix>) >> Do(&Builder::prefix)) >> need(primary, "an expression") >> *postfix;

@@ -48,10 +48,18 @@ class File:
         return re.search(r"^#(define|undef|pragma)", self.text, re.M) is not None
 
 
+def sources(compiled: str) -> list[Path]:
+    """A unity build compiles a file that only includes the real ones."""
+    names = [compiled]
+    if Path(compiled).parent.name == "Unity":
+        names = re.findall(r'^#include "(.*)"', Path(compiled).read_text(), re.M)
+    return [Path(name).resolve() for name in names]
+
+
 def read_files(build: Path, paths: list[Path]) -> list[File]:
     """The build has judged compiler warnings already, so only flags with a meaning are kept."""
     entries = json.loads((build / "compile_commands.json").read_text())
-    commands = {Path(entry["file"]).resolve(): entry["command"] for entry in entries}
+    commands = {path: entry["command"] for entry in entries for path in sources(entry["file"])}
     files = []
     for path in paths:
         words = shlex.split(commands[path]) if path in commands else OUTSIDE_FLAGS

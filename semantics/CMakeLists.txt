@@ -12,3 +12,5 @@ gramarye_layer(semantics
 set_source_files_properties(columnar/collections.cpp columnar/machine.cpp primitive.cpp
                             likelihoods/valued_likelihoods.cpp
                             PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+# Highway includes this file again for each instruction set.
+set_source_files_properties(columnar/kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

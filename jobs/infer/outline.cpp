@@ -7,7 +7,7 @@ namespace gramarye {
 
 std::vector<OutlineNode> outline_derivation(const Grammar& grammar,
                                             std::span<const ProductionId> derivation) {
-  constexpr std::size_t kMostNodes = 48;
+  constexpr std::size_t kMostOutlined = 48;
   const Tree tree = make_tree(grammar, derivation);
   std::vector<OutlineNode> outline;
   std::vector<std::size_t> positions;
@@ -19,7 +19,7 @@ std::vector<OutlineNode> outline_derivation(const Grammar& grammar,
   for (std::size_t next = 0; next < outline.size(); ++next) {
     const std::size_t at = positions[next];
     const std::size_t children = grammar.productions[tree[at].production].children.size();
-    if (outline.size() + children > kMostNodes) continue;
+    if (outline.size() + children > kMostOutlined) continue;
     for (std::size_t child = at + 1; child < at + tree[at].size; child += tree[child].size) {
       add(child, next);
     }

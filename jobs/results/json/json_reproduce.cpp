@@ -24,7 +24,7 @@ Json sheet_json(const Exhibit::Sheet& sheet) {
       .done();
 }
 
-Json point_json(const Exhibit::Point& point) {
+Json figure_point_json(const Exhibit::Point& point) {
   Json json = Object()("x", cell_json(point.x))("y", point.y.value).done();
   if (!std::isnan(point.y.mcse)) json["error"] = point.y.mcse;
   return json;
@@ -34,7 +34,8 @@ Json figure_json(const Exhibit::Figure& figure) {
   Json json =
       Object()("title", figure.title)("kind", figure.kind)("x", figure.x)("y", figure.y).done();
   json["series"] = list_json(figure.series, [](const Exhibit::Series& series) {
-    return Object()("name", series.name)("points", list_json(series.points, point_json)).done();
+    return Object()("name", series.name)("points", list_json(series.points, figure_point_json))
+        .done();
   });
   return json;
 }
