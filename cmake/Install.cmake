@@ -13,7 +13,7 @@ install(TARGETS plugin_patterns plugin_taxonomy LIBRARY DESTINATION lib/gramarye
 install(DIRECTORY include/gramarye DESTINATION include COMPONENT plugin_headers)
 install(DIRECTORY grammars examples DESTINATION share/gramarye)
 install(DIRECTORY docs DESTINATION share/doc/gramarye)
-install(FILES README.md DESTINATION share/doc/gramarye)
+install(FILES README.md cmake/copyright DESTINATION share/doc/gramarye)
 
 write_basic_package_version_file(gramaryeConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(EXPORT gramarye NAMESPACE gramarye:: FILE gramaryeConfig.cmake DESTINATION lib/cmake/gramarye)
@@ -46,6 +46,8 @@ over rules out. It includes the C++ library, and the headers for writing plugins
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SECTION science)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+  set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
   set(CPACK_DEBIAN_MAIN_PACKAGE_CONTROL_EXTRA ${PROJECT_BINARY_DIR}/debian/triggers)
   file(WRITE ${CPACK_DEBIAN_MAIN_PACKAGE_CONTROL_EXTRA} "activate-noawait ldconfig\n")
   # The MPI module is a package of its own, so that a laptop need not install Open MPI.

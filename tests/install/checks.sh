@@ -13,11 +13,15 @@ prints() {
   [[ $output == *"$1"* ]] || fail "${*:2} did not print '$1', but: $output"
 }
 
-# check_program PROGRAM PREFIX: a preset and a shipped plugin, on the prefix's own examples.
+# check_program PROGRAM PREFIX: a preset and a shipped plugin, on the prefix's own examples;
+# and the notices of what is compiled in.
 check_program() {
   local examples=$2/share/gramarye/examples
   prints 'x.f3 == 0' "$1" infer rr_dnf "$examples/medin_schaffer_1978.csv" --steps 5000
   prints 'is_a(x.kind, "dalmatian")' "$1" infer "$examples"/taxonomy/{words.gram,three_dalmatians.csv}
+  for library in Boost cereal CLI11 nlohmann-json Random123 Vega; do
+    prints "$library" cat "$2/share/doc/gramarye/copyright"
+  done
 }
 
 # check_embedding PROGRAM EXAMPLES CMAKE_OPTION...: builds examples/embed in ./embed, and runs the

@@ -38,6 +38,7 @@ check_deb() {
     prints "$library" dpkg-deb --field gramarye_*.deb Depends
   done
   ! dpkg-deb --field gramarye_*.deb Depends | grep -E 'mpi|-dev' || fail "the package asks too much"
+  prints 'libgramarye 0 gramarye (>=' dpkg-deb --info gramarye_*.deb shlibs
   dpkg-deb --extract gramarye_*.deb .
   check_program usr/bin/gramarye usr
   ls usr/{include/gramarye/gramarye.hpp,lib/libgramarye.so,lib/cmake/gramarye/gramaryeConfig.cmake} \
