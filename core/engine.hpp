@@ -44,7 +44,7 @@ struct RunSettings {
   std::uint64_t leg_work = 500'000'000;
 };
 
-struct Venue;
+struct ExecutionContext;
 
 /// Lets a front end watch and stop a run. Any member may be empty.
 struct Monitor {
@@ -52,9 +52,9 @@ struct Monitor {
   std::function<void(double)> progress;
   /// Polled from every thread. Once it is true the run soon returns what it has.
   std::function<bool()> interrupted;
-  /// The checkpoint and the ranks (core/exec/venue.hpp). To keep it, make one Monitor from a copy
-  /// of another.
-  std::shared_ptr<Venue> venue;
+  /// The checkpoint and the ranks (core/exec/execution_context.hpp). To keep it, make one Monitor
+  /// from a copy of another.
+  std::shared_ptr<ExecutionContext> context;
 
   [[nodiscard]] bool stopping() const { return interrupted && interrupted(); }
   /// A copy whose whole progress is the part of this one's between two fractions.

@@ -48,7 +48,7 @@ void check(const PriorSettings& settings) {
 Prior::Prior(const Grammar& grammar, const PriorSettings& settings)
     : grammar_(grammar), settings_(settings) {
   check(settings);
-  rules_.resize(grammar.productions.size());
+  productions_.resize(grammar.productions.size());
   for (NonterminalId id = 0; id < grammar.nonterminals.size(); ++id) {
     const Nonterminal& nonterminal = grammar.nonterminals[id];
     const double total = total_weight(grammar, id);
@@ -61,11 +61,11 @@ Prior::Prior(const Grammar& grammar, const PriorSettings& settings)
                         .pseudo_count = total * settings.alpha});
     for (ProductionId p = nonterminal.first; p < nonterminal.last; ++p) {
       const Production& production = grammar.productions[p];
-      rules_[p] = {.parent = id,
-                   .arity = static_cast<std::uint32_t>(production.children.size()),
-                   .children = production.children.data(),
-                   .probability = production.weight / total,
-                   .pseudo_count = production.weight * settings.alpha};
+      productions_[p] = {.parent = id,
+                         .arity = static_cast<std::uint32_t>(production.children.size()),
+                         .children = production.children.data(),
+                         .probability = production.weight / total,
+                         .pseudo_count = production.weight * settings.alpha};
     }
     build_alias_table(symbols_.back());
   }
@@ -81,13 +81,13 @@ Prior::Prior(const Grammar& grammar, const PriorSettings& settings)
 // Knuth's generalisation of Dijkstra's algorithm: settle nonterminals from the smallest up.
 void Prior::measure_smallest() {
   const auto users = users_of(grammar_);
-  std::vector<std::uint32_t> waiting(rules_.size());
-  std::vector<std::uint32_t> size(rules_.size(), 1);
+  std::vector<std::uint32_t> waiting(productions_.size());
+  std::vector<std::uint32_t> size(productions_.size(), 1);
   using Offer = std::pair<std::uint32_t, NonterminalId>;
   std::priority_queue<Offer, std::vector<Offer>, std::greater<>> offers;
-  for (ProductionId p = 0; p < rules_.size(); ++p) {
-    waiting[p] = rules_[p].arity;
-    if (waiting[p] == 0) offers.emplace(1, rules_[p].parent);
+  for (ProductionId p = 0; p < productions_.size(); ++p) {
+    waiting[p] = productions_[p].arity;
+    if (waiting[p] == 0) offers.emplace(1, productions_[p].parent);
   }
   while (!offers.empty()) {
     const auto [smallest, id] = offers.top();
@@ -96,11 +96,11 @@ void Prior::measure_smallest() {
     symbols_[id].smallest = smallest;
     for (const ProductionId p : users[id]) {
       size[p] = add_sizes(size[p], smallest);
-      if (--waiting[p] == 0) offers.emplace(size[p], rules_[p].parent);
+      if (--waiting[p] == 0) offers.emplace(size[p], productions_[p].parent);
     }
   }
-  for (ProductionId p = 0; p < rules_.size(); ++p) {
-    rules_[p].surplus = size[p] - symbols_[rules_[p].parent].smallest;
+  for (ProductionId p = 0; p < productions_.size(); ++p) {
+    productions_[p].surplus = size[p] - symbols_[productions_[p].parent].smallest;
   }
 }
 
@@ -108,7 +108,7 @@ void Prior::measure_smallest() {
 void Prior::measure_largest() {
   const auto users = users_of(grammar_);
   std::vector<std::size_t> waiting(symbols_.size());
-  for (const Rule& rule : rules_) waiting[rule.parent] += rule.arity;
+  for (const ProductionInfo& info : productions_) waiting[info.parent] += info.arity;
   std::vector<NonterminalId> ready;
   for (NonterminalId id = 0; id < symbols_.size(); ++id) {
     symbols_[id].largest = kOversize;
@@ -132,7 +132,7 @@ void Prior::measure_largest() {
       symbol.trees += trees;
     }
     for (const ProductionId p : users[id]) {
-      if (--waiting[rules_[p].parent] == 0) ready.push_back(rules_[p].parent);
+      if (--waiting[productions_[p].parent] == 0) ready.push_back(productions_[p].parent);
     }
   }
 }
@@ -142,17 +142,17 @@ void Prior::build_alias_table(const Symbol& symbol) {
   std::vector<std::uint32_t> under;
   std::vector<std::uint32_t> over;
   for (std::uint32_t i = 0; i < symbol.count; ++i) {
-    Rule& rule = rules_[symbol.first + i];
-    rule.alias = symbol.first + i;
-    share[i] = rule.probability * symbol.count;
+    ProductionInfo& info = productions_[symbol.first + i];
+    info.alias = symbol.first + i;
+    share[i] = info.probability * symbol.count;
     (share[i] < 1 ? under : over).push_back(i);
   }
   while (!under.empty() && !over.empty()) {
     const std::uint32_t small = under.back();
     const std::uint32_t large = over.back();
     under.pop_back();
-    rules_[symbol.first + small].keep = static_cast<std::uint64_t>(share[small] * 0x1p64);
-    rules_[symbol.first + small].alias = symbol.first + large;
+    productions_[symbol.first + small].keep = static_cast<std::uint64_t>(share[small] * 0x1p64);
+    productions_[symbol.first + small].alias = symbol.first + large;
     share[large] = (share[large] - 1) + share[small];
     if (share[large] < 1) {
       over.pop_back();
@@ -167,7 +167,7 @@ Derivation Prior::smallest_derivation() const {
   while (!open.empty()) {
     ProductionId p = symbols_[open.back()].first;
     open.pop_back();
-    while (rules_[p].surplus != 0) ++p;
+    while (productions_[p].surplus != 0) ++p;
     derivation.push_back(p);
     open.insert(open.end(), children(p).rbegin(), children(p).rend());
   }

@@ -13,7 +13,7 @@ namespace gramarye::core {
 
 class Prior {
  public:
-  struct Rule {
+  struct ProductionInfo {
     NonterminalId parent;
     std::uint32_t arity;
     /// Points into the grammar.
@@ -52,20 +52,22 @@ class Prior {
     return limit_binds() && 2 * size > max_nodes();
   }
 
-  [[nodiscard]] std::span<const Rule> rules() const { return rules_; }
+  [[nodiscard]] std::span<const ProductionInfo> productions() const { return productions_; }
   [[nodiscard]] std::span<const Symbol> symbols() const { return symbols_; }
-  [[nodiscard]] const Rule& rule(ProductionId production) const { return rules_[production]; }
+  [[nodiscard]] const ProductionInfo& production(ProductionId production) const {
+    return productions_[production];
+  }
   [[nodiscard]] const Symbol& symbol(NonterminalId id) const { return symbols_[id]; }
   [[nodiscard]] std::span<const NonterminalId> children(ProductionId production) const {
-    return {rules_[production].children, rules_[production].arity};
+    return {productions_[production].children, productions_[production].arity};
   }
 
   /// A production of `id`, in proportion to the weights.
   ProductionId draw_by_weight(NonterminalId id, Random& random) const {
     const Symbol& symbol = symbols_[id];
     const ProductionId production = symbol.first + random.below(symbol.count);
-    const Rule& rule = rules_[production];
-    return rule.alias == production || random.bits() < rule.keep ? production : rule.alias;
+    const ProductionInfo& info = productions_[production];
+    return info.alias == production || random.bits() < info.keep ? production : info.alias;
   }
 
   [[nodiscard]] Derivation smallest_derivation() const;
@@ -77,7 +79,7 @@ class Prior {
 
   const Grammar& grammar_;
   PriorSettings settings_;
-  std::vector<Rule> rules_;
+  std::vector<ProductionInfo> productions_;
   std::vector<Symbol> symbols_;
 };
 

@@ -8,9 +8,23 @@
 
 namespace gramarye {
 
+/// The streams with one use each. Chains and populations count up from zero, so these lie far
+/// above. Changing a value changes what a seed gives.
+enum class Stream : std::uint64_t {
+  random_concepts = 0xFFFF'FFFB,
+  simulated_responses,
+  permutations,
+  held_out_units,
+  pool_thinning,
+  survey = ~std::uint64_t{2},
+  best_tree_draws,
+  folds
+};
+
 class Random {
  public:
   Random(std::uint64_t seed, std::uint64_t stream) : key_{seed, stream} {}
+  Random(std::uint64_t seed, Stream stream) : Random(seed, static_cast<std::uint64_t>(stream)) {}
 
   /// Most choices need no more than this, and random bits are a tenth of the cost of a step.
   std::uint32_t half() {

@@ -15,15 +15,15 @@ namespace gramarye::core {
 class Urn {
  public:
   explicit Urn(const Prior& prior)
-      : prior_(&prior), uses_(prior.rules().size()), totals_(prior.symbols().size()) {}
+      : prior_(&prior), uses_(prior.productions().size()), totals_(prior.symbols().size()) {}
 
   void add(ProductionId production) {
     ++uses_[production];
-    ++totals_[prior_->rule(production).parent];
+    ++totals_[prior_->production(production).parent];
   }
   void remove(ProductionId production) {
     --uses_[production];
-    --totals_[prior_->rule(production).parent];
+    --totals_[prior_->production(production).parent];
   }
   void add(TreeView nodes) {
     for (const Node& node : nodes) add(node.production);
@@ -38,10 +38,10 @@ class Urn {
 
   /// The probability that the next node of its nonterminal uses this production.
   [[nodiscard]] double chance(ProductionId production) const {
-    const Prior::Rule& rule = prior_->rule(production);
-    if (!prior_->dirichlet()) return rule.probability;
-    return (rule.pseudo_count + uses_[production]) /
-           (prior_->symbol(rule.parent).pseudo_count + totals_[rule.parent]);
+    const Prior::ProductionInfo& info = prior_->production(production);
+    if (!prior_->dirichlet()) return info.probability;
+    return (info.pseudo_count + uses_[production]) /
+           (prior_->symbol(info.parent).pseudo_count + totals_[info.parent]);
   }
 
   /// The log probability of these nodes given those in the urn, or, once it is sure to be under

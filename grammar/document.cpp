@@ -74,7 +74,7 @@ class Gatherer {
     seen_.insert(source->name);
     statements_->sources.push_back(source);
     File file = parse_file(source);
-    for (Rule& rule : file.rules) {
+    for (RuleStatement& rule : file.rules) {
       for (Alternative& alternative : rule.alternatives) alternative.number = alternatives_++;
     }
     std::ranges::move(file.rules, std::back_inserter(statements_->rules));

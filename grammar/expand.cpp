@@ -68,7 +68,7 @@ void check_names(Workspace& workspace) {
     throw InputError(fmt::format("{}: the grammar has no rules", statements.file),
                      "add one, such as `S -> x[f] == v for f in features, v in values(f);`");
   }
-  const Rule& start = statements.rules.front();
+  const RuleStatement& start = statements.rules.front();
   if (!start.indices.empty()) {
     throw InputError(start.name.place,
                      "the first rule gives the start symbol, which takes no index",

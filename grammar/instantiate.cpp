@@ -74,7 +74,7 @@ class Instantiator {
     grammar_.nonterminals[current_].first = static_cast<ProductionId>(grammar_.productions.size());
     total_weight_ = 0;
     for (const std::size_t position : *member.rules) {
-      const Rule& rule = statements_.rules[position];
+      const RuleStatement& rule = statements_.rules[position];
       std::vector<Binding> frame(member.indices.size());
       const Binding* scope = nullptr;
       for (std::size_t i = 0; i < frame.size(); ++i) {

@@ -35,7 +35,7 @@ class Resolver {
     for (auto& [name, definition] : statements_.definitions) resolve(definition);
     for (const auto& [name, definition] : statements_.definitions)
       refuse_recursion(definition.name);
-    for (Rule& rule : statements_.rules) resolve(rule);
+    for (RuleStatement& rule : statements_.rules) resolve(rule);
     std::erase_if(statements_.unknown_words,
                   [&](const Name& word) { return passed_down_.contains(word.text); });
     statements_.unknown_words.insert(statements_.unknown_words.begin(), unknown_in_defs_.begin(),
@@ -69,7 +69,7 @@ class Resolver {
     resolve(definition.body);
   }
 
-  void resolve(Rule& rule) {
+  void resolve(RuleStatement& rule) {
     refuse_built_in(rule.name);
     check_indices(rule.name, rule.indices.size());
     in_definition_ = false;
@@ -216,7 +216,7 @@ class Resolver {
         if (seen.insert(use.text).second) pending.push_back(use.text);
       }
     }
-    for (const Rule& rule : statements_.rules) {
+    for (const RuleStatement& rule : statements_.rules) {
       if (seen.insert(rule.name.text).second) statements_.unreachable.push_back(rule.name);
     }
   }

@@ -20,7 +20,7 @@ class Guesser {
       scope_ = name;
       unify(named(name), visit(definition.body));
     }
-    for (const Rule& rule : statements_.rules) {
+    for (const RuleStatement& rule : statements_.rules) {
       for (const Alternative& alternative : rule.alternatives) visit(rule, alternative);
     }
     for (const Kind preferred : {Kind::real, Kind::integer, Kind::text}) {
@@ -83,7 +83,7 @@ class Guesser {
     return slot;
   }
 
-  void visit(const Rule& rule, const Alternative& alternative) {
+  void visit(const RuleStatement& rule, const Alternative& alternative) {
     scope_ = std::to_string(++alternatives_);
     for (std::size_t i = 0; i < rule.indices.size(); ++i) {
       unify(local(rule.indices[i].text), named(rule.name.text + '#' + std::to_string(i)));

@@ -34,7 +34,7 @@ struct Alternative {
   std::uint32_t number = 0;
 };
 
-struct Rule {
+struct RuleStatement {
   Name name;
   std::vector<Name> indices;
   std::vector<Alternative> alternatives;
@@ -54,7 +54,7 @@ struct Setting {
 };
 
 struct File {
-  std::vector<Rule> rules;
+  std::vector<RuleStatement> rules;
   std::vector<Definition> definitions;
   std::vector<Setting> settings;
   std::vector<Name> includes;
@@ -71,7 +71,7 @@ struct Statements {
   std::string file;
   /// In the order of reading.
   std::vector<std::shared_ptr<const Source>> sources;
-  std::vector<Rule> rules;
+  std::vector<RuleStatement> rules;
   /// For each nonterminal's name, its positions in `rules`.
   std::map<std::string, std::vector<std::size_t>> rules_of;
   std::map<std::string, Definition> definitions;

@@ -79,11 +79,11 @@ ExtensionSpace::~ExtensionSpace() = default;
 std::vector<Word> ExtensionSpace::extensions_of(std::span<const Derivation* const> rules) const {
   const std::size_t width = words();
   std::vector<Word> extensions(2 * width * rules.size());
-  Shadow shadow(*compiled_);
+  ReannotatedTree reannotated(*compiled_);
   Word* next = extensions.data();
   for (const Derivation* rule : rules) {
     const Outputs outputs =
-        shadow.walk->outputs(shadow.of(make_tree(compiled_->grammar, *rule)), {});
+        reannotated.walk->outputs(reannotated.of(make_tree(compiled_->grammar, *rule)), {});
     for (std::size_t i = 0; i < width; ++i) {
       next[i] = outputs.holds[i];
       if (outputs.fails != nullptr) next[width + i] = ~(outputs.holds[i] | outputs.fails[i]);

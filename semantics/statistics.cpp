@@ -73,15 +73,15 @@ std::uint64_t Statistics::add(const Outputs& outputs, const LabelNoise& learned,
 std::uint64_t Predictor::add_statistics(TreeView tree, const LabelNoise& learned, double weight,
                                         std::span<double> sums) {
   const std::uint64_t work =
-      statistics_.add(shadow_.walk->outputs(shadow_.of(tree), {}), learned, weight, sums);
-  return work + std::exchange(shadow_.walk->work, 0);
+      statistics_.add(reannotated_.walk->outputs(reannotated_.of(tree), {}), learned, weight, sums);
+  return work + std::exchange(reannotated_.walk->work, 0);
 }
 
 std::uint64_t Predictor::fingerprint(TreeView tree, std::uint64_t& work) {
   // With the root as the one change, its children are cached for the next tree that has them.
   constexpr std::array<std::uint32_t, 1> kRoot = {0};
-  const std::uint64_t hash = shadow_.walk->fingerprint(shadow_.of(tree), kRoot);
-  work += std::exchange(shadow_.walk->work, 0);
+  const std::uint64_t hash = reannotated_.walk->fingerprint(reannotated_.of(tree), kRoot);
+  work += std::exchange(reannotated_.walk->work, 0);
   return hash;
 }
 

@@ -101,12 +101,12 @@ class CompiledModel final : public TableModel {
 
   [[nodiscard]] std::vector<RuleNoise> learn_noise(
       std::span<const Derivation* const> rules) const override {
-    Shadow shadow(*scored_);
+    ReannotatedTree reannotated(*scored_);
     std::vector<RuleNoise> noise;
     noise.reserve(rules.size());
     for (const Derivation* rule : rules) {
-      const TreeView tree = shadow.of(make_tree(scored_->grammar, *rule));
-      noise.push_back(whole_->learn_noise(shadow.walk->outputs(tree, {})));
+      const TreeView tree = reannotated.of(make_tree(scored_->grammar, *rule));
+      noise.push_back(whole_->learn_noise(reannotated.walk->outputs(tree, {})));
     }
     return noise;
   }
@@ -206,13 +206,15 @@ struct RuleRunner::State {
   State(const Grammar& grammar, const Registry& registry, const Objects& objects)
       : groups(group_by_meaning(grammar, objects)),
         compiled(grammar, registry, objects, std::move(groups.first_rows)),
-        shadow(compiled) {}
+        reannotated(compiled) {}
 
-  TreeView tree_of(const Derivation& rule) { return shadow.of(make_tree(compiled.grammar, rule)); }
+  TreeView tree_of(const Derivation& rule) {
+    return reannotated.of(make_tree(compiled.grammar, rule));
+  }
 
   /// Fills `values` with each row's cell.
   void evaluate(const Derivation& rule) {
-    const Outputs outputs = shadow.walk->outputs(tree_of(rule), {});
+    const Outputs outputs = reannotated.walk->outputs(tree_of(rule), {});
     values.clear();
     for (const std::uint32_t object : groups.group_of) {
       values.push_back(outputs.cells != nullptr ? outputs.cells[object]
@@ -222,7 +224,7 @@ struct RuleRunner::State {
 
   Grouping groups;
   Compiled compiled;
-  Shadow shadow;
+  ReannotatedTree reannotated;
   std::vector<double> values;
 };
 
@@ -232,7 +234,7 @@ RuleRunner::RuleRunner(const Grammar& grammar, const Registry& registry, const O
 RuleRunner::~RuleRunner() = default;
 
 std::span<const double> RuleRunner::values(const Derivation& rule, std::span<const Value> classes) {
-  Walk& walk = *state_->shadow.walk;
+  Walk& walk = *state_->reannotated.walk;
   state_->evaluate(rule);
   std::vector<double>& values = state_->values;
   if (state_->compiled.grammar.nonterminals[kStart].type.kind == Kind::text) {
@@ -255,7 +257,7 @@ bool RuleRunner::is_constant(const Derivation& rule) {
 }
 
 std::uint64_t RuleRunner::fingerprint(const Derivation& rule) {
-  return state_->shadow.walk->fingerprint(state_->tree_of(rule), {});
+  return state_->reannotated.walk->fingerprint(state_->tree_of(rule), {});
 }
 
 }  // namespace gramarye

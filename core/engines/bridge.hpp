@@ -10,16 +10,16 @@ namespace gramarye::core {
 
 struct Particle {
   Tree tree;
-  /// Scores before and after the lesson under way.
+  /// Scores before and after the batch of data under way.
   double before = 0;
   double after = 0;
   double log_weight = 0;
 };
 
-/// (1 - share) x the score before a lesson + share x the score after it.
+/// (1 - share) x the score before a batch of data + share x the score after it.
 class Bridge final : public Evaluator {
  public:
-  /// Moves on to a lesson: what was the end becomes the start.
+  /// Moves on to a batch of data: what was the end becomes the start.
   void extend(std::unique_ptr<Evaluator> next);
 
   double score(std::span<Node> tree, Stale stale, double floor) override;
@@ -37,7 +37,7 @@ class Bridge final : public Evaluator {
  private:
   void collect_work();
 
-  /// Null in the first lesson, where the score before is zero.
+  /// Null in the first batch of data, where the score before is zero.
   std::unique_ptr<Evaluator> before_;
   std::unique_ptr<Evaluator> after_;
   std::vector<double> scores_before_;

@@ -29,7 +29,7 @@ class Reader {
       const auto edges = std::span(forest_.edges).subspan(made.first_edge, made.edges);
       const Forest::Edge& edge = edges[choose(edges)];
       derivation.push_back(edge.production);
-      for (std::uint32_t i = prior_.rule(edge.production).arity; i-- > 0;) {
+      for (std::uint32_t i = prior_.production(edge.production).arity; i-- > 0;) {
         open_.push_back(forest_.children[edge.first_child + i]);
       }
     }

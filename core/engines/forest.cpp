@@ -26,8 +26,8 @@ std::vector<std::uint64_t> smallest_contexts(const Prior& prior) {
     const Prior::Symbol& symbol = prior.symbol(id);
     for (ProductionId p = symbol.first; p < symbol.first + symbol.count; ++p) {
       for (const NonterminalId child : prior.children(p)) {
-        const std::uint64_t around =
-            context[id] + symbol.smallest + prior.rule(p).surplus - prior.symbol(child).smallest;
+        const std::uint64_t around = context[id] + symbol.smallest + prior.production(p).surplus -
+                                     prior.symbol(child).smallest;
         if (around >= context[child]) continue;
         context[child] = around;
         changed.push_back(child);
@@ -49,13 +49,13 @@ class Builder {
         by_size_(prior_.symbols().size()) {}
 
   std::optional<Forest> build() {
-    std::vector<ProductionId> productions = every_node(prior_.rules().size());
+    std::vector<ProductionId> productions = every_node(prior_.productions().size());
     const bool infinite = std::isinf(prior_.symbol(kStart).trees);
     for (size_ = 1; size_ <= largest_; ++size_) {
       splits_.clear();
       planned_ = 0;
       for (const ProductionId p : productions) {
-        if (size_ + contexts_[prior_.rule(p).parent] <= prior_.max_nodes()) plan(p);
+        if (size_ + contexts_[prior_.production(p).parent] <= prior_.max_nodes()) plan(p);
       }
       // In a recursive grammar later sizes cost no less, though only some sizes may occur.
       const double sizes_ahead = infinite && size_ > 1 ? (largest_ - size_) / 8.0 : 0;
@@ -65,7 +65,8 @@ class Builder {
       }
       settle();
       std::erase_if(productions, [&](ProductionId p) {
-        return prior_.rule(p).arity == 0 || prior_.symbol(prior_.rule(p).parent).largest <= size_;
+        return prior_.production(p).arity == 0 ||
+               prior_.symbol(prior_.production(p).parent).largest <= size_;
       });
     }
     for (const auto& [size, classes] : by_size_[kStart]) {
@@ -145,7 +146,7 @@ class Builder {
   /// The edge's `reach` holds its log weight until its class is settled.
   void add_edge(ProductionId production, const Classes& children) {
     work_ += kEdgeWork;
-    const double own = prior_.dirichlet() ? 0 : std::log(prior_.rule(production).probability);
+    const double own = prior_.dirichlet() ? 0 : std::log(prior_.production(production).probability);
     Forest::Edge edge{production, static_cast<std::uint32_t>(forest_.children.size()), own, own};
     std::uint64_t counts = prior_.dirichlet() ? mix_hash(mix_hash(1, production), 1) : 0;
     for (const std::uint32_t index : children) {
@@ -176,8 +177,9 @@ class Builder {
     scratch_[0].size = scratch_.size();
     const std::uint32_t root = 0;
     const std::uint64_t print = evaluator_.fingerprint(scratch_, {&root, 1});
-    const auto [found, unseen] = meanings_.try_emplace(
-        mix_hash(mix_hash(1, prior_.rule(production).parent), print), forest_.meanings.size());
+    const auto [found, unseen] =
+        meanings_.try_emplace(mix_hash(mix_hash(1, prior_.production(production).parent), print),
+                              forest_.meanings.size());
     if (unseen) {
       forest_.meanings.push_back(scratch_);
       work_ += kNodeWork * static_cast<double>(scratch_.size());
@@ -205,7 +207,7 @@ class Builder {
         reach += std::exp(pending_[i].edge.reach - settled.log_weight);
         forest_.edges.emplace_back(pending_[i].edge).reach = reach;
       }
-      by_size_[prior_.rule(pending_[begin].edge.production).parent][size_].push_back(owner);
+      by_size_[prior_.production(pending_[begin].edge.production).parent][size_].push_back(owner);
     }
     pending_.clear();
     open_classes_.clear();

@@ -7,7 +7,7 @@ namespace {
 
 /// Particles are resampled and moved when their effective number falls to this share.
 constexpr double kLeastEffectiveShare = 0.6;
-constexpr std::size_t kMostStagesInLesson = 400;
+constexpr std::size_t kMostStagesInBatch = 400;
 /// The work that a pilot may do once the run is halted: about a tenth of a second.
 constexpr std::uint64_t kPilotGrace = 100'000'000;
 
@@ -21,23 +21,23 @@ Population::Population(const Problem& problem, const Sites& sites, const Mixture
       kernel_(sites, bridge_, Random(problem.settings.seed, stream)),
       walker_(problem.prior) {}
 
-bool Population::run(std::size_t size, std::span<const std::size_t> lessons, Schedule& schedule,
-                     const std::function<void(std::size_t)>& learnt) {
+bool Population::run(std::size_t size, std::span<const std::size_t> data_batches,
+                     Schedule& schedule, const std::function<void(std::size_t)>& learnt) {
   pilot_ = schedule.empty();
-  if (pilot_) schedule.resize(lessons.size());
+  if (pilot_) schedule.resize(data_batches.size());
   particles_.resize(size);
-  for (lesson_ = 0; lesson_ < lessons.size(); ++lesson_) {
-    bridge_.extend(problem_.model.evaluator(lessons[lesson_]));
+  for (data_batch_ = 0; data_batch_ < data_batches.size(); ++data_batch_) {
+    bridge_.extend(problem_.model.evaluator(data_batches[data_batch_]));
     for (Particle& particle : particles_) {
       if (must_stop()) return false;
-      if (lesson_ == 0) {
+      if (data_batch_ == 0) {
         const TreeView tree = sampler_.draw(kernel_.random);
         particle.tree.assign(tree.begin(), tree.end());
       }
-      bridge_.rescore(particle, every_node(lesson_ == 0 ? particle.tree.size() : 0));
+      bridge_.rescore(particle, every_node(data_batch_ == 0 ? particle.tree.size() : 0));
     }
-    learn(schedule[lesson_], lessons.size() == 1);
-    learnt(lesson_);
+    learn(schedule[data_batch_], data_batches.size() == 1);
+    learnt(data_batch_);
     if (must_stop()) return false;
   }
   return true;
@@ -50,14 +50,14 @@ bool Population::must_stop() {
     if (!halted_at_ && problem_.workers.halt()) halted_at_ = polled_at_;
   }
   if (!halted_at_) return false;
-  return !pilot_ || (lesson_ > 0 && work() - *halted_at_ > kPilotGrace);
+  return !pilot_ || (data_batch_ > 0 && work() - *halted_at_ > kPilotGrace);
 }
 
 void Population::learn(std::vector<double>& shares, bool alone) {
   for (std::size_t stage = 0; !halted_at_; ++stage) {
-    if (pilot_ && bridge_.share < 1 && shares.size() < kMostStagesInLesson) {
+    if (pilot_ && bridge_.share < 1 && shares.size() < kMostStagesInBatch) {
       const double share = next_share();
-      // A lesson that teaches little needs no moves, unless it is the only one.
+      // A batch of data that teaches little needs no moves, unless it is the only one.
       if (share < 1 || !shares.empty() || alone) shares.push_back(share);
     }
     if (stage == shares.size()) break;

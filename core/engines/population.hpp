@@ -1,5 +1,5 @@
-// One population of particles, carried from the prior to the posterior. The data enter in lessons:
-// all at once, or trial by trial. Each lesson is phased in by tempering from the one before.
+// One population of particles, carried from the prior to the posterior. The data enter in batches:
+// all at once, or trial by trial. Each batch is phased in by tempering from the one before.
 #pragma once
 
 #include <functional>
@@ -16,8 +16,9 @@ namespace gramarye::core {
 
 inline constexpr int kMovesPerStage = 48;
 
-/// For each lesson, the shares of it at which particles are resampled and moved. A pilot population
-/// chooses them and the others follow, since adapting as they go would bias their evidence.
+/// For each batch of data, the shares of it at which particles are resampled and moved. A pilot
+/// population chooses them and the others follow, since adapting as they go would bias their
+/// evidence.
 using Schedule = std::vector<std::vector<double>>;
 
 class Population {
@@ -25,14 +26,14 @@ class Population {
   Population(const Problem& problem, const Sites& sites, const Mixture& mixture,
              std::uint64_t stream);
 
-  /// `lessons` are the numbers of trials seen after each, ascending; `learnt` is called after each.
-  /// An empty schedule makes this the pilot, which fills it in. Returns false if the run was halted
-  /// before the last lesson was learnt. A halted pilot skips its moves and goes on for a moment, so
-  /// that there is something to report: it always learns its first lesson.
-  bool run(std::size_t size, std::span<const std::size_t> lessons, Schedule& schedule,
+  /// `data_batches` are the numbers of trials seen after each, ascending; `learnt` is called after
+  /// each. An empty schedule makes this the pilot, which fills it in. Returns false if the run was
+  /// halted before the last batch of data was learnt. A halted pilot skips its moves and goes on
+  /// for a moment, so that there is something to report: it always learns its first batch of data.
+  bool run(std::size_t size, std::span<const std::size_t> data_batches, Schedule& schedule,
            const std::function<void(std::size_t)>& learnt);
 
-  /// Whether to abandon the lesson in hand. It also shows progress, so ask often.
+  /// Whether to abandon the batch of data in hand. It also shows progress, so ask often.
   bool must_stop();
 
   /// Weights are scaled so that their mean is an unbiased estimate of the evidence so far.
@@ -58,7 +59,7 @@ class Population {
   Walker walker_;
   std::vector<Particle> particles_;
   bool pilot_ = false;
-  std::size_t lesson_ = 0;
+  std::size_t data_batch_ = 0;
   /// The work that had been done when progress was last shown, and when a halt was first seen.
   std::uint64_t polled_at_ = 0;
   std::optional<std::uint64_t> halted_at_;

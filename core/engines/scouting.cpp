@@ -57,10 +57,9 @@ std::vector<Find> scout(const Problem& problem, const Mixture& mixture, Kernel& 
 
 BestTrees survey(const Problem& problem, const Sites& sites, const Mixture& mixture,
                  std::span<const Derivation> starts) {
-  constexpr std::uint64_t kStream = ~std::uint64_t{2};
   constexpr int kStepsBetweenOffers = 4;
   const std::unique_ptr<Evaluator> evaluator = problem.evaluator();
-  Kernel kernel(sites, *evaluator, Random(problem.settings.seed, kStream));
+  Kernel kernel(sites, *evaluator, Random(problem.settings.seed, Stream::survey));
   Walker walker(problem.prior);
   BestTrees met(problem.prior, kSurveyTrees);
   double work_limit = 0;

@@ -21,8 +21,8 @@ constexpr std::size_t kBestInLane = 512;
 constexpr double kLargestEvidenceError = 0.3;
 
 /// Weighted sums over particles, held relative to exp(log_scale).
-struct Tally {
-  Batch batch;
+struct ParticleSums {
+  BatchSums batch;
   double log_scale = kLogZero;
 
   void rescale(double log_new) {
@@ -42,7 +42,7 @@ struct Tally {
 struct alignas(128) Lane {
   explicit Lane(const Prior& prior, std::size_t best_count) : best(prior, best_count) {}
 
-  std::vector<Tally> tallies;
+  std::vector<ParticleSums> tallies;
   std::uint64_t particles = 0;
   std::uint64_t populations = 0;
   std::uint64_t prior_attempts = 0;
@@ -60,13 +60,13 @@ struct alignas(128) Lane {
 
 class Smc {
  public:
-  /// `wanted` lists the statistics to report after each lesson.
-  Smc(const Problem& problem, std::vector<std::size_t> lessons,
+  /// `wanted` lists the statistics to report after each batch of data.
+  Smc(const Problem& problem, std::vector<std::size_t> data_batches,
       std::span<const std::vector<std::size_t>> wanted)
       : problem_(problem),
         sites_(problem.prior, *problem.evaluator()),
         mixture_(sites_, *problem.evaluator()),
-        lessons_(std::move(lessons)),
+        data_batches_(std::move(data_batches)),
         wanted_(wanted),
         bookmark_(problem.workers.bookmark()) {}
 
@@ -99,11 +99,12 @@ class Smc {
     }
   }
 
-  /// The posterior after a lesson. The statistic after those wanted is the mass near the limit.
-  [[nodiscard]] CurvePoint point(std::size_t lesson) const {
-    const std::vector<Tally> tallies = on_one_scale(lesson);
-    std::vector<const Batch*> batches;
-    std::vector<Batch> evidence;
+  /// The posterior after a batch of data. The statistic after those wanted is the mass near the
+  /// limit.
+  [[nodiscard]] CurvePoint point(std::size_t data_batch) const {
+    const std::vector<ParticleSums> tallies = on_one_scale(data_batch);
+    std::vector<const BatchSums*> batches;
+    std::vector<BatchSums> evidence;
     for (std::size_t i = 0; i < lanes_.size(); ++i) {
       if (lanes_[i].particles == 0) continue;
       batches.push_back(&tallies[i].batch);
@@ -114,7 +115,7 @@ class Smc {
     const double error = evidence.size() > 1 ? mean.mcse / mean.value : 1;
     CurvePoint point{.log_evidence = {tallies[0].log_scale + std::log(mean.value), error}};
     const double effective = effective_size(error);
-    for (std::size_t i = 0; i <= wanted_[lesson].size(); ++i) {
+    for (std::size_t i = 0; i <= wanted_[data_batch].size(); ++i) {
       const Estimate estimate = batch_mean(batches, i);
       point.statistics.push_back(problem_.one_tree() ? Estimate{estimate.value, 0}
                                                      : allow_for_unseen(estimate, effective));
@@ -122,12 +123,12 @@ class Smc {
     return point;
   }
 
-  /// The posterior after a lesson, with its verdict. Only the last has trees.
-  [[nodiscard]] Posterior posterior(std::size_t lesson) const {
+  /// The posterior after a batch of data, with its verdict. Only the last has trees.
+  [[nodiscard]] Posterior posterior(std::size_t data_batch) const {
     Posterior posterior{.engine = Engine::smc,
                         .steps = total(&Lane::particles) * steps_per_particle(),
                         .chains = static_cast<std::uint32_t>(total(&Lane::populations))};
-    CurvePoint at = point(lesson);
+    CurvePoint at = point(data_batch);
     if (at.statistics.empty()) return without_answer(std::move(posterior));
 
     Diagnostics& diagnostics = posterior.diagnostics;
@@ -139,7 +140,7 @@ class Smc {
     diagnostics.chains_agree = at.log_evidence.mcse <= kLargestEvidenceError || problem_.one_tree();
     diagnostics.evidence_reliable = diagnostics.chains_agree;
     if (posterior.chains < 2) diagnostics.unchecked = Unchecked::too_short;
-    if (lesson + 1 == lessons_.size()) add_trees(posterior);
+    if (data_batch + 1 == data_batches_.size()) add_trees(posterior);
     conclude(problem_, posterior);
     return posterior;
   }
@@ -147,7 +148,7 @@ class Smc {
  private:
   /// Adds the trees to a posterior that has its evidence, and tests the one against the other.
   void add_trees(Posterior& posterior) const {
-    const std::vector<Tally> tallies = on_one_scale(lessons_.size() - 1);
+    const std::vector<ParticleSums> tallies = on_one_scale(data_batches_.size() - 1);
     BestTrees best(problem_.prior, 0);
     std::vector<WeightedTree> draws;
     for (std::size_t i = 0; i < lanes_.size(); ++i) {
@@ -234,7 +235,7 @@ class Smc {
 
   /// A population in each lane at a time, with a checkpoint after each.
   std::optional<Stop> run_round() {
-    const Luggage luggage{
+    const StateCodec codec{
         [this](std::size_t i) { return to_bytes(lanes_[i]); },
         [this](std::size_t i, std::string_view bytes) { load_bytes(bytes, lanes_[i]); }};
     while (total(&Lane::left) > 0) {
@@ -249,11 +250,11 @@ class Smc {
         }
         return false;
       };
-      problem_.workers.spread(lanes_.size(), advance, luggage);
+      problem_.workers.spread(lanes_.size(), advance, codec);
       if (const std::optional<Stop> halt = problem_.workers.halted()) return halt;
       bookmark_.keep([&] {
         std::vector<std::string> packed(lanes_.size());
-        for (std::size_t i = 0; i < packed.size(); ++i) packed[i] = luggage.pack(i);
+        for (std::size_t i = 0; i < packed.size(); ++i) packed[i] = codec.pack(i);
         return to_bytes(packed, schedule_, pilot_work_);
       });
     }
@@ -263,13 +264,14 @@ class Smc {
   /// Returns whether it finished.
   bool run_population(Lane& lane, std::size_t size, std::uint64_t stream) {
     Population population(problem_, sites_, mixture_, stream);
-    lane.tallies.resize(lessons_.size());
-    const bool finished = population.run(size, lessons_, schedule_, [&](std::size_t lesson) {
-      const double before =
-          lane.tallies[lesson].log_scale + std::log(lane.tallies[lesson].batch.weight);
-      tally(population, lesson, lane.tallies[lesson]);
-      if (lesson + 1 == lessons_.size()) keep_trees(population, before, lane);
-    });
+    lane.tallies.resize(data_batches_.size());
+    const bool finished =
+        population.run(size, data_batches_, schedule_, [&](std::size_t data_batch) {
+          const double before =
+              lane.tallies[data_batch].log_scale + std::log(lane.tallies[data_batch].batch.weight);
+          tally(population, data_batch, lane.tallies[data_batch]);
+          if (data_batch + 1 == data_batches_.size()) keep_trees(population, before, lane);
+        });
     lane.particles += size;
     lane.populations += 1;
     lane.prior_attempts += population.prior_attempts();
@@ -277,8 +279,8 @@ class Smc {
     return finished;
   }
 
-  void tally(Population& population, std::size_t lesson, Tally& tally) const {
-    const std::vector<std::size_t>& wanted = wanted_[lesson];
+  void tally(Population& population, std::size_t data_batch, ParticleSums& tally) const {
+    const std::vector<std::size_t>& wanted = wanted_[data_batch];
     tally.batch.sums.resize(wanted.size() + 1);
     double largest = tally.log_scale;
     for (const Particle& particle : population.particles()) {
@@ -302,7 +304,7 @@ class Smc {
 
   /// Each of the lane's draws passes to a particle with that particle's share of the lane's weight.
   static void keep_trees(Population& population, double log_weight_before, Lane& lane) {
-    const Tally& tally = lane.tallies.back();
+    const ParticleSums& tally = lane.tallies.back();
     if (tally.batch.weight == 0) return;
     std::vector<const Particle*> particles;
     std::vector<double> reach{std::exp(log_weight_before - tally.log_scale)};
@@ -322,24 +324,24 @@ class Smc {
     }
   }
 
-  [[nodiscard]] std::vector<Tally> on_one_scale(std::size_t lesson) const {
-    std::vector<Tally> tallies;
+  [[nodiscard]] std::vector<ParticleSums> on_one_scale(std::size_t data_batch) const {
+    std::vector<ParticleSums> tallies;
     double largest = kLogZero;
     for (const Lane& lane : lanes_) {
-      tallies.push_back(lane.tallies.empty() ? Tally{} : lane.tallies[lesson]);
+      tallies.push_back(lane.tallies.empty() ? ParticleSums{} : lane.tallies[data_batch]);
       largest = std::max(largest, tallies.back().log_scale);
     }
-    for (Tally& tally : tallies) tally.rescale(largest);
+    for (ParticleSums& tally : tallies) tally.rescale(largest);
     return tallies;
   }
 
   /// The worst ratio of a standard error to the one wanted.
   [[nodiscard]] double error_ratio() const {
     double largest = 0;
-    for (std::size_t lesson = 0; lesson < lessons_.size(); ++lesson) {
-      const CurvePoint at = point(lesson);
+    for (std::size_t data_batch = 0; data_batch < data_batches_.size(); ++data_batch) {
+      const CurvePoint at = point(data_batch);
       if (at.statistics.empty())
-        return lessons_.size() == 1 ? 2 : largest / problem_.settings.tolerance;
+        return data_batches_.size() == 1 ? 2 : largest / problem_.settings.tolerance;
       for (const Estimate& estimate : at.statistics) largest = std::max(largest, estimate.mcse);
       largest = std::max(largest, at.log_evidence.mcse / kEvidenceTolerance);
     }
@@ -349,7 +351,7 @@ class Smc {
   const Problem& problem_;
   Sites sites_;
   Mixture mixture_;
-  std::vector<std::size_t> lessons_;
+  std::vector<std::size_t> data_batches_;
   std::span<const std::vector<std::size_t>> wanted_;
   Bookmark bookmark_;
   Schedule schedule_;
@@ -374,12 +376,12 @@ Posterior run_smc(const Problem& problem) {
 
 Curve run_smc_over_trials(const Problem& problem,
                           std::span<const std::vector<std::size_t>> wanted) {
-  std::vector<std::size_t> lessons(problem.model.trials() + 1);
-  std::iota(lessons.begin(), lessons.end(), 0);
-  Smc smc(problem, lessons, wanted);
+  std::vector<std::size_t> data_batches(problem.model.trials() + 1);
+  std::iota(data_batches.begin(), data_batches.end(), 0);
+  Smc smc(problem, data_batches, wanted);
   Curve curve{.stop = smc.run(), .converged = true};
-  for (const std::size_t lesson : lessons) {
-    Posterior at = smc.posterior(lesson);
+  for (const std::size_t data_batch : data_batches) {
+    Posterior at = smc.posterior(data_batch);
     curve.steps = at.steps;
     curve.converged = curve.converged && at.converged;
     curve.points.push_back({std::move(at.statistics), at.log_evidence.value_or(Estimate{})});

@@ -281,7 +281,7 @@ class Tempering {
     diagnostics.round_trips = round_trips();
     if (!posterior.possible) return posterior;
 
-    const std::optional<Estimate> by_ladder = evidence_by_ladder(ensemble_);
+    const std::optional<Estimate> by_ladder = stepping_stone_evidence(ensemble_);
     const std::optional<Estimate> by_anchors = evidence_by_anchors(ensemble_, log_within_limit());
     const bool use_ladder =
         !by_anchors || (by_ladder && travelled() && by_ladder->mcse < by_anchors->mcse);

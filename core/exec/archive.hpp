@@ -57,8 +57,8 @@ void serialize(Archive& archive, WeightedTree& tree) {
 }
 
 template <class Archive>
-void serialize(Archive& archive, UndervisitedRule& rule) {
-  auto& [derivation, exact_share, visited_share] = rule;
+void serialize(Archive& archive, UndervisitedRule& info) {
+  auto& [derivation, exact_share, visited_share] = info;
   archive(derivation, exact_share, visited_share);
 }
 

@@ -9,7 +9,7 @@
 #include <mutex>
 #include <thread>
 
-#include "core/exec/venue.hpp"
+#include "core/exec/execution_context.hpp"
 
 namespace gramarye {
 namespace {
@@ -20,10 +20,10 @@ class Spread {
  public:
   Spread(const Monitor& monitor, std::uint32_t threads, const Piece& compute, bool small)
       : monitor_(monitor),
-        venue_(venue_of(monitor)),
-        ledger_(small ? nullptr : venue_->ledger),
+        context_(context_of(monitor)),
+        store_(small ? nullptr : context_->store),
         // Small calls are not numbered, so how many there are has no bearing on the checkpoint.
-        key_(small ? venue_->path : venue_->next_key()),
+        key_(small ? context_->path : context_->next_key()),
         threads_(std::max(threads, 1U)),
         compute_(compute),
         small_(small) {}
@@ -31,19 +31,19 @@ class Spread {
   std::vector<std::string> run(std::size_t count) {
     std::vector<std::string> results(count);
     for (std::size_t index = 0; index < count; ++index) {
-      const std::string* kept = ledger_ != nullptr ? ledger_->find(key_of(index)) : nullptr;
+      const std::string* kept = store_ != nullptr ? store_->find(key_of(index)) : nullptr;
       if (kept != nullptr) results[index] = *kept;
       if (kept == nullptr) to_do_.push_back(index);
     }
     if (to_do_.empty()) return results;
     count_ = count;
-    if (to_do_.size() < venue_->ranks.count) {
+    if (to_do_.size() < context_->ranks.count) {
       run_in_team();
     } else {
       run_in_threads();
     }
-    if (venue_->shared() && alarmed(monitor_)) haul_.halt = Stop::interrupted;
-    Haul all = venue_->pool(key_, std::move(haul_));
+    if (context_->shared() && alarmed(monitor_)) outcome_.halt = Stop::interrupted;
+    TaskResults all = context_->pool(key_, std::move(outcome_));
     if (all.fault) all.fault->raise();
     for (auto& [index, bytes] : all.results) results[index] = std::move(bytes);
     return results;
@@ -55,16 +55,16 @@ class Spread {
   }
 
   void run_in_team() {
-    const Ranks all = venue_->ranks;
+    const Ranks all = context_->ranks;
     const auto start = [&](std::size_t team) { return divide_up(team * all.count, to_do_.size()); };
-    const std::size_t team = venue_->seat() * to_do_.size() / all.count;
+    const std::size_t team = context_->position() * to_do_.size() / all.count;
     run_piece(to_do_[team], {all.first + start(team), start(team + 1) - start(team)},
               {.threads = threads_}, true);
   }
 
   void run_in_threads() {
     const std::size_t workers =
-        std::min<std::size_t>(threads_, divide_up(to_do_.size(), venue_->ranks.count));
+        std::min<std::size_t>(threads_, divide_up(to_do_.size(), context_->ranks.count));
     if (workers == 1) return work(workers, true);
     std::size_t busy = workers;
     std::condition_variable idle;
@@ -87,19 +87,19 @@ class Spread {
 
   /// Small pieces are dealt out, since asking for one would take longer than computing it.
   std::size_t next_position() {
-    if (venue_->shared() && !small_) return venue_->network->claim(key_);
-    return taken_++ * venue_->ranks.count + venue_->seat();
+    if (context_->shared() && !small_) return context_->network->claim(key_);
+    return taken_++ * context_->ranks.count + context_->position();
   }
 
   void work(std::size_t workers, bool caller) {
-    const Ranks here{venue_->ranks.first + venue_->seat(), 1};
-    const std::size_t abreast = workers * venue_->ranks.count;
+    const Ranks here{context_->ranks.first + context_->position(), 1};
+    const std::size_t abreast = workers * context_->ranks.count;
     // The pieces of a last, partial wave share out the threads that would otherwise idle.
     const std::size_t last_wave = (to_do_.size() - 1) % abreast + 1;
     for (std::size_t at = next_position(); at < to_do_.size(); at = next_position()) {
       if (to_do_[at] >= abandoned_from_) continue;
       const bool last = at + last_wave >= to_do_.size();
-      const std::size_t beside = last ? divide_up(last_wave, venue_->ranks.count) : workers;
+      const std::size_t beside = last ? divide_up(last_wave, context_->ranks.count) : workers;
       run_piece(to_do_[at], here,
                 {.threads = static_cast<std::uint32_t>(divide_up(threads_, beside)),
                  .turns = divide_up(to_do_.size(), abreast) - at / abreast},
@@ -107,28 +107,28 @@ class Spread {
     }
   }
 
-  void run_piece(std::size_t index, Ranks ranks, Share share, bool caller) {
+  void run_piece(std::size_t index, Ranks ranks, Resources resources, bool caller) {
     double done = 0;
     const auto advance = [&](double fraction) {
       if (fraction > done) done_ += fraction - std::exchange(done, fraction);
       if (caller) show_progress();
     };
-    if (monitor_.progress && !small_) share.monitor.progress = advance;
-    share.monitor.interrupted = [&] { return index >= abandoned_from_ || alarmed(monitor_); };
-    const auto inner = std::make_shared<Venue>();
-    inner->ledger = ledger_;
-    inner->network = venue_->network;
+    if (monitor_.progress && !small_) resources.monitor.progress = advance;
+    resources.monitor.interrupted = [&] { return index >= abandoned_from_ || alarmed(monitor_); };
+    const auto inner = std::make_shared<ExecutionContext>();
+    inner->store = store_;
+    inner->network = context_->network;
     inner->ranks = ranks;
     inner->path = key_of(index);
-    inner->interrupted = venue_->interrupted && monitor_.interrupted;
-    share.monitor = place_monitor(std::move(share.monitor), inner);
+    inner->interrupted = context_->interrupted && monitor_.interrupted;
+    resources.monitor = place_monitor(std::move(resources.monitor), inner);
     guard(index, [&] {
-      std::string bytes = compute_(index, share);
-      if (inner->seat() != 0) return;
-      if (ledger_ != nullptr && !alarmed(share.monitor)) ledger_->finish(inner->path, bytes);
+      std::string bytes = compute_(index, resources);
+      if (inner->position() != 0) return;
+      if (store_ != nullptr && !alarmed(resources.monitor)) store_->finish(inner->path, bytes);
       advance(1);
       const std::lock_guard lock(mutex_);
-      haul_.results.emplace_back(index, std::move(bytes));
+      outcome_.results.emplace_back(index, std::move(bytes));
     });
   }
 
@@ -139,22 +139,22 @@ class Spread {
       action();
     } catch (...) {
       const std::lock_guard lock(mutex_);
-      haul_.fail(PieceFault::caught(index));
-      abandoned_from_ = haul_.fault->index;
+      outcome_.fail(PieceFault::caught(index));
+      abandoned_from_ = outcome_.fault->index;
     }
   }
 
   /// Other ranks are taken to be as far on as this one.
   void show_progress() const {
     if (!monitor_.progress || small_) return;
-    const auto places = static_cast<double>(std::min(venue_->ranks.count, to_do_.size()));
+    const auto places = static_cast<double>(std::min(context_->ranks.count, to_do_.size()));
     const double done = static_cast<double>(count_ - to_do_.size()) + places * done_;
     monitor_.progress(std::min(1.0, done / static_cast<double>(count_)));
   }
 
   const Monitor& monitor_;
-  std::shared_ptr<Venue> venue_;
-  Ledger* ledger_;
+  std::shared_ptr<ExecutionContext> context_;
+  CheckpointStore* store_;
   std::string key_;
   std::uint32_t threads_;
   const Piece& compute_;
@@ -166,7 +166,7 @@ class Spread {
   std::atomic<std::size_t> abandoned_from_ = std::numeric_limits<std::size_t>::max();
   std::atomic<double> done_ = 0;
   std::mutex mutex_;
-  Haul haul_;
+  TaskResults outcome_;
 };
 
 }  // namespace

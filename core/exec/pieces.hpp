@@ -19,7 +19,7 @@
 namespace gramarye {
 
 /// What a piece may use, and passes on to run_engine or to a nested call.
-struct Share {
+struct Resources {
   Monitor monitor;
   std::uint32_t threads = 1;
   /// About how many pieces, this one first, are still to run here one after another. A piece should
@@ -27,7 +27,7 @@ struct Share {
   std::size_t turns = 1;
 };
 
-using Piece = std::function<std::string(std::size_t index, const Share& share)>;
+using Piece = std::function<std::string(std::size_t index, const Resources& resources)>;
 
 /// The bytes of pieces 0 to count - 1, in order. `compute` is called from several threads at once;
 /// a single piece gets all the threads and ranks. Progress is reported on the calling thread.

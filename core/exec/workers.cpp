@@ -11,7 +11,10 @@
 namespace gramarye::core {
 
 Workers::Workers(const RunSettings& settings, const Monitor& monitor)
-    : settings_(settings), monitor_(monitor), venue_(venue_of(monitor)), key_(venue_->next_key()) {}
+    : settings_(settings),
+      monitor_(monitor),
+      context_(context_of(monitor)),
+      key_(context_->next_key()) {}
 
 void Workers::run(std::size_t tasks, const Slice& slice) {
   std::deque<std::size_t> queue(tasks);
@@ -46,47 +49,47 @@ void Workers::run(std::size_t tasks, const Slice& slice) {
   if (failure) std::rethrow_exception(failure);
 }
 
-void Workers::spread(std::size_t tasks, const Slice& slice, const Luggage& luggage) {
-  if (!venue_->shared()) return run(tasks, slice);
-  const std::size_t ranks = venue_->ranks.count;
-  const std::size_t seat = venue_->seat();
-  Haul own;
+void Workers::spread(std::size_t tasks, const Slice& slice, const StateCodec& codec) {
+  if (!context_->shared()) return run(tasks, slice);
+  const std::size_t ranks = context_->ranks.count;
+  const std::size_t seat = context_->position();
+  TaskResults own;
   try {
     run((tasks + ranks - 1 - seat) / ranks, [&](std::size_t i) { return slice(seat + i * ranks); });
     for (std::size_t task = seat; task < tasks; task += ranks) {
-      own.results.emplace_back(task, luggage.pack(task));
+      own.results.emplace_back(task, codec.pack(task));
     }
   } catch (...) {
     own.fail(PieceFault::caught(seat));
   }
   for (const auto& [task, bytes] : pool(std::move(own)).results) {
-    if (task % ranks != seat) luggage.unpack(task, bytes);
+    if (task % ranks != seat) codec.unpack(task, bytes);
   }
 }
 
 bool Workers::everywhere(bool holds) {
-  Haul own;
+  TaskResults own;
   own.results.resize(holds ? 1 : 0);
-  return pool(std::move(own)).results.size() == venue_->ranks.count;
+  return pool(std::move(own)).results.size() == context_->ranks.count;
 }
 
-Haul Workers::pool(Haul own) {
+TaskResults Workers::pool(TaskResults own) {
   own.halt = halt();
-  Haul all = venue_->pool(key_, std::move(own));
+  TaskResults all = context_->pool(key_, std::move(own));
   if (all.fault) all.fault->raise();
   agreed_ = all.halt;
   return all;
 }
 
 Bookmark Workers::bookmark() {
-  if (venue_->ledger == nullptr) return {};
+  if (context_->store == nullptr) return {};
   const std::string key = key_ + '/' + std::to_string(bookmarks_++);
-  return {venue_->ledger->find(key), [this, key](const std::function<std::string()>& state) {
-            if (venue_->seat() == 0) venue_->ledger->keep(key, state());
+  return {context_->store->find(key), [this, key](const std::function<std::string()>& state) {
+            if (context_->position() == 0) context_->store->keep(key, state());
           }};
 }
 
-std::optional<Stop> Workers::halted() { return venue_->shared() ? agreed_ : halt(); }
+std::optional<Stop> Workers::halted() { return context_->shared() ? agreed_ : halt(); }
 
 std::optional<Stop> Workers::halt() {
   if (alarmed(monitor_)) interrupted_ = true;
@@ -110,7 +113,7 @@ void Workers::spend(std::uint64_t work) {
 void Workers::show_progress() {
   if (!monitor_.progress || std::this_thread::get_id() != caller_) return;
   // Other ranks are taken to be as far on as this one.
-  const double spent = static_cast<double>(spent_work_ * venue_->ranks.count) / expected_work_;
+  const double spent = static_cast<double>(spent_work_ * context_->ranks.count) / expected_work_;
   const double done = reported_ + (1 - reported_) * spent;
   shown_ = std::min(1.0, std::max({shown_, done, time_used()}));
   monitor_.progress(shown_);

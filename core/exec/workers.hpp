@@ -14,7 +14,7 @@
 #include <string_view>
 #include <thread>
 
-#include "core/exec/venue.hpp"
+#include "core/exec/execution_context.hpp"
 
 namespace gramarye::core {
 
@@ -25,7 +25,7 @@ inline constexpr std::uint64_t kSliceWork = 2'000'000;
 inline constexpr double kWorkBudget = 5e10;
 
 /// How the state of a task goes from the rank that ran it to the others.
-struct Luggage {
+struct StateCodec {
   std::function<std::string(std::size_t)> pack;
   std::function<void(std::size_t, std::string_view)> unpack;
 };
@@ -48,7 +48,7 @@ class Workers {
   /// The first exception is rethrown.
   void run(std::size_t tasks, const Slice& slice);
   /// The same, but each task runs on one rank only, always the same, and the others get its state.
-  void spread(std::size_t tasks, const Slice& slice, const Luggage& luggage);
+  void spread(std::size_t tasks, const Slice& slice, const StateCodec& codec);
   /// Whether it is true on every rank.
   bool everywhere(bool holds);
 
@@ -69,13 +69,13 @@ class Workers {
   void expect(double work) { expected_work_ = work; }
 
  private:
-  Haul pool(Haul own);
+  TaskResults pool(TaskResults own);
   void show_progress();
   [[nodiscard]] double time_used() const;
 
   const RunSettings& settings_;
   const Monitor& monitor_;
-  std::shared_ptr<Venue> venue_;
+  std::shared_ptr<ExecutionContext> context_;
   std::string key_;
   std::size_t bookmarks_ = 0;
   std::optional<Stop> agreed_;

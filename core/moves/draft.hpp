@@ -76,7 +76,7 @@ class Draft {
   [[nodiscard]] bool grow(NonterminalId id, Choose choose) {
     // In locals, since the compiler must assume that any store could change a member.
     std::int64_t room = room_ - prior_.symbol(id).smallest;
-    const Prior::Rule* const rules = prior_.rules().data();
+    const Prior::ProductionInfo* const infos = prior_.productions().data();
     Node* const nodes = &nodes_[0];
     std::uint32_t* stale = &stale_[stale_.size()];
     NonterminalId* const bottom = &pending_[0];
@@ -84,15 +84,15 @@ class Draft {
     std::uint32_t at = nodes_.size();
     while (room >= 0) {
       const ProductionId production = choose(id);
-      const Prior::Rule& rule = rules[production];
-      room -= rule.surplus;
+      const Prior::ProductionInfo& info = infos[production];
+      room -= info.surplus;
       if (room < 0) break;
       *stale++ = at;
       nodes[at].production = production;
       nodes[at++].size = 1;
-      if (rule.arity > 0) {
-        id = rule.children[0];
-        for (std::uint32_t i = rule.arity - 1; i > 0; --i) *pending++ = rule.children[i];
+      if (info.arity > 0) {
+        id = info.children[0];
+        for (std::uint32_t i = info.arity - 1; i > 0; --i) *pending++ = info.children[i];
       } else if (pending != bottom) {
         id = *--pending;
       } else {
@@ -115,12 +115,12 @@ class Draft {
   /// Completes the tree once the gap is filled.
   void close() {
     Node* const nodes = &nodes_[0];
-    const Prior::Rule* const rules = prior_.rules().data();
+    const Prior::ProductionInfo* const infos = prior_.productions().data();
     const std::uint32_t* const fresh = &stale_[ancestors_];
     for (const std::uint32_t* at = &stale_[stale_.size()]; at != fresh;) {
       Node* const node = nodes + *--at;
       std::uint32_t size = 1;
-      for (auto left = rules[node->production].arity; left > 0; --left) size += node[size].size;
+      for (auto left = infos[node->production].arity; left > 0; --left) size += node[size].size;
       node->size = size;
     }
     const std::uint32_t old_size = original_[site_].size;

@@ -11,10 +11,11 @@ namespace {
 /// The leaves that compete for one site: all of them, or, if there are more than fit, the present
 /// one and a uniform sample. Whichever of those is present, the set is equally likely, so choosing
 /// within it in proportion to the posterior is exact.
-class Contest {
+class GibbsCandidates {
  public:
   /// Takes the present leaf, at `site` of `tree`, out of the walker's counts.
-  Contest(Kernel& kernel, TreeView tree, std::uint32_t site) : kernel_(kernel), site_(site) {
+  GibbsCandidates(Kernel& kernel, TreeView tree, std::uint32_t site)
+      : kernel_(kernel), site_(site) {
     const TreeView present = subtree(tree, site);
     const std::span<const Tree> leaves = kernel.sites.leaves(kernel.symbol_at(tree, site));
     const std::size_t room = kernel.limit - (tree.size() - present.size());
@@ -122,21 +123,21 @@ std::optional<std::uint32_t> first_leaf(const Kernel& kernel, TreeView tree,
   return std::nullopt;
 }
 
-// An insertion is accepted on the mean likelihood of its contest, whichever leaf wins. The kernel
-// will multiply by the winner's likelihood, so the term divides by it.
+// An insertion is accepted on the mean likelihood of its candidates, whichever leaf wins. The
+// kernel will multiply by the winner's likelihood, so the term divides by it.
 double guided_insertion(Kernel& kernel) {
   const std::optional<Wrapper> wrapper = draft_insertion(kernel);
   if (!wrapper) return kStay;
   Draft& draft = kernel.draft;
   const std::optional<std::uint32_t> site = first_leaf(kernel, draft.nodes(), *wrapper);
   if (!site) return wrapper->log_term;
-  Contest contest(kernel, draft.nodes(), *site);
-  const double log_mean = contest.run(draft.nodes(), draft.stale(), std::nullopt);
+  GibbsCandidates candidates(kernel, draft.nodes(), *site);
+  const double log_mean = candidates.run(draft.nodes(), draft.stale(), std::nullopt);
   if (wrapper->log_term + log_mean - kernel.beta * kernel.walker->score <
       std::log(kernel.threshold)) {
     return kStay;
   }
-  const Contest::Winner winner = contest.draw();
+  const GibbsCandidates::Winner winner = candidates.draw();
   if (winner.leaf != nullptr) draft.replace(*site, *winner.leaf);
   kernel.count(subtree(draft.nodes(), *site));
   return wrapper->log_term + log_mean - kernel.beta * winner.score;
@@ -150,15 +151,15 @@ double guided_deletion(Kernel& kernel) {
   const std::optional<std::uint32_t> site = first_leaf(kernel, tree, *wrapper);
   if (!site) return wrapper->log_term;
 
-  // The contest is the one that the reverse insertion would hold, among the old tree's counts.
+  // The candidates are those that the reverse insertion would have, among the old tree's counts.
   kernel.restore_counts();
-  Contest contest(kernel, tree, *site);
-  // The present leaf alone bounds the contest's mean, and most deletions fail on that bound.
-  const double needed = kernel.floor(wrapper->log_term - contest.present_log_share());
+  GibbsCandidates candidates(kernel, tree, *site);
+  // The present leaf alone bounds the candidates' mean, and most deletions fail on that bound.
+  const double needed = kernel.floor(wrapper->log_term - candidates.present_log_share());
   if (kernel.evaluator->score(kernel.draft.nodes(), kernel.draft.stale(), needed) < needed) {
     return kStay;
   }
-  const double log_mean = contest.run(walker.nodes.view(), {}, walker.score);
+  const double log_mean = candidates.run(walker.nodes.view(), {}, walker.score);
   kernel.restore_counts();
   uncount_wrapper(kernel, *wrapper);
   return wrapper->log_term - log_mean + kernel.beta * walker.score;
@@ -177,9 +178,9 @@ double choose_leaf(Kernel& kernel) {
   const std::uint32_t site = kernel.pick_site(id);
   if (!kernel.sites.starts_leaf(tree[site].production)) return kStay;
 
-  Contest contest(kernel, tree, site);
-  contest.run(walker.nodes.view(), {}, walker.score);
-  const Contest::Winner winner = contest.draw();
+  GibbsCandidates candidates(kernel, tree, site);
+  candidates.run(walker.nodes.view(), {}, walker.score);
+  const GibbsCandidates::Winner winner = candidates.draw();
   if (winner.leaf == nullptr) return kStay;
   kernel.draft.open(tree, site, kernel.limit);
   if (!kernel.draft.keep(*winner.leaf)) return kStay;

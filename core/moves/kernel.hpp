@@ -138,7 +138,7 @@ class Kernel {
   std::uint32_t pick_site(NonterminalId id);
 
   [[nodiscard]] NonterminalId symbol_at(TreeView tree, std::uint32_t at) const {
-    return prior.rule(tree[at].production).parent;
+    return prior.production(tree[at].production).parent;
   }
 
   [[nodiscard]] std::uint64_t work() const { return own_work + evaluator->work; }

@@ -57,12 +57,12 @@ double regrow_by_weights_under_dirichlet(Kernel& kernel, std::uint32_t site) {
   LogProduct term;
   for (const Node& node : subtree(tree, site)) {
     kernel.uncount(node.production);
-    term.times(prior.rule(node.production).probability / urn.chance(node.production));
+    term.times(prior.production(node.production).probability / urn.chance(node.production));
   }
   kernel.draft.open(tree, site, kernel.limit);
   const bool grown = kernel.draft.grow(kernel.symbol_at(tree, site), [&](NonterminalId id) {
     const ProductionId production = prior.draw_by_weight(id, kernel.random);
-    term.times(urn.chance(production) / prior.rule(production).probability);
+    term.times(urn.chance(production) / prior.production(production).probability);
     kernel.count(production);
     return production;
   });
@@ -146,8 +146,8 @@ double reshape(Kernel& kernel) {
     kernel.uncount(subtree(tree, child_position(tree, site->at, i)));
   }
   const Urn& urn = kernel.walker->urn;
-  const double ratio = (urn.chance(to) / prior.rule(to).probability) /
-                       (urn.chance(from) / prior.rule(from).probability);
+  const double ratio = (urn.chance(to) / prior.production(to).probability) /
+                       (urn.chance(from) / prior.production(from).probability);
   kernel.count(to);
   kernel.draft.open(tree, site->at, kernel.limit);
   if (!kernel.draft.add(to)) return kStay;

@@ -43,9 +43,9 @@ void complete(const Prior& prior, Derivation prefix, std::vector<NonterminalId> 
 Sites::Sites(const Prior& prior)
     : prior_(prior),
       wrappers_(prior.symbols().size()),
-      wraps_(prior.rules().size()),
+      wraps_(prior.productions().size()),
       leaves_(prior.symbols().size()),
-      starts_leaf_(prior.rules().size()) {
+      starts_leaf_(prior.productions().size()) {
   for (NonterminalId id = 0; id < prior.symbols().size(); ++id) {
     const Prior::Symbol& symbol = prior.symbol(id);
     if (std::isinf(symbol.trees)) open_.push_back(id);
@@ -61,7 +61,7 @@ Sites::Sites(const Prior& prior, Evaluator& evaluator) : Sites(prior) {
   // A nonterminal that only occurs inside leaves needs no leaves of its own.
   std::vector<bool> outside_leaves(prior.symbols().size());
   outside_leaves[kStart] = true;
-  for (ProductionId p = 0; p < prior.rules().size(); ++p) {
+  for (ProductionId p = 0; p < prior.productions().size(); ++p) {
     for (const NonterminalId child : prior.children(p)) {
       if (leaf_count(prior, p) == 0) outside_leaves[child] = true;
     }

@@ -6,24 +6,24 @@
 
 namespace gramarye::core {
 
-void Batch::add(const Batch& other) {
+void BatchSums::add(const BatchSums& other) {
   weight += other.weight;
   sums.resize(std::max(sums.size(), other.sums.size()));
   for (std::size_t i = 0; i < other.sums.size(); ++i) sums[i] += other.sums[i];
 }
 
-std::vector<const Batch*> pointers_to(const std::vector<Batch>& batches) {
-  std::vector<const Batch*> pointers;
+std::vector<const BatchSums*> pointers_to(const std::vector<BatchSums>& batches) {
+  std::vector<const BatchSums*> pointers;
   pointers.reserve(batches.size());
-  for (const Batch& batch : batches) pointers.push_back(&batch);
+  for (const BatchSums& batch : batches) pointers.push_back(&batch);
   return pointers;
 }
 
-Estimate batch_mean(std::span<const Batch* const> batches, std::size_t statistic) {
+Estimate batch_mean(std::span<const BatchSums* const> batches, std::size_t statistic) {
   constexpr double kUnknown = 0.5;
   double weight = 0;
   double sum = 0;
-  for (const Batch* batch : batches) {
+  for (const BatchSums* batch : batches) {
     weight += batch->weight;
     sum += batch->sums[statistic];
   }
@@ -31,7 +31,7 @@ Estimate batch_mean(std::span<const Batch* const> batches, std::size_t statistic
   // Dividing each square by the weight of the other batches makes up for the pull that a heavy
   // batch has on the mean; with equal weights it is the usual n / (n - 1).
   double variance = 0;
-  for (const Batch* batch : batches) {
+  for (const BatchSums* batch : batches) {
     const double others = weight - batch->weight;
     if (!(others > 1e-9 * weight)) return {mean, kUnknown};
     const double residual = batch->sums[statistic] - batch->weight * mean;

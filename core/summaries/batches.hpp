@@ -11,11 +11,11 @@
 namespace gramarye::core {
 
 /// Weighted sums of every statistic, and the total of the weights.
-struct Batch {
+struct BatchSums {
   double weight = 0;
   std::vector<double> sums;
 
-  void add(const Batch& other);
+  void add(const BatchSums& other);
 
   template <class Archive>
   void serialize(Archive& archive) {
@@ -23,11 +23,11 @@ struct Batch {
   }
 };
 
-std::vector<const Batch*> pointers_to(const std::vector<Batch>& batches);
+std::vector<const BatchSums*> pointers_to(const std::vector<BatchSums>& batches);
 
 /// The mean of one statistic over at least one batch with weight. Batches may differ in weight. If
 /// there is only one, the error is the largest that a probability can have.
-Estimate batch_mean(std::span<const Batch* const> batches, std::size_t statistic);
+Estimate batch_mean(std::span<const BatchSums* const> batches, std::size_t statistic);
 
 /// Allows for events too rare to have been seen, which leave no trace in the spread of batches:
 /// nothing is known to better than about one part in the effective sample size.

@@ -100,8 +100,7 @@ std::vector<WeightedTree> resample(const std::vector<WeightedTree>& trees, std::
   for (const WeightedTree& tree : trees) {
     reach.push_back((reach.empty() ? 0 : reach.back()) + tree.probability);
   }
-  constexpr std::uint64_t kStream = ~std::uint64_t{1};
-  Random random(seed, kStream);
+  Random random(seed, Stream::best_tree_draws);
   std::vector<WeightedTree> draws(kMostDraws);
   for (WeightedTree& draw : draws) {
     const double ball = random.uniform() * reach.back();

@@ -33,7 +33,7 @@ class Batches {
   [[nodiscard]] bool empty() const { return stretches_.empty(); }
   [[nodiscard]] double weight() const {
     double total = 0;
-    for (const Batch& batch : totals_) total += batch.weight;
+    for (const BatchSums& batch : totals_) total += batch.weight;
     return total;
   }
 
@@ -51,9 +51,9 @@ class Batches {
  private:
   /// The plain sampler drifts slowly enough that it gets no benefit of the doubt.
   double margin_;
-  std::vector<Batch> totals_;
-  std::vector<const Batch*> stretches_;
-  std::vector<const Batch*> chains_;
+  std::vector<BatchSums> totals_;
+  std::vector<const BatchSums*> stretches_;
+  std::vector<const BatchSums*> chains_;
 };
 
 std::size_t fewest_draws(const Ensemble& ensemble) {
@@ -98,7 +98,7 @@ double largest_error(const Ensemble& ensemble) {
 
 Estimate anchor_mass(const Ensemble& ensemble) {
   const std::size_t at = ensemble.problem().model.statistics() + Record::in_anchors;
-  std::vector<Batch> batches;
+  std::vector<BatchSums> batches;
   for (std::size_t chain = 0; chain < ensemble.chains().size(); ++chain) {
     for (const Stretch& stretch : ensemble.record(chain).stretches()) {
       batches.push_back({stretch.batch.weight, {stretch.batch.sums[at]}});
@@ -189,7 +189,7 @@ void give_verdict(const Ensemble& ensemble, Posterior& posterior, bool started_a
 std::vector<double> weigh_distinct_trees(const Ensemble& ensemble, Posterior& posterior) {
   const Problem& problem = ensemble.problem();
   std::vector<std::vector<WeightedTree>> visited(ensemble.chains().size());
-  std::vector<Batch> batches(visited.size());
+  std::vector<BatchSums> batches(visited.size());
   problem.workers.run(visited.size(), [&](std::size_t chain) {
     Evaluator& evaluator = *ensemble.chains()[chain]->kernel().evaluator;
     const BestTrees& best = ensemble.record(chain).best();
@@ -205,7 +205,7 @@ std::vector<double> weigh_distinct_trees(const Ensemble& ensemble, Posterior& po
     return false;
   });
 
-  std::vector<const Batch*> found;
+  std::vector<const BatchSums*> found;
   std::vector<double> log_totals;
   std::vector<WeightedTree> all;
   for (std::size_t chain = 0; chain < visited.size(); ++chain) {

@@ -20,7 +20,7 @@ double log_product_of_means(std::span<const Stretch* const> stretches, const Str
 
 }  // namespace
 
-std::optional<Estimate> evidence_by_ladder(const Ensemble& ensemble) {
+std::optional<Estimate> stepping_stone_evidence(const Ensemble& ensemble) {
   std::vector<const Stretch*> stretches;
   for (std::size_t chain = 0; chain < ensemble.chains().size(); ++chain) {
     for (const Stretch& stretch : ensemble.record(chain).stretches()) stretches.push_back(&stretch);

@@ -9,7 +9,7 @@ namespace gramarye::core {
 
 /// The product of the ratios between neighbouring rungs (stepping stones). It needs trees to
 /// travel the whole ladder, which they hardly do when the data pin the rule down.
-std::optional<Estimate> evidence_by_ladder(const Ensemble& ensemble);
+std::optional<Estimate> stepping_stone_evidence(const Ensemble& ensemble);
 
 /// The anchors' prior x likelihood over their share of the visits, renormalised by the log of the
 /// prior mass within the size limit. It needs the anchors to hold a fair part of the posterior.

@@ -22,7 +22,7 @@ struct Anchors {
 
 struct Stretch {
   /// The model's statistics, then those of Record::Extra. Only possible trees have weight.
-  Batch batch;
+  BatchSums batch;
   std::uint64_t visits = 0;
   /// Sums of the sampler's importance weights, such as those between neighbouring temperatures.
   std::vector<LogSum> weights;

@@ -128,17 +128,17 @@ void Resumption::begin(const Invocation& call, Host& host) {
   facts_ = facts_of(call);
   host_ = &host;
   hosts_monitor_ = host.monitor;
-  const auto venue = std::make_shared<Venue>();
+  const auto context = std::make_shared<ExecutionContext>();
   if (host.cluster != nullptr) {
     Records shared = facts_;
     shared["having a checkpoint"] = path_.empty() ? "no" : "yes";
     check_same_on_all_ranks(*host.cluster, shared);
-    venue->network = host.cluster;
-    venue->ranks = host.cluster->all();
+    context->network = host.cluster;
+    context->ranks = host.cluster->all();
   }
   if (!path_.empty()) start_checkpoint(call, host);
-  venue->ledger = checkpoint_.get();
-  host.monitor = place_monitor(host.monitor, venue);
+  context->store = checkpoint_.get();
+  host.monitor = place_monitor(host.monitor, context);
 }
 
 void Resumption::start_checkpoint(const Invocation& call, Host& host) {

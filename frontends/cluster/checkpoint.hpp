@@ -1,5 +1,5 @@
-// The Ledger that a job sees, on any rank. Results are written at once. States of unfinished work
-// come every second or so, and only the latest of each is written, now and then.
+// The CheckpointStore that a job sees, on any rank. Results are written at once. States of
+// unfinished work come every second or so, and only the latest of each is written, now and then.
 #pragma once
 
 #include <chrono>
@@ -9,7 +9,7 @@
 
 namespace gramarye {
 
-class Checkpoint final : public Ledger {
+class Checkpoint final : public CheckpointStore {
  public:
   /// Gives the records to start from. It is called on rank 0 alone, and only when the job first
   /// looks, since by then it has read all its input. It may throw.

@@ -9,7 +9,7 @@
 #include <mutex>
 #include <thread>
 
-#include "core/exec/venue.hpp"
+#include "core/exec/execution_context.hpp"
 #include "frontends/cluster/wire.hpp"
 
 namespace gramarye {

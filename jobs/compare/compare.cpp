@@ -74,22 +74,23 @@ Evidence episode_evidence(const Experiment& experiment, const Concepts& concepts
   const Problem& problem = experiment.problem;
   const LikelihoodInfo& likelihood = problem.registry->likelihood(problem.likelihood);
   const std::size_t sides = request.two_category ? 2 : 1;
-  std::vector<Lesson> lessons;
+  std::vector<PosteriorRequest> posterior_requests;
   for (const std::uint32_t fullest : concepts.fullest) {
     const Episode& episode = experiment.episodes[fullest];
     for (std::size_t side = 0; side < sides; ++side) {
-      lessons.push_back({episode.design, episode.seen(episode.trials(), side == 1), &likelihood,
-                         parameter_values(likelihood, problem.likelihood)});
+      posterior_requests.push_back({episode.design, episode.seen(episode.trials(), side == 1),
+                                    &likelihood, parameter_values(likelihood, problem.likelihood)});
     }
   }
   const auto weigh = [&](std::size_t i, const Allowance& own) {
     RunSettings settings = request.settings;
     settings.seed = mix_hash(settings.seed, i);
-    settings.budget *= std::max(kEvidenceBudget, 1 / static_cast<double>(lessons.size()));
-    return to_bytes(evidence_of(run_lesson(experiment, lessons[i], settings, own)));
+    settings.budget *=
+        std::max(kEvidenceBudget, 1 / static_cast<double>(posterior_requests.size()));
+    return to_bytes(evidence_of(solve(experiment, posterior_requests[i], settings, own)));
   };
   std::vector<Evidence> runs;
-  for (const std::string& bytes : allowance.run(lessons.size(), weigh)) {
+  for (const std::string& bytes : allowance.run(posterior_requests.size(), weigh)) {
     runs.push_back(from_bytes<Evidence>(bytes));
   }
   return total_evidence(runs, sides);
@@ -121,7 +122,8 @@ std::unique_ptr<Learner> make_baseline(std::string_view name, const FitPlan& pla
                                        const Pools& pools) {
   if (name == "exemplar") return make_exemplar_learner(*plan.experiment);
   if (name == "prototype") return make_prototype_learner(*plan.experiment);
-  return std::make_unique<RuleLearner>(pools, RuleOptions{plan.request.two_category, false, true});
+  return std::make_unique<RuleLearner>(
+      pools, RuleOptions{.two_category = plan.request.two_category, .best_only = true});
 }
 
 /// The best formula is found or not, and has no draws of its own to judge by. So it is as doubtful
@@ -157,8 +159,9 @@ void fit_people(const Plans& plans, std::span<const std::string> baselines, Allo
     const std::size_t model = (count - 1 - piece) / groups;
     const bool grammar = model < plans.size();
     const std::unique_ptr<Learner> learner =
-        grammar ? std::make_unique<RuleLearner>(
-                      pools[model], RuleOptions{request.two_category, request.fits_weights()})
+        grammar ? std::make_unique<RuleLearner>(pools[model],
+                                                RuleOptions{.two_category = request.two_category,
+                                                            .fit_weights = request.fits_weights()})
                 : make_baseline(result.models[model].name, first, pools[0]);
     return to_bytes(fit_group(grammar ? *plans[model] : first, (count - 1 - piece) % groups,
                               *learner, false, std::move(own)));

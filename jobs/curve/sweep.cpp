@@ -89,7 +89,7 @@ Point estimate_point(const Pools& pools, const PoolErrors& errors, const SweepRe
   Learners learners;
   std::vector<std::vector<LabelNoise>> label_noise;
   for (int side = 0; side < (request.two_category ? 2 : 1); ++side) {
-    std::vector<double> logs = pool.scores(lesson_at(pools, curve, request.unit, at, side == 1),
+    std::vector<double> logs = pool.scores(request_at(pools, curve, request.unit, at, side == 1),
                                            label_noise.emplace_back(pool.size()));
     if (std::ranges::none_of(logs, is_possible)) {
       point.ess = 0;
@@ -229,14 +229,14 @@ class Sweeper {
   }
 
   void sample(std::span<const Spot> spots, const Allowance& allowance) {
-    std::vector<Lesson> lessons;
+    std::vector<PosteriorRequest> posterior_requests;
     for (const Spot& spot : spots) {
       for (int side = 0; side < (request_.two_category ? 2 : 1); ++side) {
-        lessons.push_back(
-            lesson_at(pools_, curves_[spot.curve], request_.unit, spot.point, side == 1));
+        posterior_requests.push_back(
+            request_at(pools_, curves_[spot.curve], request_.unit, spot.point, side == 1));
       }
     }
-    pools_.sample(lessons, allowance);
+    pools_.sample(posterior_requests, allowance);
   }
 
   /// Renews the curves whose pools have just grown.

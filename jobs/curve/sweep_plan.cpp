@@ -112,20 +112,22 @@ std::vector<PlannedCurve> plan_curves(const Experiment& experiment, const SweepR
   return curves;
 }
 
-Lesson lesson_at(const Pools& pools, const PlannedCurve& curve, CurveUnit unit, std::uint32_t point,
-                 bool opposite) {
+PosteriorRequest request_at(const Pools& pools, const PlannedCurve& curve, CurveUnit unit,
+                            std::uint32_t point, bool opposite) {
   const std::uint32_t trials = curve.episode->trials();
-  Lesson lesson = pools.lesson(*curve.episode, unit == CurveUnit::trial ? point : trials, opposite);
-  lesson.parameters = curve.parameters;
-  if (unit != CurveUnit::block) return lesson;
+  PosteriorRequest posterior_request =
+      pools.request_for(*curve.episode, unit == CurveUnit::trial ? point : trials, opposite);
+  posterior_request.parameters = curve.parameters;
+  if (unit != CurveUnit::block) return posterior_request;
   // Trials are numbered on through the blocks, for a likelihood that forgets the older ones.
-  const std::vector<Observation> block = std::exchange(lesson.examples, {});
+  const std::vector<Observation> block = std::exchange(posterior_request.examples, {});
   for (std::uint32_t showing = 0; showing < point; ++showing) {
     for (const Observation& example : block) {
-      lesson.examples.push_back({example.row, example.trial + showing * trials, example.label});
+      posterior_request.examples.push_back(
+          {example.row, example.trial + showing * trials, example.label});
     }
   }
-  return lesson;
+  return posterior_request;
 }
 
 std::vector<Episode::Row> rows_at(const Problem& problem, const Episode& episode, CurveUnit unit,

@@ -18,8 +18,8 @@ struct PlannedCurve {
 std::vector<PlannedCurve> plan_curves(const Experiment& experiment, const SweepRequest& request);
 
 /// What a learner has seen at a point; `opposite` is for one who learns the other category.
-Lesson lesson_at(const Pools& pools, const PlannedCurve& curve, CurveUnit unit, std::uint32_t point,
-                 bool opposite);
+PosteriorRequest request_at(const Pools& pools, const PlannedCurve& curve, CurveUnit unit,
+                            std::uint32_t point, bool opposite);
 
 /// The rows that a point predicts.
 std::vector<Episode::Row> rows_at(const Problem& problem, const Episode& episode, CurveUnit unit,

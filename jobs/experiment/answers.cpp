@@ -20,12 +20,12 @@ void add_episode(const Experiment& experiment, std::uint32_t index, bool online,
     const Counts counts = read(row.row);
     if (!counts) continue;
     const std::uint32_t trials = online ? row.after : episode.trials();
-    std::vector<Moment>& moments = answers.moments;
-    if (moments.empty() || moments.back().episode != index || moments.back().trials != trials) {
+    std::vector<ResponseBlock>& blocks = answers.blocks;
+    if (blocks.empty() || blocks.back().episode != index || blocks.back().trials != trials) {
       const auto next = static_cast<std::uint32_t>(answers.responses.size());
-      moments.push_back({index, trials, next, next});
+      blocks.push_back({index, trials, next, next});
     }
-    ++moments.back().last;
+    ++blocks.back().last;
     answers.responses.push_back({row.row, row.object, counts->first, counts->second});
   }
 }
@@ -48,13 +48,13 @@ double Answers::total() const {
 
 Answers Answers::only(const std::function<bool(std::size_t)>& keep) const {
   Answers kept{tallying};
-  for (const Moment& moment : moments) {
+  for (const ResponseBlock& block : blocks) {
     const auto first = static_cast<std::uint32_t>(kept.responses.size());
-    for (std::size_t i = moment.first; i < moment.last; ++i) {
+    for (std::size_t i = block.first; i < block.last; ++i) {
       if (keep(i)) kept.responses.push_back(responses[i]);
     }
-    kept.moments.push_back(
-        {moment.episode, moment.trials, first, static_cast<std::uint32_t>(kept.responses.size())});
+    kept.blocks.push_back(
+        {block.episode, block.trials, first, static_cast<std::uint32_t>(kept.responses.size())});
   }
   return kept;
 }
@@ -88,11 +88,11 @@ std::optional<std::string> reversal_warning(const Experiment& experiment,
   std::vector<Score> by_group(groups.size());
   std::vector<Score> by_episode(experiment.episodes.size());
   for (std::size_t group = 0; group < groups.size(); ++group) {
-    for (const Moment& moment : groups[group].moments) {
-      for (const Response& response : groups[group].of(moment)) {
+    for (const ResponseBlock& block : groups[group].blocks) {
+      for (const Response& response : groups[group].of(block)) {
         const double label = experiment.problem.labels.data[response.row];
         if (std::isnan(label)) continue;
-        for (Score* score : {&by_group[group], &by_episode[moment.episode]}) {
+        for (Score* score : {&by_group[group], &by_episode[block.episode]}) {
           score->against += label != 0 ? response.no : response.yes;
           score->total += response.yes + response.no;
         }

@@ -1,4 +1,4 @@
-// People's responses, each tied to the moment of learning at which it was given.
+// People's responses, each tied to the point in learning at which it was given.
 #pragma once
 
 #include <functional>
@@ -41,7 +41,7 @@ struct Response {
 };
 
 /// The responses that an episode's learner gave between two trials.
-struct Moment {
+struct ResponseBlock {
   std::uint32_t episode = 0;
   std::uint32_t trials = 0;
   /// Its responses are [first, last).
@@ -54,15 +54,15 @@ struct Moment {
 struct Answers {
   Tallying tallying = Tallying::trials;
   std::vector<Response> responses;
-  /// An episode's moments are together, in order.
-  std::vector<Moment> moments;
+  /// An episode's blocks are together, in order.
+  std::vector<ResponseBlock> blocks;
 
-  [[nodiscard]] std::span<const Response> of(const Moment& moment) const {
-    return std::span(responses).subspan(moment.first, moment.size());
+  [[nodiscard]] std::span<const Response> of(const ResponseBlock& block) const {
+    return std::span(responses).subspan(block.first, block.size());
   }
   /// How many responses there are, where a bare proportion counts as one.
   [[nodiscard]] double total() const;
-  /// Some of the responses, by their indices. Every moment stays, if only as an empty one.
+  /// Some of the responses, by their indices. Every block stays, if only as an empty one.
   [[nodiscard]] Answers only(const std::function<bool(std::size_t)>& keep) const;
 };
 

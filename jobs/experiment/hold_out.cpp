@@ -23,10 +23,10 @@ class UnitFinder {
 
   /// Sets what the unit is, and each response's.
   Folds find(const Answers& answers) {
-    Folds folds{.unit = unit_for(answers.moments)};
-    for (const Moment& moment : answers.moments) {
-      for (const Response& response : answers.of(moment)) {
-        const auto entry = numbers_.try_emplace({folds.unit, key(folds.unit, moment, response.row)},
+    Folds folds{.unit = unit_for(answers.blocks)};
+    for (const ResponseBlock& block : answers.blocks) {
+      for (const Response& response : answers.of(block)) {
+        const auto entry = numbers_.try_emplace({folds.unit, key(folds.unit, block, response.row)},
                                                 numbers_.size());
         folds.unit_of.push_back(entry.first->second);
       }
@@ -35,26 +35,27 @@ class UnitFinder {
   }
 
  private:
-  [[nodiscard]] std::string unit_for(std::span<const Moment> moments) const {
+  [[nodiscard]] std::string unit_for(std::span<const ResponseBlock> blocks) const {
     const auto varies = [&](const auto& property) {
-      return std::ranges::count(moments, std::invoke(property, moments[0]), property) <
-             std::ssize(moments);
+      return std::ranges::count(blocks, std::invoke(property, blocks[0]), property) <
+             std::ssize(blocks);
     };
     if (!columns_.empty()) return "";
-    if (varies([&](const Moment& moment) { return concepts_[moment.episode]; })) return "concept";
-    if (varies(&Moment::episode)) return "episode";
-    return varies(&Moment::trials) ? "trial" : "stimulus";
+    if (varies([&](const ResponseBlock& block) { return concepts_[block.episode]; }))
+      return "concept";
+    if (varies(&ResponseBlock::episode)) return "episode";
+    return varies(&ResponseBlock::trials) ? "trial" : "stimulus";
   }
 
-  [[nodiscard]] UnitKey key(std::string_view unit, const Moment& moment, std::uint32_t row) const {
+  [[nodiscard]] UnitKey key(std::string_view unit, const ResponseBlock& block,
+                            std::uint32_t row) const {
     if (unit.empty()) return experiment_.codes(columns_, row);
-    if (unit == "concept") return {concepts_[moment.episode]};
-    if (unit == "episode") return {moment.episode};
+    if (unit == "concept") return {concepts_[block.episode]};
+    if (unit == "episode") return {block.episode};
     // Unlabelled rows may all follow one trial, as transfer items do, so each is a unit.
-    if (unit == "trial" && !std::isnan(experiment_.problem.labels.data[row]))
-      return {moment.trials};
+    if (unit == "trial" && !std::isnan(experiment_.problem.labels.data[row])) return {block.trials};
     const Objects& objects = experiment_.problem.data.rows.objects;
-    UnitKey key = {unit == "trial" ? moment.trials : 0,
+    UnitKey key = {unit == "trial" ? block.trials : 0,
                    objects.scenes.empty() ? 0 : objects.scenes[row]};
     for (const Feature& feature : objects.features) key.push_back(feature.codes[row]);
     return key;
@@ -75,7 +76,7 @@ std::vector<std::uint32_t> shuffled_folds(std::size_t units, const HoldOutOption
   for (std::uint32_t i = 0; i < units; ++i) {
     if (options.folds || i < held) folds[i] = i % options.folds.value_or(1);
   }
-  Random random(seed, kMissing - 1);
+  Random random(seed, Stream::held_out_units);
   for (auto left = static_cast<std::uint32_t>(units); left > 1; --left) {
     std::swap(folds[left - 1], folds[random.below(left)]);
   }

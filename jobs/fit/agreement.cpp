@@ -81,15 +81,15 @@ std::vector<ResponseCell> make_cells(const FitPlan& plan, std::size_t group, con
   std::map<std::pair<std::pair<std::uint64_t, std::uint32_t>, bool>, std::size_t> known;
   std::optional<CellKeys> keys;
   std::uint32_t episode = kMissing;
-  for (const Moment& moment : answers.moments) {
-    if (merge && std::exchange(episode, moment.episode) != moment.episode)
-      keys.emplace(plan, moment.episode);
-    for (std::size_t i = moment.first; i < moment.last; ++i) {
+  for (const ResponseBlock& block : answers.blocks) {
+    if (merge && std::exchange(episode, block.episode) != block.episode)
+      keys.emplace(plan, block.episode);
+    for (std::size_t i = block.first; i < block.last; ++i) {
       const Response& response = answers.responses[i];
       const auto key = merge ? keys->of(response.row) : std::pair(std::uint64_t{i}, 0U);
       const auto add = [&](bool held_out, double predicted) {
         const auto [entry, fresh] = known.try_emplace({key, held_out}, cells.size());
-        if (fresh) cells.push_back({moment.episode, response.row, held_out});
+        if (fresh) cells.push_back({block.episode, response.row, held_out});
         add_to(cells[entry->second], response.yes, response.no, predicted);
       };
       const bool held = !std::isnan(fit.held_out[i]);

@@ -29,7 +29,8 @@ struct Findings {
 std::string study_group(const FitPlan& plan, const Pools& pools, std::size_t group,
                         Allowance allowance) {
   const FitRequest& request = plan.request;
-  RuleLearner learner(pools, {request.two_category, request.fits_weights()});
+  RuleLearner learner(
+      pools, {.two_category = request.two_category, .fit_weights = request.fits_weights()});
   const double part = request.permutations > 0 ? 0.8 : 0.95;
   const GroupFit fit = fit_group(plan, group, learner, true, allowance.take(part, part));
   Findings findings{learner.pools().runs() - pools.runs(),
@@ -44,7 +45,7 @@ std::string study_group(const FitPlan& plan, const Pools& pools, std::size_t gro
 bool is_pooled(const FitPlan& plan) {
   return std::ranges::any_of(plan.answers, [](const Answers& answers) {
     return answers.tallying != Tallying::trials ||
-           answers.moments.front().episode != answers.moments.back().episode;
+           answers.blocks.front().episode != answers.blocks.back().episode;
   });
 }
 
@@ -187,24 +188,25 @@ void fit_groups(const FitPlan& plan, const Pools& pools, const Allowance& allowa
 Pools predict_rows(const FitPlan& plan, const Pools& pools, const Allowance& allowance,
                    FitResult& result) {
   const Experiment& experiment = *plan.experiment;
-  RuleLearner learner(pools, {plan.request.two_category});
+  RuleLearner learner(pools, {.two_category = plan.request.two_category});
   const Solution solution = plan.start(learner);
   std::vector<std::uint32_t> episodes(experiment.episodes.size());
   std::iota(episodes.begin(), episodes.end(), 0);
   const Answers questions = ask_every_row(experiment, episodes, plan.request.responses.online);
-  learner.prepare(questions, solution.guess(), allowance);
-  const Beliefs beliefs = learner.believe(questions, solution.guess(), false, allowance);
-  const std::vector<Reliability> moments =
-      learner.reliability(questions, solution.guess(), allowance);
+  learner.prepare(questions, solution.learner_parameters(), allowance);
+  const Beliefs beliefs =
+      learner.believe(questions, solution.learner_parameters(), false, allowance);
+  const std::vector<Reliability> blocks =
+      learner.reliability(questions, solution.learner_parameters(), allowance);
   Reliability worst;
   result.predictions.resize(questions.responses.size());
-  for (std::size_t at = 0; at < moments.size(); ++at) {
-    worst.include(moments[at]);
-    const Moment& moment = questions.moments[at];
-    for (std::size_t i = moment.first; i < moment.last; ++i) {
+  for (std::size_t at = 0; at < blocks.size(); ++at) {
+    worst.include(blocks[at]);
+    const ResponseBlock& block = questions.blocks[at];
+    for (std::size_t i = block.first; i < block.last; ++i) {
       const std::uint32_t row = questions.responses[i].row;
-      result.predictions[row] = {names_of(experiment, moment.episode),
-                                 solution.noise().probability(beliefs.inside[i]), moments[at]};
+      result.predictions[row] = {names_of(experiment, block.episode),
+                                 solution.noise().probability(beliefs.inside[i]), blocks[at]};
       result.predictions[row].names.row = experiment.problem.data.rows.name(row);
     }
   }

@@ -19,14 +19,14 @@ class Fitter {
     solution = search(answers, allowance.take(0.3)).maximise(solution)[0].solution;
     const bool weights = learner_.weights() > 0;
     for (int round = 0; round < kRefreshRounds; ++round) {
-      const bool sampled =
-          learner_.refresh(answers, std::vector{solution.guess()}, allowance.take(0.25, 0.4));
+      const bool sampled = learner_.refresh(answers, std::vector{solution.learner_parameters()},
+                                            allowance.take(0.25, 0.4));
       if (!sampled && !(weights && round == 0)) return solution;
       Search again = search(answers, allowance.take(0.25));
       solution = (weights ? again.climb(solution, true) : again.maximise(solution)[0]).solution;
     }
     // What is reported must not rest on the gaps that the last climb found.
-    learner_.prepare(answers, solution.guess(), allowance.take(1));
+    learner_.prepare(answers, solution.learner_parameters(), allowance.take(1));
     return solution;
   }
 
@@ -38,9 +38,9 @@ class Fitter {
       return add_intervals(own, solution);
     };
     std::vector<Solution> ends = find();
-    std::vector<Guess> guesses(ends.size());
-    std::ranges::transform(ends, guesses.begin(), &Solution::guess);
-    if (learner_.refresh(answers, guesses, allowance.take(0.4, 0.4))) ends = find();
+    std::vector<Parameters> parameter_sets(ends.size());
+    std::ranges::transform(ends, parameter_sets.begin(), &Solution::learner_parameters);
+    if (learner_.refresh(answers, parameter_sets, allowance.take(0.4, 0.4))) ends = find();
     solution.at_maximum = solution.at_maximum && weights_at_maximum;
     return ends;
   }
@@ -51,7 +51,8 @@ class Fitter {
                               GroupFit& fit, Allowance allowance) const {
     constexpr double kNotableGain = 1e-3;
     std::vector<FitParameter>& parameters = fit.solution.parameters;
-    const auto replicates = learner_.replicates(answers, fit.solution.guess(), allowance);
+    const auto replicates =
+        learner_.replicates(answers, fit.solution.learner_parameters(), allowance);
     std::vector<double> squares(parameters.size());
     for (std::size_t k = 0; k < replicates.size(); ++k) {
       const double part = 1 / static_cast<double>(replicates.size() - k);
@@ -80,8 +81,9 @@ class Fitter {
                       const Solution& solution, GroupFit& fit, Allowance allowance) {
     const auto held = [&](std::size_t i) { return folds.fold_of[i] == fold; };
     const Answers rest = all.only(held);
-    learner_.prepare(rest, solution.guess(), allowance.take(0.8));
-    for (const Reliability& each : learner_.reliability(rest, solution.guess(), allowance)) {
+    learner_.prepare(rest, solution.learner_parameters(), allowance.take(0.8));
+    for (const Reliability& each :
+         learner_.reliability(rest, solution.learner_parameters(), allowance)) {
       fit.effort.worst.include(each);
     }
     const bool sampling = plan_.request.choice == Choice::sampling;
@@ -104,8 +106,8 @@ class Fitter {
   /// the rule that the chains missed they might be the best.
   [[nodiscard]] Doubt doubt_at_start(const Answers& answers, const Solution& solution,
                                      const Allowance& allowance) const {
-    const Guess start = plan_.start(learner_).guess();
-    if (start == solution.guess() || allowance.spent()) return Doubt::none;
+    const Parameters start = plan_.start(learner_).learner_parameters();
+    if (start == solution.learner_parameters() || allowance.spent()) return Doubt::none;
     Reliability worst;
     for (const Reliability& each : learner_.reliability(answers, start, allowance)) {
       worst.include(each);
@@ -115,8 +117,8 @@ class Fitter {
 
   [[nodiscard]] Beliefs believe(const Answers& answers, const Solution& solution,
                                 const Allowance& allowance) const {
-    return learner_.believe(answers, solution.guess(), plan_.request.choice == Choice::sampling,
-                            allowance);
+    return learner_.believe(answers, solution.learner_parameters(),
+                            plan_.request.choice == Choice::sampling, allowance);
   }
 
  private:
@@ -124,7 +126,7 @@ class Fitter {
   [[nodiscard]] std::vector<double> predict(const Answers& answers, const Solution& solution,
                                             const Allowance& allowance) const {
     std::vector<double> chances =
-        learner_.believe(answers, solution.guess(), false, allowance).inside;
+        learner_.believe(answers, solution.learner_parameters(), false, allowance).inside;
     for (double& chance : chances) chance = solution.noise().probability(chance);
     return chances;
   }
@@ -140,15 +142,15 @@ class Fitter {
     return error_variance(fitted.total(), sum);
   }
 
-  /// The responses of one moment follow one rule, so the fitted ones tell which rule the person
+  /// The responses of one block follow one rule, so the fitted ones tell which rule the person
   /// holds. The held-out units join them one by one, and each scores the change in the likelihood.
   void add_sampling_scores(const Answers& all, const Folds& folds, std::uint32_t fold,
                            const Solution& solution, GroupFit& fit,
                            const Allowance& allowance) const {
-    std::vector<std::vector<std::uint32_t>> units(all.moments.size());
+    std::vector<std::vector<std::uint32_t>> units(all.blocks.size());
     std::vector<std::size_t> turn(all.responses.size());
     for (std::size_t at = 0; at < units.size(); ++at) {
-      for (std::size_t i = all.moments[at].first; i < all.moments[at].last; ++i) {
+      for (std::size_t i = all.blocks[at].first; i < all.blocks[at].last; ++i) {
         if (folds.fold_of[i] != fold) continue;
         turn[i] = std::ranges::find(units[at], folds.unit_of[i]) - units[at].begin() + 1;
         if (turn[i] > units[at].size()) units[at].push_back(folds.unit_of[i]);
@@ -156,7 +158,7 @@ class Fitter {
     }
     const auto fits_up_to = [&](std::size_t last) {
       const Answers some = all.only([&](std::size_t i) { return turn[i] <= last; });
-      return moment_fits(some, believe(some, solution, allowance), solution.noise());
+      return block_fits(some, believe(some, solution, allowance), solution.noise());
     };
     std::vector<double> before = fits_up_to(0);
     for (std::size_t next = 0, turns = std::ranges::max(turn); next < turns; ++next) {
@@ -176,11 +178,11 @@ class Fitter {
   Learner& learner_;
 };
 
-void add_effort(const std::vector<Reliability>& moments, SamplingEffort& effort) {
+void add_effort(const std::vector<Reliability>& blocks, SamplingEffort& effort) {
   std::vector<double> sizes;
-  for (const Reliability& moment : moments) {
-    effort.worst.include(moment);
-    sizes.push_back(moment.effective_size);
+  for (const Reliability& block : blocks) {
+    effort.worst.include(block);
+    sizes.push_back(block.effective_size);
   }
   std::ranges::sort(sizes);
   if (!sizes.empty()) effort.median_size = sizes[sizes.size() / 2];
@@ -243,7 +245,7 @@ GroupFit fit_group(const FitPlan& plan, std::size_t group, Learner& learner, boo
   fit.log_likelihood = log_likelihood(fitted, beliefs, noise);
   fit.predicted = once ? fitter.believe(all, fit.solution, allowance).inside : beliefs.inside;
   for (double& probability : fit.predicted) probability = noise.probability(probability);
-  add_effort(learner.reliability(all, fit.solution.guess(), allowance), fit.effort);
+  add_effort(learner.reliability(all, fit.solution.learner_parameters(), allowance), fit.effort);
   fit.effort.worst.include({.doubt = fitter.doubt_at_start(fitted, fit.solution, allowance)});
   fitter.add_monte_carlo_errors(fitted, starts, fit, allowance.take(1));
   for (const FitParameter& parameter : fit.solution.parameters) {

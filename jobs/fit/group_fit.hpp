@@ -7,7 +7,7 @@
 
 namespace gramarye {
 
-/// How far reweighting can be trusted at a fit's parameters, over its moments.
+/// How far reweighting can be trusted at a fit's parameters, over its blocks.
 struct SamplingEffort {
   Reliability worst;
   double median_size = HUGE_VAL;

@@ -36,28 +36,28 @@ std::string form_of(const Grammar& grammar, Derivation rule) {
   return fmt::to_string(fmt::join(terms, kOr));
 }
 
-const Derivation& tree_of(const Outlook& outlook, std::size_t rule) {
-  return outlook.pool->trees()[outlook.masses->simplest[outlook.extension(rule)]].derivation;
+const Derivation& tree_of(const ExtensionPosterior& posterior, std::size_t rule) {
+  return posterior.pool->trees()[posterior.masses->simplest[posterior.extension(rule)]].derivation;
 }
 
-void add_rules(const Grammar& grammar, const Outlook& outlook, PersonRun& run) {
+void add_rules(const Grammar& grammar, const ExtensionPosterior& posterior, PersonRun& run) {
   const auto held = [&](std::size_t rule, double probability) {
-    const auto wrong = static_cast<double>(outlook.disagreements(rule));
-    return HeldRule{outlook.formula(grammar, rule, tree_of(outlook, rule)), probability,
-                    1 - wrong / static_cast<double>(outlook.responses.size())};
+    const auto wrong = static_cast<double>(posterior.disagreements(rule));
+    return HeldRule{posterior.formula(grammar, rule, tree_of(posterior, rule)), probability,
+                    1 - wrong / static_cast<double>(posterior.responses.size())};
   };
-  const std::vector<double> explained = outlook.given_responses();
+  const std::vector<double> explained = posterior.given_responses();
   const std::size_t best = std::ranges::max_element(explained) - explained.begin();
   run.rule = held(best, explained[best]);
-  run.judged = outlook.responses.size();
-  run.form = form_of(grammar, tree_of(outlook, best));
+  run.judged = posterior.responses.size();
+  run.form = form_of(grammar, tree_of(posterior, best));
   std::vector<std::size_t> order(explained.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::greater(),
-                           [&](std::size_t rule) { return outlook.probabilities[rule]; });
+                           [&](std::size_t rule) { return posterior.probabilities[rule]; });
   order.resize(std::min(order.size(), kCandidates));
   for (const std::size_t rule : order)
-    run.candidates.push_back(held(rule, outlook.probabilities[rule]));
+    run.candidates.push_back(held(rule, posterior.probabilities[rule]));
 }
 
 std::string pattern_of(std::span<const Episode::Row> items, std::span<const Response> responses) {
@@ -94,7 +94,7 @@ std::vector<std::vector<std::pair<float, float>>> grid_logs(const Answers& answe
   for (const std::size_t i : own) grid = spread_over(grid, i, own.size() == 1 ? kPoints : 2);
   std::vector<std::vector<std::pair<float, float>>> logs;
   for (const Solution& point : grid) {
-    const Beliefs beliefs = learner.believe(answers, point.guess(), false, allowance);
+    const Beliefs beliefs = learner.believe(answers, point.learner_parameters(), false, allowance);
     std::vector<Solution> noisy = {point};
     if (start.parameters[start.own()].free) noisy = spread_over(noisy, start.own(), kPoints);
     for (const Solution& each : noisy) {
@@ -125,14 +125,15 @@ std::vector<PersonRun> explain_runs(const FitPlan& plan, std::size_t group,
                                     const Allowance& allowance) {
   const Answers& answers = plan.answers[group];
   if (answers.tallying != Tallying::trials ||
-      std::ranges::max(answers.moments, {}, &Moment::size).size() < kFewestForRule) {
+      std::ranges::max(answers.blocks, {}, &ResponseBlock::size).size() < kFewestForRule) {
     return {};
   }
   const Problem& problem = plan.experiment->problem;
   const auto fits_of = [&](const Answers& some) {
     const bool sampling = plan.request.choice == Choice::sampling;
-    return moment_fits(some, learner.believe(some, solution.guess(), sampling, allowance),
-                       solution.noise());
+    return block_fits(some,
+                      learner.believe(some, solution.learner_parameters(), sampling, allowance),
+                      solution.noise());
   };
   const Answers transfer = answers.only(
       [&](std::size_t i) { return std::isnan(problem.labels.data[answers.responses[i].row]); });
@@ -141,18 +142,19 @@ std::vector<PersonRun> explain_runs(const FitPlan& plan, std::size_t group,
   const std::vector<Episode::Row> items = pattern_items(*plan.experiment);
   std::vector<PersonRun> runs;
   for (std::size_t at = 0; at < fits.size();) {
-    PersonRun run{answers.moments[at].episode};
+    PersonRun run{answers.blocks[at].episode};
     std::size_t fullest = at;
-    for (; at < fits.size() && answers.moments[at].episode == run.episode; ++at) {
-      run.responses += answers.moments[at].size();
+    for (; at < fits.size() && answers.blocks[at].episode == run.episode; ++at) {
+      run.responses += answers.blocks[at].size();
       run.log_likelihood += fits[at];
-      if (answers.moments[at].size() >= answers.moments[fullest].size()) fullest = at;
+      if (answers.blocks[at].size() >= answers.blocks[fullest].size()) fullest = at;
     }
-    if (answers.moments[fullest].size() < kFewestForRule) continue;
-    learner.look(
-        answers, solution.guess(), fullest, fullest + 1, allowance,
-        [&](std::size_t, const Outlook& outlook) { add_rules(problem.grammar, outlook, run); });
-    run.pattern = pattern_of(items, transfer.of(transfer.moments[fullest]));
+    if (answers.blocks[fullest].size() < kFewestForRule) continue;
+    learner.for_each_posterior(answers, solution.learner_parameters(), fullest, fullest + 1,
+                               allowance, [&](std::size_t, const ExtensionPosterior& posterior) {
+                                 add_rules(problem.grammar, posterior, run);
+                               });
+    run.pattern = pattern_of(items, transfer.of(transfer.blocks[fullest]));
     run.pattern_probability = std::exp(transfer_fits[fullest]);
     runs.push_back(std::move(run));
   }
@@ -164,7 +166,7 @@ std::vector<double> permuted_fits(const FitPlan& plan, std::size_t group, const 
   const Answers& answers = plan.answers[group];
   const auto logs = grid_logs(answers, plan.start(learner), learner, allowance);
   std::vector<Response> responses = answers.responses;
-  Random random(mix_hash(plan.request.settings.seed, group), kMissing - 2);
+  Random random(mix_hash(plan.request.settings.seed, group), Stream::permutations);
   std::vector<double> fits;
   while (fits.size() <= plan.request.permutations) {
     double best = -HUGE_VAL;
@@ -178,10 +180,10 @@ std::vector<double> permuted_fits(const FitPlan& plan, std::size_t group, const 
     fits.push_back(best);
     allowance.report(static_cast<double>(fits.size()) / (plan.request.permutations + 1));
     if (allowance.spent()) break;
-    Moment opening = answers.moments[0];
-    for (const Moment& moment : answers.moments) {
-      if (moment.episode != opening.episode) opening = moment;
-      for (std::uint32_t i = moment.first; i < moment.last; ++i) {
+    ResponseBlock opening = answers.blocks[0];
+    for (const ResponseBlock& block : answers.blocks) {
+      if (block.episode != opening.episode) opening = block;
+      for (std::uint32_t i = block.first; i < block.last; ++i) {
         std::swap(responses[i], responses[opening.first + random.below(i - opening.first + 1)]);
       }
     }

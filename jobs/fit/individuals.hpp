@@ -18,13 +18,13 @@ struct HeldRule {
   }
 };
 
-/// One episode, at the moment when it has the most responses.
+/// One episode, at the block in which it has the most responses.
 struct PersonRun {
   std::uint32_t episode = 0;
   /// Of the whole episode.
   std::size_t responses = 0;
   double log_likelihood = 0;
-  /// How many responses that moment has. A rule's agreement is a share of these.
+  /// How many responses that block has. A rule's agreement is a share of these.
   std::size_t judged = 0;
   /// The most probable given the responses too, and its formula with `f` for each test.
   HeldRule rule;
@@ -51,7 +51,7 @@ struct PersonRun {
 /// The unlabelled rows of the first episode, if they are few and all the episodes have one design.
 std::vector<Episode::Row> pattern_items(const Experiment& experiment);
 
-/// Episodes with too few responses at any one moment are left out.
+/// Episodes with too few responses in any one block are left out.
 std::vector<PersonRun> explain_runs(const FitPlan& plan, std::size_t group,
                                     const RuleLearner& learner, const Solution& solution,
                                     const Allowance& allowance);

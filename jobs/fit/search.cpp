@@ -26,10 +26,10 @@ void keep_best(std::vector<Scored>& solutions, std::size_t count) {
 
 std::size_t Solution::own() const { return parameters.size() - kNoiseParameters; }
 
-Guess Solution::guess() const {
-  Guess guess{.log_factors = log_factors};
-  for (std::size_t i = 0; i < own(); ++i) guess.values.push_back(parameters[i].value);
-  return guess;
+Parameters Solution::learner_parameters() const {
+  Parameters own_values{.log_factors = log_factors};
+  for (std::size_t i = 0; i < own(); ++i) own_values.values.push_back(parameters[i].value);
+  return own_values;
 }
 
 Noise Solution::noise() const {
@@ -68,15 +68,15 @@ double Search::log_likelihood(const Solution& solution, Beliefs* slopes) {
   // How many evaluations a search takes is not known, so its progress only approaches the end.
   constexpr double kUsualEvaluations = 100;
   allowance_.heed_interrupt();
-  const Guess guess = solution.guess();
-  const auto known = std::ranges::find(recent_, guess, &std::pair<Guess, Beliefs>::first);
+  const Parameters parameters = solution.learner_parameters();
+  const auto known = std::ranges::find(recent_, parameters, &std::pair<Parameters, Beliefs>::first);
   if (known != recent_.end()) {
     std::rotate(known, known + 1, recent_.end());
   } else {
     const std::size_t room = kResponsesRemembered / (answers_.responses.size() + 1);
     if (recent_.size() > std::min(room + 1, kMostRemembered)) recent_.erase(recent_.begin());
-    recent_.emplace_back(
-        guess, learner_.believe(answers_, guess, choice_ == Choice::sampling, allowance_));
+    recent_.emplace_back(parameters, learner_.believe(answers_, parameters,
+                                                      choice_ == Choice::sampling, allowance_));
     const auto done = static_cast<double>(++evaluations_);
     allowance_.report(done / (done + kUsualEvaluations));
   }
@@ -91,7 +91,7 @@ double Search::objective(const Solution& solution, std::span<const std::size_t> 
   Beliefs slopes;
   const double value = log_likelihood(solution, own || weights ? &slopes : nullptr);
   const std::vector<double> exact =
-      own ? learner_.parameter_slopes(answers_, solution.guess(), slopes, allowance_)
+      own ? learner_.parameter_slopes(answers_, solution.learner_parameters(), slopes, allowance_)
           : std::vector<double>();
   // From the last, so that the noise is done while these beliefs are still remembered.
   for (std::size_t i = free.size(); i-- > 0 && !slope.empty();) {
@@ -107,7 +107,7 @@ double Search::objective(const Solution& solution, std::span<const std::size_t> 
   }
   if (!weights) return value;
   const std::vector<double> by_weight =
-      learner_.weight_slopes(answers_, solution.guess(), slopes, allowance_);
+      learner_.weight_slopes(answers_, solution.learner_parameters(), slopes, allowance_);
   double penalty = 0;
   for (std::size_t i = 0; i < by_weight.size(); ++i) {
     const double pull = solution.log_factors[i] / std::pow(solution.factor_spread, 2);

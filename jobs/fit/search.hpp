@@ -18,7 +18,7 @@ struct Solution {
   /// False if the climb that gave it ended short of a maximum.
   bool at_maximum = true;
 
-  [[nodiscard]] Guess guess() const;
+  [[nodiscard]] Parameters learner_parameters() const;
   [[nodiscard]] Noise noise() const;
   /// How many of the parameters are the learner's.
   [[nodiscard]] std::size_t own() const;
@@ -70,7 +70,7 @@ class Search {
   Choice choice_;
   Allowance allowance_;
   /// The latest to be used is last.
-  std::vector<std::pair<Guess, Beliefs>> recent_;
+  std::vector<std::pair<Parameters, Beliefs>> recent_;
   std::size_t evaluations_ = 0;
 };
 

@@ -77,8 +77,7 @@ std::vector<std::uint32_t> assign_folds(const Problem& problem, std::uint32_t fo
     return objects.scenes.empty() ? example.row : objects.scenes[example.row];
   };
   std::vector<Unit> units(objects.rows);
-  constexpr std::uint64_t kFoldStream = ~std::uint64_t{0};
-  Random random(seed, kFoldStream);
+  Random random(seed, Stream::folds);
   for (const Observation& example : problem.data.examples) {
     Unit& unit = units[key_of(example)];
     unit = {key_of(example), unit.label_sum + problem.labels.data[example.row], unit.size + 1,

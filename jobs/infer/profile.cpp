@@ -11,9 +11,9 @@ namespace {
 constexpr std::array<std::size_t, 12> kBinStarts = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 21, 101};
 constexpr std::size_t kMostProductions = 200;
 
-class Tally {
+class ProfileSums {
  public:
-  explicit Tally(const Problem& problem)
+  explicit ProfileSums(const Problem& problem)
       : problem_(problem),
         features_(problem.data.rows.objects.features.size()),
         symbols_(problem.grammar.nonterminals.size()),
@@ -109,7 +109,7 @@ Profile make_profile(const Problem& problem, std::span<const Run> runs) {
   const auto found = static_cast<double>(
       std::ranges::count_if(runs, [](const Run& run) { return run.posterior.possible; }));
   if (found == 0) return {};
-  Tally tally(problem);
+  ProfileSums tally(problem);
   for (const Run& run : runs) {
     for (const WeightedTree& tree : run.posterior.sample) {
       tally.add(tree.derivation, tree.probability / found);

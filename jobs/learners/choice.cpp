@@ -62,22 +62,22 @@ double response_fit(Tallying tallying, const Response& response, double probabil
          (response.no > 0 ? response.no * std::log(1 - p) : 0);
 }
 
-std::vector<double> moment_fits(const Answers& answers, const Beliefs& beliefs, const Noise& noise,
-                                Beliefs* slopes) {
+std::vector<double> block_fits(const Answers& answers, const Beliefs& beliefs, const Noise& noise,
+                               Beliefs* slopes) {
   if (slopes != nullptr) {
     *slopes = {std::vector<double>(beliefs.inside.size()),
                std::vector<std::vector<double>>(beliefs.disagreements.size())};
   }
   const bool squares = answers.tallying == Tallying::proportions;
-  std::vector<double> fits(answers.moments.size());
+  std::vector<double> fits(answers.blocks.size());
   for (std::size_t at = 0; at < fits.size(); ++at) {
-    const Moment& moment = answers.moments[at];
-    if (!beliefs.disagreements.empty() && moment.size() > 0) {
+    const ResponseBlock& block = answers.blocks[at];
+    if (!beliefs.disagreements.empty() && block.size() > 0) {
       fits[at] = fit_one_rule(beliefs.disagreements[at], noise.eta,
                               slopes != nullptr ? &slopes->disagreements[at] : nullptr);
       continue;
     }
-    for (std::size_t i = moment.first; i < moment.last; ++i) {
+    for (std::size_t i = block.first; i < block.last; ++i) {
       const double yes = answers.responses[i].yes;
       const double no = answers.responses[i].no;
       const double p = inside_range(noise.probability(beliefs.inside[i]));
@@ -98,7 +98,7 @@ double normal_log_likelihood(double count, double fit, double variance) {
 
 double log_likelihood(const Answers& answers, const Beliefs& beliefs, const Noise& noise,
                       Beliefs* slopes) {
-  const std::vector<double> fits = moment_fits(answers, beliefs, noise, slopes);
+  const std::vector<double> fits = block_fits(answers, beliefs, noise, slopes);
   const double fit = std::accumulate(fits.begin(), fits.end(), 0.0);
   if (answers.tallying != Tallying::proportions) return fit;
   const double variance = error_variance(answers.total(), fit);

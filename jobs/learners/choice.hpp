@@ -7,7 +7,7 @@
 
 namespace gramarye {
 
-/// Each response is drawn afresh from the posterior, or all those of one moment follow one rule
+/// Each response is drawn afresh from the posterior, or all those of one block follow one rule
 /// that is drawn from it. On average the two are the same.
 enum class Choice { matching, sampling };
 
@@ -31,10 +31,10 @@ std::vector<FitParameter> noise_parameters();
 /// is minus the squared error.
 double response_fit(Tallying tallying, const Response& response, double probability);
 
-/// The same for each moment's responses together. Beliefs that have disagreements are taken as
+/// The same for each block's responses together. Beliefs that have disagreements are taken as
 /// hypothesis sampling. `slopes` gets the sum's slope in each belief.
-std::vector<double> moment_fits(const Answers& answers, const Beliefs& beliefs, const Noise& noise,
-                                Beliefs* slopes = nullptr);
+std::vector<double> block_fits(const Answers& answers, const Beliefs& beliefs, const Noise& noise,
+                               Beliefs* slopes = nullptr);
 
 /// The log likelihood of all the responses. Bare proportions have normal errors of the variance
 /// that fits best.

@@ -1,5 +1,5 @@
 // The seam between a model of learning and the fitting of it. A learner says what it believes at
-// each moment; a choice rule turns that into responses.
+// each block; a choice rule turns that into responses.
 #pragma once
 
 #include <memory>
@@ -30,19 +30,19 @@ struct FitParameter {
 };
 
 /// A value for everything that a learner has to fit.
-struct Guess {
+struct Parameters {
   /// As Learner::parameters.
   std::vector<double> values;
   /// As Learner::weights.
   std::vector<double> log_factors;
 
-  bool operator==(const Guess&) const = default;
+  bool operator==(const Parameters&) const = default;
 };
 
 struct Beliefs {
   /// For each response, the probability that its object is in the concept.
   std::vector<double> inside;
-  /// If asked for, and if the learner holds rules: for each moment, the probability of holding one
+  /// If asked for, and if the learner holds rules: for each block, the probability of holding one
   /// that disagrees with 0, 1, 2, ... of its responses.
   std::vector<std::vector<double>> disagreements;
 };
@@ -56,13 +56,13 @@ class Learner {
   /// How many factors of a grammar's weights it fits.
   [[nodiscard]] virtual std::size_t weights() const { return 0; }
 
-  [[nodiscard]] virtual Beliefs believe(const Answers& answers, const Guess& guess,
+  [[nodiscard]] virtual Beliefs believe(const Answers& answers, const Parameters& parameters,
                                         bool disagreements, const Allowance& allowance) const = 0;
 
   /// The slope of a function of the beliefs in each parameter, given its slope in each belief.
   /// Empty if the learner cannot say, and the search must take differences.
   [[nodiscard]] virtual std::vector<double> parameter_slopes(const Answers& /*answers*/,
-                                                             const Guess& /*guess*/,
+                                                             const Parameters& /*parameters*/,
                                                              const Beliefs& /*slopes*/,
                                                              const Allowance& /*allowance*/) const {
     return {};
@@ -70,14 +70,15 @@ class Learner {
 
   /// The same in each log factor.
   [[nodiscard]] virtual std::vector<double> weight_slopes(const Answers& /*answers*/,
-                                                          const Guess& /*guess*/,
+                                                          const Parameters& /*parameters*/,
                                                           const Beliefs& /*slopes*/,
                                                           const Allowance& /*allowance*/) const {
     return {};
   }
 
-  /// Makes its beliefs under these guesses more accurate if they need it, and says whether it did.
-  virtual bool refresh(const Answers& /*answers*/, std::span<const Guess> /*guesses*/,
+  /// Makes its beliefs under these sets of parameters more accurate if they need it, and says
+  /// whether it did.
+  virtual bool refresh(const Answers& /*answers*/, std::span<const Parameters> /*parameter_sets*/,
                        const Allowance& /*allowance*/) {
     return false;
   }
@@ -86,10 +87,10 @@ class Learner {
   /// the count again, for a new fit.
   virtual void begin_fit() {}
 
-  /// Of the beliefs at each moment that has responses; empty if nothing is sampled. Throws
-  /// InputError if no rule was found that allows a moment's examples.
+  /// Of the beliefs in each block that has responses; empty if nothing is sampled. Throws
+  /// InputError if no rule was found that allows a block's examples.
   [[nodiscard]] virtual std::vector<Reliability> reliability(const Answers& /*answers*/,
-                                                             const Guess& /*guess*/,
+                                                             const Parameters& /*parameters*/,
                                                              const Allowance& /*allowance*/) const {
     return {};
   }
@@ -97,14 +98,15 @@ class Learner {
   /// Learners whose beliefs differ from this one's as they might with other seeds. None if its
   /// beliefs are exact.
   [[nodiscard]] virtual std::vector<std::unique_ptr<const Learner>> replicates(
-      const Answers& /*answers*/, const Guess& /*guess*/, const Allowance& /*allowance*/) const {
+      const Answers& /*answers*/, const Parameters& /*parameters*/,
+      const Allowance& /*allowance*/) const {
     return {};
   }
 
-  /// Refreshes for one guess until there is no need, or a few times.
-  void prepare(const Answers& answers, const Guess& guess, Allowance allowance) {
+  /// Refreshes for one set of parameters until there is no need, or a few times.
+  void prepare(const Answers& answers, const Parameters& parameters, Allowance allowance) {
     for (int round = 0; round < kRefreshRounds; ++round) {
-      if (!refresh(answers, {&guess, 1}, allowance.take(0.5, 0.5))) return;
+      if (!refresh(answers, {&parameters, 1}, allowance.take(0.5, 0.5))) return;
     }
   }
 };

@@ -29,39 +29,41 @@ std::vector<double> one_side(std::span<const double> both, const Pool& pool, boo
   return own;
 }
 
-double size_of_side(std::span<const double> both, const Outlook& outlook, bool opposite) {
-  return effective_size(one_side(both, *outlook.pool, opposite), *outlook.masses);
+double size_of_side(std::span<const double> both, const ExtensionPosterior& posterior,
+                    bool opposite) {
+  return effective_size(one_side(both, *posterior.pool, opposite), *posterior.masses);
 }
 
-/// Adds the slope of a function of one moment's beliefs in each extension's log mass.
-void add_mass_slopes(const Outlook& outlook, std::span<const double> by_response,
+/// Adds the slope of a function of one block's beliefs in each extension's log mass.
+void add_mass_slopes(const ExtensionPosterior& posterior, std::span<const double> by_response,
                      std::span<const double> by_disagreements, std::span<double> slopes) {
-  const std::size_t size = outlook.pool->size();
-  const auto sides = static_cast<double>(outlook.probabilities.size()) / static_cast<double>(size);
-  for (std::size_t start = 0; start < outlook.probabilities.size(); start += size) {
+  const std::size_t size = posterior.pool->size();
+  const auto sides =
+      static_cast<double>(posterior.probabilities.size()) / static_cast<double>(size);
+  for (std::size_t start = 0; start < posterior.probabilities.size(); start += size) {
     double mean = 0;
     for (std::size_t rule = start; rule < start + size; ++rule) {
-      if (outlook.probabilities[rule] < kUnlikely) continue;
-      double gain = by_disagreements.empty() ? 0 : by_disagreements[outlook.disagreements(rule)];
+      if (posterior.probabilities[rule] < kUnlikely) continue;
+      double gain = by_disagreements.empty() ? 0 : by_disagreements[posterior.disagreements(rule)];
       for (std::size_t i = 0; i < by_response.size(); ++i) {
-        gain += outlook.says_yes(rule, i) ? by_response[i] : 0;
+        gain += posterior.says_yes(rule, i) ? by_response[i] : 0;
       }
-      slopes[rule - start] += outlook.probabilities[rule] * gain;
-      mean += outlook.probabilities[rule] * gain * sides;
+      slopes[rule - start] += posterior.probabilities[rule] * gain;
+      mean += posterior.probabilities[rule] * gain * sides;
     }
-    for (std::size_t i = 0; i < size; ++i) slopes[i] -= outlook.probabilities[start + i] * mean;
+    for (std::size_t i = 0; i < size; ++i) slopes[i] -= posterior.probabilities[start + i] * mean;
   }
 }
 
 }  // namespace
 
-std::string Outlook::formula(const Grammar& grammar, std::size_t rule,
-                             const Derivation& tree) const {
+std::string ExtensionPosterior::formula(const Grammar& grammar, std::size_t rule,
+                                        const Derivation& tree) const {
   const std::string text = print_tidy_formula(grammar, tree);
   return opposite(rule) ? "not (" + text + ")" : text;
 }
 
-std::size_t Outlook::disagreements(std::size_t rule) const {
+std::size_t ExtensionPosterior::disagreements(std::size_t rule) const {
   std::size_t count = 0;
   for (std::size_t i = 0; i < responses.size(); ++i) {
     count += says_yes(rule, i) != (responses[i].yes > 0) ? 1 : 0;
@@ -69,7 +71,7 @@ std::size_t Outlook::disagreements(std::size_t rule) const {
   return count;
 }
 
-std::vector<double> Outlook::given_responses() const {
+std::vector<double> ExtensionPosterior::given_responses() const {
   std::vector<double> by_count(responses.size() + 1);
   for (std::size_t count = 0; count < by_count.size(); ++count) {
     ScoreSum sum;
@@ -91,7 +93,7 @@ RuleLearner::RuleLearner(Pools pools, const RuleOptions& options)
   if (options.fit_weights) {
     factors_ = weight_factors(problem.document, problem.grammar, problem.prior.dirichlet);
   }
-  const ParameterValues values = pools_.lesson(experiment.episodes[0], 0, false).parameters;
+  const ParameterValues values = pools_.request_for(experiment.episodes[0], 0, false).parameters;
   for (std::size_t i = 0; i < values.size(); ++i) {
     if (std::isfinite(values[i].value_or(HUGE_VAL))) fitted_.push_back(i);
   }
@@ -101,7 +103,7 @@ std::vector<FitParameter> RuleLearner::parameters() const {
   // Beyond this a log odds is as good as infinite. Just inside a range, no label is impossible.
   constexpr double kWidest = 20;
   constexpr double kInside = 1e-6;
-  const Lesson blank = pools_.lesson(pools_.experiment().episodes[0], 0, false);
+  const PosteriorRequest blank = pools_.request_for(pools_.experiment().episodes[0], 0, false);
   std::vector<FitParameter> parameters;
   for (const std::size_t i : fitted_) {
     const Parameter& parameter = blank.likelihood->parameters[i];
@@ -113,48 +115,51 @@ std::vector<FitParameter> RuleLearner::parameters() const {
   return parameters;
 }
 
-std::vector<double> RuleLearner::production_weights(const Guess& guess) const {
+std::vector<double> RuleLearner::production_weights(const Parameters& parameters) const {
   std::vector<double> weights;
-  if (guess.log_factors.empty()) return weights;
+  if (parameters.log_factors.empty()) return weights;
   for (const Production& production : pools_.experiment().problem.grammar.productions) {
     weights.push_back(production.weight);
   }
   for (std::size_t i = 0; i < factors_.size(); ++i) {
-    const double factor = std::exp(guess.log_factors[i]);
+    const double factor = std::exp(parameters.log_factors[i]);
     for (const ProductionId production : factors_[i].productions) weights[production] *= factor;
   }
   return weights;
 }
 
-Masses RuleLearner::masses(std::uint32_t design, const Guess& guess) const {
+Masses RuleLearner::masses(std::uint32_t design, const Parameters& parameters) const {
   const Pool& pool = pools_[design];
   Masses masses =
-      guess.log_factors.empty()
+      parameters.log_factors.empty()
           ? pool.masses()
-          : pool.masses(TreePrior(pools_.experiment().problem, production_weights(guess)));
+          : pool.masses(TreePrior(pools_.experiment().problem, production_weights(parameters)));
   if (const auto errors = mass_errors_.find(design); errors != mass_errors_.end()) {
     for (std::size_t i = 0; i < pool.size(); ++i) masses.log_mass[i] += errors->second[i];
   }
   return masses;
 }
 
-Lesson RuleLearner::lesson(const Moment& moment, const Guess& guess, bool opposite) const {
-  Lesson lesson =
-      pools_.lesson(pools_.experiment().episodes[moment.episode], moment.trials, opposite);
-  for (std::size_t i = 0; i < fitted_.size(); ++i) lesson.parameters[fitted_[i]] = guess.values[i];
-  return lesson;
+PosteriorRequest RuleLearner::request_for(const ResponseBlock& block, const Parameters& parameters,
+                                          bool opposite) const {
+  PosteriorRequest request =
+      pools_.request_for(pools_.experiment().episodes[block.episode], block.trials, opposite);
+  for (std::size_t i = 0; i < fitted_.size(); ++i)
+    request.parameters[fitted_[i]] = parameters.values[i];
+  return request;
 }
 
-std::vector<double> RuleLearner::posterior(const Moment& moment, const Guess& guess,
-                                           const Masses& masses) const {
+std::vector<double> RuleLearner::rule_probabilities(const ResponseBlock& block,
+                                                    const Parameters& parameters,
+                                                    const Masses& masses) const {
   constexpr double kTie = 1e-9;
   const int sides = options_.two_category ? 2 : 1;
-  const Pool& pool = pools_[pools_.experiment().episodes[moment.episode].design];
+  const Pool& pool = pools_[pools_.experiment().episodes[block.episode].design];
   const std::vector<double>& log_priors =
       options_.best_only ? masses.simplest_log_prior : masses.log_mass;
   std::vector<double> both;
   for (int side = 0; side < sides; ++side) {
-    std::vector<double> logs = pool.scores(lesson(moment, guess, side == 1));
+    std::vector<double> logs = pool.scores(request_for(block, parameters, side == 1));
     for (std::size_t i = 0; i < logs.size(); ++i) logs[i] += log_priors[i];
     if (options_.best_only) {
       const double best = std::ranges::max(logs);
@@ -167,75 +172,78 @@ std::vector<double> RuleLearner::posterior(const Moment& moment, const Guess& gu
   return both;
 }
 
-void RuleLearner::look(const Answers& answers, const Guess& guess, std::size_t first,
-                       std::size_t last, const Allowance& allowance,
-                       const std::function<void(std::size_t, const Outlook&)>& visit) const {
+void RuleLearner::for_each_posterior(
+    const Answers& answers, const Parameters& parameters, std::size_t first, std::size_t last,
+    const Allowance& allowance,
+    const std::function<void(std::size_t, const ExtensionPosterior&)>& visit) const {
   const Experiment& experiment = pools_.experiment();
-  Outlook outlook;
+  ExtensionPosterior posterior;
   Masses reweighted;
-  const Moment* previous = nullptr;
+  const ResponseBlock* previous = nullptr;
   for (std::size_t index = first; index < last; ++index) {
-    const Moment& moment = answers.moments[index];
-    if (moment.size() == 0) continue;
+    const ResponseBlock& block = answers.blocks[index];
+    if (block.size() == 0) continue;
     allowance.heed_interrupt();
-    const Episode& episode = experiment.episodes[moment.episode];
+    const Episode& episode = experiment.episodes[block.episode];
     const Pool& pool = pools_[episode.design];
-    if (std::exchange(outlook.pool, &pool) != &pool) {
+    if (std::exchange(posterior.pool, &pool) != &pool) {
       previous = nullptr;
-      const bool plain = guess.log_factors.empty() && mass_errors_.empty();
-      outlook.masses = plain ? &pool.masses() : &(reweighted = masses(episode.design, guess));
+      const bool plain = parameters.log_factors.empty() && mass_errors_.empty();
+      posterior.masses =
+          plain ? &pool.masses() : &(reweighted = masses(episode.design, parameters));
     }
     // Participants who were all taught alike have one posterior.
-    if (previous == nullptr || previous->trials != moment.trials ||
+    if (previous == nullptr || previous->trials != block.trials ||
         !same_examples(experiment.episodes[previous->episode].examples, episode.examples)) {
-      outlook.probabilities = posterior(moment, guess, *outlook.masses);
+      posterior.probabilities = rule_probabilities(block, parameters, *posterior.masses);
     }
-    previous = &moment;
-    outlook.responses = answers.of(moment);
-    outlook.places.clear();
-    for (const Response& response : outlook.responses) {
-      outlook.places.push_back(experiment.designs[episode.design]->space.place(response.object));
+    previous = &block;
+    posterior.responses = answers.of(block);
+    posterior.places.clear();
+    for (const Response& response : posterior.responses) {
+      posterior.places.push_back(experiment.designs[episode.design]->space.place(response.object));
     }
-    visit(index, outlook);
+    visit(index, posterior);
   }
 }
 
-/// Where each run of moments starts that is one piece of work, and then where the last one ends.
+/// Where each run of blocks starts that is one piece of work, and then where the last one ends.
 std::vector<std::size_t> RuleLearner::stretches(const Answers& answers) const {
   constexpr std::size_t kLongest = 512;
-  const auto design = [&](std::size_t moment) {
-    return pools_.experiment().episodes[answers.moments[moment].episode].design;
+  const auto design = [&](std::size_t block) {
+    return pools_.experiment().episodes[answers.blocks[block].episode].design;
   };
   std::vector<std::size_t> starts = {0};
-  for (std::size_t i = 1; i < answers.moments.size(); ++i) {
+  for (std::size_t i = 1; i < answers.blocks.size(); ++i) {
     if (design(i) != design(i - 1) || i - starts.back() == kLongest) starts.push_back(i);
   }
-  starts.push_back(answers.moments.size());
+  starts.push_back(answers.blocks.size());
   return starts;
 }
 
-Beliefs RuleLearner::believe(const Answers& answers, const Guess& guess, bool disagreements,
-                             const Allowance& allowance) const {
+Beliefs RuleLearner::believe(const Answers& answers, const Parameters& parameters,
+                             bool disagreements, const Allowance& allowance) const {
   const std::vector<std::size_t> starts = stretches(answers);
   const auto believe_some = [&](std::size_t piece) {
     Beliefs some;
     if (disagreements) some.disagreements.resize(starts[piece + 1] - starts[piece]);
-    look(answers, guess, starts[piece], starts[piece + 1], allowance,
-         [&](std::size_t at, const Outlook& outlook) {
-           const std::size_t count = outlook.responses.size();
-           some.inside.resize(some.inside.size() + count);
-           const std::span<double> inside = std::span(some.inside).last(count);
-           if (disagreements) some.disagreements[at - starts[piece]].resize(count + 1);
-           for (std::size_t rule = 0; rule < outlook.probabilities.size(); ++rule) {
-             const double probability = outlook.probabilities[rule];
-             if (disagreements && probability > 0) {
-               some.disagreements[at - starts[piece]][outlook.disagreements(rule)] += probability;
-             }
-             for (std::size_t i = 0; probability >= kUnlikely && i < count; ++i) {
-               inside[i] += probability * static_cast<double>(outlook.says_yes(rule, i));
-             }
-           }
-         });
+    for_each_posterior(
+        answers, parameters, starts[piece], starts[piece + 1], allowance,
+        [&](std::size_t at, const ExtensionPosterior& posterior) {
+          const std::size_t count = posterior.responses.size();
+          some.inside.resize(some.inside.size() + count);
+          const std::span<double> inside = std::span(some.inside).last(count);
+          if (disagreements) some.disagreements[at - starts[piece]].resize(count + 1);
+          for (std::size_t rule = 0; rule < posterior.probabilities.size(); ++rule) {
+            const double probability = posterior.probabilities[rule];
+            if (disagreements && probability > 0) {
+              some.disagreements[at - starts[piece]][posterior.disagreements(rule)] += probability;
+            }
+            for (std::size_t i = 0; probability >= kUnlikely && i < count; ++i) {
+              inside[i] += probability * static_cast<double>(posterior.says_yes(rule, i));
+            }
+          }
+        });
     return to_bytes(some.inside, some.disagreements);
   };
   Beliefs beliefs;
@@ -248,27 +256,28 @@ Beliefs RuleLearner::believe(const Answers& answers, const Guess& guess, bool di
   return beliefs;
 }
 
-std::vector<double> RuleLearner::weight_slopes(const Answers& answers, const Guess& guess,
+std::vector<double> RuleLearner::weight_slopes(const Answers& answers, const Parameters& parameters,
                                                const Beliefs& slopes,
                                                const Allowance& allowance) const {
-  const TreePrior prior(pools_.experiment().problem, production_weights(guess));
+  const TreePrior prior(pools_.experiment().problem, production_weights(parameters));
   const std::vector<std::size_t> starts = stretches(answers);
   const auto slope_of_some = [&](std::size_t piece) {
     const Pool* pool = nullptr;
     std::vector<double> shares;
     std::vector<double> by_mass;
-    look(answers, guess, starts[piece], starts[piece + 1], allowance,
-         [&](std::size_t at, const Outlook& outlook) {
-           if (std::exchange(pool, outlook.pool) == nullptr) {
-             shares = outlook.masses->share;
-             by_mass.resize(pool->size());
-           }
-           const Moment& moment = answers.moments[at];
-           add_mass_slopes(
-               outlook, std::span(slopes.inside).subspan(moment.first, moment.size()),
-               slopes.disagreements.empty() ? std::span<const double>() : slopes.disagreements[at],
-               by_mass);
-         });
+    for_each_posterior(
+        answers, parameters, starts[piece], starts[piece + 1], allowance,
+        [&](std::size_t at, const ExtensionPosterior& posterior) {
+          if (std::exchange(pool, posterior.pool) == nullptr) {
+            shares = posterior.masses->share;
+            by_mass.resize(pool->size());
+          }
+          const ResponseBlock& block = answers.blocks[at];
+          add_mass_slopes(
+              posterior, std::span(slopes.inside).subspan(block.first, block.size()),
+              slopes.disagreements.empty() ? std::span<const double>() : slopes.disagreements[at],
+              by_mass);
+        });
     std::vector<double> sums(prior.sums_needed());
     for (std::size_t i = 0; i < shares.size(); ++i) {
       const Pool::Member& tree = pool->trees()[i];
@@ -286,40 +295,44 @@ std::vector<double> RuleLearner::weight_slopes(const Answers& answers, const Gue
   return by_factor;
 }
 
-std::vector<Reliability> RuleLearner::reliability(const Answers& answers, const Guess& guess,
+std::vector<Reliability> RuleLearner::reliability(const Answers& answers,
+                                                  const Parameters& parameters,
                                                   const Allowance& allowance) const {
-  const std::vector<Moment>& moments = answers.moments;
+  const std::vector<ResponseBlock>& blocks = answers.blocks;
   std::vector<Reliability> all;
   std::map<const Pool*, PoolChecks> checks;
-  look(answers, guess, 0, moments.size(), allowance, [&](std::size_t at, const Outlook& outlook) {
-    const Pool& pool = *outlook.pool;
-    const PoolChecks& check = checks.try_emplace(&pool, pool).first->second;
-    const bool last = at + 1 == moments.size() || moments[at + 1].episode != moments[at].episode;
-    Reliability& worst = all.emplace_back();
-    for (int side = 0; side < (options_.two_category ? 2 : 1); ++side) {
-      const std::vector<double> posterior = one_side(outlook.probabilities, pool, side == 1);
-      worst.include({effective_size(posterior, *outlook.masses), check.doubt(posterior)});
-      if (last &&
-          std::ranges::none_of(pool.scores(lesson(moments[at], guess, side == 1)), is_possible)) {
-        refuse_examples(pools_.experiment());
-      }
-    }
-  });
+  for_each_posterior(
+      answers, parameters, 0, blocks.size(), allowance,
+      [&](std::size_t at, const ExtensionPosterior& posterior) {
+        const Pool& pool = *posterior.pool;
+        const PoolChecks& check = checks.try_emplace(&pool, pool).first->second;
+        const bool last = at + 1 == blocks.size() || blocks[at + 1].episode != blocks[at].episode;
+        Reliability& worst = all.emplace_back();
+        for (int side = 0; side < (options_.two_category ? 2 : 1); ++side) {
+          const std::vector<double> category = one_side(posterior.probabilities, pool, side == 1);
+          worst.include({effective_size(category, *posterior.masses), check.doubt(category)});
+          if (last &&
+              std::ranges::none_of(pool.scores(request_for(blocks[at], parameters, side == 1)),
+                                   is_possible)) {
+            refuse_examples(pools_.experiment());
+          }
+        }
+      });
   return all;
 }
 
 std::vector<std::unique_ptr<const Learner>> RuleLearner::replicates(
-    const Answers& answers, const Guess& guess, const Allowance& allowance) const {
+    const Answers& answers, const Parameters& parameters, const Allowance& allowance) const {
   constexpr std::uint64_t kReplicates = 10;
   std::set<std::uint32_t> sampled;
-  for (const Moment& moment : answers.moments) {
-    const std::uint32_t design = pools_.experiment().episodes[moment.episode].design;
-    if (moment.size() > 0 && !pools_[design].exact() && !options_.best_only) sampled.insert(design);
+  for (const ResponseBlock& block : answers.blocks) {
+    const std::uint32_t design = pools_.experiment().episodes[block.episode].design;
+    if (block.size() > 0 && !pools_[design].exact() && !options_.best_only) sampled.insert(design);
   }
   std::vector<RuleLearner> copies(sampled.empty() ? 0 : kReplicates, *this);
   for (const std::uint32_t design : sampled) {
     allowance.heed_interrupt();
-    const PoolNoise noise(pools_[design], masses(design, guess));
+    const PoolNoise noise(pools_[design], masses(design, parameters));
     for (std::size_t i = 0; i < copies.size(); ++i) {
       // Groups that share a pool share its errors too, so they take the same streams.
       Random random(mix_hash(pools_.seed(), design), i);
@@ -336,68 +349,70 @@ std::vector<std::unique_ptr<const Learner>> RuleLearner::replicates(
 /// The posteriors most in need of draws: a few for each design, at trials well apart, since each
 /// serves its neighbours too. To `explain` a person's responses takes draws of the rules that fit
 /// them, however unlikely the examples alone make those.
-std::vector<Lesson> RuleLearner::lacking(const Answers& answers, const Guess& guess, bool explain,
-                                         const Allowance& allowance) {
+std::vector<PosteriorRequest> RuleLearner::lacking(const Answers& answers,
+                                                   const Parameters& parameters, bool explain,
+                                                   const Allowance& allowance) {
   constexpr std::size_t kMostAtOnce = 3;
   constexpr std::size_t kMostToExplain = 2;
   const std::size_t most_for_design = options_.two_category ? 32 : 16;
   constexpr double kExplainingShare = 0.1;
   struct Lack {
     double size;
-    Moment moment;
+    ResponseBlock block;
     bool opposite;
   };
   const Problem& problem = pools_.experiment().problem;
   std::vector<Lack> lacks;
-  std::vector<Lesson> lessons;
-  look(answers, guess, 0, answers.moments.size(), allowance,
-       [&](std::size_t at, const Outlook& outlook) {
-         const Moment& moment = answers.moments[at];
-         for (int side = 0; side < (options_.two_category ? 2 : 1); ++side) {
-           const double size = size_of_side(outlook.probabilities, outlook, side == 1);
-           if (size < pools_.wanted_size()) lacks.push_back({size, moment, side == 1});
-         }
-         if (!explain || moment.size() < kFewestForRule) return;
-         const std::vector<double> explained = outlook.given_responses();
-         const bool opposite =
-             outlook.opposite(std::ranges::max_element(explained) - explained.begin());
-         if (size_of_side(explained, outlook, opposite) >= kExplainingShare * pools_.wanted_size())
-           return;
-         if (runs_for_moment_[at]++ >= kMostToExplain) return;
-         Lesson& taught = lessons.emplace_back(
-             Lesson{.design = pools_.experiment().episodes[moment.episode].design,
-                    .likelihood = &problem.registry->likelihood({.name = "outlier"}),
-                    .parameters = {std::nullopt}});
-         for (const Response& response : outlook.responses) {
-           taught.examples.push_back({response.object, 0, opposite ? response.no : response.yes});
-         }
-       });
+  std::vector<PosteriorRequest> requests;
+  for_each_posterior(
+      answers, parameters, 0, answers.blocks.size(), allowance,
+      [&](std::size_t at, const ExtensionPosterior& posterior) {
+        const ResponseBlock& block = answers.blocks[at];
+        for (int side = 0; side < (options_.two_category ? 2 : 1); ++side) {
+          const double size = size_of_side(posterior.probabilities, posterior, side == 1);
+          if (size < pools_.wanted_size()) lacks.push_back({size, block, side == 1});
+        }
+        if (!explain || block.size() < kFewestForRule) return;
+        const std::vector<double> explained = posterior.given_responses();
+        const bool opposite =
+            posterior.opposite(std::ranges::max_element(explained) - explained.begin());
+        if (size_of_side(explained, posterior, opposite) >= kExplainingShare * pools_.wanted_size())
+          return;
+        if (runs_for_block_[at]++ >= kMostToExplain) return;
+        PosteriorRequest& taught = requests.emplace_back(
+            PosteriorRequest{.design = pools_.experiment().episodes[block.episode].design,
+                             .likelihood = &problem.registry->likelihood({.name = "outlier"}),
+                             .parameters = {std::nullopt}});
+        for (const Response& response : posterior.responses) {
+          taught.examples.push_back({response.object, 0, opposite ? response.no : response.yes});
+        }
+      });
   std::ranges::stable_sort(lacks, {}, &Lack::size);
   std::map<std::pair<std::uint32_t, bool>, std::vector<std::uint32_t>> chosen;
-  for (const auto& [size, moment, opposite] : lacks) {
-    const std::uint32_t design = pools_.experiment().episodes[moment.episode].design;
+  for (const auto& [size, block, opposite] : lacks) {
+    const std::uint32_t design = pools_.experiment().episodes[block.episode].design;
     auto& taken = chosen[{design, opposite}];
-    const auto near = [trials = moment.trials](std::uint32_t other) {
+    const auto near = [trials = block.trials](std::uint32_t other) {
       return 2 * std::max(trials, other) <= 3 * std::min(trials, other);
     };
     if (taken.size() == kMostAtOnce || std::ranges::any_of(taken, near)) continue;
     if (runs_for_design_[design]++ >= most_for_design) continue;
-    taken.push_back(moment.trials);
-    lessons.push_back(lesson(moment, guess, opposite));
+    taken.push_back(block.trials);
+    requests.push_back(request_for(block, parameters, opposite));
   }
-  for (Lesson& each : lessons) each.weights = production_weights(guess);
-  return lessons;
+  for (PosteriorRequest& each : requests) each.weights = production_weights(parameters);
+  return requests;
 }
 
-bool RuleLearner::refresh(const Answers& answers, std::span<const Guess> guesses,
+bool RuleLearner::refresh(const Answers& answers, std::span<const Parameters> parameter_sets,
                           const Allowance& allowance) {
   Allowance rest = allowance;
   bool sampled = false;
-  for (std::size_t i = 0; i < guesses.size() && !options_.best_only && !rest.spent(); ++i) {
-    const std::vector<Lesson> lessons =
-        lacking(answers, guesses[i], i == 0 && answers.tallying == Tallying::trials, rest);
-    const double part = 1 / static_cast<double>(guesses.size() - i);
-    sampled = pools_.sample_if_time_allows(lessons, rest.take(part, part)) || sampled;
+  for (std::size_t i = 0; i < parameter_sets.size() && !options_.best_only && !rest.spent(); ++i) {
+    const std::vector<PosteriorRequest> requests =
+        lacking(answers, parameter_sets[i], i == 0 && answers.tallying == Tallying::trials, rest);
+    const double part = 1 / static_cast<double>(parameter_sets.size() - i);
+    sampled = pools_.sample_if_time_allows(requests, rest.take(part, part)) || sampled;
   }
   return sampled;
 }

@@ -8,7 +8,7 @@
 
 namespace gramarye {
 
-/// Fewer responses at one moment than this say nothing of the rule behind them.
+/// Fewer responses in one block than this say nothing of the rule behind them.
 inline constexpr std::uint32_t kFewestForRule = 4;
 
 struct RuleOptions {
@@ -18,13 +18,13 @@ struct RuleOptions {
   bool best_only = false;
 };
 
-/// The rules that a learner may hold at one moment.
-struct Outlook {
+/// The rules that a learner may hold in one block.
+struct ExtensionPosterior {
   const Pool* pool = nullptr;
   const Masses* masses = nullptr;
   /// Of each extension as the concept, and then, with two categories, as its opposite.
   std::vector<double> probabilities;
-  /// The moment's responses, and the bit of each one's object.
+  /// The block's responses, and the bit of each one's object.
   std::span<const Response> responses;
   std::vector<std::uint32_t> places;
 
@@ -50,45 +50,52 @@ class RuleLearner final : public Learner {
 
   [[nodiscard]] std::vector<FitParameter> parameters() const override;
   [[nodiscard]] std::size_t weights() const override { return factors_.size(); }
-  [[nodiscard]] Beliefs believe(const Answers& answers, const Guess& guess, bool disagreements,
-                                const Allowance& allowance) const override;
-  [[nodiscard]] std::vector<double> weight_slopes(const Answers& answers, const Guess& guess,
+  [[nodiscard]] Beliefs believe(const Answers& answers, const Parameters& parameters,
+                                bool disagreements, const Allowance& allowance) const override;
+  [[nodiscard]] std::vector<double> weight_slopes(const Answers& answers,
+                                                  const Parameters& parameters,
                                                   const Beliefs& slopes,
                                                   const Allowance& allowance) const override;
-  bool refresh(const Answers& answers, std::span<const Guess> guesses,
+  bool refresh(const Answers& answers, std::span<const Parameters> parameter_sets,
                const Allowance& allowance) override;
 
   void begin_fit() override { runs_for_design_.clear(); }
-  [[nodiscard]] std::vector<Reliability> reliability(const Answers& answers, const Guess& guess,
+  [[nodiscard]] std::vector<Reliability> reliability(const Answers& answers,
+                                                     const Parameters& parameters,
                                                      const Allowance& allowance) const override;
   [[nodiscard]] std::vector<std::unique_ptr<const Learner>> replicates(
-      const Answers& answers, const Guess& guess, const Allowance& allowance) const override;
+      const Answers& answers, const Parameters& parameters,
+      const Allowance& allowance) const override;
 
-  /// Calls `visit` with the index and outlook of each of the moments [first, last) but the empty.
-  void look(const Answers& answers, const Guess& guess, std::size_t first, std::size_t last,
-            const Allowance& allowance,
-            const std::function<void(std::size_t, const Outlook&)>& visit) const;
+  /// Calls `visit` with the index and posterior of each of the blocks [first, last) but the empty.
+  void for_each_posterior(
+      const Answers& answers, const Parameters& parameters, std::size_t first, std::size_t last,
+      const Allowance& allowance,
+      const std::function<void(std::size_t, const ExtensionPosterior&)>& visit) const;
 
   [[nodiscard]] const Pools& pools() const { return pools_; }
 
  private:
-  [[nodiscard]] std::vector<double> production_weights(const Guess& guess) const;
-  [[nodiscard]] Masses masses(std::uint32_t design, const Guess& guess) const;
-  [[nodiscard]] Lesson lesson(const Moment& moment, const Guess& guess, bool opposite) const;
-  [[nodiscard]] std::vector<double> posterior(const Moment& moment, const Guess& guess,
-                                              const Masses& masses) const;
+  [[nodiscard]] std::vector<double> production_weights(const Parameters& parameters) const;
+  [[nodiscard]] Masses masses(std::uint32_t design, const Parameters& parameters) const;
+  [[nodiscard]] PosteriorRequest request_for(const ResponseBlock& block,
+                                             const Parameters& parameters, bool opposite) const;
+  [[nodiscard]] std::vector<double> rule_probabilities(const ResponseBlock& block,
+                                                       const Parameters& parameters,
+                                                       const Masses& masses) const;
   [[nodiscard]] std::vector<std::size_t> stretches(const Answers& answers) const;
-  [[nodiscard]] std::vector<Lesson> lacking(const Answers& answers, const Guess& guess,
-                                            bool explain, const Allowance& allowance);
+  [[nodiscard]] std::vector<PosteriorRequest> lacking(const Answers& answers,
+                                                      const Parameters& parameters, bool explain,
+                                                      const Allowance& allowance);
 
   Pools pools_;
   RuleOptions options_;
   std::vector<WeightFactor> factors_;
   /// The likelihood's parameters that have a finite value, and so can be fitted.
   std::vector<std::size_t> fitted_;
-  /// The further runs made for each design, and to explain each moment.
+  /// The further runs made for each design, and to explain each block.
   std::map<std::uint32_t, std::size_t> runs_for_design_;
-  std::map<std::size_t, std::size_t> runs_for_moment_;
+  std::map<std::size_t, std::size_t> runs_for_block_;
   /// In a replicate: what is added to the log masses of each design.
   std::map<std::uint32_t, std::vector<float>> mass_errors_;
 };

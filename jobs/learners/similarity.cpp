@@ -140,20 +140,21 @@ class SimilarityLearner final : public Learner {
     return parameters;
   }
 
-  [[nodiscard]] Beliefs believe(const Answers& answers, const Guess& guess, bool /*disagreements*/,
-                                const Allowance& allowance) const override {
+  [[nodiscard]] Beliefs believe(const Answers& answers, const Parameters& parameters,
+                                bool /*disagreements*/, const Allowance& allowance) const override {
     Beliefs beliefs;
-    judge(answers, guess, false, allowance,
+    judge(answers, parameters, false, allowance,
           [&](double inside, Vector /*odds_slopes*/) { beliefs.inside.push_back(inside); });
     return beliefs;
   }
 
-  [[nodiscard]] std::vector<double> parameter_slopes(const Answers& answers, const Guess& guess,
+  [[nodiscard]] std::vector<double> parameter_slopes(const Answers& answers,
+                                                     const Parameters& parameters,
                                                      const Beliefs& slopes,
                                                      const Allowance& allowance) const override {
-    std::vector<double> sums(guess.values.size());
+    std::vector<double> sums(parameters.values.size());
     auto by_belief = slopes.inside.begin();
-    judge(answers, guess, true, allowance, [&](double inside, Vector odds_slopes) {
+    judge(answers, parameters, true, allowance, [&](double inside, Vector odds_slopes) {
       const double by_odds = *by_belief++ * inside * (1 - inside);
       for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += by_odds * odds_slopes[i];
     });
@@ -164,32 +165,33 @@ class SimilarityLearner final : public Learner {
   /// Visits each response with the belief that its object is in the concept and, if asked, the
   /// slope of that belief's log odds in each parameter.
   template <class Visit>
-  void judge(const Answers& answers, const Guess& guess, bool with_slopes,
+  void judge(const Answers& answers, const Parameters& parameters, bool with_slopes,
              const Allowance& allowance, const Visit& visit) const {
     std::vector<double> sensitivities(features_.size());
-    for (std::size_t i = 0; i < features_.size(); ++i) sensitivities[i] = guess.values[index(i)];
+    for (std::size_t i = 0; i < features_.size(); ++i)
+      sensitivities[i] = parameters.values[index(i)];
     std::vector<double> distances(with_slopes ? features_.size() : 0);
-    std::vector<double> slopes(guess.values.size());
+    std::vector<double> slopes(parameters.values.size());
     std::array<std::optional<Memory>, 2> memories;
     const Episode* current = nullptr;
     std::size_t next = 0;
     bool one_class = false;
-    for (const Moment& moment : answers.moments) {
-      const Episode& episode = experiment_.episodes[moment.episode];
+    for (const ResponseBlock& block : answers.blocks) {
+      const Episode& episode = experiment_.episodes[block.episode];
       const Objects& objects = experiment_.designs[episode.design]->objects;
       if (std::exchange(current, &episode) != &episode) {
         memories = {};
         next = 0;
         one_class = shows_one_class(episode);
       }
-      for (; next < episode.examples.size() && episode.examples[next].trial < moment.trials;
+      for (; next < episode.examples.size() && episode.examples[next].trial < block.trials;
            ++next) {
         const Observation& example = episode.examples[next];
         std::optional<Memory>& memory = memories[example.label != 0 ? 1 : 0];
         if (!memory) memory.emplace(objects);
         memory->add(example.row, coordinates(objects, example.row));
       }
-      for (const Response& response : answers.of(moment)) {
+      for (const Response& response : answers.of(block)) {
         allowance.heed_interrupt();
         const std::vector<double> point = coordinates(objects, response.object);
         std::ranges::fill(slopes, 0);
@@ -202,8 +204,8 @@ class SimilarityLearner final : public Learner {
             for (std::size_t i = 0; i < distances.size(); ++i)
               slopes[index(i)] -= sign * distances[i];
           } else if (one_class) {
-            log_odds += sign * std::log(guess.values.back());
-            slopes.back() = sign / guess.values.back();
+            log_odds += sign * std::log(parameters.values.back());
+            slopes.back() = sign / parameters.values.back();
           } else {
             log_odds += sign * kLogZero;
           }

@@ -7,8 +7,8 @@
 #include <fmt/format.h>
 
 #include "core/exec/archive.hpp"
+#include "core/exec/execution_context.hpp"
 #include "core/exec/pieces.hpp"
-#include "core/exec/venue.hpp"
 #include "core/log_sum.hpp"
 #include "core/random.hpp"
 #include "data/cells.hpp"
@@ -105,7 +105,7 @@ double Schedule::seconds() const { return seconds_since(start_); }
 
 bool Schedule::out_of_time() const {
   const std::optional<double>& limit = settings_.time_limit_seconds;
-  return limit && seconds() >= *limit && !venue_of(monitor_)->shared();
+  return limit && seconds() >= *limit && !context_of(monitor_)->shared();
 }
 
 Monitor Schedule::monitor_of(std::size_t runs) const {
@@ -139,17 +139,18 @@ std::vector<std::string> Schedule::spread(
   const std::optional<double> time = time_for(count * runs_each);
   const double begun = seconds();
   const std::size_t first = earlier_ + std::exchange(started_, started_ + count * runs_each);
-  return run_pieces(monitor, settings_.threads, count, [&](std::size_t index, const Share& share) {
-    Schedule own(settings_, share.monitor, runs_each);
-    own.settings_.threads = share.threads;
-    if (time) {
-      own.settings_.time_limit_seconds =
-          (begun + *time - seconds()) / static_cast<double>(share.turns);
-    }
-    own.earlier_ = first + index * runs_each;
-    own.moment_ = moment_;
-    return compute(index, own);
-  });
+  return run_pieces(monitor, settings_.threads, count,
+                    [&](std::size_t index, const Resources& resources) {
+                      Schedule own(settings_, resources.monitor, runs_each);
+                      own.settings_.threads = resources.threads;
+                      if (time) {
+                        own.settings_.time_limit_seconds =
+                            (begun + *time - seconds()) / static_cast<double>(resources.turns);
+                      }
+                      own.earlier_ = first + index * runs_each;
+                      own.moment_ = moment_;
+                      return compute(index, own);
+                    });
 }
 
 std::vector<Run> run_targets(const Problem& problem, std::span<const Target> targets,

@@ -21,17 +21,17 @@ namespace gramarye::paper {
 namespace {
 
 constexpr std::uint64_t kPaperSteps = 30'000;
-/// Each run keeps every formula that it visits, so many runs are made in batches.
+/// Each run keeps every formula that it visits, so many runs are made in groups.
 constexpr std::uint32_t kMostRunsInBatch = 10;
 
 std::vector<Estimate>& at(Findings& findings, Quantity quantity) {
   return findings[static_cast<std::size_t>(quantity)];
 }
 
-/// Equal batches of chains.
+/// Equal groups of chains.
 struct Plan {
   RunSettings settings;
-  std::uint32_t batches = 1;
+  std::uint32_t groups = 1;
 };
 
 Plan plan_of(const Case& asked, Method method, const ReproduceRequest& request) {
@@ -44,13 +44,13 @@ Plan plan_of(const Case& asked, Method method, const ReproduceRequest& request) 
   const bool pooled = !asked.formulas.empty();
   const std::uint32_t runs =
       pooled ? asked.runs : static_cast<std::uint32_t>(std::max(2.0, asked.runs * request.budget));
-  const std::uint32_t batches = pooled ? 1 : (runs - 1) / kMostRunsInBatch + 1;
+  const std::uint32_t groups = pooled ? 1 : (runs - 1) / kMostRunsInBatch + 1;
   Plan plan{{.engine = Engine::mcmc,
              .estimator = Estimator::distinct,
              .seed = request.seed,
-             .chains = runs / batches,
+             .chains = runs / groups,
              .steps = kPaperSteps},
-            batches};
+            groups};
   plan.settings.measure_coverage = false;
   return plan;
 }
@@ -136,7 +136,7 @@ void add_formula(const Rule& rule, const Posterior& posterior, Findings& finding
       .push_back({visited ? std::exp(log_weight - core::log_total(posterior.best)) : 0, kNone});
 }
 
-struct Batch {
+struct RunGroup {
   std::size_t asked = 0;
   Method method = Method::estimator;
   RunSettings settings;
@@ -145,9 +145,10 @@ struct Batch {
 };
 
 /// Nothing if it was interrupted.
-std::optional<Findings> run_batch(const Case& asked, RunSettings settings, const Share& share) {
-  settings.threads = share.threads;
-  Schedule schedule(settings, share.monitor, asked.two_category ? 2 : 1);
+std::optional<Findings> run_group(const Case& asked, RunSettings settings,
+                                  const Resources& resources) {
+  settings.threads = resources.threads;
+  Schedule schedule(settings, resources.monitor, asked.two_category ? 2 : 1);
   if (schedule.interrupted()) return std::nullopt;
   const Problem problem = problem_of(asked);
   const std::vector<Run> runs =
@@ -165,13 +166,13 @@ std::optional<Findings> run_batch(const Case& asked, RunSettings settings, const
   return findings;
 }
 
-void add_batch(Findings& mean, const Findings& batch, double weight) {
+void add_batch(Findings& mean, const Findings& group, double weight) {
   for (std::size_t quantity = 0; quantity < mean.size(); ++quantity) {
-    mean[quantity].resize(batch[quantity].size());
-    for (std::size_t i = 0; i < batch[quantity].size(); ++i) {
+    mean[quantity].resize(group[quantity].size());
+    for (std::size_t i = 0; i < group[quantity].size(); ++i) {
       auto& [value, mcse] = mean[quantity][i];
-      value += weight * batch[quantity][i].value;
-      mcse = std::hypot(mcse, weight * batch[quantity][i].mcse);
+      value += weight * group[quantity][i].value;
+      mcse = std::hypot(mcse, weight * group[quantity][i].mcse);
     }
   }
 }
@@ -181,27 +182,27 @@ void add_batch(Findings& mean, const Findings& batch, double weight) {
 std::vector<Solved> solve(std::span<const Case> cases, const ReproduceRequest& request,
                           const Monitor& monitor) {
   std::vector<Solved> solved;
-  std::vector<Batch> batches;
+  std::vector<RunGroup> groups;
   for (const Case& asked : cases) {
     for (const Method method : kMethods) {
       const Plan plan = plan_of(asked, method, request);
-      for (std::uint32_t i = 0; i < plan.batches; ++i) {
-        batches.push_back({solved.size(), method, plan.settings, 1.0 / plan.batches});
+      for (std::uint32_t i = 0; i < plan.groups; ++i) {
+        groups.push_back({solved.size(), method, plan.settings, 1.0 / plan.groups});
         // The first keeps the seed, as `infer` would. The rest avoid those of its second category.
-        if (i > 0) batches.back().settings.seed = Random(request.seed, i).bits();
+        if (i > 0) groups.back().settings.seed = Random(request.seed, i).bits();
       }
     }
     solved.push_back({asked});
   }
-  const std::vector<std::string> results =
-      run_pieces(monitor, request.threads, batches.size(), [&](std::size_t i, const Share& share) {
-        return to_bytes(run_batch(cases[batches[i].asked], batches[i].settings, share));
+  const std::vector<std::string> results = run_pieces(
+      monitor, request.threads, groups.size(), [&](std::size_t i, const Resources& resources) {
+        return to_bytes(run_group(cases[groups[i].asked], groups[i].settings, resources));
       });
-  for (std::size_t i = 0; i < batches.size(); ++i) {
-    Solved& whole = solved[batches[i].asked];
+  for (std::size_t i = 0; i < groups.size(); ++i) {
+    Solved& whole = solved[groups[i].asked];
     if (const auto findings = from_bytes<std::optional<Findings>>(results[i])) {
-      add_batch(whole.findings[static_cast<std::size_t>(batches[i].method)], *findings,
-                batches[i].weight);
+      add_batch(whole.findings[static_cast<std::size_t>(groups[i].method)], *findings,
+                groups[i].weight);
     } else {
       whole.finished = false;
     }
@@ -224,7 +225,7 @@ std::string command_of(const Case& asked, Method method, const ReproduceRequest&
     return command + fmt::format(" --engine tempering --tolerance {}", plan.settings.tolerance);
   }
   return command + fmt::format(" --engine mcmc --estimator distinct --steps {} --chains {}",
-                               kPaperSteps, plan.settings.chains.value_or(1) * plan.batches);
+                               kPaperSteps, plan.settings.chains.value_or(1) * plan.groups);
 }
 
 }  // namespace gramarye::paper

@@ -4,7 +4,7 @@
 #include <stdexcept>
 
 #include "core/exec/archive.hpp"
-#include "core/exec/venue.hpp"
+#include "core/exec/execution_context.hpp"
 
 namespace gramarye {
 namespace {
@@ -19,7 +19,7 @@ Allowance::Allowance(const RunSettings& settings, const Monitor& monitor)
     deadline_ = Clock::now() + std::chrono::duration_cast<Clock::duration>(Seconds(*limit));
   }
   // A rank that gave up by its own clock would leave the others waiting for it.
-  if (!venue_of(monitor)->shared()) interrupt_->happened = monitor.interrupted;
+  if (!context_of(monitor)->shared()) interrupt_->happened = monitor.interrupted;
 }
 
 Allowance Allowance::with_time(double share) const {
@@ -40,18 +40,18 @@ Allowance Allowance::take(double progress, double time) {
 }
 
 std::vector<std::string> Allowance::run(std::size_t count, const Task& task) const {
-  return run_pieces(monitor_, threads_, count, [&](std::size_t index, const Share& share) {
+  return run_pieces(monitor_, threads_, count, [&](std::size_t index, const Resources& resources) {
     heed_interrupt();
-    Allowance own = with_time(1 / static_cast<double>(share.turns));
-    own.monitor_ = share.monitor;
-    own.threads_ = share.threads;
+    Allowance own = with_time(1 / static_cast<double>(resources.turns));
+    own.monitor_ = resources.monitor;
+    own.threads_ = resources.threads;
     return task(index, std::move(own));
   });
 }
 
 std::vector<std::string> Allowance::share(
     std::size_t count, const std::function<std::string(std::size_t)>& task) const {
-  return share_pieces(monitor_, threads_, count, [&](std::size_t index, const Share&) {
+  return share_pieces(monitor_, threads_, count, [&](std::size_t index, const Resources&) {
     heed_interrupt();
     return task(index);
   });

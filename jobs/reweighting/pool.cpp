@@ -14,20 +14,20 @@ constexpr int kBalanceRounds = 24;
 
 }  // namespace
 
-void Pool::add(const Lesson& lesson, const Harvest& harvest) {
-  exact_ = exact_ && harvest.complete;
-  if (harvest.trees.empty()) return;
+void Pool::add(const PosteriorRequest& request, const WeightedSample& sample) {
+  exact_ = exact_ && sample.complete;
+  if (sample.trees.empty()) return;
   const std::size_t known = trees_.size();
   std::vector<const Derivation*> fresh;
   std::vector<std::uint32_t> members;
-  for (std::size_t i = 0; i < harvest.trees.size(); ++i) {
-    const Derivation& tree = harvest.trees[i];
+  for (std::size_t i = 0; i < sample.trees.size(); ++i) {
+    const Derivation& tree = sample.trees[i];
     const auto [entry, is_new] = tree_index_.try_emplace(tree, trees_.size());
     if (is_new) {
       trees_.push_back({tree, tally_productions(tree)});
       fresh.push_back(&tree);
     }
-    trees_[members.emplace_back(entry->second)].draws += harvest.draws[i];
+    trees_[members.emplace_back(entry->second)].draws += sample.draws[i];
   }
   const std::vector<Word> extensions = design_->space.extensions_of(fresh);
   const std::size_t width = 2 * design_->space.words();
@@ -37,10 +37,10 @@ void Pool::add(const Lesson& lesson, const Harvest& harvest) {
     if (is_new) extensions_.insert(extensions_.end(), words.begin(), words.end());
     trees_[known + i].extension = entry->second;
   }
-  proposals_.push_back({lesson, std::accumulate(harvest.draws.begin(), harvest.draws.end(), 0.0),
-                        harvest.log_normaliser, harvest.check});
+  proposals_.push_back({request, std::accumulate(sample.draws.begin(), sample.draws.end(), 0.0),
+                        sample.log_normaliser, sample.check});
   for (std::size_t i = 0; i < members.size(); ++i) {
-    proposals_.back().drawn.emplace_back(trees_[members[i]].extension, harvest.draws[i]);
+    proposals_.back().drawn.emplace_back(trees_[members[i]].extension, sample.draws[i]);
   }
 }
 
@@ -49,13 +49,13 @@ std::vector<std::vector<double>> Pool::log_densities() const {
   std::vector<std::vector<double>> densities(trees_.size(), std::vector<double>(proposals_.size()));
   std::vector<double> log_priors(trees_.size());
   for (std::size_t k = 0; k < proposals_.size(); ++k) {
-    const Lesson& lesson = proposals_[k].lesson;
-    if (k == 0 || lesson.weights != proposals_[k - 1].lesson.weights) {
-      const TreePrior prior(*problem_, lesson.weights);
+    const PosteriorRequest& request = proposals_[k].request;
+    if (k == 0 || request.weights != proposals_[k - 1].request.weights) {
+      const TreePrior prior(*problem_, request.weights);
       std::ranges::transform(trees_, log_priors.begin(),
                              [&](const Member& tree) { return prior.log_prior(tree.tally); });
     }
-    const std::vector<double> fit = scores(lesson);
+    const std::vector<double> fit = scores(request);
     for (std::size_t i = 0; i < trees_.size(); ++i) {
       densities[i][k] = log_priors[i] + fit[trees_[i].extension] - proposals_[k].log_normaliser;
     }
@@ -116,10 +116,11 @@ Masses Pool::masses(const TreePrior& prior) const {
   return masses;
 }
 
-std::vector<double> Pool::scores(const Lesson& lesson, std::span<LabelNoise> noise) const {
+std::vector<double> Pool::scores(const PosteriorRequest& request,
+                                 std::span<LabelNoise> noise) const {
   std::vector<double> scores(size());
-  design_->space.score(*lesson.likelihood, lesson.parameters, lesson.examples, extensions_, scores,
-                       noise);
+  design_->space.score(*request.likelihood, request.parameters, request.examples, extensions_,
+                       scores, noise);
   return scores;
 }
 
@@ -127,12 +128,12 @@ std::vector<std::vector<double>> Pool::posteriors() const {
   std::vector<std::vector<double>> posteriors;
   std::vector<double> log_mass;
   for (std::size_t k = 0; k < proposals_.size(); ++k) {
-    const Lesson& lesson = proposals_[k].lesson;
-    if (k == 0 || lesson.weights != proposals_[k - 1].lesson.weights) {
-      log_mass = lesson.weights.empty() ? masses_.log_mass
-                                        : masses(TreePrior(*problem_, lesson.weights)).log_mass;
+    const PosteriorRequest& request = proposals_[k].request;
+    if (k == 0 || request.weights != proposals_[k - 1].request.weights) {
+      log_mass = request.weights.empty() ? masses_.log_mass
+                                         : masses(TreePrior(*problem_, request.weights)).log_mass;
     }
-    std::vector<double>& logs = posteriors.emplace_back(scores(lesson));
+    std::vector<double>& logs = posteriors.emplace_back(scores(request));
     for (std::size_t i = 0; i < logs.size(); ++i) logs[i] += log_mass[i];
     normalise_logs(logs);
   }

@@ -19,7 +19,7 @@ namespace gramarye {
 using ParameterValues = std::vector<std::optional<double>>;
 
 /// What sets one posterior of a design.
-struct Lesson {
+struct PosteriorRequest {
   std::uint32_t design = 0;
   std::vector<Observation> examples;
   const LikelihoodInfo* likelihood = nullptr;
@@ -37,8 +37,8 @@ struct RunCheck {
   bool thorough = true;
 };
 
-/// What an engine found of a lesson.
-struct Harvest {
+/// Weighted trees sampled from one posterior.
+struct WeightedSample {
   std::vector<Derivation> trees;
   /// They sum to the number of independent draws that the run is worth.
   std::vector<double> draws;
@@ -73,7 +73,7 @@ class Pool {
   };
 
   struct Proposal {
-    Lesson lesson;
+    PosteriorRequest request;
     double draws = 0;
     double log_normaliser = 0;
     RunCheck check;
@@ -85,7 +85,7 @@ class Pool {
   Pool(const Problem& problem, const Design& design) : problem_(&problem), design_(&design) {}
 
   /// Nothing else may be called after this until `balance` has been.
-  void add(const Lesson& lesson, const Harvest& harvest);
+  void add(const PosteriorRequest& request, const WeightedSample& sample);
   void balance();
 
   [[nodiscard]] std::size_t size() const { return index_.size(); }
@@ -103,9 +103,9 @@ class Pool {
   [[nodiscard]] const Masses& masses() const { return masses_; }
   [[nodiscard]] Masses masses(const TreePrior& prior) const;
 
-  /// The log likelihood of each extension. A lesson's weights play no part. Unless `noise` is
+  /// The log likelihood of each extension. A request's weights play no part. Unless `noise` is
   /// empty, it gets the distribution of a new label under each.
-  [[nodiscard]] std::vector<double> scores(const Lesson& lesson,
+  [[nodiscard]] std::vector<double> scores(const PosteriorRequest& request,
                                            std::span<LabelNoise> noise = {}) const;
   /// For each proposal, the probability that the whole pool gives each extension in its posterior.
   [[nodiscard]] std::vector<std::vector<double>> posteriors() const;

@@ -48,7 +48,7 @@ Doubt doubt_of(const Pool::Proposal& run, std::span<const Pool::Proposal> all) {
   Doubt doubt = run.check.doubt;
   for (const Pool::Proposal& other : all) {
     if (run.check.thorough || other.check.doubt < Doubt::chains_disagree) continue;
-    if (other.lesson.examples.size() <= run.lesson.examples.size()) {
+    if (other.request.examples.size() <= run.request.examples.size()) {
       doubt = std::max(doubt, other.check.doubt);
     }
   }

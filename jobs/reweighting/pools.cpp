@@ -12,9 +12,9 @@
 namespace gramarye {
 
 template <class Archive>
-void serialize(Archive& archive, Harvest& harvest) {
-  archive(harvest.trees, harvest.draws, harvest.log_normaliser, harvest.complete,
-          harvest.check.doubt, harvest.check.thorough);
+void serialize(Archive& archive, WeightedSample& sample) {
+  archive(sample.trees, sample.draws, sample.log_normaliser, sample.complete, sample.check.doubt,
+          sample.check.thorough);
 }
 
 namespace {
@@ -25,16 +25,16 @@ constexpr double kSurplus = 8;
 
 /// Keeps the heavy trees as they are and a systematic sample of the rest: more trees than a run has
 /// independent draws would slow every reweighting and add nothing.
-Harvest harvest_of(const Posterior& posterior, double most, Random random) {
+WeightedSample thinned_sample(const Posterior& posterior, double most, Random random) {
   if (!posterior.possible) return {};
   const bool exact = posterior.stop == Stop::exact;
   const double worth =
       std::max(8.0, exact ? most : std::min(most, posterior.diagnostics.ess.value_or(0)));
   const double step = 1 / std::max(2 * worth, 256.0);
   const bool whole = exact && static_cast<double>(posterior.sample.size()) * step <= 1;
-  Harvest harvest{.log_normaliser = posterior.log_normaliser.value_or(0),
-                  .complete = whole && posterior.sample.size() <= posterior.best.size(),
-                  .check = check_run(posterior)};
+  WeightedSample sample{.log_normaliser = posterior.log_normaliser.value_or(0),
+                        .complete = whole && posterior.sample.size() <= posterior.best.size(),
+                        .check = check_run(posterior)};
   double reach = random.uniform() * step;
   for (const WeightedTree& tree : posterior.sample) {
     const bool light = !whole && tree.probability < step;
@@ -44,19 +44,19 @@ Harvest harvest_of(const Posterior& posterior, double most, Random random) {
       if (reach >= 0) continue;
       reach += step;
     }
-    harvest.trees.push_back(tree.derivation);
-    harvest.draws.push_back((light ? step : tree.probability) * worth);
+    sample.trees.push_back(tree.derivation);
+    sample.draws.push_back((light ? step : tree.probability) * worth);
   }
-  return harvest;
+  return sample;
 }
 
 /// The examples shown several times over, which is a sharper likelihood of any kind.
-Lesson repeated(Lesson lesson, std::size_t times) {
+PosteriorRequest repeated(PosteriorRequest request, std::size_t times) {
   std::vector<Observation> examples;
-  for (const Observation& example : lesson.examples)
+  for (const Observation& example : request.examples)
     examples.insert(examples.end(), times, example);
-  lesson.examples = std::move(examples);
-  return lesson;
+  request.examples = std::move(examples);
+  return request;
 }
 
 }  // namespace
@@ -78,19 +78,19 @@ Directive directive_of(const LikelihoodInfo& info, const ParameterValues& parame
   return directive;
 }
 
-Posterior run_lesson(const Experiment& experiment, const Lesson& lesson,
-                     const RunSettings& settings, const Allowance& allowance) {
+Posterior solve(const Experiment& experiment, const PosteriorRequest& request,
+                const RunSettings& settings, const Allowance& allowance) {
   const Problem& problem = experiment.problem;
-  const Objects& objects = experiment.designs[lesson.design]->objects;
-  const Directive likelihood = directive_of(*lesson.likelihood, lesson.parameters);
-  const Observations observations{lesson.examples};
+  const Objects& objects = experiment.designs[request.design]->objects;
+  const Directive likelihood = directive_of(*request.likelihood, request.parameters);
+  const Observations observations{request.examples};
   const std::unique_ptr<TableModel> model =
       make_model({problem.grammar, *problem.registry, likelihood, objects, observations, objects});
-  Grammar reweighted = lesson.weights.empty() ? Grammar() : problem.grammar;
-  for (std::size_t i = 0; i < lesson.weights.size(); ++i) {
-    reweighted.productions[i].weight = lesson.weights[i];
+  Grammar reweighted = request.weights.empty() ? Grammar() : problem.grammar;
+  for (std::size_t i = 0; i < request.weights.size(); ++i) {
+    reweighted.productions[i].weight = request.weights[i];
   }
-  return run_engine(lesson.weights.empty() ? problem.grammar : reweighted, problem.prior, *model,
+  return run_engine(request.weights.empty() ? problem.grammar : reweighted, problem.prior, *model,
                     allowance.applied_to(settings), allowance.monitor());
 }
 
@@ -103,73 +103,76 @@ Pools::Pools(const Experiment& experiment, std::span<const Episode> episodes,
   settings_.budget *= kBudgetShare;
   blank_.likelihood = &problem.registry->likelihood(problem.likelihood);
   blank_.parameters = parameter_values(*blank_.likelihood, problem.likelihood);
-  std::vector<Lesson> lessons;
+  std::vector<PosteriorRequest> requests;
   std::map<std::uint32_t, std::size_t> whole_sizes;
   for (const Episode& episode : episodes) {
     if (pools_.contains(episode.design)) continue;
     pools_[episode.design] = std::make_shared<Pool>(problem, *experiment.designs[episode.design]);
     whole_sizes[episode.design] = episode.examples.size();
-    lessons.push_back(lesson(episode, 0, false));
+    requests.push_back(request_for(episode, 0, false));
     for (int side = 0; side < (two_category ? 2 : 1) && episode.trials() > 0; ++side) {
-      const Lesson whole = lesson(episode, episode.trials(), side == 1);
+      const PosteriorRequest whole = request_for(episode, episode.trials(), side == 1);
       for (std::uint32_t trials = episode.trials() / kFactor; trials > 1; trials /= kFactor) {
-        lessons.push_back(lesson(episode, trials, side == 1));
+        requests.push_back(request_for(episode, trials, side == 1));
       }
-      lessons.push_back(whole);
+      requests.push_back(whole);
       if (whole.examples.size() >= kFewExamples) continue;
-      lessons.push_back(repeated(whole, kFactor));
-      lessons.push_back(repeated(whole, std::size_t{kFactor} * kFactor));
+      requests.push_back(repeated(whole, kFactor));
+      requests.push_back(repeated(whole, std::size_t{kFactor} * kFactor));
     }
   }
   // The longest runs go first, so that threads and ranks finish together.
-  std::ranges::stable_sort(lessons, std::greater(),
-                           [](const Lesson& each) { return each.examples.size(); });
+  std::ranges::stable_sort(requests, std::greater(),
+                           [](const PosteriorRequest& each) { return each.examples.size(); });
   Allowance rest = allowance;
-  const std::vector<RunCheck> checks = sample(lessons, rest.take(0.8, 0.8));
+  const std::vector<RunCheck> checks = sample(requests, rest.take(0.8, 0.8));
   // A short run that seldom started afresh may have missed a narrow mode and still look sound.
   // Further runs of the same posterior find the mode, or show that chains get stuck.
   constexpr std::size_t kMostRepeats = 6;
   const std::size_t repeats =
       std::clamp<std::size_t>(2 * kMostRepeats / experiment.designs.size(), 1, kMostRepeats);
-  std::vector<Lesson> again;
-  for (std::size_t i = 0; i < lessons.size() && !settings.steps; ++i) {
-    const bool whole = lessons[i].examples.size() == whole_sizes[lessons[i].design];
+  std::vector<PosteriorRequest> again;
+  for (std::size_t i = 0; i < requests.size() && !settings.steps; ++i) {
+    const bool whole = requests[i].examples.size() == whole_sizes[requests[i].design];
     if (whole && !checks[i].thorough && checks[i].doubt == Doubt::none) {
-      again.insert(again.end(), repeats, lessons[i]);
+      again.insert(again.end(), repeats, requests[i]);
     }
   }
   sample_if_time_allows(again, rest.take(1));
 }
 
-bool Pools::sample_if_time_allows(std::span<const Lesson> lessons, const Allowance& allowance) {
+bool Pools::sample_if_time_allows(std::span<const PosteriorRequest> requests,
+                                  const Allowance& allowance) {
   // Shorter runs than this would add more doubt than draws.
   constexpr double kLeastSecondsEach = 0.02;
-  if (lessons.empty() || allowance.spent(kLeastSecondsEach * static_cast<double>(lessons.size()))) {
+  if (requests.empty() ||
+      allowance.spent(kLeastSecondsEach * static_cast<double>(requests.size()))) {
     return false;
   }
-  sample(lessons, allowance);
+  sample(requests, allowance);
   return true;
 }
 
-std::vector<RunCheck> Pools::sample(std::span<const Lesson> lessons, const Allowance& allowance) {
+std::vector<RunCheck> Pools::sample(std::span<const PosteriorRequest> requests,
+                                    const Allowance& allowance) {
   const auto sample_one = [&](std::size_t i, const Allowance& own) {
     RunSettings settings = settings_;
-    settings.seed = mix_hash(mix_hash(settings_.seed, runs_ + i), lessons[i].design);
-    const Posterior posterior = run_lesson(*experiment_, lessons[i], settings, own);
+    settings.seed = mix_hash(mix_hash(settings_.seed, runs_ + i), requests[i].design);
+    const Posterior posterior = solve(*experiment_, requests[i], settings, own);
     if (!posterior.possible && posterior.stop == Stop::exact) refuse_examples(*experiment_);
-    return to_bytes(
-        harvest_of(posterior, kSurplus * wanted_size(), Random(settings.seed, kMissing)));
+    return to_bytes(thinned_sample(posterior, kSurplus * wanted_size(),
+                                   Random(settings.seed, Stream::pool_thinning)));
   };
-  const std::vector<std::string> harvests = allowance.run(lessons.size(), sample_one);
-  runs_ += lessons.size();
+  const std::vector<std::string> samples = allowance.run(requests.size(), sample_one);
+  runs_ += requests.size();
   std::map<std::uint32_t, Pool> grown;
   std::vector<RunCheck> checks;
-  for (std::size_t i = 0; i < lessons.size(); ++i) {
+  for (std::size_t i = 0; i < requests.size(); ++i) {
     allowance.heed_interrupt();
-    const std::uint32_t design = lessons[i].design;
-    const auto harvest = from_bytes<Harvest>(harvests[i]);
-    grown.try_emplace(design, *pools_[design]).first->second.add(lessons[i], harvest);
-    checks.push_back(harvest.check);
+    const std::uint32_t design = requests[i].design;
+    const auto sample = from_bytes<WeightedSample>(samples[i]);
+    grown.try_emplace(design, *pools_[design]).first->second.add(requests[i], sample);
+    checks.push_back(sample.check);
   }
   for (auto& [design, pool] : grown) {
     if (pool.size() == 0) throw std::runtime_error("stopped before any rule had been sampled");
@@ -180,11 +183,12 @@ std::vector<RunCheck> Pools::sample(std::span<const Lesson> lessons, const Allow
   return checks;
 }
 
-Lesson Pools::lesson(const Episode& episode, std::uint32_t trials, bool opposite) const {
-  Lesson lesson = blank_;
-  lesson.design = episode.design;
-  lesson.examples = episode.seen(trials, opposite);
-  return lesson;
+PosteriorRequest Pools::request_for(const Episode& episode, std::uint32_t trials,
+                                    bool opposite) const {
+  PosteriorRequest request = blank_;
+  request.design = episode.design;
+  request.examples = episode.seen(trials, opposite);
+  return request;
 }
 
 // A probability's standard error is then at most about twice the tolerance, and usually under it.

@@ -23,12 +23,15 @@ class Pools {
         const RunSettings& settings, bool two_category, const Allowance& allowance);
 
   /// Samples these posteriors too.
-  std::vector<RunCheck> sample(std::span<const Lesson> lessons, const Allowance& allowance);
+  std::vector<RunCheck> sample(std::span<const PosteriorRequest> requests,
+                               const Allowance& allowance);
   /// Says whether it sampled any.
-  bool sample_if_time_allows(std::span<const Lesson> lessons, const Allowance& allowance);
+  bool sample_if_time_allows(std::span<const PosteriorRequest> requests,
+                             const Allowance& allowance);
 
-  /// The lesson of an episode's first trials, under the grammar's own parameters and weights.
-  [[nodiscard]] Lesson lesson(const Episode& episode, std::uint32_t trials, bool opposite) const;
+  /// The request of an episode's first trials, under the grammar's own parameters and weights.
+  [[nodiscard]] PosteriorRequest request_for(const Episode& episode, std::uint32_t trials,
+                                             bool opposite) const;
 
   [[nodiscard]] const Pool& operator[](std::uint32_t design) const { return *pools_.at(design); }
   [[nodiscard]] const Experiment& experiment() const { return *experiment_; }
@@ -41,7 +44,7 @@ class Pools {
  private:
   const Experiment* experiment_;
   RunSettings settings_;
-  Lesson blank_;
+  PosteriorRequest blank_;
   std::map<std::uint32_t, std::shared_ptr<const Pool>> pools_;
   std::size_t runs_ = 0;
 };
@@ -52,8 +55,8 @@ class Pools {
 /// A likelihood's statement with these values for its parameters.
 Directive directive_of(const LikelihoodInfo& info, const ParameterValues& parameters);
 
-/// Runs an engine on one lesson.
-Posterior run_lesson(const Experiment& experiment, const Lesson& lesson,
-                     const RunSettings& settings, const Allowance& allowance);
+/// Runs an engine on one request.
+Posterior solve(const Experiment& experiment, const PosteriorRequest& request,
+                const RunSettings& settings, const Allowance& allowance);
 
 }  // namespace gramarye

@@ -50,33 +50,34 @@ class Simulator {
       : experiment_(experiment),
         request_(request),
         noise_(noise),
-        random_(mix_hash(request.settings.seed, design), kMissing - 3) {}
+        random_(mix_hash(request.settings.seed, design), Stream::simulated_responses) {}
 
-  void match(const Outlook& outlook) {
-    for (std::size_t i = 0; i < outlook.responses.size(); ++i) {
+  void match(const ExtensionPosterior& posterior) {
+    for (std::size_t i = 0; i < posterior.responses.size(); ++i) {
       double inside = 0;
-      for (std::size_t rule = 0; rule < outlook.probabilities.size(); ++rule) {
-        inside += outlook.says_yes(rule, i) ? outlook.probabilities[rule] : 0;
+      for (std::size_t rule = 0; rule < posterior.probabilities.size(); ++rule) {
+        inside += posterior.says_yes(rule, i) ? posterior.probabilities[rule] : 0;
       }
       for (std::uint32_t learner = 0; learner < request_.learners; ++learner) {
-        respond(outlook.responses[i], inside);
+        respond(posterior.responses[i], inside);
       }
     }
   }
 
-  /// Each learner's rule is drawn anew at every moment; `named` asks for its formula.
-  void hold_rules(const Outlook& outlook, const std::optional<std::string>& named) {
-    const std::span<const Pool::Member> trees = outlook.pool->trees();
+  /// Each learner's rule is drawn anew in every block; `named` asks for its formula.
+  void hold_rules(const ExtensionPosterior& posterior, const std::optional<std::string>& named) {
+    const std::span<const Pool::Member> trees = posterior.pool->trees();
     for (std::uint32_t learner = 0; learner < request_.learners; ++learner) {
-      const std::size_t rule = draw(outlook.probabilities.size(), random_,
-                                    [&](std::size_t i) { return outlook.probabilities[i]; });
-      for (std::size_t i = 0; i < outlook.responses.size(); ++i) {
-        respond(outlook.responses[i], outlook.says_yes(rule, i) ? 1 : 0);
+      const std::size_t rule = draw(posterior.probabilities.size(), random_,
+                                    [&](std::size_t i) { return posterior.probabilities[i]; });
+      for (std::size_t i = 0; i < posterior.responses.size(); ++i) {
+        respond(posterior.responses[i], posterior.says_yes(rule, i) ? 1 : 0);
       }
       if (!named) continue;
-      const Derivation& tree = trees[outlook.masses->simplest[outlook.extension(rule)]].derivation;
+      const Derivation& tree =
+          trees[posterior.masses->simplest[posterior.extension(rule)]].derivation;
       rules.push_back(
-          {learner + 1, *named, outlook.formula(experiment_.problem.grammar, rule, tree)});
+          {learner + 1, *named, posterior.formula(experiment_.problem.grammar, rule, tree)});
     }
   }
 
@@ -99,7 +100,7 @@ class Simulator {
 std::string simulate_design(const Experiment& experiment, const Answers& questions,
                             const SimulateResult& result, Allowance allowance) {
   const SimulateRequest& request = result.request;
-  const Episode& first = experiment.episodes[questions.moments[0].episode];
+  const Episode& first = experiment.episodes[questions.blocks[0].episode];
   // A fit with the same seed must not reweight the very rules that these learners are drawn from.
   RunSettings settings = request.settings;
   settings.seed = mix_hash(settings.seed, kMissing);
@@ -108,21 +109,22 @@ std::string simulate_design(const Experiment& experiment, const Answers& questio
       {request.two_category});
   Solution solution{learner.parameters()};
   solution.parameters.insert(solution.parameters.end(), result.noise.begin(), result.noise.end());
-  const Guess guess = solution.guess();
-  learner.prepare(questions, guess, allowance.take(1));
+  const Parameters parameters = solution.learner_parameters();
+  learner.prepare(questions, parameters, allowance.take(1));
   Reliability worst;
-  for (const Reliability& each : learner.reliability(questions, guess, allowance)) {
+  for (const Reliability& each : learner.reliability(questions, parameters, allowance)) {
     worst.include(each);
   }
   Simulator simulator(experiment, request, solution.noise(), first.design);
-  const std::vector<Moment>& moments = questions.moments;
-  learner.look(
-      questions, guess, 0, moments.size(), allowance, [&](std::size_t at, const Outlook& outlook) {
-        if (request.choice == Choice::matching) return simulator.match(outlook);
-        const std::uint32_t episode = moments[at].episode;
-        const bool last = at + 1 == moments.size() || moments[at + 1].episode != episode;
+  const std::vector<ResponseBlock>& blocks = questions.blocks;
+  learner.for_each_posterior(
+      questions, parameters, 0, blocks.size(), allowance,
+      [&](std::size_t at, const ExtensionPosterior& posterior) {
+        if (request.choice == Choice::matching) return simulator.match(posterior);
+        const std::uint32_t episode = blocks[at].episode;
+        const bool last = at + 1 == blocks.size() || blocks[at + 1].episode != episode;
         simulator.hold_rules(
-            outlook, last ? std::optional(experiment.episodes[episode].name) : std::nullopt);
+            posterior, last ? std::optional(experiment.episodes[episode].name) : std::nullopt);
       });
   return to_bytes(simulator.chosen, simulator.rules, worst);
 }
@@ -151,7 +153,7 @@ Table random_concepts(const RandomConcepts& concepts, std::uint64_t seed) {
     }
     table.columns.push_back(make_column(fmt::format("f{}", feature), cells));
   }
-  Random random(seed, kMissing - 4);
+  Random random(seed, Stream::random_concepts);
   for (std::size_t index = 0; index < concepts.count; ++index) {
     const std::span<std::string> labels = std::span(cells).subspan(index * objects, objects);
     const std::uint32_t positives = concepts.positives[index % concepts.positives.size()];

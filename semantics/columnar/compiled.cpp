@@ -144,7 +144,7 @@ std::ptrdiff_t ClassIndex::find(double cell) const {
   return found != sorted_.end() && found->first == cell ? found->second : -1;
 }
 
-TreeView Shadow::of(TreeView tree) {
+TreeView ReannotatedTree::of(TreeView tree) {
   tree_.assign(tree.begin(), tree.end());
   while (positions_.size() < tree.size()) {
     positions_.push_back(static_cast<std::uint32_t>(positions_.size()));

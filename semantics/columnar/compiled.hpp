@@ -38,9 +38,9 @@ class ClassIndex {
 };
 
 /// A copy of a tree with the notes of one walk, for trees whose own notes are another's.
-class Shadow {
+class ReannotatedTree {
  public:
-  explicit Shadow(const Compiled& compiled) : walk(compiled.walk()) {}
+  explicit ReannotatedTree(const Compiled& compiled) : walk(compiled.walk()) {}
   /// Valid until the next call.
   TreeView of(TreeView tree);
 

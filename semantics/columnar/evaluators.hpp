@@ -37,7 +37,7 @@ struct Setting {
 class Predictor {
  public:
   explicit Predictor(const Setting& setting)
-      : statistics_(setting.statistics), shadow_(setting.predicted) {}
+      : statistics_(setting.statistics), reannotated_(setting.predicted) {}
 
   /// Returns the work done.
   std::uint64_t add_statistics(TreeView tree, const LabelNoise& learned, double weight,
@@ -46,7 +46,7 @@ class Predictor {
 
  private:
   const Statistics& statistics_;
-  Shadow shadow_;
+  ReannotatedTree reannotated_;
 };
 
 /// Remembers recent scores by the root's note, since chains propose the same few trees often.
@@ -75,7 +75,7 @@ class ScoreMemo {
 
 /// A circuit's truth tables in single words.
 struct WordCircuit {
-  struct alignas(kCacheLine) Rule {
+  struct alignas(kCacheLine) WiredGate {
     Gate gate;
     /// 1 if there is a first child, and all ones if there is a second: a missing child is read
     /// from another node, harmlessly, to save a branch.
@@ -85,7 +85,7 @@ struct WordCircuit {
     std::uint32_t arity = 0;
     std::uint32_t table = 0;
   };
-  std::vector<Rule> rules;
+  std::vector<WiredGate> gates;
   std::vector<Word> tables;
   /// Where the predicted objects' bits start, if they fit in the word.
   std::optional<std::size_t> predicted_from;

@@ -13,7 +13,7 @@ template <std::size_t Bytes, bool Wide>
 class alignas(kCacheLine) WordEvaluator final : public Evaluator {
  public:
   WordEvaluator(const WordCircuit& circuit, const Setting& setting)
-      : rules_(circuit.rules.data()),
+      : gates_(circuit.gates.data()),
         tables_(circuit.tables.data()),
         shift_(circuit.predicted_from.value_or(0)),
         scored_(setting.scored.circuit->always[0]),
@@ -89,25 +89,25 @@ class alignas(kCacheLine) WordEvaluator final : public Evaluator {
   }
 
   void renew(Node* tree, Stale stale) {
-    const WordCircuit::Rule* const rules = rules_;
+    const WordCircuit::WiredGate* const gates = gates_;
     work += 6 + 3 * stale.size();
     for (const std::uint32_t* at = stale.data() + stale.size(); at != stale.data();) {
       Node* node = tree + *--at;
-      const WordCircuit::Rule& rule = rules[node->production];
-      if (Wide && rule.arity > 2) {
-        node->note = look_up(rule, node + 1);
+      const WordCircuit::WiredGate& wired = gates[node->production];
+      if (Wide && wired.arity > 2) {
+        node->note = look_up(wired, node + 1);
         continue;
       }
-      const Node* first = node + rule.first;
-      const Node* second = first + (first->size & rule.second);
-      node->note = rule.gate(first->note, second->note);
+      const Node* first = node + wired.first;
+      const Node* second = first + (first->size & wired.second);
+      node->note = wired.gate(first->note, second->note);
     }
   }
 
   /// Narrows the table by one child at a time.
-  Word look_up(const WordCircuit::Rule& rule, const Node* child) const {
-    if (rule.arity == 3) {
-      const Word* entry = tables_ + rule.table;
+  Word look_up(const WordCircuit::WiredGate& wired, const Node* child) const {
+    if (wired.arity == 3) {
+      const Word* entry = tables_ + wired.table;
       const Node* second = child + child->size;
       const auto half = [&](const Word* at) {
         return Gate::from_table(at[0], at[1], at[2], at[3])(child->note, second->note);
@@ -116,8 +116,8 @@ class alignas(kCacheLine) WordEvaluator final : public Evaluator {
       return low ^ (second[second->size].note & (low ^ half(entry + 4)));
     }
     std::array<Word, (std::size_t{1} << kMostCircuitChildren) / 2> rest{};
-    const Word* table = tables_ + rule.table;
-    for (std::size_t size = std::size_t{1} << (rule.arity - 1); size > 0; size /= 2) {
+    const Word* table = tables_ + wired.table;
+    for (std::size_t size = std::size_t{1} << (wired.arity - 1); size > 0; size /= 2) {
       for (std::size_t i = 0; i < size; ++i) {
         rest[i] = table[2 * i] ^ (child->note & (table[2 * i] ^ table[2 * i + 1]));
       }
@@ -156,7 +156,7 @@ class alignas(kCacheLine) WordEvaluator final : public Evaluator {
     }
   }
 
-  const WordCircuit::Rule* rules_;
+  const WordCircuit::WiredGate* gates_;
   const Word* tables_;
   std::size_t shift_;
   Word scored_;
@@ -200,7 +200,7 @@ std::optional<WordCircuit> make_word_circuit(const Compiled& scored, const Compi
     }
     const auto arity = static_cast<std::uint32_t>(std::countr_zero(table.size()));
     const auto entry = [&](std::size_t row) { return table[row % table.size()]; };
-    circuit.rules.push_back({Gate::from_table(entry(0), entry(1), entry(2), entry(3)),
+    circuit.gates.push_back({Gate::from_table(entry(0), entry(1), entry(2), entry(3)),
                              arity > 0 ? 1U : 0U, arity > 1 ? ~0U : 0U, arity,
                              static_cast<std::uint32_t>(circuit.tables.size())});
     if (arity > 2) circuit.tables.insert(circuit.tables.end(), table.begin(), table.end());

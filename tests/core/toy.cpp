@@ -100,9 +100,9 @@ double prior_of(const Grammar& grammar, const PriorSettings& prior, const Deriva
 
 }  // namespace
 
-Grammar make_grammar(const std::vector<Rule>& rules) {
+Grammar make_grammar(const std::vector<ToyProduction>& rules) {
   Grammar grammar;
-  for (const Rule& rule : rules) {
+  for (const ToyProduction& rule : rules) {
     const auto id = static_cast<ProductionId>(grammar.productions.size());
     if (rule.parent == grammar.nonterminals.size()) grammar.nonterminals.emplace_back().first = id;
     grammar.nonterminals.back().last = id + 1;
@@ -113,7 +113,7 @@ Grammar make_grammar(const std::vector<Rule>& rules) {
 
 const std::vector<Case>& cases() {
   static const std::vector<Case> all = [] {
-    std::vector<Rule> wide{{0, {1}, 2}, {0, {0, 1}}};
+    std::vector<ToyProduction> wide{{0, {1}, 2}, {0, {0, 1}}};
     for (int i = 0; i < 70; ++i) wide.push_back({1, {}, i < 3 ? 10.0 : 0.2});
     return std::vector<Case>{
         {"lists of lists",

@@ -9,14 +9,14 @@
 
 namespace gramarye::toy {
 
-struct Rule {
+struct ToyProduction {
   NonterminalId parent;
   std::vector<NonterminalId> children;
   double weight = 1;
 };
 
 /// Rules must be listed in order of their parents.
-Grammar make_grammar(const std::vector<Rule>& rules);
+Grammar make_grammar(const std::vector<ToyProduction>& rules);
 
 struct Case {
   std::string name;

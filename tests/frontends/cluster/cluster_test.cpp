@@ -59,12 +59,13 @@ Strings on_ranks(std::size_t size,
     ranks.emplace_back([&, rank] {
       Cluster cluster(std::make_unique<ThreadWire>(post, rank),
                       rank + 1 == size ? signal : nullptr);
-      const auto venue = std::make_shared<Venue>();
-      venue->network = &cluster;
-      venue->ranks = cluster.all();
+      const auto context = std::make_shared<ExecutionContext>();
+      context->network = &cluster;
+      context->ranks = cluster.all();
       try {
-        results[rank] = program(
-            place_monitor({.interrupted = [&] { return cluster.interrupted(); }}, venue), cluster);
+        results[rank] =
+            program(place_monitor({.interrupted = [&] { return cluster.interrupted(); }}, context),
+                    cluster);
       } catch (const InputError& error) {
         results[rank] = std::string("input: ") + error.what();
       } catch (const std::exception& error) {
@@ -99,12 +100,13 @@ TEST_CASE("nested pieces are each computed once, however many ranks there are") 
   for (const std::size_t size : {2, 3, 4, 7}) {
     std::atomic<int> calls = 0;
     const auto program = [&](const Monitor& monitor, Cluster&) {
-      return joined(run_pieces(monitor, 2, 3, [&](std::size_t i, const Share& share) {
+      return joined(run_pieces(monitor, 2, 3, [&](std::size_t i, const Resources& resources) {
         const auto spread = i == 1 ? share_pieces : run_pieces;
-        return joined(spread(share.monitor, share.threads, 4, [&](std::size_t k, const Share&) {
-          ++calls;
-          return std::string(1, static_cast<char>('a' + 4 * i + k));
-        }));
+        return joined(
+            spread(resources.monitor, resources.threads, 4, [&](std::size_t k, const Resources&) {
+              ++calls;
+              return std::string(1, static_cast<char>('a' + 4 * i + k));
+            }));
       }));
     };
     CHECK(on_ranks(size, program) == Strings(size, "abcdefghijkl"));
@@ -115,7 +117,7 @@ TEST_CASE("nested pieces are each computed once, however many ranks there are") 
 TEST_CASE("a rank that is busy with a long piece leaves the rest to the others") {
   std::atomic<int> done = 0;
   const auto program = [&](const Monitor& monitor, Cluster& cluster) {
-    return joined(run_pieces(monitor, 1, 6, [&](std::size_t i, const Share&) {
+    return joined(run_pieces(monitor, 1, 6, [&](std::size_t i, const Resources&) {
       while (i == 0 && done < 5) std::this_thread::sleep_for(std::chrono::milliseconds(1));
       ++done;
       return std::to_string(cluster.rank());
@@ -126,7 +128,7 @@ TEST_CASE("a rank that is busy with a long piece leaves the rest to the others")
 
 TEST_CASE("a fault on one rank reaches all, and none hangs") {
   CHECK(on_ranks(3, [](const Monitor& monitor, Cluster&) {
-          return joined(run_pieces(monitor, 1, 8, [](std::size_t i, const Share&) {
+          return joined(run_pieces(monitor, 1, 8, [](std::size_t i, const Resources&) {
             return i < 4 ? "" : throw InputError("piece " + std::to_string(i));
           }));
         }) == Strings(3, "input: piece 4"));
@@ -166,8 +168,8 @@ TEST_CASE("pieces and states from every rank reach the checkpoint, for any numbe
   std::atomic<int> calls = 0;
   const auto program = [&](const Monitor& monitor, Cluster& cluster) {
     Checkpoint checkpoint(path, 1e6, &cluster, [&] { return read_journal(path); });
-    monitor.venue->ledger = &checkpoint;
-    const Strings results = run_pieces(monitor, 1, 4, [&](std::size_t i, const Share&) {
+    monitor.context->store = &checkpoint;
+    const Strings results = run_pieces(monitor, 1, 4, [&](std::size_t i, const Resources&) {
       ++calls;
       return std::to_string(i);
     });

@@ -305,11 +305,11 @@ TEST_CASE(
     CHECK(std::abs(bin["observed"].get<double>() - bin["predicted"].get<double>()) <
           4 * bin["se"].get<double>());
   }
-  const std::string guesses = run(simulate + Words{"--set", "eta=0.5"}, objects).out;
+  const std::string parameter_sets = run(simulate + Words{"--set", "eta=0.5"}, objects).out;
   const Words by = {"--by", "learner", "--permutations", "200"};
-  Json one = run_small("fit", guesses, by + Words{"--threads", "1"});
+  Json one = run_small("fit", parameter_sets, by + Words{"--threads", "1"});
   CHECK(one["permutation"]["p"] > 0.01);
-  CHECK(run_small("fit", guesses, by + Words{"--threads", "3"})["fits"] == one["fits"]);
+  CHECK(run_small("fit", parameter_sets, by + Words{"--threads", "3"})["fits"] == one["fits"]);
 }
 
 TEST_CASE("a bad request names its cause") {

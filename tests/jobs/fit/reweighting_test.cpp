@@ -93,8 +93,8 @@ TEST_CASE("the slope in the weights is that of differences") {
       Search search(learner, plan.answers[0], choice, allowance);
       Beliefs by_belief;
       const double here = search.log_likelihood(solution, &by_belief);
-      const std::vector<double> slopes =
-          learner.weight_slopes(plan.answers[0], solution.guess(), by_belief, allowance);
+      const std::vector<double> slopes = learner.weight_slopes(
+          plan.answers[0], solution.learner_parameters(), by_belief, allowance);
       for (std::size_t i = 0; i < slopes.size(); ++i) {
         Solution near = solution;
         near.log_factors[i] += 1e-6;

@@ -1,12 +1,11 @@
-// Pieces, and engines that resume. A ledger in memory stands in for the checkpoint.
-#include "core/exec/venue.hpp"
-
+// Pieces, and engines that resume. A store in memory stands in for the checkpoint.
 #include <map>
 #include <mutex>
 #include <thread>
 
 #include <doctest/doctest.h>
 
+#include "core/exec/execution_context.hpp"
 #include "core/exec/pieces.hpp"
 #include "toy.hpp"
 
@@ -15,7 +14,7 @@ namespace {
 
 using Strings = std::vector<std::string>;
 
-struct MemoryLedger final : Ledger {
+struct MemoryStore final : CheckpointStore {
   const std::string* find(const std::string& key) override {
     return earlier.contains(key) ? &earlier[key] : nullptr;
   }
@@ -25,9 +24,9 @@ struct MemoryLedger final : Ledger {
     written.emplace_back(key, std::move(bytes));
   }
   Monitor monitor(std::function<bool()> interrupted = {}) {
-    const auto venue = std::make_shared<Venue>();
-    venue->ledger = this;
-    return place_monitor({.interrupted = std::move(interrupted)}, venue);
+    const auto context = std::make_shared<ExecutionContext>();
+    context->store = this;
+    return place_monitor({.interrupted = std::move(interrupted)}, context);
   }
 
   std::map<std::string, std::string> earlier;
@@ -37,16 +36,17 @@ struct MemoryLedger final : Ledger {
 
 TEST_CASE("pieces come back in order, may nest, and share out the threads") {
   for (const std::uint32_t threads : {1U, 2U, 8U}) {
-    const Strings results = run_pieces({}, threads, 5, [](std::size_t i, const Share& share) {
-      const Strings inner =
-          share_pieces(share.monitor, share.threads, 2,
-                       [&](std::size_t k, const Share&) { return std::to_string(10 * i + k); });
-      return inner[0] + "," + inner[1];
-    });
+    const Strings results =
+        run_pieces({}, threads, 5, [](std::size_t i, const Resources& resources) {
+          const Strings inner = share_pieces(
+              resources.monitor, resources.threads, 2,
+              [&](std::size_t k, const Resources&) { return std::to_string(10 * i + k); });
+          return inner[0] + "," + inner[1];
+        });
     CHECK(results == Strings{"0,1", "10,11", "20,21", "30,31", "40,41"});
   }
-  const Piece report = [](std::size_t, const Share& share) {
-    return std::to_string(share.threads) + " in " + std::to_string(share.turns);
+  const Piece report = [](std::size_t, const Resources& resources) {
+    return std::to_string(resources.threads) + " in " + std::to_string(resources.turns);
   };
   CHECK(run_pieces({}, 8, 0, report).empty());
   CHECK(run_pieces({}, 8, 1, report) == Strings{"8 in 1"});
@@ -61,8 +61,8 @@ TEST_CASE("the progress of pieces is told on the calling thread") {
     elsewhere = elsewhere || std::this_thread::get_id() != caller;
     latest = done;
   }};
-  run_pieces(monitor, 2, 2, [&](std::size_t, const Share& share) {
-    share.monitor.progress(0.5);
+  run_pieces(monitor, 2, 2, [&](std::size_t, const Resources& resources) {
+    resources.monitor.progress(0.5);
     while (latest < 0.5) std::this_thread::sleep_for(std::chrono::milliseconds(1));
     return "";
   });
@@ -71,7 +71,7 @@ TEST_CASE("the progress of pieces is told on the calling thread") {
 
 TEST_CASE("the lowest-numbered piece's exception wins, even if it comes last") {
   std::atomic<bool> thrown = false;
-  const Piece piece = [&](std::size_t i, const Share&) -> std::string {
+  const Piece piece = [&](std::size_t i, const Resources&) -> std::string {
     if (i == 0) return "";
     if (i == 1) thrown.wait(false);
     thrown = true;
@@ -82,14 +82,14 @@ TEST_CASE("the lowest-numbered piece's exception wins, even if it comes last") {
 }
 
 TEST_CASE("finished pieces are kept and not run again, and those cut short are not kept") {
-  MemoryLedger first;
+  MemoryStore first;
   Strings ran;
-  const Piece piece = [&](std::size_t i, const Share&) { return ran.emplace_back(1, 'a' + i); };
+  const Piece piece = [&](std::size_t i, const Resources&) { return ran.emplace_back(1, 'a' + i); };
   const Monitor stopped = first.monitor([&] { return ran.size() >= 4; });
   share_pieces(stopped, 1, 1, piece);
   CHECK(run_pieces(stopped, 1, 4, piece) == Strings{"a", "b", "c", "d"});
 
-  MemoryLedger second;
+  MemoryStore second;
   second.earlier.insert(first.written.begin(), first.written.end());
   ran.clear();
   CHECK(run_pieces(second.monitor(), 1, 4, piece) == Strings{"a", "b", "c", "d"});
@@ -101,13 +101,13 @@ TEST_CASE("an engine resumed from any of its states gives the result of a plain 
   for (RunSettings settings : toy::runs_in_legs()) {
     INFO("engine ", static_cast<int>(settings.engine), ", steps ", settings.steps.value_or(0));
     const std::string plain = run(settings, {});
-    MemoryLedger unbroken;
+    MemoryStore unbroken;
     CHECK((run(settings, unbroken.monitor()) == plain));
     const std::size_t states = unbroken.written.size();
     REQUIRE(states >= 2);
     settings.threads = 2;
     for (std::size_t at = 0; at < states; at += 1 + at / 3) {
-      MemoryLedger resumed;
+      MemoryStore resumed;
       for (std::size_t i = 0; i <= at; ++i) {
         resumed.earlier[unbroken.written[i].first] = unbroken.written[i].second;
       }

@@ -1,5 +1,5 @@
 // Where a part of a job runs: which ranks share it, and under what name a checkpoint knows it. The
-// core knows no MPI and no files; a front end supplies them behind Network and Ledger.
+// core knows no MPI and no files; a front end supplies them behind Network and CheckpointStore.
 #pragma once
 
 #include <atomic>
@@ -16,9 +16,9 @@
 namespace gramarye {
 
 /// A checkpoint. Keys are paths, such as "/2/14", and all calls are safe on any thread.
-class Ledger {
+class CheckpointStore {
  public:
-  virtual ~Ledger() = default;
+  virtual ~CheckpointStore() = default;
 
   /// What an earlier run left under this key. Every rank gets the same answer.
   virtual const std::string* find(const std::string& key) = 0;
@@ -61,7 +61,7 @@ struct PieceFault {
 };
 
 /// What some numbered tasks came to.
-struct Haul {
+struct TaskResults {
   std::vector<std::pair<std::size_t, std::string>> results;
   std::optional<PieceFault> fault;
   std::optional<Stop> halt;
@@ -70,9 +70,9 @@ struct Haul {
   void fail(PieceFault other);
 };
 
-struct Venue {
+struct ExecutionContext {
   /// Either may be null.
-  Ledger* ledger = nullptr;
+  CheckpointStore* store = nullptr;
   Network* network = nullptr;
   Ranks ranks;
   std::string path;
@@ -87,18 +87,20 @@ struct Venue {
 
   [[nodiscard]] bool shared() const { return ranks.count > 1; }
   /// This rank's place among `ranks`.
-  [[nodiscard]] std::size_t seat() const { return shared() ? network->rank() - ranks.first : 0; }
+  [[nodiscard]] std::size_t position() const {
+    return shared() ? network->rank() - ranks.first : 0;
+  }
   std::string next_key() { return path + '/' + std::to_string(calls++); }
 
-  /// The hauls of all the ranks together; each must call it.
-  Haul pool(const std::string& key, Haul own);
+  /// The results of all the ranks together; each must call it.
+  TaskResults pool(const std::string& key, TaskResults own);
 };
 
 /// Never null: by default there is one rank and no checkpoint.
-std::shared_ptr<Venue> venue_of(const Monitor& monitor);
+std::shared_ptr<ExecutionContext> context_of(const Monitor& monitor);
 
-/// `monitor` with its work placed at `venue`.
-Monitor place_monitor(Monitor monitor, std::shared_ptr<Venue> venue);
+/// `monitor` with its work placed at `context`.
+Monitor place_monitor(Monitor monitor, std::shared_ptr<ExecutionContext> context);
 
 /// Whether work under way should stop, though other ranks may not know it yet.
 bool alarmed(const Monitor& monitor);

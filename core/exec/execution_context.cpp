@@ -1,4 +1,4 @@
-#include "core/exec/venue.hpp"
+#include "core/exec/execution_context.hpp"
 
 #include <algorithm>
 #include <iterator>
@@ -34,46 +34,47 @@ void PieceFault::raise() const {
   throw std::runtime_error(message);
 }
 
-void Haul::fail(PieceFault other) {
+void TaskResults::fail(PieceFault other) {
   if (!fault || other.index < fault->index) fault = std::move(other);
 }
 
-Haul Venue::pool(const std::string& key, Haul own) {
+TaskResults ExecutionContext::pool(const std::string& key, TaskResults own) {
   if (!shared()) return own;
-  const std::vector<std::string> hauls =
+  const std::vector<std::string> outcomes =
       network->exchange(key, ranks, to_bytes(own.results, own.fault, own.halt));
-  Haul all;
-  for (std::size_t i = 0; i < hauls.size(); ++i) {
-    Haul haul;
-    if (i == seat()) {
-      std::swap(haul, own);
+  TaskResults all;
+  for (std::size_t i = 0; i < outcomes.size(); ++i) {
+    TaskResults outcome;
+    if (i == position()) {
+      std::swap(outcome, own);
     } else {
-      load_bytes(hauls[i], haul.results, haul.fault, haul.halt);
+      load_bytes(outcomes[i], outcome.results, outcome.fault, outcome.halt);
     }
-    std::ranges::move(haul.results, std::back_inserter(all.results));
-    if (haul.fault) all.fail(std::move(*haul.fault));
-    all.halt = std::max(all.halt, haul.halt);
+    std::ranges::move(outcome.results, std::back_inserter(all.results));
+    if (outcome.fault) all.fail(std::move(*outcome.fault));
+    all.halt = std::max(all.halt, outcome.halt);
   }
   if (all.halt == Stop::interrupted) interrupted = true;
   return all;
 }
 
-std::shared_ptr<Venue> venue_of(const Monitor& monitor) {
-  return monitor.venue ? monitor.venue : std::make_shared<Venue>();
+std::shared_ptr<ExecutionContext> context_of(const Monitor& monitor) {
+  return monitor.context ? monitor.context : std::make_shared<ExecutionContext>();
 }
 
-Monitor place_monitor(Monitor monitor, std::shared_ptr<Venue> venue) {
-  if (venue->shared()) {
-    venue->alarm = std::move(monitor.interrupted);
-    monitor.interrupted = [venue] { return venue->interrupted.load(); };
+Monitor place_monitor(Monitor monitor, std::shared_ptr<ExecutionContext> context) {
+  if (context->shared()) {
+    context->alarm = std::move(monitor.interrupted);
+    monitor.interrupted = [context] { return context->interrupted.load(); };
   }
-  monitor.venue = std::move(venue);
+  monitor.context = std::move(context);
   return monitor;
 }
 
 bool alarmed(const Monitor& monitor) {
   if (!monitor.interrupted) return false;
-  return monitor.interrupted() || (monitor.venue && monitor.venue->alarm && monitor.venue->alarm());
+  return monitor.interrupted() ||
+         (monitor.context && monitor.context->alarm && monitor.context->alarm());
 }
 
 }  // namespace gramarye
