@@ -20,7 +20,7 @@ TEST_CASE("the paper's estimator gives Tables 3 and 6 of Goodman et al. (2008)")
       {"medin_altom_1982",
        {.84, .54, .84, .54, .46, .16, .46, .16, .2, .2, .5, .5, .8, .8, .5, .5}}};
   for (const auto& [name, printed] : tables) {
-    const Json result = run_json({"infer", "rr_dnf", source_file("tests/data/" + name + ".csv"),
+    const Json result = run_json({"infer", "rr_dnf", source_file("tests/samples/" + name + ".csv"),
                                   "--engine", "mcmc", "--estimator", "distinct", "--two-category",
                                   "--steps", "30000", "--chains", "10"});
     const std::vector<double> found = probabilities(result);

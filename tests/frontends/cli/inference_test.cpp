@@ -42,7 +42,7 @@ TEST_CASE("default runs match the reference posteriors") {
     if (b != 1 && data != "shepard_1961_type2.csv" && !contains(data, "nls")) continue;
     ++tried;
     INFO(truth["grammar"].dump(), " on ", data);
-    const Json result = run_json({"infer", truth["grammar"], source_file("tests/data/" + data),
+    const Json result = run_json({"infer", truth["grammar"], source_file("tests/samples/" + data),
                                   "--set", "b=" + std::to_string(b)});
     CHECK(result["converged"] == true);
     CHECK(result["warnings"].empty());
