@@ -4,9 +4,8 @@ import json
 import statistics
 from typing import Any
 
-from published.common import PROJECT, Result, predictions
-
 from measure.rig import Rig, Run, show
+from published.common import PROJECT, Result, predictions
 
 FOLDER = PROJECT / "tests/samples"
 Case = dict[str, Any]

@@ -5,10 +5,9 @@ import statistics
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from published.common import Result
-
 from measure.planted import plant
 from measure.rig import Rig, show
+from published.common import Result
 
 SQUARES = [
     f"{r}-{c}-square" for r in ("top", "middle", "bottom") for c in ("left", "middle", "right")
