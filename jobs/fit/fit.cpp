@@ -198,10 +198,9 @@ Pools predict_rows(const FitPlan& plan, const Pools& pools, const Allowance& all
       learner.believe(questions, solution.learner_parameters(), false, allowance);
   const std::vector<Reliability> blocks =
       learner.reliability(questions, solution.learner_parameters(), allowance);
-  Reliability worst;
+  const Reliability worst = worst_of(blocks);
   result.predictions.resize(questions.responses.size());
   for (std::size_t at = 0; at < blocks.size(); ++at) {
-    worst.include(blocks[at]);
     const ResponseBlock& block = questions.blocks[at];
     for (std::size_t i = block.first; i < block.last; ++i) {
       const std::uint32_t row = questions.responses[i].row;

@@ -82,10 +82,8 @@ class Fitter {
     const auto held = [&](std::size_t i) { return folds.fold_of[i] == fold; };
     const Answers rest = all.only(held);
     learner_.prepare(rest, solution.learner_parameters(), allowance.take(0.8));
-    for (const Reliability& each :
-         learner_.reliability(rest, solution.learner_parameters(), allowance)) {
-      fit.effort.worst.include(each);
-    }
+    fit.effort.worst.include(
+        worst_of(learner_.reliability(rest, solution.learner_parameters(), allowance)));
     const bool sampling = plan_.request.choice == Choice::sampling;
     const bool proportions = all.tallying == Tallying::proportions;
     const double variance =
@@ -108,10 +106,7 @@ class Fitter {
                                      const Allowance& allowance) const {
     const Parameters start = plan_.start(learner_).learner_parameters();
     if (start == solution.learner_parameters() || allowance.spent()) return Doubt::none;
-    Reliability worst;
-    for (const Reliability& each : learner_.reliability(answers, start, allowance)) {
-      worst.include(each);
-    }
+    const Reliability worst = worst_of(learner_.reliability(answers, start, allowance));
     return worst.doubt >= Doubt::chains_disagree ? worst.doubt : Doubt::none;
   }
 

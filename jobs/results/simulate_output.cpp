@@ -7,8 +7,6 @@
 namespace gramarye {
 namespace {
 
-Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
-
 void put_learners(ObjectWriter& writer, const SimulateResult& result) {
   put_opening(writer, "simulate", result.setup, result.request.settings.seed);
   writer.put("choice", kChoiceNames[static_cast<int>(result.request.choice)]);
@@ -17,7 +15,7 @@ void put_learners(ObjectWriter& writer, const SimulateResult& result) {
   for (const FitParameter& parameter : result.noise) noise[parameter.name] = parameter.value;
   writer.put("noise", noise);
   writer.put_each("rules", result.rules, [](const SimulateResult::Learnt& rule) {
-    Json json = Object()("learner", rule.learner)("concept", text_or_null(rule.episode)).done();
+    Json json = Object()("learner", rule.learner)("concept", name_or_null(rule.episode)).done();
     json["formula"] = rule.formula;
     return json;
   });
@@ -52,7 +50,7 @@ bool write_trials(const ResultStreams& to, const SimulateResult& result, const M
     write_row(to, cells);
     if (!list) continue;
     Json json;
-    for (std::size_t i = 0; i < cells.size(); ++i) json[columns[i]] = text_or_null(cells[i]);
+    for (std::size_t i = 0; i < cells.size(); ++i) json[columns[i]] = name_or_null(cells[i]);
     list->put(json);
   }
   if (writer) {

@@ -76,6 +76,12 @@ void Reliability::include(const Reliability& other) {
   doubt = std::max(doubt, other.doubt);
 }
 
+Reliability worst_of(std::span<const Reliability> all) {
+  Reliability worst;
+  for (const Reliability& each : all) worst.include(each);
+  return worst;
+}
+
 PoolChecks::PoolChecks(const Pool& pool) : draws_(pool.size()), sound_draws_(pool.size()) {
   if (pool.exact()) return;
   std::vector<std::vector<double>> posteriors = pool.posteriors();

@@ -26,6 +26,8 @@ struct Reliability {
   }
 };
 
+Reliability worst_of(std::span<const Reliability> all);
+
 class PoolChecks {
  public:
   explicit PoolChecks(const Pool& pool);

@@ -106,15 +106,12 @@ std::string simulate_design(const Experiment& experiment, const Answers& questio
   settings.seed = mix_hash(settings.seed, kMissing);
   RuleLearner learner(
       Pools(experiment, {&first, 1}, settings, request.two_category, allowance.take(0.7, 0.7)),
-      {request.two_category});
+      {.two_category = request.two_category});
   Solution solution{learner.parameters()};
   solution.parameters.insert(solution.parameters.end(), result.noise.begin(), result.noise.end());
   const Parameters parameters = solution.learner_parameters();
   learner.prepare(questions, parameters, allowance.take(1));
-  Reliability worst;
-  for (const Reliability& each : learner.reliability(questions, parameters, allowance)) {
-    worst.include(each);
-  }
+  const Reliability worst = worst_of(learner.reliability(questions, parameters, allowance));
   Simulator simulator(experiment, request, solution.noise(), first.design);
   const std::vector<ResponseBlock>& blocks = questions.blocks;
   learner.for_each_posterior(

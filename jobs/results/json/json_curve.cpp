@@ -32,9 +32,7 @@ Json point_json(const SweepResult& result, const SweepResult::Point& point, std:
 }
 
 Json series_json(const SweepResult& result, const SweepResult::Series& curve) {
-  Json json = Object()("concept", curve.name.empty() ? Json() : Json(curve.name))("parameters",
-                                                                                  Json::object())
-                  .done();
+  Json json = Object()("concept", name_or_null(curve.name))("parameters", Json::object()).done();
   for (std::size_t i = 0; i < curve.values.size(); ++i) {
     json["parameters"][result.request.swept[i].name] = curve.values[i];
   }

@@ -9,8 +9,6 @@
 namespace gramarye {
 namespace {
 
-Json name_or_null(const std::string& name) { return name.empty() ? Json() : Json(name); }
-
 Json json_of(const FitResult::Names& names) {
   Json json =
       Object()("group", name_or_null(names.group))("concept", name_or_null(names.episode)).done();

@@ -71,6 +71,8 @@ struct Object {
   Json done() && { return std::move(json); }
 };
 
+inline Json name_or_null(const std::string& name) { return name.empty() ? Json() : Json(name); }
+
 template <class Value>
 Json or_null(const std::optional<Value>& value) {
   return value ? Json(*value) : Json();

@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::size_t kMostRows = 40;
 constexpr std::size_t kMostListed = 10;
-constexpr std::size_t kLongestGroup = 32;
+constexpr std::size_t kLongestCell = 32;
 constexpr std::size_t kLongestRule = 72;
 
 std::string one(double number) { return fmt::format("{:.1f}", number); }
@@ -157,7 +157,7 @@ Lines group_table(const FitResult& result) {
   return listing(
       fmt::format("Each group, with 95% intervals{}", sampled ? " and Monte Carlo errors" : ""),
       headed(alignments, headings), result.groups, kMostRows, [&](const FitResult::Group& group) {
-        std::vector<std::string> cells = {shorten(group.name, kLongestGroup)};
+        std::vector<std::string> cells = {shorten(group.name, kLongestCell)};
         for (const FitParameter& parameter : group.parameters) {
           if (!parameter.free) continue;
           cells.push_back(with_interval(parameter));
@@ -183,7 +183,7 @@ Lines weight_table(std::vector<std::pair<std::string, double>> weights) {
 std::string name_of(const FitResult::Names& names) {
   std::vector<std::string> parts = {names.group, names.episode, names.row};
   std::erase(parts, "");
-  return shorten(fmt::to_string(fmt::join(parts, ", ")), kLongestGroup);
+  return shorten(fmt::to_string(fmt::join(parts, ", ")), kLongestCell);
 }
 
 Lines curve_table(const ErrorCurves& curves, const std::vector<std::string>& columns) {
@@ -202,7 +202,7 @@ Lines curve_table(const ErrorCurves& curves, const std::vector<std::string>& col
   for (const std::string& x : xs) headings.push_back(shorten(x, 6));
   Grid grid = headed("ll" + std::string(kMostPoints, 'r'), headings);
   for (const std::string& name : series) {
-    Lines people = {shorten(name, kLongestGroup), "people"};
+    Lines people = {shorten(name, kLongestCell), "people"};
     Lines model = {"", "model"};
     for (const std::string& x : xs) {
       const auto point = std::ranges::find_if(
@@ -232,10 +232,10 @@ void add_individuals(const FitResult& result, std::vector<Lines>& sections) {
   if (result.runs.size() < 2) return;
   const Lines forms =
       listing("Forms of those rules", Grid("rl"), result.forms, kMostListed, [](const auto& form) {
-        return Lines{std::to_string(form.second), shorten(form.first, kLongestGroup)};
+        return Lines{std::to_string(form.second), shorten(form.first, kLongestCell)};
       });
   const Lines patterns =
-      listing("Patterns of answers to " + shorten(list_some(result.pattern_ids), kLongestGroup),
+      listing("Patterns of answers to " + shorten(list_some(result.pattern_ids), kLongestCell),
               headed("lrr", {"", "people", "model"}), result.patterns, kMostListed,
               [](const FitResult::PatternShare& share) {
                 return Lines{share.pattern, three(share.observed), three(share.predicted)};
@@ -276,7 +276,7 @@ Lines people_table(const CompareResult& result) {
               r2_of(held.agreement), three(held.agreement.rmsd),
               one(model.quality->fitted.log_likelihood), one(model.quality->bic),
               groups ? std::to_string(model.wins)
-                     : shorten(fmt::to_string(fmt::join(values, ", ")), kLongestGroup)});
+                     : shorten(fmt::to_string(fmt::join(values, ", ")), kLongestCell)});
   }
   return titled("Which model best predicts people (log likelihoods; R² and RMSD held out)",
                 grid.lines());
