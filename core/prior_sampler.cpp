@@ -2,11 +2,12 @@
 
 #include <fmt/format.h>
 
+#include "core/exec/work_costs.hpp"
+
 namespace gramarye::core {
 
 TreeView PriorSampler::draw(Random& random) {
   constexpr std::uint64_t kPatience = 1'000'000'000;
-  constexpr std::uint64_t kNodeWork = 15;
   const Node root{prior_.symbol(kStart).first, 1, 0};
   for (const std::uint64_t end = work + kPatience; work < end;) {
     ++attempts;
@@ -18,7 +19,7 @@ TreeView PriorSampler::draw(Random& random) {
       return last;
     });
     urn_.remove(draft_.nodes());
-    work += kNodeWork * (draft_.size() + 1);
+    work += cost::kDrawFromPrior(draft_.size());
     if (fits) {
       ++draws;
       draft_.close();

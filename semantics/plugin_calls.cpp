@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "core/exec/work_costs.hpp"
 #include "semantics/columnar/compiled.hpp"
 #include "semantics/likelihoods/likelihood.hpp"
 
@@ -133,7 +134,7 @@ struct PluginFunction {
       for (const std::size_t at : places) {
         const std::string_view text = batch.strings.text(batch.arguments[p][at]);
         bytes[next++] = {text.data(), text.size()};
-        batch.strings.work += 4 * text.size();
+        batch.strings.work += cost::kTextToPlugin(text.size());
       }
     }
     Results results(name, result.kind, &batch.strings, cells);
@@ -217,7 +218,7 @@ class PluginLikelihood final : public Likelihood {
       void* prepared = calls.prepare(calls.state, &data, &results);
       prepared_ = own(prepared, prepared != nullptr ? calls.release : nullptr);
     });
-    work = 50 + 5 * (objects_ + inputs.observations.size());
+    work = cost::kPluginScore(objects_ + inputs.observations.size());
   }
 
   [[nodiscard]] double score(const Outputs& outputs, double /*floor*/) const override {

@@ -1,6 +1,7 @@
 // From a rule's outputs on the predicted objects to the sums that an engine averages.
 #include <utility>
 
+#include "core/exec/work_costs.hpp"
 #include "semantics/columnar/evaluators.hpp"
 
 namespace gramarye {
@@ -21,7 +22,7 @@ std::uint64_t add_numbers(const Statistics& layout, const double* cells, double 
     own[1] += weight;
     own[2] += weight * (cells[object] / layout.far_scale);
   }
-  return kRealStatistics * layout.objects;
+  return cost::kPredictNumbers(layout.objects);
 }
 
 /// Calls `add(object, class)` wherever the rule gives a class. Returns the work done.
@@ -32,7 +33,7 @@ std::uint64_t for_each_answer(const Statistics& layout, const Outputs& outputs, 
       const std::ptrdiff_t found = layout.classes.find(outputs.cells[object]);
       if (found >= 0) add(object, static_cast<std::size_t>(found));
     }
-    return 8 * layout.objects;
+    return cost::kPredictClasses(layout.objects);
   }
   std::uint64_t added = 0;
   for (std::size_t word = 0; word < words_for(layout.objects); ++word) {
@@ -41,7 +42,7 @@ std::uint64_t for_each_answer(const Statistics& layout, const Outputs& outputs, 
       ++added;
     });
   }
-  return added + 5 * words_for(layout.objects);
+  return cost::kAddToSums(added) + cost::kPredictWords(words_for(layout.objects));
 }
 
 }  // namespace
@@ -64,7 +65,8 @@ std::uint64_t Statistics::add(const Outputs& outputs, const LabelNoise& learned,
   for (std::size_t end = width; end <= objects * width; end += width) {
     sums[end - 1] += weight * learned.base;
   }
-  return objects + for_each_answer(*this, outputs, [&](std::size_t object, std::size_t answer) {
+  return cost::kAddToSums(objects) +
+         for_each_answer(*this, outputs, [&](std::size_t object, std::size_t answer) {
            sums[object * width + answer] += weight;
            sums[object * width + width / 2 + answer] += weight * learned.gain;
          });

@@ -6,6 +6,7 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
+#include "core/exec/work_costs.hpp"
 #include "grammar/error.hpp"
 #include "semantics/columnar/column.hpp"
 
@@ -31,7 +32,7 @@ Strings::Strings(Strings&& other) noexcept = default;
 Strings& Strings::operator=(Strings&& other) noexcept = default;
 
 double Strings::intern(std::string_view bytes) {
-  work += 30 + bytes.size() / 4;
+  work += cost::kIntern(bytes.size());
   if (!table_) table_ = std::make_unique<Table>();
   for (const Table* table : {first_id_ > 0 ? base_->table_.get() : nullptr, table_.get()}) {
     if (table == nullptr) continue;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/engines/state.hpp"
+#include "core/exec/work_costs.hpp"
 
 namespace gramarye::core {
 namespace {
@@ -10,7 +11,6 @@ namespace {
 constexpr std::size_t kAnchors = 2048;
 constexpr std::size_t kDrawsInAll = 16384;
 constexpr std::size_t kDistinctTrees = 1U << 16U;
-constexpr double kVisitWork = 200;
 
 Record make_record(const Problem& problem, std::size_t chains) {
   // Few, long batches keep slow drifts inside the error bars. On huge tables they are fewer still,
@@ -157,7 +157,7 @@ bool Ensemble::run_slice(std::size_t index) {
     if (seat.until_visit > 0) break;
     seat.until_visit = stride_;
     seat.record.visit(chain.walker(), *chain.kernel().evaluator, chain.log_weights(), anchors_);
-    chain.kernel().own_work += static_cast<std::uint64_t>(kVisitWork);
+    chain.kernel().own_work += cost::kRecordVisit;
   }
   if (const std::optional<std::uint64_t> all = problem_.settings.steps) {
     problem_.workers.report(static_cast<double>(seat.steps) / static_cast<double>(*all));
@@ -208,7 +208,7 @@ bool Ensemble::spaces_visits() const {
 // Neighbouring states are much alike, so visits are spaced until they take a small part of the
 // work.
 void Ensemble::choose_stride() {
-  const double visit_work = kVisitWork + static_cast<double>(seats_[0].statistics_work);
+  const auto visit_work = static_cast<double>(cost::kRecordVisit + seats_[0].statistics_work);
   double stride = (visit_work < 1000 ? 24 : 8) * visit_work * static_cast<double>(chains_.size()) /
                   work_per_step_;
   stride = std::max(stride, static_cast<double>(chains_[0]->sweep_length()) / 3);

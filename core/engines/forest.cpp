@@ -5,14 +5,11 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
+#include "core/exec/work_costs.hpp"
 #include "core/log_sum.hpp"
 
 namespace gramarye::core {
 namespace {
-
-constexpr double kEdgeWork = 200;
-constexpr double kSplitWork = 20;
-constexpr double kNodeWork = 16;
 
 using Index = boost::unordered_flat_map<std::uint64_t, std::uint32_t>;
 
@@ -59,7 +56,7 @@ class Builder {
       }
       // In a recursive grammar later sizes cost no less, though only some sizes may occur.
       const double sizes_ahead = infinite && size_ > 1 ? (largest_ - size_) / 8.0 : 0;
-      if (over_budget(planned_ * kEdgeWork * (1 + sizes_ahead))) return std::nullopt;
+      if (over_budget(planned_ * cost::kForestEdge * (1 + sizes_ahead))) return std::nullopt;
       for (const Split& split : splits_) {
         if (!combine(split)) return std::nullopt;
       }
@@ -109,7 +106,7 @@ class Builder {
   /// Recurses once for each child of one production.
   void plan_children(Split& split, std::uint32_t nodes, double combinations) {
     const auto rest = prior_.children(split.production).subspan(split.choices.size());
-    work_ += kSplitWork;
+    work_ += cost::kForestSplit;
     if (rest.empty()) {
       if (nodes > 0) return;
       splits_.push_back(split);
@@ -118,7 +115,8 @@ class Builder {
     }
     const std::map<std::uint32_t, Classes>& sizes = by_size_[rest[0]];
     for (auto at = rest.size() == 1 ? sizes.lower_bound(nodes) : sizes.begin();
-         at != sizes.end() && at->first <= nodes && !over_budget(planned_ * kEdgeWork); ++at) {
+         at != sizes.end() && at->first <= nodes && !over_budget(planned_ * cost::kForestEdge);
+         ++at) {
       split.choices.push_back(&at->second);
       plan_children(split, nodes - at->first,
                     combinations * static_cast<double>(at->second.size()));
@@ -145,7 +143,7 @@ class Builder {
 
   /// The edge's `reach` holds its log weight until its class is settled.
   void add_edge(ProductionId production, const Classes& children) {
-    work_ += kEdgeWork;
+    work_ += cost::kForestEdge;
     const double own = prior_.dirichlet() ? 0 : std::log(prior_.production(production).probability);
     Forest::Edge edge{production, static_cast<std::uint32_t>(forest_.children.size()), own, own};
     std::uint64_t counts = prior_.dirichlet() ? mix_hash(mix_hash(1, production), 1) : 0;
@@ -182,7 +180,7 @@ class Builder {
                               forest_.meanings.size());
     if (unseen) {
       forest_.meanings.push_back(scratch_);
-      work_ += kNodeWork * static_cast<double>(scratch_.size());
+      work_ += static_cast<double>(cost::kForestMeaning(scratch_.size()));
     }
     return known->second = found->second;
   }
@@ -241,7 +239,7 @@ class Builder {
 
 std::optional<Forest> build_forest(const Problem& problem, Evaluator& evaluator, double work) {
   // Edges are numbered in 32 bits.
-  return Builder(problem, evaluator, std::min(work, 1e9 * kEdgeWork)).build();
+  return Builder(problem, evaluator, std::min(work, 1e9 * cost::kForestEdge)).build();
 }
 
 }  // namespace gramarye::core

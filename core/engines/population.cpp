@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/exec/work_costs.hpp"
+
 namespace gramarye::core {
 namespace {
 
@@ -131,7 +133,7 @@ void Population::move() {
     mixture_.apply(kernel_, walker_, 1, kMovesPerStage);
     particle.tree.assign(walker_.tree().begin(), walker_.tree().end());
     bridge_.rescore(particle, {});
-    kernel_.own_work += 150 + 5 * particle.tree.size();
+    kernel_.own_work += cost::kMoveParticle(particle.tree.size());
   }
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/engines/state.hpp"
+#include "core/exec/work_costs.hpp"
 #include "core/moves/moves.hpp"
 
 namespace gramarye::core {
@@ -75,7 +76,7 @@ void TemperedChain::swap_walkers() {
     offered_[low] += 1;
     if (kernel().random.uniform() < chance) std::swap(rungs_[low], rungs_[low + 1]);
   }
-  kernel().own_work += 20 * rungs_.size();
+  kernel().own_work += cost::kSwapRound(rungs_.size());
   if (rungs_.back().heading == Heading::up) rungs_.back().heading = Heading::down;
   if (rungs_[0].heading == Heading::down) ++round_trips;
   rungs_[0].heading = Heading::up;

@@ -3,6 +3,7 @@
 // takes millions of steps to come down; in steps of a sixth it takes hundreds.
 #include <algorithm>
 
+#include "core/exec/work_costs.hpp"
 #include "core/moves/moves.hpp"
 
 namespace gramarye::core {
@@ -104,7 +105,7 @@ class BulkMove {
   bool rebuild(Change change) {
     Draft& draft = kernel_.draft;
     draft.open(tree_, 0, kernel_.limit);
-    kernel_.own_work += 3 * tree_.size() + 60 * std::uint64_t{changes_};
+    kernel_.own_work += cost::kBulkCopy(tree_.size()) + cost::kBulkChange(changes_);
     std::uint32_t done = 0;
     for (std::uint32_t at = 0; at < tree_.size();) {
       const std::uint32_t next = done < changes_ ? chosen_[done] : tree_.size();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/exec/work_costs.hpp"
 #include "core/moves/moves.hpp"
 
 namespace gramarye::core {
@@ -29,7 +30,7 @@ class GibbsCandidates {
       rivals_[count_] = &leaf;
       priors_[count_++] = chance(leaf);
     }
-    kernel.own_work += 200 + 35 * rivals;
+    kernel.own_work += cost::kGibbsCandidates(rivals);
   }
 
   /// The present leaf's share of the set's prior, in logs.

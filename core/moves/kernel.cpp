@@ -1,5 +1,7 @@
 #include "core/moves/kernel.hpp"
 
+#include "core/exec/work_costs.hpp"
+
 namespace gramarye::core {
 
 Kernel::Kernel(const Sites& shared, Evaluator& scorer, const Random& stream)
@@ -40,7 +42,7 @@ std::uint32_t Kernel::pick_site(NonterminalId id) {
   const std::uint32_t count = walker->urn.sites(id);
   constexpr std::uint32_t kCheaperToGuess = 8;
   if (count >= kCheaperToGuess) {
-    own_work += 4 * tree.size() / count;
+    own_work += cost::kGuessSite(tree.size()) / count;
     for (;;) {
       const std::uint32_t at = random.below(walker->nodes.size());
       if (matches(at)) return at;
@@ -51,7 +53,7 @@ std::uint32_t Kernel::pick_site(NonterminalId id) {
     left -= matches(at) ? 1 : 0;
     if (left == 0) break;
   }
-  own_work += at / 2;
+  own_work += cost::kScanForSite(at);
   return at;
 }
 

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstdint>
 
+#include "core/exec/work_costs.hpp"
 #include "core/model.hpp"
 #include "core/moves/draft.hpp"
 #include "core/moves/sites.hpp"
@@ -69,7 +70,7 @@ class Kernel {
     // Drawn first, so that a move can give up on a proposal that could never reach it.
     threshold = random.uniform();
     const bool accepted = decide(move(*this));
-    own_work += kStepWork + kNodeWork * journal_.size();
+    own_work += cost::kStep(journal_.size());
     if (accepted) {
       journal_.resize(0);
     } else {
@@ -159,12 +160,10 @@ class Kernel {
 
  private:
   static constexpr std::uint32_t kAdded = 1U << 31U;
-  static constexpr std::uint64_t kStepWork = 130;
-  static constexpr std::uint64_t kNodeWork = 15;
 
   bool decide(double log_term) {
     if (log_term == kStay) return false;
-    own_work += draft.size() + 4 * draft.stale().size();
+    own_work += cost::kCopyTree(draft.size()) + cost::kMarkStale(draft.stale().size());
     const double needed = floor(log_term);
     if (needed > ceiling_) return false;
     const double score = evaluator->score(draft.nodes(), draft.stale(), needed);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "core/exec/work_costs.hpp"
 #include "core/moves/moves.hpp"
 
 namespace gramarye::core {
@@ -71,7 +72,7 @@ int Mixture::apply(Kernel& kernel, Walker& walker, double power, int count) cons
     if (move != insert_or_delete_many) {
       limit = std::min(limit, kOrdinarySize * 0x1p32 / (kernel.random.half() + 1.0));
     }
-    kernel.own_work += 10;
+    kernel.own_work += cost::kChooseMove;
     if (walker.nodes.size() > limit) continue;
     accepted += kernel.step_within(static_cast<std::uint32_t>(limit), move, walker, power) ? 1 : 0;
   }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/exec/work_costs.hpp"
+
 namespace gramarye::core {
 namespace {
 
@@ -98,7 +100,7 @@ double regrow_by_weights(Kernel& kernel) {
   const bool grown = kernel.draft.grow(kernel.symbol_at(tree, site), [&](NonterminalId id) {
     return kernel.prior.draw_by_weight(id, kernel.random);
   });
-  kernel.own_work += 8 * std::uint64_t{kernel.draft.size() - site};
+  kernel.own_work += cost::kGrowByWeights(kernel.draft.size() - site);
   if (!grown || kernel.draft.unchanged()) return kStay;
   kernel.draft.close();
   return log_ratio(tree.size(), kernel.draft.size());

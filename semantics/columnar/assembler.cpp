@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include "core/exec/work_costs.hpp"
+
 namespace gramarye {
 namespace {
 
@@ -20,26 +22,27 @@ std::uint64_t work_of(const Instruction& step) {
   const std::size_t cells = step.shape.cells();
   switch (step.code) {
     case Code::lift:
-      return 3 * step.planes.size() + step.shape.words() / 4;
+      return cost::kLiftPlanes(step.planes.size()) + cost::kLiftWords(step.shape.words());
     case Code::broadcast:
     case Code::logic:
-      return step.shape.words() / 3;
+      return cost::kLogic(step.shape.words());
     case Code::arithmetic:
-      return step.op == Op::modulo ? 5 * cells : cells / 2;
+      return step.op == Op::modulo ? cost::kModulo(cells) : cost::kArithmetic(cells);
     case Code::compare:
-      return 8 * step.shape.planes + cells / 2;
+      return cost::kComparePlanes(step.shape.planes) + cost::kCompareCells(cells);
     case Code::call:
-      return (1 + step.primitive->work) * cells;
+      return cost::kCall(cells) + step.primitive->work * cells;
     case Code::fold:
-      return step.slots * (step.shape.bits ? step.shape.half() : cells);
+      return cost::kFold(step.slots * (step.shape.bits ? step.shape.half() : cells));
     case Code::choose:
-      return step.shape.bits ? step.shape.words() / 2 : 2 * cells;
+      return step.shape.bits ? cost::kChooseBits(step.shape.words())
+                             : cost::kOtherInstruction(cells);
     case Code::filter:
-      return 10 * step.slots * cells;
+      return cost::kFilter(step.slots * cells);
     case Code::related:
-      return 25 * cells;
+      return cost::kRelated(cells);
     default:
-      return 2 * cells;
+      return cost::kOtherInstruction(cells);
   }
 }
 
@@ -160,7 +163,7 @@ Term Assembler::append(Instruction instruction, const Frame& frame,
     throw InputError(place, "evaluating this production would take more than 512 MB",
                      "split it among several nonterminals, or use fewer rows");
   }
-  routine_.work += 10 + work_of(instruction);
+  routine_.work += cost::kInstruction + work_of(instruction);
   const Instruction& added = routine_.instructions.emplace_back(std::move(instruction));
   return {frame, added.shape.bits, {.from = Operand::From::temporary, .index = added.offset}};
 }

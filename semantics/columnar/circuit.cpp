@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "core/exec/work_costs.hpp"
+
 namespace gramarye {
 namespace {
 
@@ -91,7 +93,7 @@ class CircuitWalk final : public Walk {
   Outputs outputs(TreeView tree, Stale stale) override { return {evaluate(tree, stale)}; }
 
   std::uint64_t fingerprint(TreeView tree, Stale stale) override {
-    work += 10 + words_ / 2;
+    work += cost::kPlaneFingerprint(words_);
     return hash_bytes(evaluate(tree, stale), words_ * sizeof(Word));
   }
 
@@ -111,7 +113,7 @@ class CircuitWalk final : public Walk {
       } else {
         apply_gate(step.gate, read(step.a), read(step.b), result, words_);
       }
-      work += 4 + words_ / 5;
+      work += cost::kPlaneGate(words_);
     }
     if (words_ > 0) out[words_ - 1] &= tail_mask(circuit_.width);
   }

@@ -2,6 +2,7 @@
 // a quantifier is a masked fold over blocks of planes, 64 objects a word.
 #include <algorithm>
 
+#include "core/exec/work_costs.hpp"
 #include "semantics/columnar/kernels.hpp"
 #include "semantics/columnar/program.hpp"
 
@@ -124,7 +125,7 @@ double make_range(double low, double high, Workspace& workspace) {
 
 std::span<const double> items_of(double list, Strings& strings) {
   const std::span<const double> items = strings.list(list);
-  strings.work += items.size();
+  strings.work += cost::kReadList(items.size());
   return items;
 }
 

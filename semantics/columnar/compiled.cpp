@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/exec/work_costs.hpp"
+
 namespace gramarye {
 namespace {
 
@@ -56,7 +58,8 @@ class ProgramWalk final : public Walk {
     const Word* value = evaluate(tree, stale);
     const Layout& layout = layout_of(tree[0].production);
     const Shape& shape = layout.shape;
-    work += 10 + shape.words() * (is_interned(layout.type) ? 15 : 1);
+    work += (is_interned(layout.type) ? cost::kTextFingerprint
+                                      : cost::kColumnFingerprint)(shape.words());
     if (layout.valid == nullptr && !is_interned(layout.type)) {
       return hash_bytes(value, shape.words() * sizeof(Word));
     }

@@ -6,6 +6,8 @@
 
 #include <xxhash.h>
 
+#include "core/exec/work_costs.hpp"
+
 namespace gramarye {
 namespace {
 
@@ -47,7 +49,7 @@ void Walk::renew(std::span<Node> tree, Stale stale) {
     }
     node->note = step.passes ? node[1].note : hash;
   }
-  work += 4 * stale.size();
+  work += cost::kWalkHash(stale.size());
 }
 
 inline std::span<Walk::Entry> Walk::set_of(Store& store, std::uint64_t hash) {
@@ -143,7 +145,7 @@ const Word* Walk::evaluate(TreeView tree, Stale stale, std::uint32_t site, const
     } else {
       compute(tree[job.node], job);
     }
-    work += 60;
+    work += cost::kWalkJob;
   }
   if (site == kNoSite) last_root_ = tree[0].note;
   return values_[0];

@@ -2,6 +2,7 @@
 // likelihood scores them.
 #include <utility>
 
+#include "core/exec/work_costs.hpp"
 #include "semantics/columnar/evaluators.hpp"
 
 namespace gramarye {
@@ -63,7 +64,7 @@ class alignas(kCacheLine) WalkEvaluator final : public Evaluator {
     open_.resize(words);
     const Word* with = walk_->evaluate(tree, stale, site, circuit_->always.data());
     apply_gate({.first = ~Word{0}, .second = ~Word{0}}, base_.data(), with, open_.data(), words);
-    work += words / 2 + likelihood_->work;
+    work += cost::kPlaneDifference(words) + likelihood_->work;
     if (std::ranges::all_of(open_, [](Word word) { return word == 0; })) {
       std::ranges::fill(scores.first(options.size()), counting_->score_plane({base_.data()}));
     } else {
@@ -71,7 +72,7 @@ class alignas(kCacheLine) WalkEvaluator final : public Evaluator {
         const Word* option = walk_->evaluate(*options[i], {});
         scores[i] = counting_->score_plane({option, open_.data(), base_.data()});
       }
-      work += options.size() * (10 + likelihood_->work * 3 / 2);
+      work += options.size() * cost::kPlaneOption(likelihood_->work);
     }
     collect_work();
   }
@@ -79,7 +80,7 @@ class alignas(kCacheLine) WalkEvaluator final : public Evaluator {
   [[nodiscard]] double ceiling() const override { return likelihood_->ceiling; }
 
  private:
-  void collect_work() { work += 10 + std::exchange(walk_->work, 0); }
+  void collect_work() { work += cost::kWalkCall + std::exchange(walk_->work, 0); }
 
   const Statistics& statistics_;
   std::shared_ptr<const Likelihood> likelihood_;

@@ -1,5 +1,6 @@
 // With at most 64 objects a subtree's value fits in its note, so a score costs a few instructions
 // for each changed node and one table look-up for each eight objects.
+#include "core/exec/work_costs.hpp"
 #include "semantics/columnar/evaluators.hpp"
 
 namespace gramarye {
@@ -49,7 +50,7 @@ class alignas(kCacheLine) WordEvaluator final : public Evaluator {
       work += statistics_.add({&holds}, learned_, weight, sums);
     } else {
       for_each_bit(holds, 0, [&](std::size_t object) { sums[object] += weight; });
-      work += 5 + sums.size() / 2;
+      work += cost::kWordStatistics(sums.size());
     }
   }
 
@@ -74,7 +75,7 @@ class alignas(kCacheLine) WordEvaluator final : public Evaluator {
     for (std::size_t i = 0; i < options.size(); ++i) {
       scores[i] = score_word(base ^ (open & options[i]->front().note));
     }
-    work += (1 + Bytes / 2) * options.size();
+    work += cost::kWordOption(Bytes) * options.size();
   }
 
   [[nodiscard]] double ceiling() const override { return likelihood_->ceiling; }
@@ -82,7 +83,7 @@ class alignas(kCacheLine) WordEvaluator final : public Evaluator {
  private:
   /// A chain is visited many times for each change of meaning.
   void learn_noise(Word value) {
-    work += 5;
+    work += cost::kWordNoise;
     if (learned_from_ == value) return;
     learned_from_ = value;
     learned_ = likelihood_->learn_noise({&value}).label;
@@ -90,7 +91,7 @@ class alignas(kCacheLine) WordEvaluator final : public Evaluator {
 
   void renew(Node* tree, Stale stale) {
     const WordCircuit::WiredGate* const gates = gates_;
-    work += 6 + 3 * stale.size();
+    work += cost::kWordRenew(stale.size());
     for (const std::uint32_t* at = stale.data() + stale.size(); at != stale.data();) {
       Node* node = tree + *--at;
       const WordCircuit::WiredGate& wired = gates[node->production];

@@ -2,6 +2,7 @@
 // evaluator gets the same bits.
 #include <numeric>
 
+#include "core/exec/work_costs.hpp"
 #include "semantics/likelihoods/likelihood.hpp"
 #include "semantics/registry.hpp"
 
@@ -64,7 +65,7 @@ class ErrorCount final : public CountingLikelihood {
     // Convex in the errors, so highest at one end.
     ceiling =
         std::max(from_sums({errors.least()}), from_sums({labels.positives + labels.negatives}));
-    work = errors.work() + (line ? 0 : 80);
+    work = errors.work() + (line ? 0 : cost::kIntegratedNoise);
   }
 
   [[nodiscard]] double from_sums(const Sums& sums) const override {
@@ -120,7 +121,7 @@ class TwoSided : public CountingLikelihood {
   explicit TwoSided(const Labels& labels)
       : positives_(labels.positives), negatives_(labels.negatives), unit_(labels.unit) {
     negatives = tallies.emplace_back(labels.negative);
-    work = negatives.work() + tallies.emplace_back(labels.positive).work() + 40;
+    work = negatives.work() + tallies.emplace_back(labels.positive).work() + cost::kTwoSidedNoise;
   }
 
   [[nodiscard]] Confusion confusion(const Sums& sums) const {

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/exec/work_costs.hpp"
 #include "semantics/columnar/kernels.hpp"
 
 namespace gramarye {
@@ -21,8 +22,8 @@ Tally::Tally(std::span<const std::int64_t> weights, std::int64_t offset)
     const std::size_t first = word * kWordBits;
     add_word(word, weights.subspan(first, std::min(kWordBits, weights.size() - first)));
   }
-  work_ = 5;
-  for (const Piece& piece : pieces_) work_ += 2 + piece.words / 4;
+  work_ = cost::kTally;
+  for (const Piece& piece : pieces_) work_ += cost::kTallyPiece(piece.words);
 }
 
 void Tally::add_word(std::uint32_t word, std::span<const std::int64_t> weights) {

@@ -2,6 +2,7 @@
 #include <map>
 #include <numbers>
 
+#include "core/exec/work_costs.hpp"
 #include "semantics/likelihoods/likelihood.hpp"
 #include "semantics/registry.hpp"
 
@@ -35,7 +36,7 @@ class ExactMatch final : public Likelihood {
       commonest[key.first] = std::max(commonest[key.first], count);
     }
     ceiling = with_slack(std::max(from_hits(most_hits), from_hits(0)));
-    work = 40 + labels_.size();
+    work = cost::kCategorical(labels_.size());
   }
 
   [[nodiscard]] double score(const Outputs& outputs, double /*floor*/) const override {
@@ -103,7 +104,7 @@ class Gaussian final : public Likelihood {
     constant_ = -total_ * (std::log(unit_) + std::log(2 * std::numbers::pi) / 2);
     if (!known_) constant_ += log_gamma(1 + total_ / 2);
     ceiling = with_slack(from_squares(within_, 0));
-    work = 20 + 3 * targets_.size() / 2;
+    work = cost::kGaussian(targets_.size());
   }
 
   [[nodiscard]] double score(const Outputs& outputs, double /*floor*/) const override {

@@ -1,0 +1,99 @@
+// What each operation adds to a count of work, such as Evaluator::work.
+//
+// Work is counted from the operations done and never read from a clock, so that a budget ends a run
+// at the same step on every machine. One unit is meant to be about a nanosecond of one core. The
+// costs are estimates: those of the evaluators were calibrated against measured running time, and
+// the default budget of 5e10 units takes about 50 seconds.
+//
+// Counts of work decide the mixture of moves, the length of a round and when a run stops, so
+// changing a cost changes what a seed gives. A primitive's own cost is declared with the primitive.
+#pragma once
+
+#include <cstdint>
+
+namespace gramarye::cost {
+
+/// The cost of an operation on some items: `fixed`, and `each` for every `per` of them.
+struct Linear {
+  std::uint64_t fixed = 0;
+  std::uint64_t each = 1;
+  std::uint64_t per = 1;
+
+  constexpr std::uint64_t operator()(std::uint64_t items) const {
+    return fixed + each * items / per;
+  }
+};
+
+// Moves.
+inline constexpr std::uint64_t kChooseMove = 10;
+inline constexpr Linear kStep{.fixed = 130, .each = 15};  // changes to the production counts
+inline constexpr Linear kCopyTree{.each = 1};             // nodes
+inline constexpr Linear kMarkStale{.each = 4};            // stale nodes
+inline constexpr Linear kGrowByWeights{.each = 8};        // new nodes
+inline constexpr Linear kGuessSite{.each = 4};            // guesses
+inline constexpr Linear kScanForSite{.per = 2};           // nodes passed
+inline constexpr Linear kBulkCopy{.each = 3};             // nodes
+inline constexpr Linear kBulkChange{.each = 60};          // nodes inserted or deleted
+inline constexpr Linear kGibbsCandidates{.fixed = 200, .each = 35};  // candidates
+
+// Engines.
+inline constexpr std::uint64_t kRecordVisit = 200;
+inline constexpr Linear kSwapRound{.each = 20};                   // rungs of the ladder
+inline constexpr Linear kDrawFromPrior{.fixed = 15, .each = 15};  // nodes
+inline constexpr Linear kMoveParticle{.fixed = 150, .each = 5};   // nodes
+inline constexpr std::uint64_t kForestEdge = 200;
+inline constexpr std::uint64_t kForestSplit = 20;
+inline constexpr Linear kForestMeaning{.each = 16};  // nodes of the tree that is kept for it
+
+// The evaluator for at most 64 objects.
+inline constexpr Linear kWordRenew{.fixed = 6, .each = 3};      // stale nodes
+inline constexpr Linear kWordOption{.fixed = 1, .per = 2};      // bytes of a value
+inline constexpr Linear kWordStatistics{.fixed = 5, .per = 2};  // objects
+inline constexpr std::uint64_t kWordNoise = 5;
+
+// The walk over a tree, on bit planes or on columns.
+inline constexpr std::uint64_t kWalkCall = 10;
+inline constexpr std::uint64_t kWalkJob = 60;
+inline constexpr Linear kWalkHash{.each = 4};                            // stale nodes
+inline constexpr Linear kPlaneGate{.fixed = 4, .per = 5};                // words
+inline constexpr Linear kPlaneFingerprint{.fixed = 10, .per = 2};        // words
+inline constexpr Linear kPlaneDifference{.per = 2};                      // words
+inline constexpr Linear kPlaneOption{.fixed = 10, .each = 3, .per = 2};  // work of one score
+inline constexpr Linear kColumnFingerprint{.fixed = 10, .each = 1};      // words
+inline constexpr Linear kTextFingerprint{.fixed = 10, .each = 15};       // words
+
+// Instructions on columns. Each costs kInstruction as well.
+inline constexpr std::uint64_t kInstruction = 10;
+inline constexpr Linear kLiftPlanes{.each = 3};          // planes
+inline constexpr Linear kLiftWords{.per = 4};            // words
+inline constexpr Linear kLogic{.per = 3};                // words
+inline constexpr Linear kArithmetic{.per = 2};           // cells
+inline constexpr Linear kModulo{.each = 5};              // cells
+inline constexpr Linear kComparePlanes{.each = 8};       // planes
+inline constexpr Linear kCompareCells{.per = 2};         // cells
+inline constexpr Linear kCall{.each = 1};                // cells, besides the primitive's own cost
+inline constexpr Linear kFold{.each = 1};                // cells or words, times slots
+inline constexpr Linear kChooseBits{.per = 2};           // words
+inline constexpr Linear kFilter{.each = 10};             // cells times slots
+inline constexpr Linear kRelated{.each = 25};            // cells
+inline constexpr Linear kOtherInstruction{.each = 2};    // cells
+inline constexpr Linear kIntern{.fixed = 30, .per = 4};  // bytes
+inline constexpr Linear kReadList{.each = 1};            // items
+inline constexpr Linear kTextToPlugin{.each = 4};        // bytes
+
+// Likelihoods, for one score.
+inline constexpr std::uint64_t kTally = 5;
+inline constexpr Linear kTallyPiece{.fixed = 2, .per = 4};  // words
+inline constexpr std::uint64_t kIntegratedNoise = 80;
+inline constexpr std::uint64_t kTwoSidedNoise = 40;
+inline constexpr Linear kCategorical{.fixed = 40, .each = 1};         // labels
+inline constexpr Linear kGaussian{.fixed = 20, .each = 3, .per = 2};  // targets
+inline constexpr Linear kPluginScore{.fixed = 50, .each = 5};         // objects and observations
+
+// Adding up one tree's predictions.
+inline constexpr Linear kPredictNumbers{.each = 3};  // objects
+inline constexpr Linear kPredictClasses{.each = 8};  // objects
+inline constexpr Linear kPredictWords{.each = 5};    // words
+inline constexpr Linear kAddToSums{.each = 1};       // objects
+
+}  // namespace gramarye::cost
