@@ -4,6 +4,7 @@
 
 #include "core/engines/engines.hpp"
 #include "core/prior_sampler.hpp"
+#include "grammar/option.hpp"
 
 namespace gramarye {
 
@@ -33,11 +34,13 @@ void check(const RunSettings& settings) {
   if (settings.engine != Engine::smc && settings.engine != Engine::exact) return;
   if (settings.start) {
     throw InputError("only a chain has a rule to start from",
-                     "use --start with --engine mcmc or --engine tempering");
+                     fmt::format("use {} with {} mcmc or {} tempering", Option::start,
+                                 Option::engine, Option::engine));
   }
   if (settings.estimator == Estimator::distinct) {
-    throw InputError("the distinct estimator weights the formulas that a chain visits",
-                     "use it with --engine mcmc or --engine tempering");
+    throw InputError(
+        "the distinct estimator weights the formulas that a chain visits",
+        fmt::format("use it with {} mcmc or {} tempering", Option::engine, Option::engine));
   }
 }
 
@@ -97,7 +100,7 @@ Posterior run_engine(const Grammar& grammar, const PriorSettings& prior_settings
   if (settings.start && settings.start->size() > prior.max_nodes()) {
     throw InputError(fmt::format("the rule to start from has {} nodes, over the size limit of {}",
                                  settings.start->size(), prior.max_nodes()),
-                     "raise --max-nodes");
+                     fmt::format("raise {}", Option::max_nodes));
   }
   Workers workers(settings, monitor);
   const Problem problem{prior, model, settings, workers};
@@ -120,7 +123,8 @@ Posterior run_engine(const Grammar& grammar, const PriorSettings& prior_settings
   if (!forced) return run_chains(problem);
   throw InputError(fmt::format("there are too many rules of up to {} nodes for the exact engine",
                                prior.max_nodes()),
-                   "lower --max-nodes, raise --budget, or leave out --engine to sample instead");
+                   fmt::format("lower {}, raise {}, or leave out {} to sample instead",
+                               Option::max_nodes, Option::budget, Option::engine));
 }
 
 Curve run_curve(const Grammar& grammar, const PriorSettings& prior_settings, const Model& model,

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include "core/engine.hpp"
+#include "grammar/option.hpp"
 
 namespace gramarye::core {
 namespace {
@@ -74,7 +75,7 @@ Prior::Prior(const Grammar& grammar, const PriorSettings& settings)
   if (const std::uint32_t smallest = symbols_[kStart].smallest; smallest > max_nodes()) {
     throw InputError(fmt::format("no rule fits the size limit of {} nodes: the smallest has {}{}",
                                  max_nodes(), smallest, smallest == kOversize ? " or more" : ""),
-                     "raise --max-nodes");
+                     fmt::format("raise {}", Option::max_nodes));
   }
 }
 

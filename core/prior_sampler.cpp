@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/exec/work_costs.hpp"
+#include "grammar/option.hpp"
 
 namespace gramarye::core {
 
@@ -29,7 +30,8 @@ TreeView PriorSampler::draw(Random& random) {
   }
   throw InputError(fmt::format("almost none of the prior lies within the size limit of {} nodes",
                                prior_.max_nodes()),
-                   "raise --max-nodes, or give more weight to the productions that end a rule");
+                   fmt::format("raise {}, or give more weight to the productions that end a rule",
+                               Option::max_nodes));
 }
 
 }  // namespace gramarye::core

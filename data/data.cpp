@@ -9,6 +9,7 @@
 #include "data/groups.hpp"
 #include "data/missing.hpp"
 #include "data/reshape.hpp"
+#include "grammar/option.hpp"
 
 namespace gramarye {
 namespace {
@@ -25,7 +26,7 @@ struct Roles {
   std::optional<std::size_t> id;
   Indices context;
   Indices split;
-  /// Those that --where holds to one value.
+  /// Those that a row filter holds to one value.
   Indices fixed;
 };
 
@@ -36,14 +37,15 @@ void warn_of_totals(const Table& table, std::vector<std::string>& warnings) {
   const bool summary = word.starts_with("total") || word == "grand total" || word == "sum" ||
                        word == "mean" || word == "average";
   if (!summary || first.first_row(first.codes[last]) != last) return;
-  warnings.push_back(describe(
-      place_of_cell(table, last, 0),
-      "the last row looks like a summary, but is read as an observation",
-      table.lines.empty() ? "remove it, or leave it out with --where COLUMN!=VALUE"
-                          : fmt::format("remove it, or add --skip-lines {}", table.line(last))));
+  warnings.push_back(
+      describe(place_of_cell(table, last, 0),
+               "the last row looks like a summary, but is read as an observation",
+               table.lines.empty()
+                   ? fmt::format("remove it, or leave it out with {} COLUMN!=VALUE", Option::where)
+                   : fmt::format("remove it, or add {} {}", Option::skip_lines, table.line(last))));
 }
 
-/// The test table need not have the label, the id or the columns of --where.
+/// The test table need not have the label, the id or the columns of the row filters.
 Roles reshape(Table& table, const DataOptions& options, bool is_test, Rows& rows,
               std::vector<std::string>& warnings) {
   if (table.rows == 0 || table.columns.empty()) {
@@ -65,20 +67,21 @@ Roles reshape(Table& table, const DataOptions& options, bool is_test, Rows& rows
     const std::size_t column = *find_column(table, condition.column);
     if (table.columns[column].levels.size() == 1) roles.fixed.push_back(column);
   }
-  roles.split = require_columns(table, options.split, "--split");
+  roles.split = require_columns(table, options.split, Option::split);
   for (const std::size_t column : roles.split) split_column(table, column);
   // The rows that were left out have no say in whether `null` is a value.
   settle_missing(table);
 
-  const auto role = [&](const std::optional<std::string>& name, const std::string& usual) {
-    return name && !is_test ? require_column(table, *name, "for --" + usual)
+  const auto role = [&](const std::optional<std::string>& name, const std::string& usual,
+                        Option option) {
+    return name && !is_test ? require_column(table, *name, option)
                             : find_column(table, name.value_or(usual));
   };
-  roles.label = role(options.label, "label");
-  roles.id = role(options.id, "id");
+  roles.label = role(options.label, "label", Option::label);
+  roles.id = role(options.id, "id", Option::id);
   if (!roles.id) roles.id = find_column(table, "");
   if (roles.id == roles.label) roles.id.reset();
-  roles.context = require_columns(table, options.context, "--context");
+  roles.context = require_columns(table, options.context, Option::context);
 
   if (roles.id) rows.ids = table.columns[*roles.id];
   rows.objects.rows = table.rows;
@@ -95,31 +98,31 @@ struct Choices {
 };
 
 /// Why a column is not a feature; nothing if it is one.
-std::string_view reason_withheld(const Table& table, std::size_t column, const Roles& roles,
-                                 const Choices& choices) {
+std::string reason_withheld(const Table& table, std::size_t column, const Roles& roles,
+                            const Choices& choices) {
   const bool named = holds(choices.features, column);
   if (column == roles.label) {
     if (!named) return "it is the label";
-    throw InputError(
-        fmt::format("--features names {}, which is the label", quote(table.columns[column].name)));
+    throw InputError(fmt::format("{} names {}, which is the label", Option::features,
+                                 quote(table.columns[column].name)));
   }
-  if (holds(choices.ignore, column)) return "--ignore names it";
+  if (holds(choices.ignore, column)) return fmt::format("{} names it", Option::ignore);
   if (std::ranges::all_of(table.columns[column].levels, is_missing)) return "it is empty";
   if (named) return {};
   if (column == roles.id || table.columns[column].name.empty()) return "it names the rows";
   if (holds(roles.context, column)) return "it names the scenes";
   if (holds(choices.trial, column)) return "it names the trials";
-  if (holds(roles.split, column)) return "--split made other columns of it";
-  if (holds(roles.fixed, column)) return "--where holds it to one value";
-  return choices.features.empty() ? "" : "--features leaves it out";
+  if (holds(roles.split, column)) return fmt::format("{} made other columns of it", Option::split);
+  if (holds(roles.fixed, column)) return fmt::format("{} holds it to one value", Option::where);
+  return choices.features.empty() ? "" : fmt::format("{} leaves it out", Option::features);
 }
 
 Treat treatment(const Table& table, std::size_t column, const Choices& choices) {
   const bool categorical = holds(choices.categorical, column);
   if (!holds(choices.numeric, column)) return categorical ? Treat::categorical : Treat::automatic;
   if (!categorical) return Treat::numeric;
-  throw InputError(
-      fmt::format("both --categorical and --numeric name {}", quote(table.columns[column].name)));
+  throw InputError(fmt::format("both {} and {} name {}", Option::categorical, Option::numeric,
+                               quote(table.columns[column].name)));
 }
 
 Reading summarise(const Table& table, const Roles& roles, const Objects& objects) {
@@ -153,11 +156,10 @@ Reading read_like(const std::vector<Feature>& features, Table& table, const Data
   const Roles roles = reshape(table, options, true, rows, warnings);
   if (const std::string& last = table.columns.back().name;
       table.columns.size() > written && std::ranges::count(features, last, &Feature::name) == 0) {
-    warnings.push_back(
-        describe({},
-                 fmt::format("{}: --split makes {}, which is no feature of the rules", table.name,
-                             quote(last)),
-                 "are these strings longer than those that were learned from?"));
+    warnings.push_back(describe({},
+                                fmt::format("{}: {} makes {}, which is no feature of the rules",
+                                            table.name, Option::split, quote(last)),
+                                "are these strings longer than those that were learned from?"));
   }
   for (const Feature& feature : features) {
     const std::size_t column = require_column(table, feature.name, "as there is in the data", hint);
@@ -178,14 +180,15 @@ Data prepare_data(Tables& tables, const DataOptions& options, std::vector<std::s
   Data data;
   Table& table = tables.data;
   const Roles roles = reshape(table, options, false, data.rows, warnings);
-  const Choices choices{.features = require_columns(table, options.features, "--features"),
-                        .ignore = require_columns(table, options.ignore, "--ignore"),
-                        .trial = require_columns(table, options.trial, "--trial"),
-                        .categorical = require_columns(table, options.categorical, "--categorical"),
-                        .numeric = require_columns(table, options.numeric, "--numeric")};
+  const Choices choices{
+      .features = require_columns(table, options.features, Option::features),
+      .ignore = require_columns(table, options.ignore, Option::ignore),
+      .trial = require_columns(table, options.trial, Option::trial),
+      .categorical = require_columns(table, options.categorical, Option::categorical),
+      .numeric = require_columns(table, options.numeric, Option::numeric)};
   for (std::size_t column = 0; column < table.columns.size(); ++column) {
     const std::string& name = table.columns[column].name;
-    const std::string_view reason = reason_withheld(table, column, roles, choices);
+    const std::string reason = reason_withheld(table, column, roles, choices);
     if (reason.empty()) {
       data.rows.objects.features.push_back(
           make_feature(table, column, treatment(table, column, choices), warnings));
@@ -207,7 +210,8 @@ Data prepare_data(Tables& tables, const DataOptions& options, std::vector<std::s
   if (tables.test) {
     data.test_reading =
         read_like(data.rows.objects.features, *tables.test, options,
-                  "Add it, or leave it out of both with --ignore.", data.test.emplace(), warnings);
+                  fmt::format("Add it, or leave it out of both with {}.", Option::ignore),
+                  data.test.emplace(), warnings);
   }
   if (tables.relations) attach_relations(*tables.relations, data, !options.where.empty());
   return data;

@@ -26,7 +26,8 @@ struct DataOptions {
   std::vector<std::string> split;
   /// Each is COLUMN=VALUE or COLUMN!=VALUE.
   std::vector<std::string> where;
-  /// The markers of --missing, as a saved run keeps them. What acts on cells is Table::missing.
+  /// The markers of a missing cell, as a saved run keeps them. What acts on cells is
+  /// Table::missing.
   std::optional<std::vector<std::string>> missing;
   /// Whether the rows are one learner's, so that a `trial` counter has no reason to start again.
   bool one_learner = false;

@@ -7,6 +7,7 @@
 
 #include "data/cells.hpp"
 #include "data/lookalikes.hpp"
+#include "grammar/option.hpp"
 
 namespace gramarye {
 namespace {
@@ -97,8 +98,8 @@ std::string number_hint(const std::string& cell) {
     return "it could have decimals or thousands: save the file with decimal points and no "
            "thousands separators";
   }
-  return "correct the cell, name it in --missing, or leave its row out with --where or "
-         "--skip-lines";
+  return fmt::format("correct the cell, name it in {}, or leave its row out with {} or {}",
+                     Option::missing, Option::where, Option::skip_lines);
 }
 
 }  // namespace
@@ -164,8 +165,8 @@ Feature make_feature(const Table& table, std::size_t column, Treat treat,
                      std::vector<std::string>& warnings) {
   const Column& cells = table.columns[column];
   if (treat == Treat::numeric) {
-    Feature feature =
-        number_feature(cells, require_numbers(table, column, "--numeric names its column"));
+    Feature feature = number_feature(
+        cells, require_numbers(table, column, fmt::format("{} names its column", Option::numeric)));
     feature.categorical = false;
     return feature;
   }
@@ -185,7 +186,8 @@ Feature make_feature(const Table& table, std::size_t column, Treat treat,
           place_of_level(table, column, static_cast<std::size_t>(code - cells.levels.begin())),
           fmt::format("column {} is read as text, to keep every digit of {}", quote(cells.name),
                       quote(*code)),
-          "--split makes a feature of each digit; --numeric or --categorical settles the kind"));
+          fmt::format("{} makes a feature of each digit; {} or {} settles the kind", Option::split,
+                      Option::numeric, Option::categorical)));
     } else if (auto warning = stray_word_warning(table, column, "the column is read as text")) {
       warnings.push_back(std::move(*warning));
     }

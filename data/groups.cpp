@@ -10,6 +10,7 @@
 #include "data/cells.hpp"
 #include "data/features.hpp"
 #include "data/missing.hpp"
+#include "grammar/option.hpp"
 
 namespace gramarye {
 namespace {
@@ -115,9 +116,12 @@ void warn_of_restarts(const Table& table, std::span<const std::size_t> columns,
   if (!merged || !(always_to_start || 2 * falls < rises)) return;
   warnings.push_back(describe(
       place_of_cell(table, merged->row, columns.back()),
-      fmt::format("the --trial counter starts again, so this row arrives together with {} {}",
-                  table.lines.empty() ? "row" : "line", table.line(first_row[merged->trial])),
-      "if they are different trials, name the column of blocks or participants in --trial too"));
+      fmt::format("the {} counter starts again, so this row arrives together with {} {}",
+                  Option::trial, table.lines.empty() ? "row" : "line",
+                  table.line(first_row[merged->trial])),
+      fmt::format(
+          "if they are different trials, name the column of blocks or participants in {} too",
+          Option::trial)));
 }
 
 void attach_relations(const Table& relations, Data& data, bool rows_left_out) {

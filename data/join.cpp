@@ -9,6 +9,7 @@
 #include "data/features.hpp"
 #include "data/missing.hpp"
 #include "data/reshape.hpp"
+#include "grammar/option.hpp"
 
 namespace gramarye {
 namespace {
@@ -24,7 +25,7 @@ struct Shared {
   std::vector<std::uint32_t> other_keys;
 };
 
-/// As with --where, letter case counts only where the other table holds the very text.
+/// As in a row filter, letter case counts only where the other table holds the very text.
 void assign_keys(const Column& own, const Column& other, Shared& shared) {
   const auto spelling = [](const std::string& cell) {
     return parse_number(cell) || parse_number(cell, ',') ? cell_key(cell) : cell;
@@ -65,9 +66,10 @@ class Joiner {
       }
     }
     if (!shared.empty()) return;
-    throw InputError(fmt::format("--join: {} and {} share no column", table.name, other.name),
-                     fmt::format("give the column that links them one name in both; {} has {}",
-                                 other.name, list_some(names)));
+    throw InputError(
+        fmt::format("{}: {} and {} share no column", Option::join, table.name, other.name),
+        fmt::format("give the column that links them one name in both; {} has {}", other.name,
+                    list_some(names)));
   }
 
   Match match(std::size_t row) {
@@ -94,14 +96,16 @@ class Joiner {
     const std::string sought = cells.empty() ? "a row with none of the shared cells"
                                              : fmt::to_string(fmt::join(cells, ", "));
     if (!match.first) {
-      throw InputError(place, fmt::format("--join: no row of {} matches {}", other_.name, sought),
-                       "add one, leave this row out with --where, or rename a column that should "
-                       "not link the tables");
+      throw InputError(
+          place, fmt::format("{}: no row of {} matches {}", Option::join, other_.name, sought),
+          fmt::format("add one, leave this row out with {}, or rename a column that should not "
+                      "link the tables",
+                      Option::where));
     }
     throw InputError(
         place,
-        fmt::format("--join: lines {} and {} of {} both match {}", other_.line(*match.first),
-                    other_.line(*match.second), other_.name, sought),
+        fmt::format("{}: lines {} and {} of {} both match {}", Option::join,
+                    other_.line(*match.first), other_.line(*match.second), other_.name, sought),
         "remove a repeat, or give both tables a column that tells them apart");
   }
 

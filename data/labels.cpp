@@ -12,6 +12,7 @@
 #include "data/features.hpp"
 #include "data/missing.hpp"
 #include "data/stray_labels.hpp"
+#include "grammar/option.hpp"
 
 namespace gramarye {
 namespace {
@@ -20,7 +21,7 @@ constexpr double kUnlabelled = std::numeric_limits<double>::quiet_NaN();
 constexpr std::size_t kMostRuns = 100;
 constexpr std::size_t kMostClasses = 10'000;
 
-/// The labels that need no --positive, each with its opposite.
+/// The labels that are plainly positive, each with its opposite.
 constexpr std::array<std::pair<std::string_view, std::string_view>, 5> kOpposites = {
     {{"1", "0"}, {"true", "false"}, {"yes", "no"}, {"+", "-"}, {"1", "-1"}}};
 
@@ -112,13 +113,15 @@ std::string choose_positive(const LabelColumn& data, const std::vector<std::stri
     if (found != seen.end()) return *found;
     if (data.column &&
         std::ranges::count(markers_in(data.table->columns[*data.column]), *options.positive) > 0) {
-      throw InputError(fmt::format("{}: the label {} that --positive names marks a missing cell",
-                                   data.table->name, quote(*options.positive)),
-                       "list the markers without it in --missing, or give --missing ''");
+      throw InputError(fmt::format("{}: the label {} that {} names marks a missing cell",
+                                   data.table->name, quote(*options.positive), Option::positive),
+                       fmt::format("list the markers without it in {}, or give {} ''",
+                                   Option::missing, Option::missing));
     }
     if (seen.empty()) return *options.positive;
-    const std::string what = fmt::format("{}: no row has the label {} that --positive names",
-                                         data.table->name, quote(*options.positive));
+    const std::string what =
+        fmt::format("{}: no row has the label {} that {} names", data.table->name,
+                    quote(*options.positive), Option::positive);
     const std::string hint = "the labels are " + list_some(seen);
     if (seen.size() > 1) throw InputError(what, hint);
     warnings.push_back(describe({}, what + ", so every example is negative", hint));
@@ -136,7 +139,7 @@ std::string choose_positive(const LabelColumn& data, const std::vector<std::stri
           describe({},
                    fmt::format("the label {} is taken as the concept, and {} as the rest",
                                quote(clear[0]), quote(other)),
-                   "--positive says which is meant"));
+                   fmt::format("{} says which is meant", Option::positive)));
     }
     return clear[0];
   }
@@ -147,7 +150,7 @@ std::string choose_positive(const LabelColumn& data, const std::vector<std::stri
   const auto level = std::ranges::find(column.levels, seen[0]) - column.levels.begin();
   throw InputError(place_of_level(*data.table, *data.column, static_cast<std::size_t>(level)),
                    fmt::format("it is not clear which label is the concept: {}", list_some(seen)),
-                   fmt::format("say which, as in --positive {}", shell_quoted(seen[0])));
+                   fmt::format("say which, as in {} {}", Option::positive, shell_quoted(seen[0])));
 }
 
 std::vector<double> code_concept(const LabelColumn& source, const Labels& labels) {
@@ -201,7 +204,8 @@ std::optional<std::string> lone_class_warning(const LabelColumn& source, const L
   return describe(place_of_cell(*source.table, static_cast<std::size_t>(row - labels.data.begin()),
                                 *source.column),
                   "only this row has this label, which makes it a class of its own",
-                  "correct it if it is a slip; --skip-lines leaves out a heading or a footer");
+                  fmt::format("correct it if it is a slip; {} leaves out a heading or a footer",
+                              Option::skip_lines));
 }
 
 /// Boolean rules would take each measurement for a class.
@@ -234,11 +238,13 @@ Labels code_labels(const LabelColumn& data, const LabelColumn& test, Output outp
                    const Type& rule, const LabelOptions& options,
                    std::vector<std::string>& warnings) {
   if (output != Output::boolean && (options.positive || options.one_vs_rest)) {
-    throw InputError("--positive and --one-vs-rest need rules that give true or false",
+    throw InputError(fmt::format("{} and {} need rules that give true or false", Option::positive,
+                                 Option::one_vs_rest),
                      "this grammar's rules give the label itself");
   }
   if (options.positive && options.one_vs_rest) {
-    throw InputError("--positive learns one class and --one-vs-rest learns each: give only one");
+    throw InputError(fmt::format("{} learns one class and {} learns each: give only one",
+                                 Option::positive, Option::one_vs_rest));
   }
   if (output == Output::real) {
     return {.task = Task::real, .data = code_numbers(data), .test = code_numbers(test)};
@@ -255,9 +261,11 @@ Labels code_labels(const LabelColumn& data, const LabelColumn& test, Output outp
         fmt::format("{}: there are too few labels to tell what the classes are", data.table->name));
   }
   if (const std::size_t most = boolean ? kMostRuns : kMostClasses; seen.size() > most) {
-    throw InputError(fmt::format("{}: there are {} different labels, and the limit is {} classes",
-                                 data.table->name, seen.size(), most),
-                     "check --label; for numbers, use a grammar with a `gaussian` likelihood");
+    throw InputError(
+        fmt::format("{}: there are {} different labels, and the limit is {} classes",
+                    data.table->name, seen.size(), most),
+        fmt::format("check {}; for numbers, use a grammar with a `gaussian` likelihood",
+                    Option::label));
   }
   sort_classes(seen);
   Labels labels{.task = boolean ? Task::one_vs_rest : Task::classes, .classes = seen};

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "data/cells.hpp"
+#include "grammar/option.hpp"
 
 namespace gramarye {
 namespace {
@@ -115,9 +116,9 @@ void require_cell(const Table& table, std::size_t row, std::size_t column, std::
   std::string hint = fmt::format("{} needs a value in each row", role);
   if (const std::string& written = cells.cell_as_written(row); !written.empty()) {
     hint += fmt::format(
-        ". {} marks a missing cell; if it is a name, list the markers without it in --missing, or "
-        "give --missing ''",
-        quote(written));
+        ". {} marks a missing cell; if it is a name, list the markers without it in {}, or give {} "
+        "''",
+        quote(written), Option::missing, Option::missing);
   }
   throw InputError(place_of_cell(table, row, column),
                    fmt::format("this row has no {}", quote(cells.name)), hint);

@@ -11,7 +11,7 @@
 
 namespace gramarye {
 
-/// Whether it marks a missing cell in every column when --missing is not given, as `NA` does.
+/// Whether it marks a missing cell in every column when the user lists no markers, as `NA` does.
 bool is_usual_marker(std::string_view text);
 
 /// Whether it is `null`, `None` or `#NULL!`, which mark a missing cell only in some columns.
@@ -31,8 +31,8 @@ std::vector<std::string> markers_in(const Column& column);
 
 void mark_missing(Column& column, std::span<const std::string> markers);
 
-/// Throws InputError if the cell is missing. `role` says why it is needed, as in "a column of
-/// --by".
+/// Throws InputError if the cell is missing. `role` says why it is needed, as in "a column
+/// that names scenes or trials".
 void require_cell(const Table& table, std::size_t row, std::size_t column, std::string_view role);
 
 /// As in "`null` is missing in `age`", for each of those three words that was taken so.

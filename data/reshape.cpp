@@ -8,6 +8,7 @@
 
 #include "data/cells.hpp"
 #include "data/missing.hpp"
+#include "grammar/option.hpp"
 #include "semantics/dataset.hpp"
 
 namespace gramarye {
@@ -74,7 +75,7 @@ std::vector<std::string> characters_of(std::string_view text) {
 Condition parse_condition(const std::string& text) {
   const std::size_t at = text.find('=');
   if (at == std::string::npos || at == 0) {
-    throw InputError(fmt::format("--where {} is not a condition", quote(text)),
+    throw InputError(fmt::format("{} {} is not a condition", Option::where, quote(text)),
                      "write COLUMN=VALUE or COLUMN!=VALUE");
   }
   const bool equal = text[at - 1] != '!';
@@ -88,7 +89,7 @@ std::vector<std::uint32_t> select_rows(Table& table, std::span<const Condition> 
                                        std::vector<std::string>& warnings) {
   std::map<std::size_t, Verdicts> verdicts;
   for (const Condition& condition : conditions) {
-    const std::size_t index = require_column(table, condition.column, "for --where");
+    const std::size_t index = require_column(table, condition.column, Option::where);
     const Column& column = table.columns[index];
     const auto levels = matching_levels(table, column, condition.value);
     if (levels.empty()) {
@@ -97,7 +98,8 @@ std::vector<std::uint32_t> select_rows(Table& table, std::span<const Condition> 
       std::string hint = did_you_mean(condition.value, column.levels_as_written());
       if (hint.empty()) hint = "it holds " + list_some(column.levels_as_written());
       if (condition.equal) throw InputError(what, hint);
-      warnings.push_back(describe({}, what + ", so --where leaves none out", hint));
+      warnings.push_back(
+          describe({}, fmt::format("{}, so {} leaves none out", what, Option::where), hint));
     }
     auto& list = condition.equal ? verdicts[index].wanted : verdicts[index].refused;
     list.insert(list.end(), levels.begin(), levels.end());
@@ -111,14 +113,16 @@ std::vector<std::uint32_t> select_rows(Table& table, std::span<const Condition> 
     std::erase_if(rows, [&](std::uint32_t row) { return !allowed[column.codes[row]]; });
   }
   if (rows.size() == table.rows) return rows;
-  if (rows.empty()) throw InputError(fmt::format("{}: no row meets every --where", table.name));
+  if (rows.empty())
+    throw InputError(fmt::format("{}: no row meets every {}", table.name, Option::where));
 
   for (Column& column : table.columns) keep_rows(column, rows);
   if (!table.lines.empty()) {
     for (std::size_t i = 0; i < rows.size(); ++i) table.lines[i] = table.lines[rows[i]];
     table.lines.resize(rows.size());
   }
-  table.remarks.push_back("--where left out " + counted(table.rows - rows.size(), "row"));
+  table.remarks.push_back(
+      fmt::format("{} left out {}", Option::where, counted(table.rows - rows.size(), "row")));
   table.rows = rows.size();
   return rows;
 }
@@ -132,8 +136,9 @@ void split_column(Table& table, std::size_t column) {
     if (is_missing(whole.levels[level])) continue;
     auto characters = characters_of(whole.levels[level]);
     if (characters.size() > kMostPieces) {
-      throw InputError(place_of_level(table, column, level),
-                       fmt::format("--split takes at most {} characters a cell", kMostPieces));
+      throw InputError(
+          place_of_level(table, column, level),
+          fmt::format("{} takes at most {} characters a cell", Option::split, kMostPieces));
     }
     if (pieces.empty()) {
       pieces.assign(characters.size(), std::vector<std::string>(whole.levels.size()));
@@ -150,8 +155,8 @@ void split_column(Table& table, std::size_t column) {
   for (std::size_t i = 0; i < pieces.size(); ++i) {
     Column piece = make_column(fmt::format("{}{}", whole.name, i + 1), pieces[i]);
     if (std::ranges::find(table.columns, piece.name, &Column::name) != table.columns.end()) {
-      throw InputError(
-          fmt::format("{}: --split would make a second column {}", table.name, quote(piece.name)));
+      throw InputError(fmt::format("{}: {} would make a second column {}", table.name,
+                                   Option::split, quote(piece.name)));
     }
     const std::vector<std::uint32_t> by_level = std::exchange(piece.codes, whole.codes);
     for (std::uint32_t& code : piece.codes) code = by_level[code];

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include "data/cells.hpp"
+#include "grammar/option.hpp"
 
 namespace gramarye {
 namespace {
@@ -99,7 +100,8 @@ void warn_of_null_label(const LabelColumn& source, std::vector<std::string>& war
   warnings.push_back(
       describe(place_of_level(*source.table, *source.column, level),
                "`null` is read as a label like any other",
-               "if such rows have no label, name it in --missing, as in --missing null,NA"));
+               fmt::format("if such rows have no label, name it in {}, as in {} null,NA",
+                           Option::missing, Option::missing)));
 }
 
 }  // namespace
@@ -140,7 +142,8 @@ void warn_of_edge_labels(const LabelColumn& source, const std::vector<double>& c
   }
   const bool several = rows.size() > 1;
   const std::string advice =
-      table.lines.empty() ? "remove it" : fmt::format("add --skip-lines {}", fmt::join(lines, ","));
+      table.lines.empty() ? "remove it"
+                          : fmt::format("add {} {}", Option::skip_lines, fmt::join(lines, ","));
   warnings.push_back(
       describe(place_of_cell(table, *rows.begin(), *source.column),
                fmt::format("{}{} {} count{} as negative, but no other row has the label {}",

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "data/cells.hpp"
+#include "grammar/option.hpp"
 
 namespace gramarye {
 namespace {
@@ -73,7 +74,9 @@ std::size_t require_column(const Table& table, std::string_view name, std::strin
   if (advice.empty()) advice = fmt::format("the columns are {}.", list_some(names));
   if (!hint.empty()) advice += fmt::format(" {}", hint);
   if (table.header_line > 0 && 2 * numbers >= names.size()) {
-    advice += " If this line is data and the file has no header, name the columns with --columns.";
+    advice +=
+        fmt::format(" If this line is data and the file has no header, name the columns with {}.",
+                    Option::columns);
   }
   const std::string what = fmt::format("there is no column {} {}", quote(name), wanted);
   if (table.header_line == 0 || table.header_line > table.head.size()) {
@@ -83,12 +86,14 @@ std::size_t require_column(const Table& table, std::string_view name, std::strin
                    what, advice);
 }
 
+std::size_t require_column(const Table& table, std::string_view name, Option option) {
+  return require_column(table, name, fmt::format("for {}", option));
+}
+
 std::vector<std::size_t> require_columns(const Table& table, std::span<const std::string> names,
-                                         std::string_view option) {
+                                         Option option) {
   std::vector<std::size_t> columns;
-  for (const std::string& name : names) {
-    columns.push_back(require_column(table, name, fmt::format("for {}", option)));
-  }
+  for (const std::string& name : names) columns.push_back(require_column(table, name, option));
   return columns;
 }
 

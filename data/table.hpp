@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "grammar/error.hpp"
+#include "grammar/option.hpp"
 
 namespace gramarye {
 
@@ -40,7 +41,7 @@ struct Table {
   std::string name;
   std::size_t rows = 0;
   std::vector<Column> columns;
-  /// The markers that --missing gave, if it was given. No other text is then a missing cell.
+  /// The markers of a missing cell, if the user listed any. No other text is then a missing cell.
   std::optional<std::vector<std::string>> missing;
 
   /// The rest serves messages, and may be left as it is for a table that came from no file.
@@ -70,9 +71,10 @@ std::optional<std::size_t> find_column(const Table& table, std::string_view name
 std::size_t require_column(const Table& table, std::string_view name, std::string_view wanted,
                            std::string_view hint = {});
 
-/// The same for each of the names that an option gave.
+/// The same for a name that an option gave, and for each of several.
+std::size_t require_column(const Table& table, std::string_view name, Option option);
 std::vector<std::size_t> require_columns(const Table& table, std::span<const std::string> names,
-                                         std::string_view option);
+                                         Option option);
 
 /// A place in a file of which only one line is at hand.
 Place place_in_line(const std::string& file, std::size_t line, std::string_view text,

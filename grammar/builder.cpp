@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "grammar/limits.hpp"
+#include "grammar/option.hpp"
 
 namespace gramarye::gram {
 namespace {
@@ -23,7 +24,8 @@ std::string fix_for(const Token& found, std::string_view wanted) {
   if (wanted == "`->`") return "a rule is written `S -> a | b;`";
   if (wanted == "`=`") return "write `def name(a, b) = ...;`, or an argument as `name = value`";
   if (wanted == "an index's name") return "write a special case as `F[i] -> ... if i == 0`";
-  if (wanted == "a plugin's name") return "write `use name;`: a path goes after --plugin";
+  if (wanted == "a plugin's name")
+    return fmt::format("write `use name;`: a path goes after {}", Option::plugin);
   if (wanted == "an argument's name") return "arguments are named, as in `outlier(b = 1)`";
   if (wanted == "a column's name") return "write any other name as `x[\"name\"]`";
   if (found.kind == TokenKind::text) return {};

@@ -76,7 +76,7 @@ struct Needs {
 /// With `functions`, a column that is passed to one takes the type of that parameter.
 Needs guess_needs(const Document& document, std::span<const FunctionInfo> functions = {});
 
-/// Reads a constant as a user types it after `--set name=`; a bare word is text.
+/// Reads a constant as a user types it to set a parameter; a bare word is text.
 Value parse_constant(const std::string& text);
 
 }  // namespace gramarye

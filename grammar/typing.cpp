@@ -1,6 +1,7 @@
 // The typing rule of each operator, with the fix for each common way of breaking it.
 #include <fmt/format.h>
 
+#include "grammar/option.hpp"
 #include "grammar/stages.hpp"
 
 namespace gramarye::gram {
@@ -159,8 +160,9 @@ Type type_of(Expr& node, const Workspace& workspace) {
   if (is_binder(op)) return binder(node);
   if (op >= Op::list_size) return reduction(node);
   if (op == Op::context && !workspace.vocabulary.has_scenes) {
-    throw InputError(node.place, "`context` needs scenes, and the data name none",
-                     "pass --context COLUMN, or write `objects` for every row");
+    throw InputError(
+        node.place, "`context` needs scenes, and the data name none",
+        fmt::format("pass {} COLUMN, or write `objects` for every row", Option::context));
   }
   switch (op) {
     case Op::self:

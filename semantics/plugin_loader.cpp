@@ -8,6 +8,7 @@
 #include <boost/dll/shared_library.hpp>
 #include <fmt/format.h>
 
+#include "grammar/option.hpp"
 #include "semantics/plugin_calls.hpp"
 
 namespace gramarye {
@@ -82,11 +83,12 @@ std::shared_ptr<Plugin> find_plugin(const Directive& directive,
   }
   std::ranges::sort(others);
   const std::string near = did_you_mean(name, others);
-  throw InputError(directive.place, fmt::format("there is no plugin `{}`", name),
-                   near.empty() ? fmt::format("load it with --plugin FILE, or put {}.so in a "
-                                              "folder of GRAMARYE_PLUGIN_PATH",
-                                              name)
-                                : near);
+  throw InputError(
+      directive.place, fmt::format("there is no plugin `{}`", name),
+      near.empty()
+          ? fmt::format("load it with {} FILE, or put {}.so in a folder of GRAMARYE_PLUGIN_PATH",
+                        Option::plugin, name)
+          : near);
 }
 
 /// The host's side of one plugin's set-up.

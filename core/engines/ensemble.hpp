@@ -51,7 +51,8 @@ class Ensemble {
   /// The chains must outlive it.
   Ensemble(const Problem& problem, std::span<Chain* const> chains);
 
-  /// Makes the next round this many steps of each chain, or as many as --steps or the budget leave.
+  /// Makes the next round this many steps of each chain, or as many as the step limit or the budget
+  /// leaves.
   void plan(std::uint64_t steps);
   /// Runs what is left of the round, if any. `state` gives the engine's own state, for a
   /// checkpoint.
@@ -67,7 +68,7 @@ class Ensemble {
 
   /// Why no more may be run, if so.
   [[nodiscard]] std::optional<Stop> spent() const;
-  /// The share of --steps, or else of the budget, that is used.
+  /// The share of the step limit, or else of the budget, that is used.
   [[nodiscard]] double used() const;
   /// Steps of each chain so far, in all and since sampling started.
   [[nodiscard]] std::uint64_t steps() const { return steps_; }

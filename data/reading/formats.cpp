@@ -8,6 +8,7 @@
 #include "data/cells.hpp"
 #include "data/reading/records.hpp"
 #include "grammar/error.hpp"
+#include "grammar/option.hpp"
 
 namespace gramarye {
 namespace {
@@ -62,8 +63,8 @@ void refuse_arff(const std::string& name, std::span<const std::string> lines) {
   const auto data = std::ranges::find(
       lines, "@data", [](const std::string& line) { return fold_case(trim(line)); });
   if (data != lines.end()) {
-    remedy += fmt::format(", or add --skip-lines 1..{} and name its attributes with --columns",
-                          data - lines.begin() + 1);
+    remedy += fmt::format(", or add {} 1..{} and name its attributes with {}", Option::skip_lines,
+                          data - lines.begin() + 1, Option::columns);
   }
   refuse(name, "an ARFF file", remedy);
 }

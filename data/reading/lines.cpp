@@ -8,6 +8,7 @@
 #include "data/cells.hpp"
 #include "data/reading/formats.hpp"
 #include "data/reading/records.hpp"
+#include "grammar/option.hpp"
 
 namespace gramarye {
 namespace {
@@ -56,10 +57,11 @@ std::optional<Line> LineReader::next() {
   }
   if (skipped) return Line{.skipped = true};
   if (const std::size_t at = find_invalid_text(*text); at != std::string_view::npos) {
-    throw InputError(place_in_line(name(), number_, text->substr(0, at), at),
-                     "this is not UTF-8 text",
-                     "name the encoding, as in --encoding windows-1252 or --encoding utf-16; "
-                     "save a workbook as CSV first");
+    throw InputError(
+        place_in_line(name(), number_, text->substr(0, at), at), "this is not UTF-8 text",
+        fmt::format(
+            "name the encoding, as in {} windows-1252 or {} utf-16; save a workbook as CSV first",
+            Option::encoding, Option::encoding));
   }
   return Line{*text};
 }
@@ -70,14 +72,14 @@ void LineReader::account_for_skipped(Table& table) const {
     const std::string given = range_text(skip_[i].first, skip_[i].last);
     const auto [first, last] = ends_of(skip_[i], number_);
     if (first < 1 || first > last || std::cmp_greater(last, number_)) {
-      throw InputError(fmt::format("{}: --skip-lines names {}, but the file has {}", name(), given,
-                                   counted(number_, "line")));
+      throw InputError(fmt::format("{}: {} names {}, but the file has {}", name(),
+                                   Option::skip_lines, given, counted(number_, "line")));
     }
     ranges.push_back(range_text(first, last));
     if (skipped_text_[i]) continue;
-    table.warnings.push_back(
-        describe({}, fmt::format("{}: --skip-lines {} leaves out only blank lines", name(), given),
-                 "blank lines are counted too, from the top and from the end"));
+    table.warnings.push_back(describe(
+        {}, fmt::format("{}: {} {} leaves out only blank lines", name(), Option::skip_lines, given),
+        "blank lines are counted too, from the top and from the end"));
   }
   if (ranges.empty()) return;
   const bool one = skip_.size() == 1 && skip_[0].first == skip_[0].last;

@@ -1,4 +1,4 @@
-// A table's file as numbered lines of checked UTF-8, less those that --skip-lines names.
+// A table's file as numbered lines of checked UTF-8, less those that the user skips.
 #pragma once
 
 #include <cstdint>

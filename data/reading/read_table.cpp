@@ -12,6 +12,7 @@
 #include "data/reading/layout.hpp"
 #include "data/reading/lines.hpp"
 #include "data/reading/records.hpp"
+#include "grammar/option.hpp"
 
 namespace gramarye {
 namespace {
@@ -54,11 +55,10 @@ class TableBuilder {
   void add_line(const Line& line, std::size_t number) {
     const std::string_view text = line.text;
     if (line.skipped && !parser_.complete()) {
-      throw InputError(
-          place(),
-          fmt::format("--skip-lines names line {}, which is part of a quoted cell of this row",
-                      number),
-          "leave out all the lines of a row, or none");
+      throw InputError(place(),
+                       fmt::format("{} names line {}, which is part of a quoted cell of this row",
+                                   Option::skip_lines, number),
+                       "leave out all the lines of a row, or none");
     }
     if (parser_.complete()) {
       line_ = number;
@@ -85,7 +85,7 @@ class TableBuilder {
   void finish(bool lines_skipped) {
     if (!parser_.complete()) fail_unclosed();
     if (table_.rows == 0 && lines_skipped) {
-      throw InputError(fmt::format("{}: --skip-lines leaves no rows", table_.name));
+      throw InputError(fmt::format("{}: {} leaves no rows", table_.name, Option::skip_lines));
     }
     if (table_.columns.empty()) throw InputError(fmt::format("{}: the file is empty", table_.name));
     if (table_.rows == 0) {
@@ -163,10 +163,11 @@ class TableBuilder {
 
   [[noreturn]] void fail_duplicate(std::string_view name) const {
     const std::string what = fmt::format("two columns are named {}", quote(name));
-    if (headless_) throw InputError("--columns: " + what);
-    std::string hint =
-        "rename one; if this line is data, name the columns with --columns; if the header comes "
-        "later, leave out the lines above it with --skip-lines";
+    if (headless_) throw InputError(fmt::format("{}: {}", Option::columns, what));
+    std::string hint = fmt::format(
+        "rename one; if this line is data, name the columns with {}; if the header comes later, "
+        "leave out the lines above it with {}",
+        Option::columns, Option::skip_lines);
     if (layout_.title_lines > 0) hint += " (the lines above it are too short to be the header)";
     throw InputError(place(text_.rfind(name), name.size()), what, hint);
   }
@@ -180,13 +181,15 @@ class TableBuilder {
     if (!fits) {
       const bool more = cells.size() > names_.size();
       const std::string_view last = cells.back();
-      throw InputError(place(more ? text_.rfind(last) : text_.size(), more ? last.size() : 1),
-                       fmt::format("this row has {}, but {} {}", counted(cells.size(), "cell"),
-                                   headless_ ? "--columns names" : "the header has", names_.size()),
-                       more ? "a cell that holds the separator must be in quotes"
-                            : fmt::format("every row needs every cell, even an empty one; if this "
-                                          "line is a note or a footer, add --skip-lines {}",
-                                          line_));
+      throw InputError(
+          place(more ? text_.rfind(last) : text_.size(), more ? last.size() : 1),
+          fmt::format("this row has {}, but {} {}", counted(cells.size(), "cell"),
+                      headless_ ? fmt::format("{} names", Option::columns) : "the header has",
+                      names_.size()),
+          more ? "a cell that holds the separator must be in quotes"
+               : fmt::format("every row needs every cell, even an empty one; if this line is a "
+                             "note or a footer, add {} {}",
+                             Option::skip_lines, line_));
     }
     for (std::size_t i = 1; !headless_ && sources_.size() < names_.size() && i < cells.size();
          ++i) {

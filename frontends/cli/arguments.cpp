@@ -12,7 +12,7 @@ namespace {
 
 using WordList = std::vector<std::string>;
 
-void add_option(CLI::App& command, const Option& option, Invocation& call) {
+void add_option(CLI::App& command, const OptionSpec& option, Invocation& call) {
   const auto take = [&option, &call](const std::string& text) {
     option.take(text);
     call.given.emplace_back(option.name, text);
@@ -43,7 +43,7 @@ void add_command(CLI::App& app, Invocation& call) {
   CLI::App& command = *app.add_subcommand(info.name, info.help)->group("Commands");
   command.footer(fmt::format("Examples:\n  gramarye {} {}", info.name,
                              fmt::join(info.examples, fmt::format("\n  gramarye {} ", info.name))));
-  for (const Option& option : call.usage) add_option(command, option, call);
+  for (const OptionSpec& option : call.usage) add_option(command, option, call);
 }
 
 /// CLI11 would only list what it could not place; this finds the word that was meant.
@@ -67,8 +67,8 @@ void reject_extras(const CLI::App& app) {
                    guess.empty() ? fmt::format("see `{} --help`", usage) : guess);
 }
 
-const Option* find_option(const Usage& usage, const std::string& word) {
-  const auto found = std::ranges::find_if(usage, [&](const Option& option) {
+const OptionSpec* find_option(const Usage& usage, const std::string& word) {
+  const auto found = std::ranges::find_if(usage, [&](const OptionSpec& option) {
     return word.starts_with('-') && std::ranges::count(split_text(option.name, ','), word) > 0;
   });
   return found != usage.end() ? &*found : nullptr;
@@ -88,7 +88,7 @@ WordList with_values_checked(std::span<const std::string> words, const Usage& us
   for (; word != words.end() && *word != "--"; ++word) {
     const bool empty = word->ends_with('=');
     const std::string name = word->substr(0, word->size() - (empty ? 1 : 0));
-    const Option* option = find_option(usage, name);
+    const OptionSpec* option = find_option(usage, name);
     if (option == nullptr || option->flag) {
       checked.push_back(*word);
       continue;

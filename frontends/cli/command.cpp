@@ -48,7 +48,7 @@ Answer execute(Invocation& call, Host& host) {
   host.told.clear();
   host.portable.clear();
   for (const GivenOption& given : call.given) {
-    if (std::ranges::find(call.usage, given.first, &Option::name)->portable) {
+    if (std::ranges::find(call.usage, given.first, &OptionSpec::name)->portable) {
       host.portable.push_back(given);
     }
   }

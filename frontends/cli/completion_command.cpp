@@ -22,7 +22,7 @@ struct Offer {
   std::string words;
 };
 
-Offer offer_for(const CommandInfo& info, const Option& option) {
+Offer offer_for(const CommandInfo& info, const OptionSpec& option) {
   const bool positional = !option.name.starts_with('-');
   std::vector<std::string> words = option.choices;
   if (option.name.starts_with("GRAMMAR") || (positional && info.name == "presets")) {
@@ -37,7 +37,7 @@ Offer offer_for(const CommandInfo& info, const Option& option) {
 std::vector<Offer> offers_for(const CommandInfo& info) {
   const Invocation call(info);
   std::vector<Offer> offers = {{.files = true}, {"--help", "Show the options, and examples"}};
-  for (const Option& option : call.usage) {
+  for (const OptionSpec& option : call.usage) {
     Offer offer = offer_for(info, option);
     if (!offer.option.empty()) {
       offers.push_back(std::move(offer));

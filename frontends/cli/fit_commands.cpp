@@ -122,7 +122,7 @@ class FitCommand final : public Command {
     inputs_ = typed;
     Usage usage;
     declare(usage);
-    std::ranges::find(usage, "--set", &Option::name)->portable = true;
+    std::ranges::find(usage, "--set", &OptionSpec::name)->portable = true;
     replay_options(usage, model.options);
     DataOptions& columns = inputs_.columns;
     if (typed.columns.label) columns.label = typed.columns.label;
@@ -144,7 +144,7 @@ class FitCommand final : public Command {
 class CompareCommand final : public Command {
  public:
   void declare(Usage& usage) override {
-    Option& words =
+    OptionSpec& words =
         Section(usage, "Options")
             .each("GRAMMARS_AND_DATA", "", "One or more .gram files or presets, then the table",
                   [this](const std::string& word) { words_.push_back(word); });

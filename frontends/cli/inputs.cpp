@@ -157,7 +157,7 @@ void Inputs::declare_data(Usage& usage) {
               "Add the columns of this table, matching rows on the shared ones");
   tables.repeated("--where", "COLUMN=VALUE", columns.where,
                   "Keep only these rows; != leaves them out");
-  Option& missing = tables.each(
+  OptionSpec& missing = tables.each(
       "--missing", "A,B", "Only these and the empty cell are missing (default NA, ?, NaN, ...)",
       [this](const std::string& text) {
         if (!columns.missing) columns.missing.emplace();

@@ -35,13 +35,13 @@ class PredictCommand final : public Command {
     constexpr std::array kTaken = {"--plugin",    "--label",    "--id",      "--context",
                                    "--relations", "--join",     "--where",   "--columns",
                                    "--separator", "--encoding", "--missing", "--skip-lines"};
-    for (Option& option : shared) {
+    for (OptionSpec& option : shared) {
       if (std::ranges::count(kTaken, option.name) > 0) usage.push_back(std::move(option));
     }
     Usage sampling;
     bool stored = false;
     declare_run(sampling, settings_, stored);
-    for (Option& option : sampling) {
+    for (OptionSpec& option : sampling) {
       if (option.name != "--budget" && option.name != "--seed" && option.name != "--threads")
         continue;
       option.heading = "Sampling, for a saved fit";

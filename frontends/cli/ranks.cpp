@@ -29,7 +29,7 @@ void take_part(std::span<const std::string> words, Host& host, Cluster& cluster)
     refuse_streams(*call->command);
     host.cluster = &cluster;
     host.monitor.interrupted = [&cluster] { return cluster.interrupted(); };
-    const auto option = std::ranges::find(call->usage, "--threads", &Option::name);
+    const auto option = std::ranges::find(call->usage, "--threads", &OptionSpec::name);
     if (option != call->usage.end() &&
         std::ranges::count(call->given, "--threads", &GivenOption::first) == 0) {
       option->take(std::to_string(threads));

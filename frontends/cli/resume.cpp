@@ -46,7 +46,7 @@ bool is_incidental(const std::string& name, const CommandInfo& info) {
   Delivery delivery;
   delivery.declare(usage, info);
   return name == "--threads" || name.starts_with("--checkpoint") || name.starts_with("--save-") ||
-         std::ranges::count(usage, name, &Option::name) > 0;
+         std::ranges::count(usage, name, &OptionSpec::name) > 0;
 }
 
 Records facts_of(const Invocation& call) {

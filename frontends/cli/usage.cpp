@@ -48,42 +48,43 @@ double read_real(const std::string& option, const std::string& text, double low,
   return within(parse_number(text), option, text, low, high);
 }
 
-Option& Section::each(std::string name, std::string value, std::string help, Option::Take take) {
-  return usage_.emplace_back(Option{.name = std::move(name),
-                                    .value = std::move(value),
-                                    .help = std::move(help),
-                                    .heading = heading_,
-                                    .take = std::move(take),
-                                    .portable = portable_});
+OptionSpec& Section::each(std::string name, std::string value, std::string help,
+                          OptionSpec::Take take) {
+  return usage_.emplace_back(OptionSpec{.name = std::move(name),
+                                        .value = std::move(value),
+                                        .help = std::move(help),
+                                        .heading = heading_,
+                                        .take = std::move(take),
+                                        .portable = portable_});
 }
 
-Option& Section::repeated(std::string name, std::string value, std::vector<std::string>& target,
-                          const std::string& help) {
-  Option& option = each(std::move(name), std::move(value), help + "; repeatable",
-                        [&target](const std::string& text) { target.push_back(text); });
+OptionSpec& Section::repeated(std::string name, std::string value, std::vector<std::string>& target,
+                              const std::string& help) {
+  OptionSpec& option = each(std::move(name), std::move(value), help + "; repeatable",
+                            [&target](const std::string& text) { target.push_back(text); });
   option.repeats = true;
   return option;
 }
 
-Option& Section::columns(std::string name, std::vector<std::string>& target, std::string help) {
+OptionSpec& Section::columns(std::string name, std::vector<std::string>& target, std::string help) {
   const auto take = [&target](const std::string& text) {
     for (const std::string& part : split_text(text, ',')) target.push_back(trimmed(part));
   };
-  Option& option = each(std::move(name), "A,B", std::move(help), take);
+  OptionSpec& option = each(std::move(name), "A,B", std::move(help), take);
   option.repeats = true;
   return option;
 }
 
-Option& Section::flag(std::string name, bool& target, std::string help) {
-  Option& option =
+OptionSpec& Section::flag(std::string name, bool& target, std::string help) {
+  OptionSpec& option =
       each(std::move(name), "", std::move(help), [&target](const std::string&) { target = true; });
   option.flag = true;
   return option;
 }
 
-Option& Section::pick(const std::string& name, std::span<const std::string_view> names,
-                      std::string help, const std::function<void(std::size_t)>& take) {
-  Option& option = each(name, "NAME", std::move(help), [=](const std::string& text) {
+OptionSpec& Section::pick(const std::string& name, std::span<const std::string_view> names,
+                          std::string help, const std::function<void(std::size_t)>& take) {
+  OptionSpec& option = each(name, "NAME", std::move(help), [=](const std::string& text) {
     const auto found = std::ranges::find(names, fold_case(text));
     if (found == names.end()) {
       throw InputError(
@@ -97,7 +98,7 @@ Option& Section::pick(const std::string& name, std::span<const std::string_view>
 
 void replay_options(const Usage& usage, std::span<const GivenOption> options) {
   for (const auto& [name, value] : options) {
-    const auto option = std::ranges::find(usage, name, &Option::name);
+    const auto option = std::ranges::find(usage, name, &OptionSpec::name);
     if (option == usage.end() || !option->portable) {
       throw InputError(fmt::format("a saved run cannot hold the option {}", quote(name)));
     }

@@ -11,7 +11,7 @@
 
 namespace gramarye {
 
-struct Option {
+struct OptionSpec {
   using Take = std::function<void(const std::string&)>;
 
   /// As in `--seed` or `-n,--count`; in capitals for a positional argument.
@@ -33,7 +33,7 @@ struct Option {
 /// An option and one of its values, as they were given.
 using GivenOption = std::pair<std::string, std::string>;
 
-using Usage = std::vector<Option>;
+using Usage = std::vector<OptionSpec>;
 
 /// These throw InputError. CLI11 would take "-1" for a huge unsigned number, "010" for eight and
 /// "nan" for a number in any range.
@@ -47,22 +47,22 @@ class Section {
   Section(Usage& usage, std::string heading, bool portable = false)
       : usage_(usage), heading_(std::move(heading)), portable_(portable) {}
 
-  Option& each(std::string name, std::string value, std::string help, Option::Take take);
-  Option& repeated(std::string name, std::string value, std::vector<std::string>& target,
-                   const std::string& help);
+  OptionSpec& each(std::string name, std::string value, std::string help, OptionSpec::Take take);
+  OptionSpec& repeated(std::string name, std::string value, std::vector<std::string>& target,
+                       const std::string& help);
   /// Names separated by commas.
-  Option& columns(std::string name, std::vector<std::string>& target, std::string help);
-  Option& flag(std::string name, bool& target, std::string help);
+  OptionSpec& columns(std::string name, std::vector<std::string>& target, std::string help);
+  OptionSpec& flag(std::string name, bool& target, std::string help);
 
   template <class Text>
-  Option& text(std::string name, std::string value, Text& target, std::string help) {
+  OptionSpec& text(std::string name, std::string value, Text& target, std::string help) {
     return each(std::move(name), std::move(value), std::move(help),
                 [&target](const std::string& text) { target = text; });
   }
 
   template <class Number, class Target>
-  Option& number(const std::string& name, std::string value, Target& target, Number low,
-                 Number high, std::string help) {
+  OptionSpec& number(const std::string& name, std::string value, Target& target, Number low,
+                     Number high, std::string help) {
     return each(name, std::move(value), std::move(help), [=, &target](const std::string& text) {
       if constexpr (std::is_integral_v<Number>) {
         target = static_cast<Number>(read_whole(name, text, low, high));
@@ -73,15 +73,15 @@ class Section {
   }
 
   template <class Enum>
-  Option& choice(const std::string& name, Enum& target, std::span<const std::string_view> names,
-                 std::string help) {
+  OptionSpec& choice(const std::string& name, Enum& target, std::span<const std::string_view> names,
+                     std::string help) {
     return pick(name, names, std::move(help),
                 [&target](std::size_t index) { target = static_cast<Enum>(index); });
   }
 
  private:
-  Option& pick(const std::string& name, std::span<const std::string_view> names, std::string help,
-               const std::function<void(std::size_t)>& take);
+  OptionSpec& pick(const std::string& name, std::span<const std::string_view> names,
+                   std::string help, const std::function<void(std::size_t)>& take);
 
   Usage& usage_;
   std::string heading_;

@@ -36,14 +36,14 @@ CommandInfo find_command(std::string_view name) {
 
 std::size_t find_option(const Invocation& call, std::string_view name) {
   std::vector<std::string> keys;
-  for (const Option& option : call.usage) {
+  for (const OptionSpec& option : call.usage) {
     if (keys.emplace_back(key_of(option.name)) == key_of(name)) return keys.size() - 1;
   }
   throw BadInput(describe({}, fmt::format("`{}` does not take {}", call.info.name, quote(name)),
                           suggest(key_of(name), keys)));
 }
 
-void take_values(Invocation& call, const Option& option, std::span<const std::string> values) {
+void take_values(Invocation& call, const OptionSpec& option, std::span<const std::string> values) {
   const std::string key = key_of(option.name);
   if (values.empty() && option.required) {
     throw InputError(fmt::format("`{}` needs `{}`", call.info.name, key), option.help);

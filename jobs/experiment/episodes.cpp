@@ -38,8 +38,8 @@ void warn_of_lookalikes(const Table& table, std::size_t index, Names& warnings) 
 }
 
 void split_rows(Experiment& experiment, const EpisodeOptions& options) {
-  const auto concepts = require_columns(experiment.table, options.concepts, "--concept");
-  const auto by = require_columns(experiment.table, options.by, "--by");
+  const auto concepts = require_columns(experiment.table, options.concepts, Option::concepts);
+  const auto by = require_columns(experiment.table, options.by, Option::by);
   for (const auto& columns : {concepts, by}) {
     for (const std::size_t column : columns) {
       warn_of_lookalikes(experiment.table, column, experiment.problem.warnings);
@@ -223,14 +223,14 @@ std::vector<Observation> Episode::seen(std::uint32_t first_trials, bool opposite
 Experiment::Experiment(ProblemRequest request, const EpisodeOptions& options) {
   if (!request.tables) throw InputError("this job needs a table of examples");
   table = request.tables->data;
-  require_columns(table, options.concepts, "--concept");
-  require_columns(table, options.by, "--by");
+  require_columns(table, options.concepts, Option::concepts);
+  require_columns(table, options.by, Option::by);
   Names names = options.concepts;
   names.insert(names.end(), options.by.begin(), options.by.end());
   DataOptions& columns = request.options;
   const bool by_number = !columns.trial.empty();
-  const auto trial_columns = by_number ? require_columns(table, columns.trial, "--trial")
-                                       : require_columns(table, columns.context, "--context");
+  const auto trial_columns = by_number ? require_columns(table, columns.trial, Option::trial)
+                                       : require_columns(table, columns.context, Option::context);
   const Clock clock(*this, trial_columns);
   columns.ignore.insert(columns.ignore.end(), names.begin(), names.end());
   // Scene 1 of one episode is not scene 1 of another.

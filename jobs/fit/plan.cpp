@@ -86,7 +86,7 @@ FitPlan::FitPlan(ProblemRequest problem, FitRequest its_request)
     std::vector<std::string>& ignore = problem.options.ignore;
     std::ranges::move(request.responses.columns(table), std::back_inserter(ignore));
     for (const std::string& name : request.curve) {
-      require_column(table, name, "for --curve");
+      require_column(table, name, Option::curve);
       if (!among(problem.options.features, name)) ignore.push_back(name);
     }
   }

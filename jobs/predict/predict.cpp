@@ -105,8 +105,8 @@ class TreeReader {
 DataOptions columns_for(const SavedPosterior& saved, const PredictRequest& request) {
   const Table& table = request.tables.data;
   DataOptions columns = request.columns;
-  if (columns.label) require_column(table, *columns.label, "for --label");
-  if (columns.id) require_column(table, *columns.id, "for --id");
+  if (columns.label) require_column(table, *columns.label, Option::label);
+  if (columns.id) require_column(table, *columns.id, Option::id);
   if (!columns.label) columns.label = saved.columns.label;
   if (!columns.id) columns.id = saved.columns.id;
   if (columns.context.empty()) columns.context = saved.columns.context;

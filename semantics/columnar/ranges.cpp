@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <iterator>
 
+#include "grammar/option.hpp"
+
 namespace gramarye {
 namespace {
 
@@ -31,8 +33,9 @@ Ranges::Ranges(const Grammar& grammar, Program& program, std::span<const std::ui
     for_each_part(production.meaning, [&](const Expr& part) {
       if (part.op == Op::objects) reach = Over::table;
       if (part.op == Op::context && program.objects->scenes.size() != program.objects->rows) {
-        throw InputError(part.place, "`context` needs scenes, and this table names none",
-                         "give it the scene column, and name that with --context");
+        throw InputError(
+            part.place, "`context` needs scenes, and this table names none",
+            fmt::format("give it the scene column, and name that with {}", Option::context));
       }
       if (!is_binder(part.op)) return;
       if (grammar.variables[part.index].type.kind != Kind::object) {

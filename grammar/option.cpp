@@ -1,0 +1,70 @@
+#include "grammar/option.hpp"
+
+#include <map>
+
+namespace gramarye {
+
+std::string_view spelling_of(Option option) {
+  static const std::map<Option, std::string_view> kSpellings = {
+      {Option::against, "--against"},
+      {Option::answers, "--answers"},
+      {Option::baselines, "--baselines"},
+      {Option::budget, "--budget"},
+      {Option::by, "--by"},
+      {Option::categorical, "--categorical"},
+      {Option::chains, "--chains"},
+      {Option::choice, "--choice"},
+      {Option::columns, "--columns"},
+      {Option::concepts, "--concept"},
+      {Option::context, "--context"},
+      {Option::curve, "--curve"},
+      {Option::encoding, "--encoding"},
+      {Option::engine, "--engine"},
+      {Option::estimator, "--estimator"},
+      {Option::features, "--features"},
+      {Option::fixed, "--fixed"},
+      {Option::folds, "--folds"},
+      {Option::free, "--free"},
+      {Option::hold_out, "--hold-out"},
+      {Option::hold_out_by, "--hold-out-by"},
+      {Option::id, "--id"},
+      {Option::ignore, "--ignore"},
+      {Option::join, "--join"},
+      {Option::json, "--json"},
+      {Option::label, "--label"},
+      {Option::learners, "--learners"},
+      {Option::likelihood, "--likelihood"},
+      {Option::max_nodes, "--max-nodes"},
+      {Option::max_thresholds, "--max-thresholds"},
+      {Option::measure, "--measure"},
+      {Option::missing, "--missing"},
+      {Option::negatives, "--negatives"},
+      {Option::numeric, "--numeric"},
+      {Option::one_vs_rest, "--one-vs-rest"},
+      {Option::out, "--out"},
+      {Option::out_of, "--out-of"},
+      {Option::patterns, "--patterns"},
+      {Option::plugin, "--plugin"},
+      {Option::positive, "--positive"},
+      {Option::positives, "--positives"},
+      {Option::relations, "--relations"},
+      {Option::response, "--response"},
+      {Option::save_rule, "--save-rule"},
+      {Option::seed, "--seed"},
+      {Option::set, "--set"},
+      {Option::skip_lines, "--skip-lines"},
+      {Option::split, "--split"},
+      {Option::start, "--start"},
+      {Option::steps, "--steps"},
+      {Option::sweep, "--sweep"},
+      {Option::test, "--test"},
+      {Option::time_limit, "--time-limit"},
+      {Option::tolerance, "--tolerance"},
+      {Option::trial, "--trial"},
+      {Option::two_category, "--two-category"},
+      {Option::where, "--where"},
+  };
+  return kSpellings.at(option);
+}
+
+}  // namespace gramarye
