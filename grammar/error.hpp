@@ -26,6 +26,10 @@ struct Place {
 
 /// "file:line:column: what", then the line, a caret under the place, and "hint: ..." if given.
 std::string describe(const Place& place, std::string_view what, std::string_view hint = {});
+/// The same for a message that has no place.
+inline std::string with_hint(std::string_view what, std::string_view hint) {
+  return describe({}, what, hint);
+}
 
 /// Bad usage or input, as opposed to a fault of ours or of the system.
 class InputError : public std::runtime_error {
