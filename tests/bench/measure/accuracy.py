@@ -4,8 +4,7 @@ import json
 import statistics
 from typing import Any
 
-from measure.rig import Rig, Run, show
-from published.common import PROJECT, Result, predictions
+from bench import PROJECT, Bench, Result, Run, predictions, show
 
 FOLDER = PROJECT / "tests/samples"
 Case = dict[str, Any]
@@ -16,8 +15,8 @@ def name_of(case: Case) -> str:
     return f"{case['grammar']} {case['data'].removesuffix('.csv')} b={case['b']}"
 
 
-def infer(rig: Rig, case: Case, *options: object) -> Run:
-    return rig.infer(case["grammar"], FOLDER / case["data"], "--set", f"b={case['b']}", *options)
+def infer(bench: Bench, case: Case, *options: object) -> Run:
+    return bench.infer(case["grammar"], FOLDER / case["data"], "--set", f"b={case['b']}", *options)
 
 
 def worst_error(case: Case, result: Result) -> float:
@@ -25,13 +24,13 @@ def worst_error(case: Case, result: Result) -> float:
     return max(abs(truth[id_] - p) for id_, p in predictions(result).items())
 
 
-def reference(rig: Rig) -> None:
+def reference(bench: Bench) -> None:
     """Every case with default options."""
     show("worst over seeds", "prediction", "log evidence", "converged", "median s", "longest s")
     for case in CASES:
         errors, evidence, seconds, converged = [], [], [], 0
-        for seed in rig.seeds(3):
-            done = infer(rig, case, "--seed", seed)
+        for seed in bench.seeds(3):
+            done = infer(bench, case, "--seed", seed)
             result = done.result
             errors.append(worst_error(case, result))
             evidence.append(abs(result["log_evidence"]["value"] - case["log_evidence"]))
@@ -41,7 +40,7 @@ def reference(rig: Rig) -> None:
         show(name_of(case), *gaps, f"{statistics.median(seconds):.1f}", f"{max(seconds):.1f}")
 
 
-def race(rig: Rig) -> None:
+def race(bench: Bench) -> None:
     """The largest error on the 5-4 at b = 6, against the processor time spent."""
     case = next(case for case in CASES if name_of(case) == "rr_dnf medin_schaffer_1978 b=6")
     show("steps in each chain", "core seconds", "median error", "worst error")
@@ -49,15 +48,15 @@ def race(rig: Rig) -> None:
     for engine, ladder in lengths.items():
         for steps in ladder:
             seconds, errors = [], []
-            for seed in rig.seeds(5):
-                done = infer(rig, case, "--engine", engine, "--steps", steps, "--seed", seed)
+            for seed in bench.seeds(5):
+                done = infer(bench, case, "--engine", engine, "--steps", steps, "--seed", seed)
                 seconds.append(done.core_seconds)
                 errors.append(worst_error(case, done.result))
             cells = (f"{statistics.median(errors):.4f}", f"{max(errors):.4f}")
             show(f"{engine}, {steps:,}", f"{statistics.median(seconds):.1f}", *cells)
 
 
-def calibration(rig: Rig) -> None:
+def calibration(bench: Bench) -> None:
     """How often short runs on the 5-4 fall within two reported standard errors of the truth."""
     show("", "within 2 s.e.", "mean s.e.")
     dnf = [c for c in CASES if c["grammar"] == "rr_dnf" and "medin_schaffer" in c["data"]]
@@ -66,14 +65,14 @@ def calibration(rig: Rig) -> None:
     limited = ("--max-nodes", 20)
     trials: list[tuple[Case, tuple[object, ...]]] = [(case, ()) for case in dnf]
     for case in dnf:
-        truth = predictions(infer(rig, case, "--engine", "exact", *limited).result)
+        truth = predictions(infer(bench, case, "--engine", "exact", *limited).result)
         trials.append(({**case, "predictions": truth}, limited))
     for case, options in trials:
         for engine in ("tempering", "smc", "mcmc"):
             covered, errors = [], []
-            for seed in rig.seeds(30):
+            for seed in bench.seeds(30):
                 short = ("--engine", engine, "--steps", 50_000, "--seed", seed)
-                for row in infer(rig, case, *short, *options).result["predictions"]:
+                for row in infer(bench, case, *short, *options).result["predictions"]:
                     gap = abs(row["probability"] - case["predictions"][row["id"]])
                     covered.append(gap <= 2 * row["mcse"])
                     errors.append(row["mcse"])

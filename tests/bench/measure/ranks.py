@@ -7,7 +7,7 @@ import subprocess
 from collections import defaultdict
 from pathlib import Path
 
-from measure.rig import FIVE_FOUR, Command, Rig, Run, show
+from bench import FIVE_FOUR, Bench, Command, Run, UnavailableError, show
 
 LEARNERS = 40
 RANDOM_CONCEPTS = ("--random", 4, "--dimensions", 4, "--positives", "3,4", "--negatives", 3)
@@ -20,13 +20,13 @@ def launcher(ranks: int) -> Command:
     return ("mpirun", "-n", ranks, *root, *local, "--mca", "oob_tcp_if_include", "lo")
 
 
-def race(rig: Rig, name: str, command: Command) -> None:
+def race(bench: Bench, name: str, command: Command) -> None:
     """The best of each, taken in turns. They must give one result."""
     runs: dict[int, list[Run]] = {1: [], 2: []}
     results = []
-    for _ in rig.seeds(2):
+    for _ in bench.seeds(2):
         for ranks, done in runs.items():
-            done.append(rig.run((*launcher(ranks), *command, "--json", "--threads", 1)))
+            done.append(bench.run((*launcher(ranks), *command, "--json", "--threads", 1)))
             results.append(done[-1].result | {"timing": None})
     if any(result != results[0] for result in results):
         raise SystemExit(f"{name}: the result depends on the number of ranks")
@@ -47,9 +47,9 @@ def piece_sizes(checkpoint: Path) -> dict[str, list[int]]:
     return sizes
 
 
-def show_pieces(rig: Rig, name: str, command: Command) -> None:
+def show_pieces(bench: Bench, name: str, command: Command) -> None:
     """A run that cannot print its result leaves its checkpoint, which holds what ranks send."""
-    checkpoint = rig.scratch / "checkpoint"
+    checkpoint = bench.scratch / "checkpoint"
     words = [str(word) for word in (*command, "--checkpoint", checkpoint)]
     with Path("/dev/full").open("wb") as full:
         subprocess.run(words, stdout=full, stderr=subprocess.DEVNULL, check=False)
@@ -59,38 +59,37 @@ def show_pieces(rig: Rig, name: str, command: Command) -> None:
     checkpoint.unlink()
 
 
-def fit_by_participant(rig: Rig, name: str, design: Command, *options: object) -> Command:
+def fit_by_participant(bench: Bench, name: str, design: Command, *options: object) -> Command:
     """Of simulated learners."""
-    program, trials = rig.bin / "gramarye", rig.scratch / name
+    program, trials = bench.bin / "gramarye", bench.scratch / name
     sampling = ("--choice", "sampling")
     simulate = (program, "simulate", "rr_dnf", *design, "--learners", LEARNERS, *sampling)
-    rig.run((*simulate, "--budget", 0.01)).output.rename(trials)
+    bench.run((*simulate, "--budget", 0.01)).output.rename(trials)
     return (program, "fit", "rr_dnf", trials, "--by", "learner", *sampling, *options)
 
 
-def jobs(rig: Rig) -> dict[str, Command]:
-    infer = (rig.bin / "gramarye", "infer", "rr_dnf", FIVE_FOUR)
+def jobs(bench: Bench) -> dict[str, Command]:
+    infer = (bench.bin / "gramarye", "infer", "rr_dnf", FIVE_FOUR)
     return {
         f"fit, {LEARNERS} people, 4 concepts": fit_by_participant(
-            rig, "four.csv", RANDOM_CONCEPTS, "--concept", "concept"
+            bench, "four.csv", RANDOM_CONCEPTS, "--concept", "concept"
         ),
-        f"fit, {LEARNERS} people, 5-4": fit_by_participant(rig, "one.csv", (FIVE_FOUR,)),
+        f"fit, {LEARNERS} people, 5-4": fit_by_participant(bench, "one.csv", (FIVE_FOUR,)),
         "infer, 4 chains": (*infer, "--steps", 1_000_000),
         "infer, 8 folds": (*infer, "--folds", 8, "--steps", 20_000),
     }
 
 
-def speed(rig: Rig) -> None:
+def speed(bench: Bench) -> None:
     if shutil.which("mpirun") is None:
-        show("skipped: there is no mpirun")
-        return
+        raise UnavailableError("there is no mpirun")
     show("", "1 rank, s", "2 ranks, s", "speed-up", "1, core-s", "2, core-s")
-    for name, command in jobs(rig).items():
-        race(rig, name, command)
-    race(rig, "start-up", (rig.bin / "gramarye", "infer", "rr_dnf", FIVE_FOUR, "--steps", 1))
+    for name, command in jobs(bench).items():
+        race(bench, name, command)
+    race(bench, "start-up", (bench.bin / "gramarye", "infer", "rr_dnf", FIVE_FOUR, "--steps", 1))
 
 
-def pieces(rig: Rig) -> None:
+def pieces(bench: Bench) -> None:
     show("", "pieces", "median kB", "in all, kB")
-    for name, command in jobs(rig).items():
-        show_pieces(rig, name, command)
+    for name, command in jobs(bench).items():
+        show_pieces(bench, name, command)

@@ -5,9 +5,8 @@ import statistics
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from bench import Bench, Result, show
 from measure.planted import plant
-from measure.rig import Rig, show
-from published.common import Result
 
 SQUARES = [
     f"{r}-{c}-square" for r in ("top", "middle", "bottom") for c in ("left", "middle", "right")
@@ -21,14 +20,14 @@ def report(name: str, outcomes: Sequence[tuple[bool, bool, float]]) -> None:
     show(name, *counts, f"{statistics.median(seconds):.1f}", f"{max(seconds):.1f}")
 
 
-def planted(rig: Rig) -> None:
+def planted(bench: Bench) -> None:
     """Each seed has a table and a rule of its own."""
     show("", "top rule", "converged", "median s", "longest s")
     for rows in (1_000, 100_000):
         outcomes = []
-        for seed in rig.seeds(20):
-            table = plant(rig.scratch, rows, seed=seed)
-            done = rig.infer("rr_dnf", table.path, "--seed", seed)
+        for seed in bench.seeds(20):
+            table = plant(bench.scratch, rows, seed=seed)
+            done = bench.infer("rr_dnf", table.path, "--seed", seed)
             result = done.result
             found = table.matches(result["rules"][0]["formula"])
             outcomes.append((found, result["converged"], done.seconds))
@@ -41,26 +40,22 @@ def has_the_eight_lines(result: Result) -> bool:
     return found == sorted(sorted((SQUARES[int(at)], "x") for at in line) for line in LINES)
 
 
-def tables(rig: Rig) -> None:
+def tables(bench: Bench) -> None:
     """A small budget, since the rule is found long before the heavy tail has converged."""
-    if rig.data is None or not rig.data.is_dir():
-        print("  skipped: it needs a --data folder")
-        return
-    data = rig.data
 
     def trial(
         name: str, path: str, options: Sequence[object], right: Callable[[Result], bool]
     ) -> None:
         outcomes = []
-        for seed in rig.seeds(10):
+        for seed in bench.seeds(10):
             common = ("--label", "class", "--budget", 0.15, "--seed", seed)
-            done = rig.infer("rr_dnf", data / path, *common, *options)
+            done = bench.infer("rr_dnf", bench.file(path), *common, *options)
             result = done.result
             outcomes.append((right(result), result["converged"], done.seconds))
         report(name, outcomes)
 
     def monks(number: int) -> tuple[str, Path]:
-        return "--test", data / f"monks/monks-{number}-test.csv"
+        return "--test", bench.file(f"monks/monks-{number}-test.csv")
 
     strict = ("--set", "b=6")
     show("", "solved", "converged", "median s", "longest s")

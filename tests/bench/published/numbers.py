@@ -1,6 +1,6 @@
 """The number game against people's mean ratings: one grammar, with nothing fitted."""
 
-from .common import Bench, group_by, predictions, preset, r_squared
+from bench import Bench, group_by, predictions, preset, r_squared
 
 NUMBERS = range(1, 101)
 SHOWN_SETS = ("16", "16 8 2 64")
@@ -11,7 +11,7 @@ def run(bench: Bench) -> None:
     pairs: list[tuple[float, float]] = []
     for examples, ratings in group_by(bench.read("numbers/tenenbaum.csv"), "examples").items():
         rows = [(n, n, 1 if str(n) in examples.split() else "") for n in NUMBERS]
-        result = bench.infer(preset("number_game"), bench.table(["id", "n", "label"], rows))
+        result = bench.infer(preset("number_game"), bench.table(["id", "n", "label"], rows)).result
         model = predictions(result)
         own = [(model[row["probe"]], float(row["rating"])) for row in ratings]
         pairs += own

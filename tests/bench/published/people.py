@@ -1,8 +1,8 @@
-"""Fits to people's responses, each by one command. docs/fitting.md shows the same commands."""
+"""Fits to people's responses, each by one command. docs/results.md shows the same commands."""
 
 import statistics
 
-from .common import Bench, Result
+from bench import Bench, Result
 
 
 def summarise(result: Result) -> None:
@@ -27,7 +27,7 @@ def shepard(bench: Bench) -> None:
         *("--join", bench.file("shepard/trial_structures.csv")),
         *"--label cat --features x1,x2,x3 --concept subj,prob --online".split(),
         *"--response error --measure error --curve type,block".split(),
-    )
+    ).result
     summarise(result)
     curves = result["curves"]
     print(f"  curves: R2 {curves['r2']:.3f}, RMSD {curves['rmsd']:.4f}")
@@ -45,7 +45,7 @@ def continuous(bench: Bench) -> None:
             *("fit", "rr_dnf", bench.file("continuous/nosofsky_1989.csv")),
             *"--label true_cat --features angle,size --concept condition".split(),
             *"--response obs_cat --out-of N --two-category".split(),
-        )
+        ).result
     )
 
 
@@ -54,7 +54,7 @@ def participants(bench: Bench) -> None:
         *("fit", "rr_dnf", bench.file("continuous/conaway_kurtz_2017_e2a.csv")),
         *"--label correctresponse --features F1,F2 --numeric F1,F2".split(),
         *"--by subjectid --online --choice sampling --two-category".split(),
-    )
+    ).result
     summarise(result)
     for index, name in enumerate(("b", "eta")):
         values = [fit["parameters"][index]["value"] for fit in result["fits"]]
@@ -70,5 +70,5 @@ def weights(bench: Bench) -> None:
             *"--concept concept --context set_number --features shape,color,size --online".split(),
             *"--response n_yes --against n_no --likelihood noisy_labels".split(),
             *"--free weights,bias,gamma --weight-spread 0.25 --hold-out 0.5 --budget 0.5".split(),
-        )
+        ).result
     )

@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-from .common import Bench, Result
+from bench import Bench, Result
 
 GRAMMARS = ("rr_dnf", "rr_inf", "rr_rulex")
 NOISES = (0.03, 0.1, 0.2)
@@ -20,7 +20,7 @@ def simulate(bench: Bench, grammar: str, eta: float) -> tuple[Result, Path]:
     made = bench.job(
         *("simulate", grammar, "--random", str(CONCEPTS), "--learners", str(LEARNERS)),
         *("--set", "b=3", "--set", f"eta={eta}", *MODEL),
-    )
+    ).result
     rows = made["responses"]
     return made, bench.table(list(rows[0]), (list(row.values()) for row in rows))
 
@@ -36,7 +36,7 @@ def extension(formula: str) -> list[bool]:
 
 def noise_and_rules(bench: Bench, other: Bench, eta: float) -> None:
     made, table = simulate(other, "rr_dnf", eta)
-    result = bench.job("fit", "rr_dnf", table, "--by", "learner,concept", *MODEL)
+    result = bench.job("fit", "rr_dnf", table, "--by", "learner,concept", *MODEL).result
     etas = [fit["parameters"][1] for fit in result["fits"]]
     covered = sum(each["low"] <= eta <= each["high"] for each in etas)
     held = {f"{rule['learner']},{rule['concept']}": rule["formula"] for rule in made["rules"]}
@@ -53,7 +53,7 @@ def grammar(bench: Bench, other: Bench, truth: str) -> None:
     result = bench.job(
         *("compare", *GRAMMARS, table, "--by", "learner", "--concept", "concept"),
         *("--folds", "2", *MODEL),
-    )
+    ).result
     winners = Counter(group["best"].strip("<>") for group in result["groups"])
     best = max(result["models"], key=lambda model: model["held_out"]["log_likelihood"])
     print(f"  {truth}: best overall {best['name']}; by learner {dict(winners)}", flush=True)

@@ -3,7 +3,7 @@
 import math
 import random
 
-from .common import Bench, preset
+from bench import Bench, preset
 
 DATA_SETS = 10
 POINTS = 30
@@ -20,7 +20,9 @@ def is_truth(bench: Bench, formula: str) -> bool:
     """The program evaluates the formula, as a grammar with that one rule."""
     grammar = bench.scratch / "one.gram"
     grammar.write_text(f"likelihood gaussian;\nS -> {formula};\n", encoding="utf-8")
-    result = bench.infer(grammar, bench.table(["x", "label"], ((x, truth(x)) for x in PROBES)))
+    result = bench.infer(
+        grammar, bench.table(["x", "label"], ((x, truth(x)) for x in PROBES))
+    ).result
     values = [row["mean"] for row in result["predictions"]]
     return len(values) == len(PROBES) and all(
         math.isclose(value, truth(x), rel_tol=1e-6) for value, x in zip(values, PROBES, strict=True)
@@ -33,7 +35,9 @@ def run(bench: Bench) -> None:
         draw = random.Random(seed)
         xs = [draw.uniform(-3, 3) for _ in range(POINTS)]
         table = bench.table(["x", "label"], ((x, draw.gauss(truth(x), NOISE)) for x in xs))
-        best = bench.infer(preset("regression"), table, "--budget", "0.05")["merged_rules"][0]
+        best = bench.infer(preset("regression"), table, "--budget", "0.05").result["merged_rules"][
+            0
+        ]
         right = is_truth(bench, best["formula"])
         recovered += right
         print(f"  {'right' if right else 'wrong'}  {best['probability']:.3f} {best['formula']}")

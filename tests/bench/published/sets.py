@@ -1,6 +1,6 @@
 """How many set concepts the first-order preset gets right, with one budget for all of them."""
 
-from .common import Bench, group_by, preset
+from bench import Bench, group_by, preset
 
 FEATURES = ("shape", "color", "size")
 # The labels have no noise, so a mistake is made to cost more than the preset's default.
@@ -14,7 +14,7 @@ def run(bench: Bench) -> None:
     seconds = 0.0
     for name in sorted(concepts, key=lambda name: int(name.removeprefix("hg"))):
         table = bench.table(header, ([row[column] for column in header] for row in concepts[name]))
-        result = bench.infer(preset("first_order"), table, *OPTIONS)
+        result = bench.infer(preset("first_order"), table, *OPTIONS).result
         best = result["rules"][0]
         solved += best["errors"] == 0
         seconds += result["timing"]["seconds"]

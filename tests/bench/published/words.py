@@ -10,7 +10,7 @@ from itertools import product
 from pathlib import Path
 from statistics import fmean
 
-from .common import Bench, Row, group_by, predictions, r_squared
+from bench import Bench, Row, group_by, predictions, r_squared
 
 TOP_HEIGHTS = (50, 45, 80)
 BONUSES = (1, 10)
@@ -86,7 +86,7 @@ def model_cells(bench: Bench, stimuli: Stimuli, grammar: Path) -> Cells:
             (name, list(path)[-1], 1 if name in examples else "")
             for name, path in stimuli.paths.items()
         ]
-        return predictions(bench.infer(grammar, bench.table(["id", "kind", "label"], rows)))
+        return predictions(bench.infer(grammar, bench.table(["id", "kind", "label"], rows)).result)
 
     cells = {}
     for condition in CONDITIONS:
