@@ -1,6 +1,6 @@
 // A saved run: one JSON file that holds a job's result and what it takes to apply it to new data.
 // It may come from a stranger, so nothing in it is ever opened as a path or loaded as a library.
-// docs/runs.md describes the format.
+// docs/reference/runs.md describes the format.
 #pragma once
 
 #include <optional>

@@ -140,11 +140,11 @@ void follow(const std::string& page, const Desk& desk) {
   CHECK(shown > 0);
 }
 
-TEST_CASE("the worked study prints what it shows") { follow("docs/study.md", Desk()); }
+TEST_CASE("the worked study prints what it shows") { follow("docs/guide/fit-and-compare.md", Desk()); }
 
 TEST_CASE("the tutorial prints what it shows") {
   const Desk desk;
-  follow("docs/tutorial.md", desk);
+  follow("docs/guide/grammar.md", desk);
   const Json result = desk.result_of("gramarye infer cards.gram cards.csv");
   finds({"red(x)", "x.rank > "})(result);
   CHECK(chance(result, "JH") > 0.95);
@@ -154,7 +154,7 @@ TEST_CASE("the tutorial prints what it shows") {
 
 TEST_CASE("the commands for saved runs work as written") {
   const Desk desk;
-  for (const std::string& command : lines_of(blocks_of("docs/runs.md").at(0).text)) {
+  for (const std::string& command : lines_of(blocks_of("docs/reference/runs.md").at(0).text)) {
     const Finished finished = desk.type(command);
     CHECK_MESSAGE(finished.status == 0, finished.err);
   }
@@ -164,8 +164,8 @@ TEST_CASE("the commands for saved runs work as written") {
 
 TEST_CASE("the commands for curves and the paper's results work, given less work") {
   const Desk desk;
-  for (const auto& [page, less] : {std::pair{"docs/curves.md", " --steps 1000"},
-                                   std::pair{"docs/reproduction.md", " --budget 0.1"}}) {
+  for (const auto& [page, less] : {std::pair{"docs/guide/curves.md", " --steps 1000"},
+                                   std::pair{"docs/reference/reproduction.md", " --budget 0.1"}}) {
     for (const Block& block : blocks_of(page)) {
       const Finished finished = desk.type(lines_of(block.text).at(0) + less);
       CHECK_MESSAGE(finished.status == 0, finished.err);
@@ -175,13 +175,13 @@ TEST_CASE("the commands for curves and the paper's results work, given less work
 
 TEST_CASE("the command for a checkpoint works as written, and leaves no file") {
   const Desk desk;
-  const Finished finished = desk.type(lines_of(blocks_of("docs/clusters.md").at(0).text).at(0));
+  const Finished finished = desk.type(lines_of(blocks_of("docs/reference/clusters.md").at(0).text).at(0));
   CHECK_MESSAGE(finished.status == 0, finished.err);
   CHECK_FALSE(std::filesystem::exists(desk.path("job.checkpoint")));
 }
 
 TEST_CASE("the documented plugin builds against the installed header alone, and works") {
-  const std::vector<Block> blocks = blocks_of("docs/plugins.md");
+  const std::vector<Block> blocks = blocks_of("docs/reference/plugins.md");
   const Block& listing = blocks.at(0);
   CHECK(listing.text == read_source(listing.file));
   CHECK(lines_of(listing.text).size() < 40);

@@ -311,7 +311,7 @@ TEST_CASE("the Boolean presets have the published nonterminals and no others") {
 }
 
 TEST_CASE("every grammar in the language reference loads") {
-  const std::string page = read_project_file("docs/language.md");
+  const std::string page = read_project_file("docs/reference/language.md");
   const std::string opening = "```gram\n";
   std::size_t blocks = 0;
   for (auto at = page.find(opening); at != std::string::npos;

@@ -1,4 +1,4 @@
-// The JSON results, as far as the page reads them. docs/commands.md says what the keys mean.
+// The JSON results, as far as the page reads them. docs/reference/json.md says what the keys mean.
 
 type Maybe = number | null | undefined;
 type Estimate = { value: number; mcse: number };

@@ -256,7 +256,7 @@ def test_the_command_and_the_order_of_imports():
 
 
 def test_the_manual_runs(capsys):
-    page = (Path(__file__).parents[3] / "docs/python.md").read_text()
+    page = (Path(__file__).parents[3] / "docs/reference/python.md").read_text()
     names, shown = {}, 0
     for language, block in re.findall(r"^```(python|text)\n(.*?)^```", page, re.M | re.S):
         if language == "python":

@@ -78,7 +78,7 @@ async function inferShowsItsResult() {
 }
 
 async function savedRunsGiveTheSamePage() {
-  const manual = fs.readFileSync(new URL("../../../docs/reports.md", import.meta.url), "utf8");
+  const manual = fs.readFileSync(new URL("../../../docs/reference/reports.md", import.meta.url), "utf8");
   for (const [, line] of manual.matchAll(/^gramarye (.*)$/gm)) succeed(line);
   assert.ok(read("again.html") === read("result.html"));
 
