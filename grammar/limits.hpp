@@ -1,5 +1,6 @@
 // Every limit on a grammar, in one place. Each is far above real use, and there so that a mistake
-// ends in a message instead of an exhausted stack, memory or patience. docs/reference/language.md lists them.
+// ends in a message instead of an exhausted stack, memory or patience. The list is in
+// docs/reference/language.md.
 #pragma once
 
 #include <cstddef>

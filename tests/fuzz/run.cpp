@@ -1,5 +1,5 @@
 // The loader of saved runs, their tables, and prediction from whatever loads. The checksum would
-// stop every mutation at the door, so it is put right first, as docs/reference/runs.md describes it.
+// stop every mutation at the door, so it is put right first, as docs/reference/runs.md says.
 #include <sstream>
 
 #include <fmt/format.h>

@@ -78,7 +78,8 @@ async function inferShowsItsResult() {
 }
 
 async function savedRunsGiveTheSamePage() {
-  const manual = fs.readFileSync(new URL("../../../docs/reference/reports.md", import.meta.url), "utf8");
+  const page = new URL("../../../docs/reference/reports.md", import.meta.url);
+  const manual = fs.readFileSync(page, "utf8");
   for (const [, line] of manual.matchAll(/^gramarye (.*)$/gm)) succeed(line);
   assert.ok(read("again.html") === read("result.html"));
 
