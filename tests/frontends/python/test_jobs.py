@@ -255,8 +255,9 @@ def test_the_command_and_the_order_of_imports():
     subprocess.check_call([sys.executable, "-c", "import gramarye, scipy.spatial"])
 
 
-def test_the_manual_runs(capsys):
-    page = (Path(__file__).parents[3] / "docs/reference/python.md").read_text()
+@pytest.mark.parametrize("part", ["guide", "reference"])
+def test_the_manual_runs(capsys, part):
+    page = (Path(__file__).parents[3] / "docs" / part / "python.md").read_text()
     names, shown = {}, 0
     for language, block in re.findall(r"^```(python|text)\n(.*?)^```", page, re.M | re.S):
         if language == "python":
