@@ -1,8 +1,9 @@
-// The commands of examples/README.md and of both tutorials, run as written.
+// The commands of examples/README.md and of the manual, run as written.
 #include <functional>
 #include <map>
 
 #include "pages.hpp"
+#include "shown.hpp"
 
 namespace gramarye::test {
 namespace {
@@ -116,12 +117,32 @@ TEST_CASE("every example finds what its description says") {
   CHECK(checks.empty());
 }
 
+TEST_CASE("shown output allows for another seed, but not for another answer") {
+  const std::string printed =
+      "Engine  tempering, 1357 steps: converged\n"
+      "  0.224  █████▍  0  33%  x.a == 1 and x.b > 6\n"
+      "  plain.gram  -1588.8  -40.0 ± 5.7\n";
+  for (const char* shown : {"0.231  █████▌  0  33%  x.a == 1 and x.b > 6", "0.224 0",
+                            "Engine tempering, … converged", "plain.gram  -1588.5  -39.4 ± 6.3"}) {
+    CHECK_MESSAGE(prints(printed, shown), shown);
+  }
+  for (const char* shown :
+       {"0.300  0  33%  x.a == 1 and x.b > 6", "0.224  1  33%  x.a == 1 and x.b > 6",
+        "0.224  0  33%  x.a == 1 and x.b > 7", "0.224  0  33%  x.a == 1 or x.b > 6",
+        "0.224  0  33%  x.a == 1", "x.b > 6", "Engine tempering, … not converged",
+        "plain.gram  -1588.8  40.0 ± 5.7", "plain.gram  -1588.8  -40.0 ± 0.6"}) {
+    CHECK_FALSE_MESSAGE(prints(printed, shown), shown);
+  }
+}
+
 /// Saves the files of a page, types its commands, and finds what it shows in what they print.
 void follow(const std::string& page, const Desk& desk) {
   Finished last;
   std::size_t shown = 0;
   for (const Block& block : blocks_of(page)) {
     CAPTURE(block.text);
+    // These build or install the program, which scripts/check-install tests.
+    if (block.language == "bash") continue;
     if (block.language == "sh") {
       last = desk.type(lines_of(block.text).at(0));
       REQUIRE(lines_of(block.text).size() == 1);
@@ -129,7 +150,8 @@ void follow(const std::string& page, const Desk& desk) {
     } else if (block.language == "text") {
       const std::string printed = last.out + last.err;
       for (const std::string& line : lines_of(block.text)) {
-        CHECK_MESSAGE(contains(printed, line), printed);
+        CAPTURE(line);
+        CHECK_MESSAGE(prints(printed, line), printed);
         ++shown;
       }
     } else {
@@ -140,9 +162,16 @@ void follow(const std::string& page, const Desk& desk) {
   CHECK(shown > 0);
 }
 
-TEST_CASE("the worked study prints what it shows") { follow("docs/guide/fit-and-compare.md", Desk()); }
+TEST_CASE("the guide prints what it shows") {
+  for (const std::string& page : pages_in("docs/guide")) {
+    // The Python tests follow the first, and the next test the second.
+    if (page.ends_with("/python.md") || page.ends_with("/grammar.md")) continue;
+    CAPTURE(page);
+    follow(page, Desk());
+  }
+}
 
-TEST_CASE("the tutorial prints what it shows") {
+TEST_CASE("the guide's grammar learns the card game") {
   const Desk desk;
   follow("docs/guide/grammar.md", desk);
   const Json result = desk.result_of("gramarye infer cards.gram cards.csv");
@@ -162,20 +191,17 @@ TEST_CASE("the commands for saved runs work as written") {
   CHECK(desk.read("draws.csv").starts_with(".chain,"));
 }
 
-TEST_CASE("the commands for curves and the paper's results work, given less work") {
-  const Desk desk;
-  for (const auto& [page, less] : {std::pair{"docs/guide/curves.md", " --steps 1000"},
-                                   std::pair{"docs/reference/reproduction.md", " --budget 0.1"}}) {
-    for (const Block& block : blocks_of(page)) {
-      const Finished finished = desk.type(lines_of(block.text).at(0) + less);
-      CHECK_MESSAGE(finished.status == 0, finished.err);
-    }
-  }
+TEST_CASE("the command for the paper's results works, given less work") {
+  const std::string command =
+      lines_of(blocks_of("docs/reference/reproduction.md").at(0).text).at(0);
+  const Finished finished = Desk().type(command + " --budget 0.1");
+  CHECK_MESSAGE(finished.status == 0, finished.err);
 }
 
 TEST_CASE("the command for a checkpoint works as written, and leaves no file") {
   const Desk desk;
-  const Finished finished = desk.type(lines_of(blocks_of("docs/reference/clusters.md").at(0).text).at(0));
+  const Finished finished =
+      desk.type(lines_of(blocks_of("docs/reference/clusters.md").at(0).text).at(0));
   CHECK_MESSAGE(finished.status == 0, finished.err);
   CHECK_FALSE(std::filesystem::exists(desk.path("job.checkpoint")));
 }

@@ -1,5 +1,7 @@
 #include "pages.hpp"
 
+#include <algorithm>
+
 namespace gramarye::test {
 namespace {
 
@@ -28,6 +30,17 @@ std::vector<std::string> lines_of(const std::string& text) {
   std::istringstream stream(text);
   for (std::string line; std::getline(stream, line);) lines.push_back(line);
   return lines;
+}
+
+std::vector<std::string> pages_in(const std::string& folder) {
+  std::vector<std::string> pages;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(source_file(folder))) {
+    if (entry.path().extension() != ".md") continue;
+    pages.push_back(entry.path().lexically_relative(GRAMARYE_SOURCE_DIR));
+  }
+  std::ranges::sort(pages);
+  REQUIRE_FALSE(pages.empty());
+  return pages;
 }
 
 std::vector<Block> blocks_of(const std::string& page) {

@@ -18,6 +18,8 @@ struct Block {
 
 std::string read_source(const std::string& path);
 std::vector<std::string> lines_of(const std::string& text);
+/// The Markdown pages in a folder of the project and below it, in order of their paths.
+std::vector<std::string> pages_in(const std::string& folder);
 /// The fenced blocks of a Markdown page.
 std::vector<Block> blocks_of(const std::string& page);
 
