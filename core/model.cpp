@@ -11,11 +11,7 @@ void Evaluator::score_options(std::span<Node> tree, Stale stale, std::uint32_t s
   thread_local std::vector<std::uint32_t> ancestors;
   thread_local Tree variant;
   ancestors.clear();
-  for (std::uint32_t at = 0; at < site;) {
-    const bool above = at + tree[at].size > site;
-    if (above) ancestors.push_back(at);
-    at += above ? 1 : tree[at].size;
-  }
+  for_each_ancestor(tree, site, [](std::uint32_t at) { ancestors.push_back(at); });
   for (std::size_t i = 0; i < options.size(); ++i) {
     const Tree& option = *options[i];
     variant.assign(tree.begin(), tree.begin() + site);

@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <queue>
 
 #include <fmt/format.h>
 
 #include "core/engine.hpp"
+#include "grammar/graph.hpp"
 #include "grammar/option.hpp"
+#include "grammar/vectors.hpp"
 
 namespace gramarye::core {
 namespace {
@@ -18,21 +19,7 @@ constexpr std::uint32_t kOversize = kMostNodes + 1;
 std::uint32_t add_sizes(std::uint32_t a, std::uint32_t b) { return std::min(a + b, kOversize); }
 
 double total_weight(const Grammar& grammar, NonterminalId id) {
-  double total = 0;
-  const Nonterminal& nonterminal = grammar.nonterminals[id];
-  for (ProductionId p = nonterminal.first; p < nonterminal.last; ++p) {
-    total += grammar.productions[p].weight;
-  }
-  return total;
-}
-
-/// For each nonterminal, the productions that have it as a child, once for each time.
-std::vector<std::vector<ProductionId>> users_of(const Grammar& grammar) {
-  std::vector<std::vector<ProductionId>> users(grammar.nonterminals.size());
-  for (ProductionId p = 0; p < grammar.productions.size(); ++p) {
-    for (const NonterminalId child : grammar.productions[p].children) users[child].push_back(p);
-  }
-  return users;
+  return total_of(grammar.productions_of(id), &Production::weight);
 }
 
 void check(const PriorSettings& settings) {
@@ -59,7 +46,9 @@ Prior::Prior(const Grammar& grammar, const PriorSettings& settings)
     }
     symbols_.push_back({.first = nonterminal.first,
                         .count = nonterminal.last - nonterminal.first,
-                        .pseudo_count = total * settings.alpha});
+                        .pseudo_count = total * settings.alpha,
+                        .largest = kOversize,
+                        .trees = std::numeric_limits<double>::infinity()});
     for (ProductionId p = nonterminal.first; p < nonterminal.last; ++p) {
       const Production& production = grammar.productions[p];
       productions_[p] = {.parent = id,
@@ -79,46 +68,22 @@ Prior::Prior(const Grammar& grammar, const PriorSettings& settings)
   }
 }
 
-// Knuth's generalisation of Dijkstra's algorithm: settle nonterminals from the smallest up.
 void Prior::measure_smallest() {
-  const auto users = users_of(grammar_);
-  std::vector<std::uint32_t> waiting(productions_.size());
-  std::vector<std::uint32_t> size(productions_.size(), 1);
-  using Offer = std::pair<std::uint32_t, NonterminalId>;
-  std::priority_queue<Offer, std::vector<Offer>, std::greater<>> offers;
-  for (ProductionId p = 0; p < productions_.size(); ++p) {
-    waiting[p] = productions_[p].arity;
-    if (waiting[p] == 0) offers.emplace(1, productions_[p].parent);
-  }
-  while (!offers.empty()) {
-    const auto [smallest, id] = offers.top();
-    offers.pop();
-    if (symbols_[id].smallest != 0) continue;
-    symbols_[id].smallest = smallest;
-    for (const ProductionId p : users[id]) {
-      size[p] = add_sizes(size[p], smallest);
-      if (--waiting[p] == 0) offers.emplace(size[p], productions_[p].parent);
-    }
+  const std::vector<std::uint64_t> smallest = smallest_trees(grammar_);
+  for (NonterminalId id = 0; id < symbols_.size(); ++id) {
+    symbols_[id].smallest = std::min<std::uint64_t>(smallest[id], kOversize);
   }
   for (ProductionId p = 0; p < productions_.size(); ++p) {
-    productions_[p].surplus = size[p] - symbols_[productions_[p].parent].smallest;
+    std::uint32_t size = 1;
+    for (const NonterminalId child : children(p)) size = add_sizes(size, symbols_[child].smallest);
+    productions_[p].surplus = size - symbols_[productions_[p].parent].smallest;
   }
 }
 
-// A nonterminal is finite once all of its children are; those never reached so are recursive.
+// A nonterminal that leads to a cycle keeps the unbounded size and count that it starts with.
 void Prior::measure_largest() {
-  const auto users = users_of(grammar_);
-  std::vector<std::size_t> waiting(symbols_.size());
-  for (const ProductionInfo& info : productions_) waiting[info.parent] += info.arity;
-  std::vector<NonterminalId> ready;
-  for (NonterminalId id = 0; id < symbols_.size(); ++id) {
-    symbols_[id].largest = kOversize;
-    symbols_[id].trees = std::numeric_limits<double>::infinity();
-    if (waiting[id] == 0) ready.push_back(id);
-  }
-  while (!ready.empty()) {
-    const NonterminalId id = ready.back();
-    ready.pop_back();
+  const auto all = [](const Production& /*production*/) { return true; };
+  for (const NonterminalId id : sort_topologically(grammar_, all).acyclic) {
     Symbol& symbol = symbols_[id];
     symbol.largest = 0;
     symbol.trees = 0;
@@ -131,9 +96,6 @@ void Prior::measure_largest() {
       }
       symbol.largest = std::max(symbol.largest, size);
       symbol.trees += trees;
-    }
-    for (const ProductionId p : users[id]) {
-      if (--waiting[productions_[p].parent] == 0) ready.push_back(productions_[p].parent);
     }
   }
 }

@@ -22,7 +22,6 @@ TreeView PriorSampler::draw(Random& random) {
     urn_.remove(draft_.nodes());
     work += cost::kDrawFromPrior(draft_.size());
     if (fits) {
-      ++draws;
       draft_.close();
       return draft_.nodes();
     }

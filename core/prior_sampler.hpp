@@ -16,7 +16,6 @@ class PriorSampler {
   TreeView draw(Random& random);
 
   std::uint64_t attempts = 0;
-  std::uint64_t draws = 0;
   std::uint64_t work = 0;
 
  private:

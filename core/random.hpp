@@ -2,9 +2,11 @@
 // shared state. Distributions are our own because the standard library's differ between vendors.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 namespace gramarye {
 
@@ -42,6 +44,11 @@ class Random {
 
   /// Uniform on 0 .. count - 1, to within count / 2^32 of each probability.
   std::uint32_t below(std::uint32_t count) { return (std::uint64_t{half()} * count) >> 32U; }
+
+  /// An index in proportion to some weights, given their running totals.
+  std::size_t pick(std::span<const double> cumulative) {
+    return std::ranges::lower_bound(cumulative, uniform() * cumulative.back()) - cumulative.begin();
+  }
 
  private:
   void refill();

@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "grammar/vectors.hpp"
+
 namespace gramarye {
 
 Tree make_tree(const Grammar& grammar, std::span<const ProductionId> derivation) {
@@ -15,11 +17,7 @@ Tree make_tree(const Grammar& grammar, std::span<const ProductionId> derivation)
   return tree;
 }
 
-Derivation derivation_of(TreeView tree) {
-  Derivation derivation(tree.size());
-  for (std::size_t at = 0; at < tree.size(); ++at) derivation[at] = tree[at].production;
-  return derivation;
-}
+Derivation derivation_of(TreeView tree) { return transformed(tree, &Node::production); }
 
 std::vector<std::uint32_t> every_node(std::size_t size) {
   std::vector<std::uint32_t> positions(size);

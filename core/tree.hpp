@@ -27,6 +27,22 @@ using TreeView = std::span<const Node>;
 /// its ancestors.
 using Stale = std::span<const std::uint32_t>;
 
+inline TreeView subtree(TreeView tree, std::uint32_t at) { return tree.subspan(at, tree[at].size); }
+
+/// Calls `visit` with the position of each ancestor of `site`, from the root down. Those before
+/// `from` are left out.
+template <class Visit>
+void for_each_ancestor(TreeView tree, std::uint32_t site, Visit visit, std::uint32_t from = 0) {
+  for (std::uint32_t at = from; at < site;) {
+    const std::uint32_t end = at + tree[at].size;
+    if (end > site) {
+      visit(at++);
+    } else {
+      at = end;
+    }
+  }
+}
+
 /// The tree of a derivation, with no notes yet.
 Tree make_tree(const Grammar& grammar, std::span<const ProductionId> derivation);
 Derivation derivation_of(TreeView tree);

@@ -4,7 +4,6 @@
 
 #include <cmath>
 #include <limits>
-#include <queue>
 
 #include <boost/graph/compressed_sparse_row_graph.hpp>
 #include <boost/graph/strong_components.hpp>
@@ -37,31 +36,6 @@ std::vector<std::size_t> find_components(const Grammar& grammar) {
   return components;
 }
 
-/// Knuth's generalisation of Dijkstra's algorithm. The size saturates instead of overflowing.
-std::uint64_t smallest_tree(const Grammar& grammar) {
-  using Offer = std::pair<std::uint64_t, NonterminalId>;
-  std::priority_queue<Offer, std::vector<Offer>, std::greater<>> offers;
-  std::vector<std::size_t> open_holes;
-  for (const Production& production : grammar.productions) {
-    open_holes.push_back(production.children.size());
-    if (production.children.empty()) offers.emplace(1, production.parent);
-  }
-  const auto users = users_of(grammar);
-  std::vector<std::uint64_t> sizes(grammar.productions.size(), 1);
-  std::vector<bool> settled(users.size());
-  while (offers.top().second != kStart) {
-    const auto [size, id] = offers.top();
-    offers.pop();
-    if (settled[id]) continue;
-    settled[id] = true;
-    for (const ProductionId p : users[id]) {
-      sizes[p] += std::min(size, std::numeric_limits<std::uint64_t>::max() - sizes[p]);
-      if (--open_holes[p] == 0) offers.emplace(sizes[p], grammar.productions[p].parent);
-    }
-  }
-  return offers.top().first;
-}
-
 class Analyser {
  public:
   explicit Analyser(const Grammar& grammar)
@@ -70,13 +44,10 @@ class Analyser {
         position_(component_.size()),
         finite_(component_.size(), 1),
         size_(component_.size()),
-        count_(component_.size()) {
-    for (const Nonterminal& nonterminal : grammar.nonterminals) {
-      Real total = 0;
-      for (auto p = nonterminal.first; p < nonterminal.last; ++p)
-        total += grammar.productions[p].weight;
-      totals_.push_back(total);
-    }
+        count_(component_.size()),
+        totals_(component_.size()) {
+    for (const Production& production : grammar.productions)
+      totals_[production.parent] += production.weight;
   }
 
   Analysis run() {
@@ -85,7 +56,7 @@ class Analyser {
       position_[id] = members[component_[id]].size();
       members[component_[id]].push_back(id);
     }
-    Analysis analysis{.smallest_tree = smallest_tree(grammar_)};
+    Analysis analysis{.smallest_tree = smallest_trees(grammar_)[kStart]};
     for (std::vector<NonterminalId>& nonterminals : members) {
       RecursiveGroup group{std::move(nonterminals)};
       if (study(group)) analysis.groups.push_back(std::move(group));
@@ -106,8 +77,8 @@ class Analyser {
   /// Calls `visit` with each production of the current group, its parent's row and its probability.
   void each_production(const auto& visit) const {
     for (const NonterminalId id : members_) {
-      for (auto p = grammar_.nonterminals[id].first; p < grammar_.nonterminals[id].last; ++p) {
-        visit(grammar_.productions[p], position_[id], grammar_.productions[p].weight / totals_[id]);
+      for (const Production& production : grammar_.productions_of(id)) {
+        visit(production, position_[id], production.weight / totals_[id]);
       }
     }
   }
@@ -217,10 +188,10 @@ class Analyser {
   std::vector<std::size_t> component_;
   /// Each nonterminal's row among the members of its component.
   std::vector<std::size_t> position_;
-  Column totals_;
   Column finite_;
   Column size_;
   std::vector<double> count_;
+  Column totals_;
   std::span<const NonterminalId> members_;
   std::size_t holes_ = 0;
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -61,6 +62,11 @@ struct Grammar {
   std::vector<Nonterminal> nonterminals;
   std::vector<Production> productions;
   std::vector<Variable> variables;
+
+  [[nodiscard]] std::span<const Production> productions_of(NonterminalId id) const {
+    return {productions.data() + nonterminals[id].first,
+            productions.data() + nonterminals[id].last};
+  }
 };
 
 }  // namespace gramarye

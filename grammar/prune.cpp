@@ -15,37 +15,9 @@ constexpr NonterminalId kNone = std::numeric_limits<NonterminalId>::max();
 
 bool is_empty(const Nonterminal& nonterminal) { return nonterminal.first == nonterminal.last; }
 
-std::span<const Production> productions_of(const Grammar& grammar, NonterminalId id) {
-  const Nonterminal& nonterminal = grammar.nonterminals[id];
-  return std::span(grammar.productions)
-      .subspan(nonterminal.first, nonterminal.last - nonterminal.first);
-}
-
 /// Which nonterminals derive a finite tree.
-std::vector<bool> find_finite(const Grammar& grammar, bool forgive_empty) {
-  std::vector<bool> finite(grammar.nonterminals.size());
-  std::vector<NonterminalId> pending;
-  const auto mark = [&](NonterminalId id) {
-    if (!finite[id]) pending.push_back(id);
-    finite[id] = true;
-  };
-  std::vector<std::size_t> open_holes;
-  for (const Production& production : grammar.productions) {
-    open_holes.push_back(production.children.size());
-    if (production.children.empty()) mark(production.parent);
-  }
-  for (NonterminalId id = 0; forgive_empty && id < finite.size(); ++id) {
-    if (is_empty(grammar.nonterminals[id])) mark(id);
-  }
-  const auto users = users_of(grammar);
-  while (!pending.empty()) {
-    const NonterminalId id = pending.back();
-    pending.pop_back();
-    for (const ProductionId user : users[id]) {
-      if (--open_holes[user] == 0) mark(grammar.productions[user].parent);
-    }
-  }
-  return finite;
+std::vector<bool> find_finite(const Grammar& grammar, bool empty_is_leaf) {
+  return transformed(smallest_trees(grammar, empty_is_leaf), [](auto size) { return size > 0; });
 }
 
 /// The nonterminals that `from` leads to through children that `follow` accepts, nearest first.
@@ -54,7 +26,7 @@ std::vector<NonterminalId> reach(const Grammar& grammar, NonterminalId from, con
   std::vector<bool> seen(grammar.nonterminals.size());
   seen[from] = true;
   for (std::size_t i = 0; i < order.size(); ++i) {
-    for (const Production& production : productions_of(grammar, order[i])) {
+    for (const Production& production : grammar.productions_of(order[i])) {
       for (const NonterminalId child : production.children) {
         if (seen[child] || !follow(production, child)) continue;
         seen[child] = true;
@@ -84,7 +56,7 @@ void refuse_endless(const Grammar& grammar) {
   if (first == finite.end()) return;
   const auto cycle = find_cycle(
       grammar, static_cast<NonterminalId>(first - finite.begin()), [&](NonterminalId id) {
-        return *std::ranges::find_if(productions_of(grammar, id).front().children,
+        return *std::ranges::find_if(grammar.productions_of(id).front().children,
                                      [&](NonterminalId child) { return !finite[child]; });
       });
   const Nonterminal& endless = grammar.nonterminals[cycle.front()];
@@ -147,28 +119,13 @@ void keep_finite(Grammar& grammar, const std::vector<bool>& finite) {
   grammar = std::move(pruned);
 }
 
-/// Peels off nonterminals whose unit productions all lead to peeled ones. The rest reach a cycle.
+/// Refuses `A -> B; B -> A`, which gives a formula infinitely many derivations.
 void refuse_unit_cycles(const Grammar& grammar) {
   const auto is_unit = [](const Production& production) { return production.shape.op == Op::hole; };
-  std::vector<std::size_t> units(grammar.nonterminals.size());
-  for (const Production& production : grammar.productions) {
-    if (is_unit(production)) ++units[production.parent];
-  }
-  std::vector<NonterminalId> peeled;
-  for (NonterminalId id = 0; id < units.size(); ++id) {
-    if (units[id] == 0) peeled.push_back(id);
-  }
-  const auto users = users_of(grammar);
-  for (std::size_t i = 0; i < peeled.size(); ++i) {
-    for (const ProductionId user : users[peeled[i]]) {
-      const Production& production = grammar.productions[user];
-      if (is_unit(production) && --units[production.parent] == 0)
-        peeled.push_back(production.parent);
-    }
-  }
-  if (peeled.size() == units.size()) return;
+  const std::vector<std::size_t> units = sort_topologically(grammar, is_unit).cyclic_holes;
+  if (std::ranges::max(units) == 0) return;
   const auto onward = [&](NonterminalId id) -> const Production& {
-    return *std::ranges::find_if(productions_of(grammar, id), [&](const Production& production) {
+    return *std::ranges::find_if(grammar.productions_of(id), [&](const Production& production) {
       return is_unit(production) && units[production.children[0]] > 0;
     });
   };
@@ -183,14 +140,6 @@ void refuse_unit_cycles(const Grammar& grammar) {
 }
 
 }  // namespace
-
-std::vector<std::vector<ProductionId>> users_of(const Grammar& grammar) {
-  std::vector<std::vector<ProductionId>> users(grammar.nonterminals.size());
-  for (ProductionId p = 0; p < grammar.productions.size(); ++p) {
-    for (const NonterminalId child : grammar.productions[p].children) users[child].push_back(p);
-  }
-  return users;
-}
 
 std::string print_route(const Grammar& grammar, std::span<const NonterminalId> route) {
   constexpr std::size_t kAtEachEnd = 5;

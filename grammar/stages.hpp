@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "grammar/graph.hpp"
 #include "grammar/workspace.hpp"
 
 namespace gramarye::gram {
@@ -48,9 +49,6 @@ void number_variables(Grammar& grammar, const FreeVariables& free);
 /// Gives the type of a real to the integer arithmetic whose result need not be exact, so that it
 /// cannot overflow.
 void widen_arithmetic(Grammar& grammar, const Vocabulary& vocabulary);
-
-/// For each nonterminal, the productions that have it as a child, once for each such hole.
-std::vector<std::vector<ProductionId>> users_of(const Grammar& grammar);
 
 /// As in `S -> A -> B`, shortened if long.
 std::string print_route(const Grammar& grammar, std::span<const NonterminalId> route);

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "grammar/load.hpp"
+#include "grammar/vectors.hpp"
 
 namespace gramarye::gram {
 
@@ -89,11 +90,6 @@ inline constexpr auto kDataLists =
     std::to_array<std::string_view>({"features", "categorical", "numeric", "ordered", "relations"});
 inline constexpr auto kBuiltInCalls = std::to_array<std::string_view>(
     {"values", "thresholds", "size", "sum", "min", "max", "count", "filter"});
-
-template <class Range, class Item>
-bool contains(const Range& range, const Item& item) {
-  return std::find(range.begin(), range.end(), item) != range.end();
-}
 
 inline bool is_built_in_word(std::string_view word) {
   return word == "x" || word == "context" || word == "objects" || contains(kDataLists, word);

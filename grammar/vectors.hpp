@@ -18,6 +18,14 @@ auto transformed(Items&& items, const Convert& convert) {
   return results;
 }
 
+/// The sum of `term` of each item, added in order.
+template <class Items, class Term>
+auto total_of(const Items& items, const Term& term) {
+  std::decay_t<decltype(std::invoke(term, *std::ranges::begin(items)))> total{};
+  for (const auto& item : items) total += std::invoke(term, item);
+  return total;
+}
+
 template <class Item, class Items>
 void append(std::vector<Item>& items, const Items& more) {
   items.insert(items.end(), std::begin(more), std::end(more));

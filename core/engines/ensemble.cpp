@@ -12,7 +12,8 @@ constexpr std::size_t kAnchors = 2048;
 constexpr std::size_t kDrawsInAll = 16384;
 constexpr std::size_t kDistinctTrees = 1U << 16U;
 
-Record make_record(const Problem& problem, std::size_t chains) {
+Record make_record(const Problem& problem) {
+  const std::size_t chains = problem.settings.chains.value_or(kDefaultChains);
   // Few, long batches keep slow drifts inside the error bars. On huge tables they are fewer still,
   // since each holds a sum for every object.
   const bool huge = problem.model.statistics() > 200'000;
@@ -24,9 +25,20 @@ Record make_record(const Problem& problem, std::size_t chains) {
           std::max<std::size_t>(kDrawsInAll / chains, 64), trees};
 }
 
-constexpr auto kPack = [](const auto&... values) { return to_bytes(values...); };
+/// What is saved of any kind of chain.
+auto saved_state_of(Chain& chain) {
+  Kernel& kernel = chain.kernel();
+  return std::tie(chain.proposed, chain.accepted, kernel.random, kernel.own_work,
+                  kernel.evaluator->work, chain.record, chain.steps_done, chain.until_visit,
+                  chain.leg_start, chain.statistics_work);
+}
 
 }  // namespace
+
+Chain::Chain(const Problem& problem, const Sites& sites, std::uint64_t stream)
+    : record(make_record(problem)),
+      evaluator_(problem.evaluator()),
+      kernel_(sites, *evaluator_, Random(problem.settings.seed, stream)) {}
 
 void Chain::renew_evaluator(const Problem& problem) {
   const std::uint64_t work = evaluator_->work;
@@ -35,46 +47,27 @@ void Chain::renew_evaluator(const Problem& problem) {
   kernel_.use(*evaluator_);
 }
 
-Ensemble::Ensemble(const Problem& problem, std::span<Chain* const> chains)
-    : problem_(problem),
-      chains_(chains.begin(), chains.end()),
-      bookmark_(problem.workers.bookmark()) {
-  seats_.reserve(chains.size());
-  for (std::size_t i = 0; i < chains.size(); ++i) {
-    seats_.push_back({make_record(problem, chains.size())});
-  }
-}
-
-template <class Transfer>
-auto Ensemble::transfer_chain(std::size_t index, std::string& own, const Transfer& transfer) {
-  Chain& chain = *chains_[index];
-  Kernel& kernel = chain.kernel();
-  auto& [record, steps, until_visit, leg_start, statistics_work] = seats_[index];
-  return transfer(own, chain.proposed, chain.accepted, kernel.random, kernel.own_work,
-                  kernel.evaluator->work, record, steps, until_visit, leg_start, statistics_work);
-}
-
-template <class Transfer>
-auto Ensemble::transfer_rest(std::vector<std::string>& parts, const Transfer& transfer) {
-  return transfer(parts, anchors_.trees, round_.steps, round_.slice, round_.work_before, steps_,
+auto Ensemble::saved_state() {
+  return std::tie(anchors_.trees, round_.steps, round_.slice, round_.work_before, steps_,
                   sampling_from_, stride_, work_per_step_);
 }
 
 std::string Ensemble::pack(std::size_t index) {
-  std::string own = chains_[index]->pack();
-  return transfer_chain(index, own, kPack);
+  return to_bytes(chains_[index]->pack(), saved_state_of(*chains_[index]));
 }
 
 void Ensemble::unpack(std::size_t index, std::string_view bytes) {
   std::string own;
-  transfer_chain(index, own, [&](auto&... values) { load_bytes(bytes, values...); });
+  auto common = saved_state_of(*chains_[index]);
+  load_bytes(bytes, own, common);
   chains_[index]->unpack(own);
 }
 
 std::optional<std::string> Ensemble::resume() {
   if (bookmark_.earlier == nullptr) return std::nullopt;
   std::vector<std::string> parts;
-  transfer_rest(parts, [&](auto&... values) { load_bytes(*bookmark_.earlier, values...); });
+  auto rest = saved_state();
+  load_bytes(*bookmark_.earlier, parts, rest);
   index_anchors();
   for (std::size_t i = 0; i < chains_.size(); ++i) {
     chains_[i]->renew_evaluator(problem_);
@@ -85,15 +78,15 @@ std::optional<std::string> Ensemble::resume() {
 }
 
 void Ensemble::end_leg(const std::function<std::string()>& state) {
-  for (std::size_t i = 0; i < chains_.size(); ++i) {
-    chains_[i]->renew_evaluator(problem_);
-    seats_[i].leg_start = chains_[i]->kernel().work();
+  for (Chain* chain : chains_) {
+    chain->renew_evaluator(problem_);
+    chain->leg_start = chain->work();
   }
   bookmark_.keep([&] {
     std::vector<std::string> parts(chains_.size());
     for (std::size_t i = 0; i < parts.size(); ++i) parts[i] = pack(i);
     parts.push_back(state());
-    return transfer_rest(parts, kPack);
+    return to_bytes(parts, saved_state());
   });
 }
 
@@ -129,42 +122,40 @@ void Ensemble::plan(std::uint64_t steps) {
 void Ensemble::run(const std::function<std::string()>& state) {
   if (round_.steps == 0) return;
   do {
-    spread([this](std::size_t index) { return run_slice(index); });
+    spread([this](std::size_t index) { return run_slice(*chains_[index]); });
     if (problem_.workers.halted()) break;
-    for (std::size_t i = 0; i < chains_.size(); ++i) {
-      if (leg_is_over(i)) end_leg(state);
+    for (const Chain* chain : chains_) {
+      if (leg_is_over(*chain)) end_leg(state);
     }
   } while (total_steps() < steps_ * chains_.size());
   work_per_step_ = (work() - round_.work_before) / static_cast<double>(round_.steps);
   round_ = {};
 }
 
-bool Ensemble::leg_is_over(std::size_t index) const {
-  return chains_[index]->kernel().work() - seats_[index].leg_start >= problem_.settings.leg_work;
+bool Ensemble::leg_is_over(const Chain& chain) const {
+  return chain.work() - chain.leg_start >= problem_.settings.leg_work;
 }
 
-bool Ensemble::run_slice(std::size_t index) {
-  Chain& chain = *chains_[index];
-  Seat& seat = seats_[index];
-  const std::uint64_t end = std::min(steps_, seat.steps + round_.slice);
-  const std::uint64_t work_before = chain.kernel().work();
+bool Ensemble::run_slice(Chain& chain) {
+  const std::uint64_t end = std::min(steps_, chain.steps_done + round_.slice);
+  const std::uint64_t work_before = chain.work();
   const std::uint64_t work_limit = work_before + 4 * kSliceWork;
-  while (seat.steps < end && chain.kernel().work() < work_limit) {
-    const std::uint64_t steps = std::min(seat.until_visit, end - seat.steps);
+  while (chain.steps_done < end && chain.work() < work_limit) {
+    const std::uint64_t steps = std::min(chain.until_visit, end - chain.steps_done);
     chain.advance(steps);
-    seat.steps += steps;
-    seat.until_visit -= steps;
-    if (seat.until_visit > 0) break;
-    seat.until_visit = stride_;
-    seat.record.visit(chain.walker(), *chain.kernel().evaluator, chain.log_weights(), anchors_);
+    chain.steps_done += steps;
+    chain.until_visit -= steps;
+    if (chain.until_visit > 0) break;
+    chain.until_visit = stride_;
+    chain.record.visit(chain.walker(), *chain.kernel().evaluator, chain.log_weights(), anchors_);
     chain.kernel().own_work += cost::kRecordVisit;
   }
   if (const std::optional<std::uint64_t> all = problem_.settings.steps) {
-    problem_.workers.report(static_cast<double>(seat.steps) / static_cast<double>(*all));
+    problem_.workers.report(static_cast<double>(chain.steps_done) / static_cast<double>(*all));
   } else {
-    problem_.workers.spend(chain.kernel().work() - work_before);
+    problem_.workers.spend(chain.work() - work_before);
   }
-  return seat.steps < steps_ && !leg_is_over(index) && !problem_.workers.halt();
+  return chain.steps_done < steps_ && !leg_is_over(chain) && !problem_.workers.halt();
 }
 
 void Ensemble::index_anchors() {
@@ -181,24 +172,23 @@ void Ensemble::start_sampling() {
   sampling_from_ = steps_;
   for_each_chain([this](std::size_t index) {
     Chain& chain = *chains_[index];
-    Seat& seat = seats_[index];
     Evaluator& evaluator = *chain.kernel().evaluator;
     if (index == 0 && spaces_visits()) {
       std::vector<double> sums(problem_.model.statistics());
       const std::uint64_t before = evaluator.work;
       evaluator.add_statistics(chain.walker().tree(), 1, sums);
-      seat.statistics_work = evaluator.work - before;
+      chain.statistics_work = evaluator.work - before;
     }
-    seat.record.restart();
+    chain.record.restart();
     // So that there is something to report however soon the run ends.
-    seat.record.visit(chain.walker(), evaluator, chain.log_weights(), anchors_);
+    chain.record.visit(chain.walker(), evaluator, chain.log_weights(), anchors_);
   });
   if (spaces_visits()) choose_stride();
-  for (Seat& seat : seats_) seat.until_visit = stride_;
+  for (Chain* chain : chains_) chain->until_visit = stride_;
 }
 
 void Ensemble::pause() {
-  for (Seat& seat : seats_) seat.record.pause();
+  for (Chain* chain : chains_) chain->record.pause();
 }
 
 bool Ensemble::spaces_visits() const {
@@ -208,7 +198,7 @@ bool Ensemble::spaces_visits() const {
 // Neighbouring states are much alike, so visits are spaced until they take a small part of the
 // work.
 void Ensemble::choose_stride() {
-  const auto visit_work = static_cast<double>(cost::kRecordVisit + seats_[0].statistics_work);
+  const auto visit_work = static_cast<double>(cost::kRecordVisit + chains_[0]->statistics_work);
   double stride = (visit_work < 1000 ? 24 : 8) * visit_work * static_cast<double>(chains_.size()) /
                   work_per_step_;
   stride = std::max(stride, static_cast<double>(chains_[0]->sweep_length()) / 3);
@@ -242,22 +232,12 @@ std::uint64_t Ensemble::next_round(double error_ratio) {
   return static_cast<std::uint64_t>(std::min(wanted, longest)) + stride_;
 }
 
-std::uint64_t Ensemble::total_steps() const {
-  std::uint64_t total = 0;
-  for (const Seat& seat : seats_) total += seat.steps;
-  return total;
-}
-
 std::vector<WeightedTree> Ensemble::best(std::size_t count) const {
   BestTrees all(problem_.prior, count);
-  for (const Seat& seat : seats_) all.merge(seat.record.best());
+  for (const Chain* chain : chains_) all.merge(chain->record.best());
   return all.top(count);
 }
 
-double Ensemble::work() const {
-  std::uint64_t total = 0;
-  for (Chain* chain : chains_) total += chain->kernel().work();
-  return static_cast<double>(total);
-}
+double Ensemble::work() const { return static_cast<double>(total_of(chains_, &Chain::work)); }
 
 }  // namespace gramarye::core

@@ -7,20 +7,20 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <memory>
 #include <vector>
 
-#include "core/problem.hpp"
+#include "core/engines/engines.hpp"
 #include "core/summaries/record.hpp"
+#include "grammar/vectors.hpp"
 
 namespace gramarye::core {
 
 /// Aligned so that two chains never share a cache line.
 class alignas(128) Chain {
  public:
-  Chain(const Problem& problem, const Sites& sites, std::uint64_t stream)
-      : evaluator_(problem.evaluator()),
-        kernel_(sites, *evaluator_, Random(problem.settings.seed, stream)) {}
+  Chain(const Problem& problem, const Sites& sites, std::uint64_t stream);
   virtual ~Chain() = default;
 
   virtual void advance(std::uint64_t steps) = 0;
@@ -36,20 +36,44 @@ class alignas(128) Chain {
   virtual void unpack(std::string_view bytes) = 0;
 
   [[nodiscard]] Kernel& kernel() { return kernel_; }
+  [[nodiscard]] std::uint64_t work() const { return kernel_.work(); }
   void renew_evaluator(const Problem& problem);
 
   std::uint64_t proposed = 0;
   std::uint64_t accepted = 0;
+
+  // The Ensemble keeps these up to date.
+  Record record;
+  std::uint64_t steps_done = 0;
+  std::uint64_t until_visit = 1;
+  /// The chain's work when its leg began.
+  std::uint64_t leg_start = 0;
+  /// The work of adding up one tree's statistics.
+  std::uint64_t statistics_work = 0;
 
  private:
   std::unique_ptr<Evaluator> evaluator_;
   Kernel kernel_;
 };
 
+/// As many chains of one kind as the settings ask for, each with its own random stream.
+template <class Kind>
+std::deque<Kind> make_chains(const Problem& problem, const Sites& sites) {
+  std::deque<Kind> chains;
+  while (chains.size() < problem.settings.chains.value_or(kDefaultChains)) {
+    chains.emplace_back(problem, sites, chains.size());
+  }
+  return chains;
+}
+
 class Ensemble {
  public:
   /// The chains must outlive it.
-  Ensemble(const Problem& problem, std::span<Chain* const> chains);
+  template <class Kind>
+  Ensemble(const Problem& problem, std::deque<Kind>& chains)
+      : problem_(problem),
+        chains_(transformed(chains, [](Chain& chain) { return &chain; })),
+        bookmark_(problem.workers.bookmark()) {}
 
   /// Makes the next round this many steps of each chain, or as many as the step limit or the budget
   /// leaves.
@@ -79,23 +103,12 @@ class Ensemble {
 
   [[nodiscard]] const Problem& problem() const { return problem_; }
   [[nodiscard]] std::span<Chain* const> chains() const { return chains_; }
-  [[nodiscard]] const Record& record(std::size_t chain) const { return seats_[chain].record; }
   [[nodiscard]] const Anchors& anchors() const { return anchors_; }
-  [[nodiscard]] std::uint64_t total_steps() const;
+  [[nodiscard]] std::uint64_t total_steps() const { return total_of(chains_, &Chain::steps_done); }
   /// The best trees of all chains, with their visits.
   [[nodiscard]] std::vector<WeightedTree> best(std::size_t count) const;
 
  private:
-  struct alignas(128) Seat {
-    Record record;
-    std::uint64_t steps = 0;
-    std::uint64_t until_visit = 1;
-    /// The chain's work when its leg began.
-    std::uint64_t leg_start = 0;
-    /// What the statistics of one tree cost.
-    std::uint64_t statistics_work = 0;
-  };
-
   struct Round {
     /// Of each chain; zero once the round is over.
     std::uint64_t steps = 0;
@@ -103,16 +116,14 @@ class Ensemble {
     double work_before = 0;
   };
 
-  template <class Transfer>
-  auto transfer_chain(std::size_t index, std::string& own, const Transfer& transfer);
-  template <class Transfer>
-  auto transfer_rest(std::vector<std::string>& parts, const Transfer& transfer);
+  /// All that a checkpoint holds besides the chains and the engine's own state.
+  auto saved_state();
   std::string pack(std::size_t index);
   void unpack(std::size_t index, std::string_view bytes);
   void spread(const Workers::Slice& slice);
 
-  bool run_slice(std::size_t index);
-  [[nodiscard]] bool leg_is_over(std::size_t index) const;
+  bool run_slice(Chain& chain);
+  [[nodiscard]] bool leg_is_over(const Chain& chain) const;
   void end_leg(const std::function<std::string()>& state);
   void index_anchors();
   [[nodiscard]] bool spaces_visits() const;
@@ -121,7 +132,6 @@ class Ensemble {
 
   const Problem& problem_;
   std::vector<Chain*> chains_;
-  std::vector<Seat> seats_;
   Bookmark bookmark_;
   Anchors anchors_;
   Round round_;

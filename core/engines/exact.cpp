@@ -1,11 +1,13 @@
 // The exact engine: sums over a packed forest give the predictions and the evidence, and the best
 // trees are read from it in order.
 #include <algorithm>
+#include <numeric>
 #include <queue>
 
 #include "core/engines/engines.hpp"
 #include "core/engines/forest.hpp"
 #include "core/summaries/best_trees.hpp"
+#include "grammar/vectors.hpp"
 
 namespace gramarye::core {
 namespace {
@@ -15,32 +17,22 @@ constexpr std::size_t kDraws = 16384;
 /// Bounds the time spent on listing and on drawing when trees are large.
 constexpr std::size_t kMostNodesRead = 4'000'000;
 
-class Reader {
- public:
-  Reader(const Problem& problem, const Forest& forest) : prior_(problem.prior), forest_(forest) {}
-
-  /// The tree of a class that takes, node by node, the edge whose rank `choose` gives.
-  template <class Choose>
-  Derivation read(std::uint32_t root, Choose choose) {
-    Derivation derivation;
-    for (open_.assign(1, root); !open_.empty();) {
-      const Forest::Class& made = forest_.classes[open_.back()];
-      open_.pop_back();
-      const auto edges = std::span(forest_.edges).subspan(made.first_edge, made.edges);
-      const Forest::Edge& edge = edges[choose(edges)];
-      derivation.push_back(edge.production);
-      for (std::uint32_t i = prior_.production(edge.production).arity; i-- > 0;) {
-        open_.push_back(forest_.children[edge.first_child + i]);
-      }
+/// The tree of a class that takes, node by node, the edge whose rank `choose` gives.
+template <class Choose>
+Derivation read_tree(const Prior& prior, const Forest& forest, std::uint32_t root, Choose choose) {
+  Derivation derivation;
+  for (std::vector<std::uint32_t> open{root}; !open.empty();) {
+    const Forest::Class& made = forest.classes[open.back()];
+    open.pop_back();
+    const auto edges = std::span(forest.edges).subspan(made.first_edge, made.edges);
+    const Forest::Edge& edge = edges[choose(edges)];
+    derivation.push_back(edge.production);
+    for (std::uint32_t i = prior.production(edge.production).arity; i-- > 0;) {
+      open.push_back(forest.children[edge.first_child + i]);
     }
-    return derivation;
   }
-
- private:
-  const Prior& prior_;
-  const Forest& forest_;
-  std::vector<std::uint32_t> open_;
-};
+  return derivation;
+}
 
 /// A class of whole trees that the data allow.
 struct Root {
@@ -53,7 +45,7 @@ struct Root {
 
 /// The most probable trees, in order. Every tree differs from a better one by taking the next edge
 /// at one node and the best edges after it, so each tree listed yields only a few candidates.
-std::vector<WeightedTree> list_best(const Forest& forest, Reader& reader,
+std::vector<WeightedTree> list_best(const Prior& prior, const Forest& forest,
                                     std::span<const Root> roots, std::size_t count) {
   struct Candidate {
     double log_posterior;
@@ -76,7 +68,7 @@ std::vector<WeightedTree> list_best(const Forest& forest, Reader& reader,
     candidates.pop();
     const Root& root = roots[next.root];
     std::vector<std::uint32_t> own;
-    Derivation derivation = reader.read(root.index, [&](std::span<const Forest::Edge> edges) {
+    Derivation derivation = read_tree(prior, forest, root.index, [&](auto edges) {
       const auto at = static_cast<std::uint32_t>(own.size());
       std::uint32_t rank = 0;
       if (next.model && at <= next.position) rank = ranks[*next.model][at] + (at == next.position);
@@ -93,24 +85,22 @@ std::vector<WeightedTree> list_best(const Forest& forest, Reader& reader,
   return listed;
 }
 
-std::vector<WeightedTree> draw_trees(const Problem& problem, Reader& reader,
+std::vector<WeightedTree> draw_trees(const Problem& problem, const Forest& forest,
                                      std::span<const Root> roots, double log_total_mass) {
   Random random(problem.settings.seed, 0);
-  BestTrees pricer(problem.prior, 0);
-  std::vector<double> reach;
-  for (const Root& root : roots) {
-    reach.push_back((reach.empty() ? 0 : reach.back()) + std::exp(root.log_mass - log_total_mass));
-  }
+  Urn empty_urn(problem.prior);
+  auto cumulative = transformed(
+      roots, [&](const Root& root) { return std::exp(root.log_mass - log_total_mass); });
+  std::partial_sum(cumulative.begin(), cumulative.end(), cumulative.begin());
   std::vector<WeightedTree> draws;
   for (std::size_t nodes = 0; draws.size() < kDraws && nodes < kMostNodesRead;) {
-    const double ball = random.uniform() * reach.back();
-    const Root& root = roots[std::ranges::lower_bound(reach, ball) - reach.begin()];
-    Derivation derivation = reader.read(root.index, [&](std::span<const Forest::Edge> edges) {
+    const Root& root = roots[random.pick(cumulative)];
+    Derivation derivation = read_tree(problem.prior, forest, root.index, [&](auto edges) {
       const double pick = random.uniform() * edges.back().reach;
       return std::ranges::lower_bound(edges, pick, {}, &Forest::Edge::reach) - edges.begin();
     });
     nodes += derivation.size();
-    const double log_prior = pricer.log_prior(make_tree(problem.prior.grammar(), derivation));
+    const double log_prior = empty_urn.log_chance(make_tree(problem.prior.grammar(), derivation));
     draws.push_back({std::move(derivation), 1, log_prior, root.score});
   }
   return draws;
@@ -122,8 +112,7 @@ std::optional<Posterior> run_exact(const Problem& problem, double work) {
   const std::unique_ptr<Evaluator> evaluator = problem.evaluator();
   std::optional<Forest> forest = build_forest(problem, *evaluator, work);
   if (!forest) return std::nullopt;
-  Reader reader(problem, *forest);
-  BestTrees pricer(problem.prior, 0);
+  Urn empty_urn(problem.prior);
 
   // Each meaning is evaluated twice more, which on a large table takes longer than the forest.
   double evaluations = 0;
@@ -150,8 +139,9 @@ std::optional<Posterior> run_exact(const Problem& problem, double work) {
     }
     double log_factor = 0;
     if (problem.prior.dirichlet()) {
-      const Derivation any = reader.read(index, [](auto /*edges*/) { return 0; });
-      log_factor = pricer.log_prior(make_tree(problem.prior.grammar(), any));
+      const Derivation any =
+          read_tree(problem.prior, *forest, index, [](auto /*edges*/) { return 0; });
+      log_factor = empty_urn.log_chance(make_tree(problem.prior.grammar(), any));
     }
     prior_mass.add(made.log_weight + log_factor);
     if (!is_possible(*score)) continue;
@@ -176,12 +166,12 @@ std::optional<Posterior> run_exact(const Problem& problem, double work) {
   }
   for (const double sum : sums) posterior.statistics.push_back({sum, 0});
 
-  posterior.best =
-      list_best(*forest, reader, roots, std::max<std::size_t>(kListed, problem.settings.best));
+  posterior.best = list_best(problem.prior, *forest, roots,
+                             std::max<std::size_t>(kListed, problem.settings.best));
   posterior.log_normaliser = weigh(posterior.best, mass.log());
   const double listed = std::exp(log_total(posterior.best) - mass.log());
   posterior.sample = stratify(posterior.best, listed,
-                              listed < 1 - 1e-9 ? draw_trees(problem, reader, roots, mass.log())
+                              listed < 1 - 1e-9 ? draw_trees(problem, *forest, roots, mass.log())
                                                 : std::vector<WeightedTree>());
   posterior.draws = {resample(posterior.sample, problem.settings.seed)};
   return posterior;

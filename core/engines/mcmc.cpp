@@ -73,11 +73,7 @@ Stop sample(Ensemble& ensemble) {
 
 ChainResult run_mcmc(const Problem& problem) {
   const Sites sites(problem.prior);
-  std::vector<std::unique_ptr<PlainChain>> owned;
-  std::vector<Chain*> chains(problem.settings.chains.value_or(kDefaultChains));
-  for (std::size_t i = 0; i < chains.size(); ++i) {
-    chains[i] = owned.emplace_back(std::make_unique<PlainChain>(problem, sites, i)).get();
-  }
+  auto chains = make_chains<PlainChain>(problem, sites);
   Ensemble ensemble(problem, chains);
   const Stop stop = sample(ensemble);
 

@@ -9,6 +9,7 @@
 #include "core/summaries/evidence.hpp"
 #include "core/summaries/exact_shares.hpp"
 #include "core/summaries/worst.hpp"
+#include "grammar/vectors.hpp"
 
 namespace gramarye::core {
 namespace {
@@ -176,19 +177,13 @@ class Smc {
   }
 
   [[nodiscard]] std::uint64_t total(std::uint64_t Lane::* count) const {
-    std::uint64_t sum = 0;
-    for (const Lane& lane : lanes_) sum += lane.*count;
-    return sum;
+    return total_of(lanes_, count);
   }
 
   /// A particle's draw from the prior, and its moves.
   [[nodiscard]] std::uint64_t steps_per_particle() const { return 1 + kMovesPerStage * stages(); }
 
-  [[nodiscard]] std::size_t stages() const {
-    std::size_t count = 0;
-    for (const std::vector<double>& shares : schedule_) count += shares.size();
-    return count;
-  }
+  [[nodiscard]] std::size_t stages() const { return total_of(schedule_, std::ranges::size); }
 
   /// A run that is halted before any other population has finished reports its pilot.
   Stop fall_back_on_pilot(Stop halt) {
@@ -316,8 +311,7 @@ class Smc {
     }
     lane.draws.resize(kDrawsInLane);
     for (WeightedTree& draw : lane.draws) {
-      const double ball = population.random().uniform() * reach.back();
-      const auto at = std::ranges::lower_bound(reach, ball) - reach.begin();
+      const std::size_t at = population.random().pick(reach);
       if (at == 0) continue;
       const Particle& particle = *particles[at - 1];
       draw = {derivation_of(particle.tree), 1, lane.best.log_prior(particle.tree), particle.after};

@@ -4,6 +4,7 @@
 
 #include <type_traits>
 
+#include <cereal/types/tuple.hpp>
 #include <cereal/types/unordered_map.hpp>
 
 #include "core/exec/archive.hpp"

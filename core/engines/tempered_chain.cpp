@@ -91,15 +91,14 @@ std::span<const double> TemperedChain::log_weights() {
 }
 
 std::string TemperedChain::pack() const {
-  std::vector<std::string> rungs;
-  rungs.reserve(rungs_.size());
-  for (const Rung& rung : rungs_) rungs.push_back(to_bytes(rung.walker, rung.heading));
-  return std::apply([&](auto&... counts) { return to_bytes(rungs, counts...); }, counts_of(*this));
+  const auto pack_rung = [](const Rung& rung) { return to_bytes(rung.walker, rung.heading); };
+  return to_bytes(transformed(rungs_, pack_rung), counts_of(*this));
 }
 
 void TemperedChain::unpack(std::string_view bytes) {
   std::vector<std::string> rungs;
-  std::apply([&](auto&... counts) { load_bytes(bytes, rungs, counts...); }, counts_of(*this));
+  auto counts = counts_of(*this);
+  load_bytes(bytes, rungs, counts);
   rungs_.clear();
   for (const std::string& packed : rungs) {
     Rung& rung = rungs_.emplace_back(Rung{Walker(kernel().prior)});

@@ -65,8 +65,8 @@ class Tempering {
       : problem_(problem),
         sites_(problem.prior, *problem.evaluator()),
         mixture_(sites_, *problem.evaluator()),
-        chains_(make_chains()),
-        ensemble_(problem, chain_pointers()) {}
+        chains_(make_chains<TemperedChain>(problem, sites_)),
+        ensemble_(problem, chains_) {}
 
   ChainResult run() {
     const double gap = score_gap(sites_, *problem_.evaluator());
@@ -100,35 +100,19 @@ class Tempering {
   }
 
  private:
-  [[nodiscard]] std::vector<std::unique_ptr<TemperedChain>> make_chains() const {
-    std::vector<std::unique_ptr<TemperedChain>> chains(
-        problem_.settings.chains.value_or(kDefaultChains));
-    for (std::size_t i = 0; i < chains.size(); ++i) {
-      chains[i] = std::make_unique<TemperedChain>(problem_, sites_, i);
-    }
-    return chains;
-  }
-
-  [[nodiscard]] std::vector<Chain*> chain_pointers() const {
-    std::vector<Chain*> pointers;
-    pointers.reserve(chains_.size());
-    for (const auto& chain : chains_) pointers.push_back(chain.get());
-    return pointers;
-  }
-
   [[nodiscard]] std::uint64_t sweeps(std::uint64_t count) const {
-    return count * chains_[0]->sweep_length();
+    return count * chains_[0].sweep_length();
   }
 
   void set_ladder(Ladder ladder) {
     ladder_ = std::move(ladder);
-    for (const auto& chain : chains_) chain->set_ladder(ladder_, mixture_);
+    for (TemperedChain& chain : chains_) chain.set_ladder(ladder_, mixture_);
   }
 
   void adapt() {
     std::vector<double> rejection(ladder_.powers.size() - 1);
-    for (const auto& chain : chains_) {
-      const std::vector<double> own = chain->rejections();
+    for (const TemperedChain& chain : chains_) {
+      const std::vector<double> own = chain.rejections();
       for (std::size_t i = 0; i < own.size(); ++i) {
         rejection[i] += own[i] / static_cast<double>(chains_.size());
       }
@@ -139,11 +123,11 @@ class Tempering {
   void begin(double gap) {
     const std::optional<std::uint64_t> steps = problem_.settings.steps;
     if (problem_.settings.start) {
-      for (const auto& chain : chains_) chain->start_from(*problem_.settings.start);
+      for (TemperedChain& chain : chains_) chain.start_from(*problem_.settings.start);
     } else if (gap > kRuggedGap) {
       ensemble_.for_each_chain([&](std::size_t i) {
         const std::uint64_t most = steps ? *steps / 16 : std::numeric_limits<std::uint64_t>::max();
-        chains_[i]->seed(scout(problem_, mixture_, chains_[i]->kernel(), most));
+        chains_[i].seed(scout(problem_, mixture_, chains_[i].kernel(), most));
       });
     }
     warm_up(steps ? *steps / 8 : sweeps(kWarmUp));
@@ -202,8 +186,8 @@ class Tempering {
 
   /// Whether some chain now typically scores clearly above all that it saw when sampling began.
   [[nodiscard]] bool broke_through() const {
-    for (std::size_t chain = 0; chain < chains_.size(); ++chain) {
-      const std::vector<WeightedTree>& draws = ensemble_.record(chain).draws();
+    for (const TemperedChain& chain : chains_) {
+      const std::vector<WeightedTree>& draws = chain.record.draws();
       const std::size_t part = draws.size() / 8;
       if (part < 8) continue;
       double early = kLogZero;
@@ -230,9 +214,7 @@ class Tempering {
   }
 
   [[nodiscard]] std::uint64_t round_trips() const {
-    std::uint64_t total = 0;
-    for (const auto& chain : chains_) total += chain->round_trips;
-    return total;
+    return total_of(chains_, &TemperedChain::round_trips);
   }
 
   [[nodiscard]] bool travelled() const { return round_trips() >= kEnoughRoundTrips / 4; }
@@ -242,19 +224,15 @@ class Tempering {
   [[nodiscard]] BestTrees rivals(const Posterior& posterior) const {
     std::vector<Derivation> seeds;
     if (posterior.converged && round_trips() < kEnoughRoundTrips) {
-      for (const auto& chain : chains_) std::ranges::copy(chain->seeds, std::back_inserter(seeds));
+      for (const TemperedChain& chain : chains_) append(seeds, chain.seeds);
     }
     return survey(problem_, sites_, mixture_, seeds);
   }
 
   [[nodiscard]] Estimate log_within_limit() const {
-    std::uint64_t within = 0;
-    std::uint64_t draws = 0;
-    for (const auto& chain : chains_) {
-      within += chain->prior_draws_within_limit;
-      draws += chain->prior_draws;
-    }
-    return log_share_within_limit(problem_.prior, within, draws);
+    return log_share_within_limit(problem_.prior,
+                                  total_of(chains_, &TemperedChain::prior_draws_within_limit),
+                                  total_of(chains_, &TemperedChain::prior_draws));
   }
 
   /// Without sound evidence, a set of trees and its share of the visits still give a rough lower
@@ -264,8 +242,7 @@ class Tempering {
       return posterior.log_evidence->value + log_within_limit().value;
     }
     const double unseen = 1 / (posterior.diagnostics.ess.value_or(1) + 1);
-    double share = 0;
-    for (const WeightedTree& tree : posterior.best) share += tree.probability;
+    const double share = total_of(posterior.best, &WeightedTree::probability);
     const auto bound = [&](const std::vector<WeightedTree>& trees, double visited) {
       return log_total(trees) - std::log(std::max(visited, unseen));
     };
@@ -299,7 +276,7 @@ class Tempering {
   const Problem& problem_;
   Sites sites_;
   Mixture mixture_;
-  std::vector<std::unique_ptr<TemperedChain>> chains_;
+  std::deque<TemperedChain> chains_;
   Ensemble ensemble_;
   Ladder ladder_;
   Stage stage_;

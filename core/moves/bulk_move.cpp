@@ -5,6 +5,7 @@
 
 #include "core/exec/work_costs.hpp"
 #include "core/moves/moves.hpp"
+#include "grammar/vectors.hpp"
 
 namespace gramarye::core {
 namespace {
@@ -79,9 +80,8 @@ class BulkMove {
 
  private:
   [[nodiscard]] std::uint32_t wrappers() const {
-    std::uint32_t count = 0;
-    for (const ProductionId production : productions_) count += urn_.uses(production);
-    return count;
+    return total_of(productions_,
+                    [this](ProductionId production) { return urn_.uses(production); });
   }
 
   /// The term of an insertion: the wrappers' prior over their proposal, times the multisets of

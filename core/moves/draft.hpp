@@ -34,8 +34,6 @@ class Buffer {
   std::size_t size_ = 0;
 };
 
-inline TreeView subtree(TreeView tree, std::uint32_t at) { return tree.subspan(at, tree[at].size); }
-
 class Draft {
  public:
   explicit Draft(const Prior& prior)
@@ -58,7 +56,8 @@ class Draft {
 
   [[nodiscard]] bool add(ProductionId production) {
     if (--room_ < 0) return false;
-    push_new(production);
+    stale_.push(nodes_.size());
+    nodes_.push({production, 1, 0});
     return true;
   }
 
@@ -147,22 +146,10 @@ class Draft {
   void hand_over(Buffer<Node>& tree) { std::swap(tree, nodes_); }
 
  private:
-  void push_new(ProductionId production) {
-    stale_.push(nodes_.size());
-    nodes_.push({production, 1, 0});
-  }
-
   /// Marks the ancestors of `site` that lie at or after `from`.
   void push_ancestors(TreeView tree, std::uint32_t from, std::uint32_t site) {
     std::uint32_t* stale = &stale_[stale_.size()];
-    for (std::uint32_t at = from; at < site;) {
-      const std::uint32_t end = at + tree[at].size;
-      if (end > site) {
-        *stale++ = at++;
-      } else {
-        at = end;
-      }
-    }
+    for_each_ancestor(tree, site, [&](std::uint32_t at) { *stale++ = at; }, from);
     stale_.resize(stale - &stale_[0]);
   }
 

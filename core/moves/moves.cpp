@@ -40,6 +40,13 @@ bool regrow_at(Kernel& kernel, std::uint32_t site, std::uint32_t limit) {
   return true;
 }
 
+/// Fills the proposal's gap with a subtree drawn by the weights alone. It leaves the counts as they
+/// are.
+bool grow_by_weights(Kernel& kernel, NonterminalId root) {
+  return kernel.draft.grow(
+      root, [&](NonterminalId id) { return kernel.prior.draw_by_weight(id, kernel.random); });
+}
+
 /// Which child of `to` answers to child `index` of `from`: the one with the same nonterminal and
 /// as many elder siblings of it. The pairing reads the same in both directions.
 std::optional<std::size_t> counterpart(std::span<const NonterminalId> from, std::size_t index,
@@ -97,9 +104,7 @@ double regrow_by_weights(Kernel& kernel) {
   const std::uint32_t site = kernel.random.below(tree.size());
   if (kernel.prior.dirichlet()) return regrow_by_weights_under_dirichlet(kernel, site);
   kernel.draft.open(tree, site, kernel.limit);
-  const bool grown = kernel.draft.grow(kernel.symbol_at(tree, site), [&](NonterminalId id) {
-    return kernel.prior.draw_by_weight(id, kernel.random);
-  });
+  const bool grown = grow_by_weights(kernel, kernel.symbol_at(tree, site));
   kernel.own_work += cost::kGrowByWeights(kernel.draft.size() - site);
   if (!grown || kernel.draft.unchanged()) return kStay;
   kernel.draft.close();
@@ -111,9 +116,7 @@ double redraw(Kernel& kernel) { return regrow_at(kernel, 0, kernel.limit) ? 0 : 
 double redraw_by_weights(Kernel& kernel) {
   kernel.uncount(kernel.walker->tree());
   kernel.draft.open(kernel.walker->tree(), 0, kernel.limit);
-  const bool grown = kernel.draft.grow(
-      kStart, [&](NonterminalId id) { return kernel.prior.draw_by_weight(id, kernel.random); });
-  if (!grown) return kStay;
+  if (!grow_by_weights(kernel, kStart)) return kStay;
   kernel.draft.close();
   kernel.count(kernel.draft.nodes());
   return 0;

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "grammar/vectors.hpp"
+
 namespace gramarye::core {
 
 void BatchSums::add(const BatchSums& other) {
@@ -13,10 +15,7 @@ void BatchSums::add(const BatchSums& other) {
 }
 
 std::vector<const BatchSums*> pointers_to(const std::vector<BatchSums>& batches) {
-  std::vector<const BatchSums*> pointers;
-  pointers.reserve(batches.size());
-  for (const BatchSums& batch : batches) pointers.push_back(&batch);
-  return pointers;
+  return transformed(batches, [](const BatchSums& batch) { return &batch; });
 }
 
 Estimate batch_mean(std::span<const BatchSums* const> batches, std::size_t statistic) {

@@ -1,7 +1,10 @@
 #include "core/summaries/best_trees.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <unordered_set>
+
+#include "grammar/vectors.hpp"
 
 namespace gramarye::core {
 namespace {
@@ -82,9 +85,7 @@ void BestTrees::prune() {
 }
 
 std::vector<WeightedTree> BestTrees::top(std::size_t count) const {
-  std::vector<const WeightedTree*> ranked;
-  ranked.reserve(trees_.size());
-  for (const auto& entry : trees_) ranked.push_back(&entry.second);
+  auto ranked = transformed(trees_, [](const auto& entry) { return &entry.second; });
   std::ranges::sort(ranked, [](const WeightedTree* a, const WeightedTree* b) {
     if (log_posterior(*a) != log_posterior(*b)) return log_posterior(*a) > log_posterior(*b);
     return a->derivation < b->derivation;
@@ -95,16 +96,12 @@ std::vector<WeightedTree> BestTrees::top(std::size_t count) const {
 }
 
 std::vector<WeightedTree> resample(const std::vector<WeightedTree>& trees, std::uint64_t seed) {
-  std::vector<double> reach;
-  reach.reserve(trees.size());
-  for (const WeightedTree& tree : trees) {
-    reach.push_back((reach.empty() ? 0 : reach.back()) + tree.probability);
-  }
+  std::vector<double> cumulative = transformed(trees, &WeightedTree::probability);
+  std::partial_sum(cumulative.begin(), cumulative.end(), cumulative.begin());
   Random random(seed, Stream::best_tree_draws);
   std::vector<WeightedTree> draws(kMostDraws);
   for (WeightedTree& draw : draws) {
-    const double ball = random.uniform() * reach.back();
-    draw = trees[std::ranges::lower_bound(reach, ball) - reach.begin()];
+    draw = trees[random.pick(cumulative)];
     draw.probability = 1;
   }
   return draws;

@@ -21,7 +21,7 @@ class Batches {
       : margin_(ensemble.problem().settings.engine == Engine::mcmc ? 1 : 2),
         totals_(ensemble.chains().size()) {
     for (std::size_t chain = 0; chain < totals_.size(); ++chain) {
-      for (const Stretch& stretch : ensemble.record(chain).stretches()) {
+      for (const Stretch& stretch : ensemble.chains()[chain]->record.stretches()) {
         if (stretch.batch.weight == 0) continue;
         stretches_.push_back(&stretch.batch);
         totals_[chain].add(stretch.batch);
@@ -31,11 +31,7 @@ class Batches {
   }
 
   [[nodiscard]] bool empty() const { return stretches_.empty(); }
-  [[nodiscard]] double weight() const {
-    double total = 0;
-    for (const BatchSums& batch : totals_) total += batch.weight;
-    return total;
-  }
+  [[nodiscard]] double weight() const { return total_of(totals_, &BatchSums::weight); }
 
   /// Where chains differ by more than their batches suggest, the batches are too short to be
   /// independent, and the few chains are the better guide. Chance alone makes four chains differ
@@ -58,8 +54,8 @@ class Batches {
 
 std::size_t fewest_draws(const Ensemble& ensemble) {
   std::size_t length = std::numeric_limits<std::size_t>::max();
-  for (std::size_t chain = 0; chain < ensemble.chains().size(); ++chain) {
-    length = std::min(length, ensemble.record(chain).draws().size());
+  for (const Chain* chain : ensemble.chains()) {
+    length = std::min(length, chain->record.draws().size());
   }
   return length;
 }
@@ -72,7 +68,7 @@ std::vector<Traces> traces_of(const Ensemble& ensemble) {
   const auto rounded = [](double value) { return std::round(value * 1e6); };
   std::vector<Traces> traces(4, Traces(ensemble.chains().size()));
   for (std::size_t chain = 0; chain < ensemble.chains().size(); ++chain) {
-    const std::vector<WeightedTree>& draws = ensemble.record(chain).draws();
+    const std::vector<WeightedTree>& draws = ensemble.chains()[chain]->record.draws();
     for (std::size_t i = 0; i < length; ++i) {
       const WeightedTree& draw = draws[i * draws.size() / length];
       traces[0][chain].push_back(rounded(draw.log_likelihood));
@@ -99,8 +95,8 @@ double largest_error(const Ensemble& ensemble) {
 Estimate anchor_mass(const Ensemble& ensemble) {
   const std::size_t at = ensemble.problem().model.statistics() + Record::in_anchors;
   std::vector<BatchSums> batches;
-  for (std::size_t chain = 0; chain < ensemble.chains().size(); ++chain) {
-    for (const Stretch& stretch : ensemble.record(chain).stretches()) {
+  for (const Chain* chain : ensemble.chains()) {
+    for (const Stretch& stretch : chain->record.stretches()) {
       batches.push_back({stretch.batch.weight, {stretch.batch.sums[at]}});
     }
   }
@@ -121,12 +117,8 @@ Posterior assess(const Ensemble& ensemble) {
   }
   if (!diagnostics.rhat) diagnostics.unchecked = Unchecked::too_short;
   diagnostics.chains_agree = diagnostics.rhat.value_or(1) <= kLargestRhat;
-  std::uint64_t proposed = 0;
-  std::uint64_t accepted = 0;
-  for (const Chain* chain : ensemble.chains()) {
-    proposed += chain->proposed;
-    accepted += chain->accepted;
-  }
+  const std::uint64_t proposed = total_of(ensemble.chains(), &Chain::proposed);
+  const std::uint64_t accepted = total_of(ensemble.chains(), &Chain::accepted);
   if (proposed > 0) {
     diagnostics.acceptance_rate = static_cast<double>(accepted) / static_cast<double>(proposed);
   }
@@ -146,8 +138,8 @@ Posterior assess(const Ensemble& ensemble) {
 void add_draws(const Ensemble& ensemble, Posterior& posterior) {
   const std::size_t fewest = fewest_draws(ensemble);
   const std::size_t length = fewest / ((fewest + kMostDraws - 1) / kMostDraws);
-  for (std::size_t chain = 0; chain < ensemble.chains().size(); ++chain) {
-    const std::vector<WeightedTree>& all = ensemble.record(chain).draws();
+  for (const Chain* chain : ensemble.chains()) {
+    const std::vector<WeightedTree>& all = chain->record.draws();
     const std::size_t spacing = all.size() / length;
     std::vector<WeightedTree>& kept = posterior.draws.emplace_back();
     for (std::size_t i = length; i-- > 0;) kept.push_back(all[all.size() - 1 - i * spacing]);
@@ -159,10 +151,7 @@ void add_trees(const Ensemble& ensemble, Posterior& posterior) {
   posterior.best = ensemble.best(std::numeric_limits<std::size_t>::max());
   for (WeightedTree& tree : posterior.best) tree.probability /= visits;
   std::vector<WeightedTree> draws;
-  for (std::size_t chain = 0; chain < ensemble.chains().size(); ++chain) {
-    const std::vector<WeightedTree>& own = ensemble.record(chain).draws();
-    draws.insert(draws.end(), own.begin(), own.end());
-  }
+  for (const Chain* chain : ensemble.chains()) append(draws, chain->record.draws());
   posterior.sample =
       stratify(ensemble.anchors().trees, anchor_mass(ensemble).value, std::move(draws));
 }
@@ -177,9 +166,7 @@ void give_verdict(const Ensemble& ensemble, Posterior& posterior, bool started_a
   }
   const std::optional<Estimate> log_normaliser = evidence_by_anchors(ensemble, {});
   if (log_normaliser && diagnostics.ess) {
-    for (std::size_t chain = 0; chain < ensemble.chains().size(); ++chain) {
-      known.merge(ensemble.record(chain).best());
-    }
+    for (const Chain* chain : ensemble.chains()) known.merge(chain->record.best());
     diagnostics.undervisited =
         find_undervisited(problem, known, posterior.draws, *log_normaliser, *diagnostics.ess);
   }
@@ -192,7 +179,7 @@ std::vector<double> weigh_distinct_trees(const Ensemble& ensemble, Posterior& po
   std::vector<BatchSums> batches(visited.size());
   problem.workers.run(visited.size(), [&](std::size_t chain) {
     Evaluator& evaluator = *ensemble.chains()[chain]->kernel().evaluator;
-    const BestTrees& best = ensemble.record(chain).best();
+    const BestTrees& best = ensemble.chains()[chain]->record.best();
     visited[chain] = best.top(best.size());
     weigh(visited[chain], kLogZero);
     batches[chain].sums.resize(problem.model.statistics());

@@ -8,6 +8,8 @@
 
 #include <boost/math/special_functions/erf.hpp>
 
+#include "grammar/vectors.hpp"
+
 namespace gramarye::core {
 namespace {
 
@@ -55,7 +57,7 @@ Traces normalise(Traces chains) {
 /// Distances from the median.
 Traces fold(Traces chains) {
   std::vector<double> all;
-  for (const std::vector<double>& chain : chains) all.insert(all.end(), chain.begin(), chain.end());
+  for (const std::vector<double>& chain : chains) append(all, chain);
   std::ranges::sort(all);
   const double median = (all[(all.size() - 1) / 2] + all[all.size() / 2]) / 2;
   for (std::vector<double>& chain : chains) {
@@ -71,15 +73,9 @@ struct Variances {
 };
 
 Variances variances(const Traces& chains) {
-  std::vector<double> means;
-  std::vector<double> spreads;
-  for (const std::vector<double>& chain : chains) {
-    means.push_back(mean(chain));
-    spreads.push_back(variance(chain));
-  }
   const auto length = static_cast<double>(chains[0].size());
-  const double within = mean(spreads);
-  return {within, within * (length - 1) / length + variance(means)};
+  const double within = mean(transformed(chains, variance));
+  return {within, within * (length - 1) / length + variance(transformed(chains, mean))};
 }
 
 double rhat(const Traces& chains) {

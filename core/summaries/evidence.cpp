@@ -22,15 +22,14 @@ double log_product_of_means(std::span<const Stretch* const> stretches, const Str
 
 std::optional<Estimate> stepping_stone_evidence(const Ensemble& ensemble) {
   std::vector<const Stretch*> stretches;
-  for (std::size_t chain = 0; chain < ensemble.chains().size(); ++chain) {
-    for (const Stretch& stretch : ensemble.record(chain).stretches()) stretches.push_back(&stretch);
+  for (const Chain* chain : ensemble.chains()) {
+    for (const Stretch& stretch : chain->record.stretches()) stretches.push_back(&stretch);
   }
   if (stretches.size() < 2) return std::nullopt;
-  std::vector<double> left_out;
-  left_out.reserve(stretches.size());
-  for (const Stretch* stretch : stretches)
-    left_out.push_back(log_product_of_means(stretches, stretch));
-  return Estimate{log_product_of_means(stretches, nullptr), jackknife_error(left_out)};
+  const auto without = [&](const Stretch* left_out) {
+    return log_product_of_means(stretches, left_out);
+  };
+  return Estimate{without(nullptr), jackknife_error(transformed(stretches, without))};
 }
 
 std::optional<Estimate> evidence_by_anchors(const Ensemble& ensemble, Estimate log_within_limit) {

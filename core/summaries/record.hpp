@@ -52,7 +52,6 @@ class Record {
   /// Evenly spaced, in order; impossible trees too.
   [[nodiscard]] const std::vector<WeightedTree>& draws() const { return draws_; }
   [[nodiscard]] const BestTrees& best() const { return best_; }
-  [[nodiscard]] BestTrees& best() { return best_; }
 
   template <class Archive>
   void serialize(Archive& archive) {
