@@ -50,18 +50,19 @@ std::optional<Estimate> coverage(const Problem& problem, std::span<const double>
                              .tolerance = 0.01,
                              .budget = 0.05,
                              .threads = problem.settings.threads};
-  const Posterior truth =
+  const Posterior reference =
       run_tempering({problem.prior, problem.model, settings, problem.workers}).posterior;
-  if (!truth.log_evidence || !truth.diagnostics.evidence_reliable) return std::nullopt;
+  if (!reference.log_evidence || !reference.diagnostics.evidence_reliable) return std::nullopt;
   double mean = 0;
   for (const double log_mass : log_visited) {
-    mean += std::min(1.0, std::exp(log_mass - *truth.log_normaliser));
+    mean += std::min(1.0, std::exp(log_mass - *reference.log_normaliser));
   }
   mean /= static_cast<double>(log_visited.size());
-  return Estimate{mean, mean * truth.log_evidence->mcse};
+  return Estimate{mean, mean * reference.log_evidence->mcse};
 }
 
-/// Every rank does all of it, but one may be halted where another has just finished.
+/// Every rank runs the exact engine. One may be halted just as another finishes, so the result is
+/// kept only if all of them have it.
 std::optional<Posterior> agreed_exact(const Problem& problem, double work) {
   std::optional<Posterior> exact = run_exact(problem, work);
   if (!problem.workers.everywhere(exact.has_value())) exact.reset();

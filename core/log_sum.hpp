@@ -37,7 +37,7 @@ class LogProduct {
     product_ *= factor;
   }
   [[nodiscard]] double log() const { return log_ + std::log(product_); }
-  /// At least log() if no factor exceeded one, and free.
+  /// An upper bound on log() if no factor exceeded one. It takes no logarithm.
   [[nodiscard]] double upper_bound() const { return log_; }
 
  private:

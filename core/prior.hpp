@@ -32,7 +32,7 @@ class Prior {
     ProductionId first;
     std::uint32_t count;
     double pseudo_count;
-    /// Sizes of its trees, capped just above any size limit.
+    /// The sizes of its smallest and largest trees, capped just above any size limit.
     std::uint32_t smallest;
     std::uint32_t largest;
     /// How many trees it has; infinite if it leads to a recursion.

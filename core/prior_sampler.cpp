@@ -8,22 +8,22 @@
 namespace gramarye::core {
 
 TreeView PriorSampler::draw(Random& random) {
-  constexpr std::uint64_t kPatience = 1'000'000'000;
+  constexpr std::uint64_t kMostWorkForDraw = 1'000'000'000;
   const Node root{prior_.symbol(kStart).first, 1, 0};
-  for (const std::uint64_t end = work + kPatience; work < end;) {
+  for (const std::uint64_t end = work + kMostWorkForDraw; work < end;) {
     ++attempts;
-    draft_.open({&root, 1}, 0, prior_.max_nodes());
+    proposal_.open({&root, 1}, 0, prior_.max_nodes());
     ProductionId last = 0;
-    const bool fits = draft_.grow(kStart, [&](NonterminalId id) {
+    const bool fits = proposal_.grow(kStart, [&](NonterminalId id) {
       last = urn_.draw(id, random);
       urn_.add(last);
       return last;
     });
-    urn_.remove(draft_.nodes());
-    work += cost::kDrawFromPrior(draft_.size());
+    urn_.remove(proposal_.nodes());
+    work += cost::kDrawFromPrior(proposal_.size());
     if (fits) {
-      draft_.close();
-      return draft_.nodes();
+      proposal_.close();
+      return proposal_.nodes();
     }
     urn_.remove(last);  // the one that did not fit
   }

@@ -3,14 +3,14 @@
 
 #include <cstdint>
 
-#include "core/moves/draft.hpp"
+#include "core/moves/proposal.hpp"
 #include "core/urn.hpp"
 
 namespace gramarye::core {
 
 class PriorSampler {
  public:
-  explicit PriorSampler(const Prior& prior) : prior_(prior), urn_(prior), draft_(prior) {}
+  explicit PriorSampler(const Prior& prior) : prior_(prior), urn_(prior), proposal_(prior) {}
 
   /// A tree with no notes, valid until the next call. Throws InputError if hardly any fits.
   TreeView draw(Random& random);
@@ -21,7 +21,7 @@ class PriorSampler {
  private:
   const Prior& prior_;
   Urn urn_;
-  Draft draft_;
+  Proposal proposal_;
 };
 
 }  // namespace gramarye::core

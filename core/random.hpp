@@ -18,7 +18,7 @@ enum class Stream : std::uint64_t {
   permutations,
   held_out_units,
   pool_thinning,
-  survey = ~std::uint64_t{2},
+  nearby_search = ~std::uint64_t{2},
   best_tree_draws,
   folds
 };
@@ -28,7 +28,7 @@ class Random {
   Random(std::uint64_t seed, std::uint64_t stream) : key_{seed, stream} {}
   Random(std::uint64_t seed, Stream stream) : Random(seed, static_cast<std::uint64_t>(stream)) {}
 
-  /// Most choices need no more than this, and random bits are a tenth of the cost of a step.
+  /// Gives 32 bits. Most choices need no more, and random bits are a tenth of the cost of a step.
   std::uint32_t half() {
     if (left_ == 0) refill();
     return buffer_[--left_];

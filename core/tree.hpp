@@ -11,8 +11,8 @@ namespace gramarye {
 
 struct Node {
   ProductionId production;
-  /// Nodes in the subtree, this one included. The first child follows at once, and each later
-  /// child follows its elder sibling's subtree.
+  /// Nodes in the subtree, this one included. The first child follows at once, and each later child
+  /// follows the previous child's subtree.
   std::uint32_t size;
   /// The evaluator's own summary of the subtree, such as its value or a hash. It travels with the
   /// subtree, which is how unchanged parts of a proposal escape evaluation.

@@ -1,5 +1,6 @@
 // The prior of more nodes given the rest of a tree. With the production probabilities integrated
-// out that is a Pólya urn over the tree's counts; with fixed ones the counts only locate sites.
+// out that is a Pólya urn over the tree's counts; with fixed ones the counts serve only to choose
+// the site of a move.
 #pragma once
 
 #include <cstdint>
@@ -37,7 +38,7 @@ class Urn {
   [[nodiscard]] std::uint32_t sites(NonterminalId id) const { return totals_[id]; }
 
   /// The probability that the next node of its nonterminal uses this production.
-  [[nodiscard]] double chance(ProductionId production) const {
+  [[nodiscard]] double probability(ProductionId production) const {
     const Prior::ProductionInfo& info = prior_->production(production);
     if (!prior_->dirichlet()) return info.probability;
     return (info.pseudo_count + uses_[production]) /
@@ -46,26 +47,26 @@ class Urn {
 
   /// The log probability of these nodes given those in the urn, or, once it is sure to be under
   /// `floor`, some value that is.
-  double log_chance(TreeView nodes, double floor = kLogZero) {
+  double log_probability(TreeView nodes, double floor = kLogZero) {
     LogProduct product;
     std::size_t taken = 0;
     for (; taken < nodes.size() && product.upper_bound() >= floor; ++taken) {
-      product.times(chance(nodes[taken].production));
+      product.times(probability(nodes[taken].production));
       add(nodes[taken].production);
     }
     remove(nodes.first(taken));
     return product.log();
   }
 
-  /// Draws a production of `id` with the probabilities of `chance`, without adding it.
+  /// Draws a production of `id` with the probabilities of `probability`, without adding it.
   ProductionId draw(NonterminalId id, Random& random) const {
     const Prior::Symbol& symbol = prior_->symbol(id);
     const std::uint32_t total = totals_[id];
     if (prior_->dirichlet() && total > 0) {
-      const double ball = random.uniform() * (symbol.pseudo_count + total);
-      if (ball < total) {
+      const double target = random.uniform() * (symbol.pseudo_count + total);
+      if (target < total) {
         ProductionId production = symbol.first;
-        for (auto skip = static_cast<std::uint32_t>(ball); skip >= uses_[production];) {
+        for (auto skip = static_cast<std::uint32_t>(target); skip >= uses_[production];) {
           skip -= uses_[production++];
         }
         return production;

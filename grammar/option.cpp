@@ -13,6 +13,7 @@ std::string_view spelling_of(Option option) {
       {Option::by, "--by"},
       {Option::categorical, "--categorical"},
       {Option::chains, "--chains"},
+      {Option::checkpoint, "--checkpoint"},
       {Option::choice, "--choice"},
       {Option::columns, "--columns"},
       {Option::concepts, "--concept"},

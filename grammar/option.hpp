@@ -16,6 +16,7 @@ enum class Option {
   by,
   categorical,
   chains,
+  checkpoint,
   choice,
   columns,
   concepts,

@@ -1,4 +1,5 @@
-// The path between two states of the data, as an evaluator, so that moves need not know of it.
+// The intermediate likelihoods that SMC passes through as it takes in a batch of data. They are
+// wrapped as an Evaluator, so the moves need not know of them.
 #pragma once
 
 #include <memory>
@@ -19,7 +20,7 @@ struct Particle {
 /// (1 - share) x the score before a batch of data + share x the score after it.
 class Bridge final : public Evaluator {
  public:
-  /// Moves on to a batch of data: what was the end becomes the start.
+  /// Starts the next batch of data: the old score after becomes the new score before.
   void extend(std::unique_ptr<Evaluator> next);
 
   double score(std::span<Node> tree, Stale stale, double floor) override;

@@ -2,26 +2,26 @@
 
 #include <algorithm>
 
-#include "core/engines/state.hpp"
+#include "core/engines/serialization.hpp"
 #include "core/exec/work_costs.hpp"
 
 namespace gramarye::core {
 namespace {
 
-constexpr std::size_t kAnchors = 2048;
+constexpr std::size_t kReferenceTrees = 2048;
 constexpr std::size_t kDrawsInAll = 16384;
 constexpr std::size_t kDistinctTrees = 1U << 16U;
 
-Record make_record(const Problem& problem) {
+ChainRecord make_record(const Problem& problem) {
   const std::size_t chains = problem.settings.chains.value_or(kDefaultChains);
   // Few, long batches keep slow drifts inside the error bars. On huge tables they are fewer still,
   // since each holds a sum for every object.
   const bool huge = problem.model.statistics() > 200'000;
-  const std::size_t stretches = std::max<std::size_t>(huge ? 2 : 8, (huge ? 16 : 64) / chains);
+  const std::size_t batches = std::max<std::size_t>(huge ? 2 : 8, (huge ? 16 : 64) / chains);
   const std::size_t trees = problem.settings.estimator == Estimator::distinct
                                 ? kDistinctTrees
-                                : std::max<std::size_t>(kAnchors, problem.settings.best);
-  return {problem.prior, problem.model.statistics(), stretches,
+                                : std::max<std::size_t>(kReferenceTrees, problem.settings.best);
+  return {problem.prior, problem.model.statistics(), batches,
           std::max<std::size_t>(kDrawsInAll / chains, 64), trees};
 }
 
@@ -48,7 +48,7 @@ void Chain::renew_evaluator(const Problem& problem) {
 }
 
 auto Ensemble::saved_state() {
-  return std::tie(anchors_.trees, round_.steps, round_.slice, round_.work_before, steps_,
+  return std::tie(reference_.trees, round_.steps, round_.slice, round_.work_before, steps_,
                   sampling_from_, stride_, work_per_step_);
 }
 
@@ -68,7 +68,7 @@ std::optional<std::string> Ensemble::resume() {
   std::vector<std::string> parts;
   auto rest = saved_state();
   load_bytes(*bookmark_.earlier, parts, rest);
-  index_anchors();
+  index_reference();
   for (std::size_t i = 0; i < chains_.size(); ++i) {
     chains_[i]->renew_evaluator(problem_);
     unpack(i, parts[i]);
@@ -111,7 +111,7 @@ void Ensemble::plan(std::uint64_t steps) {
     const double affordable = std::max(0.0, problem_.budget() - work_before) / work_per_step_ + 1;
     steps = static_cast<std::uint64_t>(std::min(static_cast<double>(steps), affordable));
   }
-  // Slices of equal steps keep the chains abreast, so that they finish together.
+  // Slices of equal steps keep the chains level, so that they finish together.
   const double share = static_cast<double>(chains_.size()) / std::max(work_per_step_, 1.0);
   const auto slice =
       static_cast<std::uint64_t>(std::min(static_cast<double>(steps) / 16, kSliceWork * share) + 1);
@@ -147,7 +147,7 @@ bool Ensemble::run_slice(Chain& chain) {
     chain.until_visit -= steps;
     if (chain.until_visit > 0) break;
     chain.until_visit = stride_;
-    chain.record.visit(chain.walker(), *chain.kernel().evaluator, chain.log_weights(), anchors_);
+    chain.record.visit(chain.walker(), *chain.kernel().evaluator, chain.log_weights(), reference_);
     chain.kernel().own_work += cost::kRecordVisit;
   }
   if (const std::optional<std::uint64_t> all = problem_.settings.steps) {
@@ -158,17 +158,17 @@ bool Ensemble::run_slice(Chain& chain) {
   return chain.steps_done < steps_ && !leg_is_over(chain) && !problem_.workers.halt();
 }
 
-void Ensemble::index_anchors() {
-  anchors_ = {std::move(anchors_.trees)};
-  for (const WeightedTree& tree : anchors_.trees) {
-    anchors_.hashes.insert(hash_of(tree.derivation));
-    anchors_.largest = std::max(anchors_.largest, tree.derivation.size());
+void Ensemble::index_reference() {
+  reference_ = {std::move(reference_.trees)};
+  for (const WeightedTree& tree : reference_.trees) {
+    reference_.hashes.insert(hash_of(tree.derivation));
+    reference_.largest = std::max(reference_.largest, tree.derivation.size());
   }
 }
 
 void Ensemble::start_sampling() {
-  anchors_.trees = best(kAnchors);
-  index_anchors();
+  reference_.trees = best(kReferenceTrees);
+  index_reference();
   sampling_from_ = steps_;
   for_each_chain([this](std::size_t index) {
     Chain& chain = *chains_[index];
@@ -180,8 +180,8 @@ void Ensemble::start_sampling() {
       chain.statistics_work = evaluator.work - before;
     }
     chain.record.restart();
-    // So that there is something to report however soon the run ends.
-    chain.record.visit(chain.walker(), evaluator, chain.log_weights(), anchors_);
+    // One visit is recorded now, so that there is something to report however soon the run ends.
+    chain.record.visit(chain.walker(), evaluator, chain.log_weights(), reference_);
   });
   if (spaces_visits()) choose_stride();
   for (Chain* chain : chains_) chain->until_visit = stride_;
@@ -209,7 +209,7 @@ void Ensemble::choose_stride() {
   stride_ = static_cast<std::uint64_t>(std::max(stride, 1.0));
 }
 
-std::optional<Stop> Ensemble::spent() const {
+std::optional<Stop> Ensemble::stop_reason() const {
   if (problem_.settings.steps && total_steps() == *problem_.settings.steps * chains_.size()) {
     return Stop::steps;
   }

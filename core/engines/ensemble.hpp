@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "core/engines/engines.hpp"
-#include "core/summaries/record.hpp"
+#include "core/summaries/chain_record.hpp"
 #include "grammar/vectors.hpp"
 
 namespace gramarye::core {
@@ -26,12 +26,12 @@ class alignas(128) Chain {
   virtual void advance(std::uint64_t steps) = 0;
   /// The steps in which every walker gets a turn.
   [[nodiscard]] virtual std::uint64_t sweep_length() const { return 1; }
-  /// The walker that samples the posterior.
+  /// The walker at power 1, which samples the posterior.
   [[nodiscard]] virtual const Walker& walker() const = 0;
   /// Log importance weights of the present state, whose means are wanted.
   virtual std::span<const double> log_weights() { return {}; }
 
-  /// All that a kind of chain adds to this class.
+  /// Save and restore the state that a derived class adds.
   [[nodiscard]] virtual std::string pack() const = 0;
   virtual void unpack(std::string_view bytes) = 0;
 
@@ -43,7 +43,7 @@ class alignas(128) Chain {
   std::uint64_t accepted = 0;
 
   // The Ensemble keeps these up to date.
-  Record record;
+  ChainRecord record;
   std::uint64_t steps_done = 0;
   std::uint64_t until_visit = 1;
   /// The chain's work when its leg began.
@@ -81,17 +81,19 @@ class Ensemble {
   /// Runs what is left of the round, if any. `state` gives the engine's own state, for a
   /// checkpoint.
   void run(const std::function<std::string()>& state);
-  /// Takes up an earlier run, if there is one, and returns the engine's own state at that point.
+  /// Restores the chains from a checkpoint, if there is one, and returns the engine's own saved
+  /// state.
   std::optional<std::string> resume();
   /// Calls `action` for each chain, where that chain runs. Nothing else may use its evaluator.
   void for_each_chain(const std::function<void(std::size_t)>& action);
-  /// Ends a warm-up: forgets what was recorded, anchors on the best trees, and starts recording.
+  /// Ends a warm-up: forgets what was recorded, makes the best trees the reference set, and starts
+  /// recording.
   void start_sampling();
   /// Stops recording all but the best trees.
   void pause();
 
   /// Why no more may be run, if so.
-  [[nodiscard]] std::optional<Stop> spent() const;
+  [[nodiscard]] std::optional<Stop> stop_reason() const;
   /// The share of the step limit, or else of the budget, that is used.
   [[nodiscard]] double used() const;
   /// Steps of each chain so far, in all and since sampling started.
@@ -103,14 +105,14 @@ class Ensemble {
 
   [[nodiscard]] const Problem& problem() const { return problem_; }
   [[nodiscard]] std::span<Chain* const> chains() const { return chains_; }
-  [[nodiscard]] const Anchors& anchors() const { return anchors_; }
+  [[nodiscard]] const ReferenceSet& reference() const { return reference_; }
   [[nodiscard]] std::uint64_t total_steps() const { return total_of(chains_, &Chain::steps_done); }
   /// The best trees of all chains, with their visits.
   [[nodiscard]] std::vector<WeightedTree> best(std::size_t count) const;
 
  private:
   struct Round {
-    /// Of each chain; zero once the round is over.
+    /// The steps of each chain; zero once the round is over.
     std::uint64_t steps = 0;
     std::uint64_t slice = 0;
     double work_before = 0;
@@ -125,7 +127,7 @@ class Ensemble {
   bool run_slice(Chain& chain);
   [[nodiscard]] bool leg_is_over(const Chain& chain) const;
   void end_leg(const std::function<std::string()>& state);
-  void index_anchors();
+  void index_reference();
   [[nodiscard]] bool spaces_visits() const;
   void choose_stride();
   [[nodiscard]] double work() const;
@@ -133,13 +135,13 @@ class Ensemble {
   const Problem& problem_;
   std::vector<Chain*> chains_;
   Bookmark bookmark_;
-  Anchors anchors_;
+  ReferenceSet reference_;
   Round round_;
   std::uint64_t steps_ = 0;
   std::uint64_t sampling_from_ = 0;
   /// Steps between recorded visits.
   std::uint64_t stride_ = 1;
-  /// Of all chains together, in the last round.
+  /// The work of one step of every chain, measured in the last round.
   double work_per_step_ = 0;
 };
 

@@ -34,7 +34,7 @@ Derivation read_tree(const Prior& prior, const Forest& forest, std::uint32_t roo
   return derivation;
 }
 
-/// A class of whole trees that the data allow.
+/// A class of trees of the start symbol that have a positive likelihood.
 struct Root {
   std::uint32_t index;
   /// Turns a tree's weight into its prior.
@@ -50,8 +50,9 @@ std::vector<WeightedTree> list_best(const Prior& prior, const Forest& forest,
   struct Candidate {
     double log_posterior;
     std::uint32_t root;
-    /// It takes the edges of this listed tree before `position`, and the next edge there.
-    std::optional<std::uint32_t> model;
+    /// The candidate takes the edges of this listed tree before `position`, and the next-best edge
+    /// there.
+    std::optional<std::uint32_t> base;
     std::uint32_t position;
     bool operator<(const Candidate& other) const { return log_posterior < other.log_posterior; }
   };
@@ -71,7 +72,7 @@ std::vector<WeightedTree> list_best(const Prior& prior, const Forest& forest,
     Derivation derivation = read_tree(prior, forest, root.index, [&](auto edges) {
       const auto at = static_cast<std::uint32_t>(own.size());
       std::uint32_t rank = 0;
-      if (next.model && at <= next.position) rank = ranks[*next.model][at] + (at == next.position);
+      if (next.base && at <= next.position) rank = ranks[*next.base][at] + (at == next.position);
       if (at >= next.position && rank + 1 < edges.size()) {
         const double loss = edges[rank].log_best - edges[rank + 1].log_best;
         candidates.push({next.log_posterior - loss, next.root, ranks.size(), at});
@@ -96,11 +97,12 @@ std::vector<WeightedTree> draw_trees(const Problem& problem, const Forest& fores
   for (std::size_t nodes = 0; draws.size() < kDraws && nodes < kMostNodesRead;) {
     const Root& root = roots[random.pick(cumulative)];
     Derivation derivation = read_tree(problem.prior, forest, root.index, [&](auto edges) {
-      const double pick = random.uniform() * edges.back().reach;
-      return std::ranges::lower_bound(edges, pick, {}, &Forest::Edge::reach) - edges.begin();
+      const double pick = random.uniform() * edges.back().cumulative;
+      return std::ranges::lower_bound(edges, pick, {}, &Forest::Edge::cumulative) - edges.begin();
     });
     nodes += derivation.size();
-    const double log_prior = empty_urn.log_chance(make_tree(problem.prior.grammar(), derivation));
+    const double log_prior =
+        empty_urn.log_probability(make_tree(problem.prior.grammar(), derivation));
     draws.push_back({std::move(derivation), 1, log_prior, root.score});
   }
   return draws;
@@ -141,7 +143,7 @@ std::optional<Posterior> run_exact(const Problem& problem, double work) {
     if (problem.prior.dirichlet()) {
       const Derivation any =
           read_tree(problem.prior, *forest, index, [](auto /*edges*/) { return 0; });
-      log_factor = empty_urn.log_chance(make_tree(problem.prior.grammar(), any));
+      log_factor = empty_urn.log_probability(make_tree(problem.prior.grammar(), any));
     }
     prior_mass.add(made.log_weight + log_factor);
     if (!is_possible(*score)) continue;

@@ -34,9 +34,9 @@ std::vector<std::uint64_t> smallest_contexts(const Prior& prior) {
   return context;
 }
 
-class Builder {
+class ForestBuilder {
  public:
-  Builder(const Problem& problem, Evaluator& evaluator, double work)
+  ForestBuilder(const Problem& problem, Evaluator& evaluator, double work)
       : problem_(problem),
         prior_(problem.prior),
         evaluator_(evaluator),
@@ -60,7 +60,7 @@ class Builder {
       for (const Split& split : splits_) {
         if (!combine(split)) return std::nullopt;
       }
-      settle();
+      finish_size();
       std::erase_if(productions, [&](ProductionId p) {
         return prior_.production(p).arity == 0 ||
                prior_.symbol(prior_.production(p).parent).largest <= size_;
@@ -141,7 +141,7 @@ class Builder {
     }
   }
 
-  /// The edge's `reach` holds its log weight until its class is settled.
+  /// The edge's `cumulative` holds its own log weight until `finish_size`.
   void add_edge(ProductionId production, const Classes& children) {
     work_ += cost::kForestEdge;
     const double own = prior_.dirichlet() ? 0 : std::log(prior_.production(production).probability);
@@ -150,7 +150,7 @@ class Builder {
     for (const std::uint32_t index : children) {
       const Forest::Class& child = forest_.classes[index];
       counts += child.counts;
-      edge.reach += child.log_weight;
+      edge.cumulative += child.log_weight;
       edge.log_best += forest_.edges[child.first_edge].log_best;
       forest_.children.push_back(index);
     }
@@ -174,10 +174,10 @@ class Builder {
     }
     scratch_[0].size = scratch_.size();
     const std::uint32_t root = 0;
-    const std::uint64_t print = evaluator_.fingerprint(scratch_, {&root, 1});
-    const auto [found, unseen] =
-        meanings_.try_emplace(mix_hash(mix_hash(1, prior_.production(production).parent), print),
-                              forest_.meanings.size());
+    const std::uint64_t fingerprint = evaluator_.fingerprint(scratch_, {&root, 1});
+    const auto [found, unseen] = meanings_.try_emplace(
+        mix_hash(mix_hash(1, prior_.production(production).parent), fingerprint),
+        forest_.meanings.size());
     if (unseen) {
       forest_.meanings.push_back(scratch_);
       work_ += static_cast<double>(cost::kForestMeaning(scratch_.size()));
@@ -185,8 +185,8 @@ class Builder {
     return known->second = found->second;
   }
 
-  /// Files the edges of this size under their classes, which are now complete.
-  void settle() {
+  /// Sorts the edges of this size into their classes, which are now complete.
+  void finish_size() {
     std::ranges::stable_sort(pending_, [](const Pending& a, const Pending& b) {
       return std::tie(a.owner, b.edge.log_best) < std::tie(b.owner, a.edge.log_best);
     });
@@ -194,16 +194,16 @@ class Builder {
       const std::uint32_t owner = pending_[begin].owner;
       LogSum total;
       for (; end < pending_.size() && pending_[end].owner == owner; ++end) {
-        total.add(pending_[end].edge.reach);
+        total.add(pending_[end].edge.cumulative);
       }
       Forest::Class& settled = forest_.classes[owner];
       settled.log_weight = total.log();
       settled.first_edge = forest_.edges.size();
       settled.edges = end - begin;
-      double reach = 0;
+      double cumulative = 0;
       for (std::size_t i = begin; i < end; ++i) {
-        reach += std::exp(pending_[i].edge.reach - settled.log_weight);
-        forest_.edges.emplace_back(pending_[i].edge).reach = reach;
+        cumulative += std::exp(pending_[i].edge.cumulative - settled.log_weight);
+        forest_.edges.emplace_back(pending_[i].edge).cumulative = cumulative;
       }
       by_size_[prior_.production(pending_[begin].edge.production).parent][size_].push_back(owner);
     }
@@ -220,7 +220,7 @@ class Builder {
   std::uint32_t largest_;
   std::vector<std::uint64_t> contexts_;
   Forest forest_;
-  /// For each nonterminal, its settled classes by size.
+  /// For each nonterminal, its complete classes by size.
   std::vector<std::map<std::uint32_t, Classes>> by_size_;
   Index meanings_;
   /// From a production and its children's meanings to its own.
@@ -239,7 +239,7 @@ class Builder {
 
 std::optional<Forest> build_forest(const Problem& problem, Evaluator& evaluator, double work) {
   // Edges are numbered in 32 bits.
-  return Builder(problem, evaluator, std::min(work, 1e9 * cost::kForestEdge)).build();
+  return ForestBuilder(problem, evaluator, std::min(work, 1e9 * cost::kForestEdge)).build();
 }
 
 }  // namespace gramarye::core

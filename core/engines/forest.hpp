@@ -17,17 +17,18 @@ struct Forest {
     ProductionId production;
     /// Where its children's classes start in `children`.
     std::uint32_t first_child;
-    /// The weight of its best tree, and the share of its class's weight that it and its elders
-    /// have.
+    /// The log weight of its best tree, and the share of its class's weight that this edge and the
+    /// earlier ones have.
     double log_best;
-    double reach;
+    double cumulative;
   };
 
   /// A tree's weight is its prior if that is fixed, and 1 under a Dirichlet.
   struct Class {
     std::uint32_t meaning;
     std::uint32_t size;
-    /// Under a Dirichlet, a sum of one random number for each use of a production.
+    /// Under a Dirichlet, a hash of the production counts: the sum of a hash of each node's
+    /// production.
     std::uint64_t counts;
     double log_weight;
     /// Its edges, best first.
@@ -52,8 +53,8 @@ inline void report_exact(const Problem& problem, double fraction) {
   if (problem.settings.engine == Engine::exact) problem.workers.report(fraction);
 }
 
-/// Nothing if it would take more than `work`, which is usually plain long before that is spent, or
-/// if the run is halted.
+/// Nothing if it would take more than `work`, which is usually foreseen long before that is spent,
+/// or if the run is halted.
 std::optional<Forest> build_forest(const Problem& problem, Evaluator& evaluator, double work);
 
 }  // namespace gramarye::core

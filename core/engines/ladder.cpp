@@ -23,7 +23,8 @@ Ladder initial_ladder(double spread) {
 }
 
 Ladder adapt_ladder(const Ladder& ladder, std::span<const double> rejection) {
-  // The barrier up to each rung. The small addition keeps it strictly rising.
+  // The communication barrier up to each rung: the sum of the rejection rates below it. The small
+  // addition keeps it strictly rising.
   std::vector<double> barrier{0};
   for (const double rate : rejection) barrier.push_back(barrier.back() + rate + 1e-3);
   const int intervals =

@@ -1,6 +1,6 @@
 // The plain sampler of Goodman et al. (2008), Appendix C: one walker a chain, and one move.
 #include "core/engines/engines.hpp"
-#include "core/engines/state.hpp"
+#include "core/engines/serialization.hpp"
 #include "core/moves/moves.hpp"
 #include "core/summaries/chain_summary.hpp"
 
@@ -51,10 +51,10 @@ std::optional<Stop> decide(Ensemble& ensemble, std::uint64_t rounds) {
     ensemble.start_sampling();
   } else if (!settings.steps) {
     const double error_ratio = largest_error(ensemble) / settings.tolerance;
-    if (error_ratio <= 1 && assess(ensemble).converged) return Stop::tolerance;
+    if (error_ratio <= 1 && summarise_chains(ensemble).converged) return Stop::tolerance;
     steps = ensemble.next_round(error_ratio);
   }
-  if (const std::optional<Stop> stop = ensemble.spent()) return stop;
+  if (const std::optional<Stop> stop = ensemble.stop_reason()) return stop;
   ensemble.plan(steps);
   return std::nullopt;
 }
@@ -77,7 +77,7 @@ ChainResult run_mcmc(const Problem& problem) {
   Ensemble ensemble(problem, chains);
   const Stop stop = sample(ensemble);
 
-  ChainResult result{assess(ensemble)};
+  ChainResult result{summarise_chains(ensemble)};
   Posterior& posterior = result.posterior;
   posterior.engine = Engine::mcmc;
   posterior.stop = stop;
@@ -90,7 +90,7 @@ ChainResult run_mcmc(const Problem& problem) {
     std::erase_if(posterior.best, [](const WeightedTree& tree) { return tree.probability == 0; });
     sort_by_probability(posterior.best);
   }
-  give_verdict(ensemble, posterior, false, {problem.prior, 0});
+  check_convergence(ensemble, posterior, false, {problem.prior, 0});
   return result;
 }
 

@@ -11,7 +11,7 @@ namespace {
 constexpr double kLeastEffectiveShare = 0.6;
 constexpr std::size_t kMostStagesInBatch = 400;
 /// The work that a pilot may do once the run is halted: about a tenth of a second.
-constexpr std::uint64_t kPilotGrace = 100'000'000;
+constexpr std::uint64_t kPilotWorkAfterHalt = 100'000'000;
 
 }  // namespace
 
@@ -24,7 +24,7 @@ Population::Population(const Problem& problem, const Sites& sites, const Mixture
       walker_(problem.prior) {}
 
 bool Population::run(std::size_t size, std::span<const std::size_t> data_batches,
-                     Schedule& schedule, const std::function<void(std::size_t)>& learnt) {
+                     Schedule& schedule, const std::function<void(std::size_t)>& after_batch) {
   pilot_ = schedule.empty();
   if (pilot_) schedule.resize(data_batches.size());
   particles_.resize(size);
@@ -38,8 +38,8 @@ bool Population::run(std::size_t size, std::span<const std::size_t> data_batches
       }
       bridge_.rescore(particle, every_node(data_batch_ == 0 ? particle.tree.size() : 0));
     }
-    learn(schedule[data_batch_], data_batches.size() == 1);
-    learnt(data_batch_);
+    temper_batch(schedule[data_batch_], data_batches.size() == 1);
+    after_batch(data_batch_);
     if (must_stop()) return false;
   }
   return true;
@@ -52,15 +52,15 @@ bool Population::must_stop() {
     if (!halted_at_ && problem_.workers.halt()) halted_at_ = polled_at_;
   }
   if (!halted_at_) return false;
-  return !pilot_ || (data_batch_ > 0 && work() - *halted_at_ > kPilotGrace);
+  return !pilot_ || (data_batch_ > 0 && work() - *halted_at_ > kPilotWorkAfterHalt);
 }
 
-void Population::learn(std::vector<double>& shares, bool alone) {
+void Population::temper_batch(std::vector<double>& shares, bool only_batch) {
   for (std::size_t stage = 0; !halted_at_; ++stage) {
     if (pilot_ && bridge_.share < 1 && shares.size() < kMostStagesInBatch) {
       const double share = next_share();
-      // A batch of data that teaches little needs no moves, unless it is the only one.
-      if (share < 1 || !shares.empty() || alone) shares.push_back(share);
+      // A batch of data that changes the weights little needs no moves, unless it is the only one.
+      if (share < 1 || !shares.empty() || only_batch) shares.push_back(share);
     }
     if (stage == shares.size()) break;
     reweight(shares[stage]);
@@ -112,12 +112,12 @@ void Population::resample() {
   const double log_mean = total.log() - std::log(particles_.size());
   std::vector<Particle> children(particles_.size());
   std::size_t parent = 0;
-  double reach = std::exp(particles_[0].log_weight - log_mean) - kernel_.random.uniform();
+  double offspring = std::exp(particles_[0].log_weight - log_mean) - kernel_.random.uniform();
   for (Particle& child : children) {
-    while (reach <= 0 && parent + 1 < particles_.size()) {
-      reach += std::exp(particles_[++parent].log_weight - log_mean);
+    while (offspring <= 0 && parent + 1 < particles_.size()) {
+      offspring += std::exp(particles_[++parent].log_weight - log_mean);
     }
-    reach -= 1;
+    offspring -= 1;
     child = particles_[parent];
     child.log_weight = log_mean;
   }

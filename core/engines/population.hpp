@@ -26,12 +26,12 @@ class Population {
   Population(const Problem& problem, const Sites& sites, const Mixture& mixture,
              std::uint64_t stream);
 
-  /// `data_batches` are the numbers of trials seen after each, ascending; `learnt` is called after
-  /// each. An empty schedule makes this the pilot, which fills it in. Returns false if the run was
-  /// halted before the last batch of data was learnt. A halted pilot skips its moves and goes on
-  /// for a moment, so that there is something to report: it always learns its first batch of data.
+  /// `data_batches` are the numbers of trials seen after each batch, ascending, and `after_batch`
+  /// is called after each. An empty schedule makes this the pilot, which fills it in. Returns false
+  /// if the run was halted before the last batch was taken in. A halted pilot skips its moves but
+  /// always takes in its first batch, so that there is something to report.
   bool run(std::size_t size, std::span<const std::size_t> data_batches, Schedule& schedule,
-           const std::function<void(std::size_t)>& learnt);
+           const std::function<void(std::size_t)>& after_batch);
 
   /// Whether to abandon the batch of data in hand. It also shows progress, so ask often.
   bool must_stop();
@@ -44,7 +44,7 @@ class Population {
   [[nodiscard]] std::uint64_t work() const { return kernel_.work() + sampler_.work; }
 
  private:
-  void learn(std::vector<double>& shares, bool alone);
+  void temper_batch(std::vector<double>& shares, bool only_batch);
   [[nodiscard]] double effective_share(double step) const;
   [[nodiscard]] double next_share() const;
   void reweight(double share);

@@ -5,9 +5,9 @@
 
 #include "core/engines/engines.hpp"
 #include "core/engines/population.hpp"
-#include "core/engines/state.hpp"
+#include "core/engines/serialization.hpp"
 #include "core/summaries/evidence.hpp"
-#include "core/summaries/exact_shares.hpp"
+#include "core/summaries/undervisited.hpp"
 #include "core/summaries/worst.hpp"
 #include "grammar/vectors.hpp"
 
@@ -16,8 +16,8 @@ namespace {
 
 constexpr std::size_t kPilotSize = 256;
 constexpr std::size_t kLargestPopulation = 2048;
-constexpr std::size_t kDrawsInLane = 512;
-constexpr std::size_t kBestInLane = 512;
+constexpr std::size_t kDrawsInGroup = 512;
+constexpr std::size_t kBestInGroup = 512;
 /// Above this, one or two populations carry all the weight and their spread means little.
 constexpr double kLargestEvidenceError = 0.3;
 
@@ -39,9 +39,10 @@ struct ParticleSums {
   }
 };
 
-/// A share of the populations, run one after another. Lanes are the batches of the error bars.
-struct alignas(128) Lane {
-  explicit Lane(const Prior& prior, std::size_t best_count) : best(prior, best_count) {}
+/// Populations that run one after another and pool their sums. The standard errors come from the
+/// spread between these groups.
+struct alignas(128) PopulationGroup {
+  explicit PopulationGroup(const Prior& prior, std::size_t best_count) : best(prior, best_count) {}
 
   std::vector<ParticleSums> tallies;
   std::uint64_t particles = 0;
@@ -73,18 +74,19 @@ class Smc {
 
   Stop run() {
     const RunSettings& settings = problem_.settings;
-    // Huge tables get fewer lanes, since each holds a sum for every object.
-    const std::size_t lanes = problem_.model.statistics() > 200'000 ? 8 : 32;
-    lanes_.assign(lanes, Lane(problem_.prior, std::max<std::size_t>(kBestInLane, settings.best)));
+    // Huge tables get fewer groups, since each holds a sum for every object.
+    const std::size_t groups = problem_.model.statistics() > 200'000 ? 8 : 32;
+    groups_.assign(groups, PopulationGroup(problem_.prior,
+                                           std::max<std::size_t>(kBestInGroup, settings.best)));
     if (bookmark_.earlier != nullptr) {
       std::vector<std::string> packed;
       load_bytes(*bookmark_.earlier, packed, schedule_, pilot_work_);
-      for (std::size_t i = 0; i < lanes; ++i) load_bytes(packed[i], lanes_[i]);
+      for (std::size_t i = 0; i < groups; ++i) load_bytes(packed[i], groups_[i]);
     } else if (const std::optional<Stop> halt = begin()) {
       return fall_back_on_pilot(*halt);
     }
     if (settings.steps) {
-      const auto particles = static_cast<double>(total(&Lane::left) + kPilotSize);
+      const auto particles = static_cast<double>(total(&PopulationGroup::left) + kPilotSize);
       problem_.workers.expect(particles * static_cast<double>(pilot_work_) / kPilotSize);
     }
     for (;;) {
@@ -92,10 +94,11 @@ class Smc {
       if (settings.steps) return Stop::steps;
       const double ratio = error_ratio();
       if (ratio <= 1) return Stop::tolerance;
-      const double left = problem_.budget() - static_cast<double>(pilot_work_ + total(&Lane::work));
+      const double left =
+          problem_.budget() - static_cast<double>(pilot_work_ + total(&PopulationGroup::work));
       if (left < problem_.budget() / 20) return Stop::budget;
       problem_.workers.report(std::min(0.8, 1 / (ratio * ratio)));
-      plan_round(left, static_cast<double>(total(&Lane::particles)) *
+      plan_round(left, static_cast<double>(total(&PopulationGroup::particles)) *
                            std::clamp(ratio * ratio - 1, 0.25, 2.0));
     }
   }
@@ -106,10 +109,10 @@ class Smc {
     const std::vector<ParticleSums> tallies = on_one_scale(data_batch);
     std::vector<const BatchSums*> batches;
     std::vector<BatchSums> evidence;
-    for (std::size_t i = 0; i < lanes_.size(); ++i) {
-      if (lanes_[i].particles == 0) continue;
+    for (std::size_t i = 0; i < groups_.size(); ++i) {
+      if (groups_[i].particles == 0) continue;
       batches.push_back(&tallies[i].batch);
-      evidence.push_back({static_cast<double>(lanes_[i].particles), {tallies[i].batch.weight}});
+      evidence.push_back({static_cast<double>(groups_[i].particles), {tallies[i].batch.weight}});
     }
     const Estimate mean = batch_mean(pointers_to(evidence), 0);
     if (mean.value == 0) return {};
@@ -124,11 +127,12 @@ class Smc {
     return point;
   }
 
-  /// The posterior after a batch of data, with its verdict. Only the last has trees.
+  /// The posterior after a batch of data, with its diagnostics. Only the one after the last batch
+  /// has trees.
   [[nodiscard]] Posterior posterior(std::size_t data_batch) const {
     Posterior posterior{.engine = Engine::smc,
-                        .steps = total(&Lane::particles) * steps_per_particle(),
-                        .chains = static_cast<std::uint32_t>(total(&Lane::populations))};
+                        .steps = total(&PopulationGroup::particles) * steps_per_particle(),
+                        .chains = static_cast<std::uint32_t>(total(&PopulationGroup::populations))};
     CurvePoint at = point(data_batch);
     if (at.statistics.empty()) return without_answer(std::move(posterior));
 
@@ -147,21 +151,23 @@ class Smc {
   }
 
  private:
-  /// Adds the trees to a posterior that has its evidence, and tests the one against the other.
+  /// Adds the trees to a posterior that has its evidence, and checks that they were visited as
+  /// often as the evidence implies.
   void add_trees(Posterior& posterior) const {
     const std::vector<ParticleSums> tallies = on_one_scale(data_batches_.size() - 1);
     BestTrees best(problem_.prior, 0);
     std::vector<WeightedTree> draws;
-    for (std::size_t i = 0; i < lanes_.size(); ++i) {
-      best.merge(lanes_[i].best);
-      for (const WeightedTree& draw : lanes_[i].draws) {
+    for (std::size_t i = 0; i < groups_.size(); ++i) {
+      best.merge(groups_[i].best);
+      for (const WeightedTree& draw : groups_[i].draws) {
         draws.emplace_back(draw).probability = tallies[i].batch.weight;
       }
     }
     posterior.sample = stratify({}, 0, std::move(draws));
     posterior.best = best.top(best.size());
-    const Estimate within = log_share_within_limit(problem_.prior, total(&Lane::particles),
-                                                   total(&Lane::prior_attempts));
+    const Estimate within =
+        log_share_within_limit(problem_.prior, total(&PopulationGroup::particles),
+                               total(&PopulationGroup::prior_attempts));
     const Estimate log_normaliser{posterior.log_evidence->value + within.value,
                                   std::hypot(posterior.log_evidence->mcse, within.mcse)};
     posterior.log_normaliser = weigh(posterior.best, log_normaliser.value);
@@ -171,13 +177,13 @@ class Smc {
                           effective_size(posterior.log_evidence->mcse));
   }
 
-  /// What the particles are worth, given the relative error of their mean weight.
+  /// The effective sample size of the particles, given the relative error of their mean weight.
   [[nodiscard]] double effective_size(double error) const {
-    return std::min(static_cast<double>(total(&Lane::particles)), 1 / (error * error));
+    return std::min(static_cast<double>(total(&PopulationGroup::particles)), 1 / (error * error));
   }
 
-  [[nodiscard]] std::uint64_t total(std::uint64_t Lane::* count) const {
-    return total_of(lanes_, count);
+  [[nodiscard]] std::uint64_t total(std::uint64_t PopulationGroup::* count) const {
+    return total_of(groups_, count);
   }
 
   /// A particle's draw from the prior, and its moves.
@@ -187,19 +193,19 @@ class Smc {
 
   /// A run that is halted before any other population has finished reports its pilot.
   Stop fall_back_on_pilot(Stop halt) {
-    if (total(&Lane::particles) == 0 && pilot_) lanes_[0] = std::move(*pilot_);
+    if (total(&PopulationGroup::particles) == 0 && pilot_) groups_[0] = std::move(*pilot_);
     return halt;
   }
 
   /// Runs the pilot and plans the first round.
   std::optional<Stop> begin() {
     const RunSettings& settings = problem_.settings;
-    Lane& pilot = pilot_.emplace(lanes_[0]);
-    const auto fly = [&](std::size_t /*task*/) {
+    PopulationGroup& pilot = pilot_.emplace(groups_[0]);
+    const auto run_pilot = [&](std::size_t /*task*/) {
       run_population(pilot, kPilotSize, 0);
       return false;
     };
-    problem_.workers.spread(1, fly,
+    problem_.workers.spread(1, run_pilot,
                             {[&](std::size_t /*task*/) { return to_bytes(pilot, schedule_); },
                              [&](std::size_t /*task*/, std::string_view bytes) {
                                load_bytes(bytes, pilot, schedule_);
@@ -208,7 +214,7 @@ class Smc {
     pilot_work_ = pilot.work;
     if (settings.steps) {
       const std::uint64_t steps = *settings.steps * settings.chains.value_or(kDefaultChains);
-      deal(std::max<std::uint64_t>(1, steps / steps_per_particle()));
+      assign_particles(std::max<std::uint64_t>(1, steps / steps_per_particle()));
     } else {
       // About a third of what independent draws would need.
       plan_round(problem_.budget() / 4,
@@ -219,36 +225,36 @@ class Smc {
 
   void plan_round(double most_work, double particles) {
     const double affordable = most_work / (static_cast<double>(pilot_work_) / kPilotSize);
-    deal(static_cast<std::uint64_t>(std::min(std::max(1.0, affordable), particles)));
+    assign_particles(static_cast<std::uint64_t>(std::min(std::max(1.0, affordable), particles)));
   }
 
-  void deal(std::uint64_t particles) {
-    for (std::size_t i = 0; i < lanes_.size(); ++i) {
-      lanes_[i].left = particles / lanes_.size() + (i < particles % lanes_.size() ? 1 : 0);
+  void assign_particles(std::uint64_t particles) {
+    for (std::size_t i = 0; i < groups_.size(); ++i) {
+      groups_[i].left = particles / groups_.size() + (i < particles % groups_.size() ? 1 : 0);
     }
   }
 
-  /// A population in each lane at a time, with a checkpoint after each.
+  /// A population in each group at a time, with a checkpoint after each.
   std::optional<Stop> run_round() {
     const StateCodec codec{
-        [this](std::size_t i) { return to_bytes(lanes_[i]); },
-        [this](std::size_t i, std::string_view bytes) { load_bytes(bytes, lanes_[i]); }};
-    while (total(&Lane::left) > 0) {
+        [this](std::size_t i) { return to_bytes(groups_[i]); },
+        [this](std::size_t i, std::string_view bytes) { load_bytes(bytes, groups_[i]); }};
+    while (total(&PopulationGroup::left) > 0) {
       const auto advance = [&](std::size_t i) {
-        if (lanes_[i].left == 0 || problem_.workers.halt()) return false;
-        // A population that is cut short must leave no trace.
-        Lane lane = lanes_[i];
-        const std::uint64_t size = lane.left / ((lane.left - 1) / kLargestPopulation + 1);
-        lane.left -= size;
-        if (run_population(lane, size, 1 + i + lanes_.size() * lane.populations)) {
-          lanes_[i] = std::move(lane);
+        if (groups_[i].left == 0 || problem_.workers.halt()) return false;
+        // The group is copied, so that a population that is cut short changes nothing.
+        PopulationGroup group = groups_[i];
+        const std::uint64_t size = group.left / ((group.left - 1) / kLargestPopulation + 1);
+        group.left -= size;
+        if (run_population(group, size, 1 + i + groups_.size() * group.populations)) {
+          groups_[i] = std::move(group);
         }
         return false;
       };
-      problem_.workers.spread(lanes_.size(), advance, codec);
+      problem_.workers.spread(groups_.size(), advance, codec);
       if (const std::optional<Stop> halt = problem_.workers.halted()) return halt;
       bookmark_.keep([&] {
-        std::vector<std::string> packed(lanes_.size());
+        std::vector<std::string> packed(groups_.size());
         for (std::size_t i = 0; i < packed.size(); ++i) packed[i] = codec.pack(i);
         return to_bytes(packed, schedule_, pilot_work_);
       });
@@ -257,20 +263,20 @@ class Smc {
   }
 
   /// Returns whether it finished.
-  bool run_population(Lane& lane, std::size_t size, std::uint64_t stream) {
+  bool run_population(PopulationGroup& group, std::size_t size, std::uint64_t stream) {
     Population population(problem_, sites_, mixture_, stream);
-    lane.tallies.resize(data_batches_.size());
+    group.tallies.resize(data_batches_.size());
     const bool finished =
         population.run(size, data_batches_, schedule_, [&](std::size_t data_batch) {
-          const double before =
-              lane.tallies[data_batch].log_scale + std::log(lane.tallies[data_batch].batch.weight);
-          tally(population, data_batch, lane.tallies[data_batch]);
-          if (data_batch + 1 == data_batches_.size()) keep_trees(population, before, lane);
+          const double before = group.tallies[data_batch].log_scale +
+                                std::log(group.tallies[data_batch].batch.weight);
+          tally(population, data_batch, group.tallies[data_batch]);
+          if (data_batch + 1 == data_batches_.size()) keep_trees(population, before, group);
         });
-    lane.particles += size;
-    lane.populations += 1;
-    lane.prior_attempts += population.prior_attempts();
-    lane.work += population.work();
+    group.particles += size;
+    group.populations += 1;
+    group.prior_attempts += population.prior_attempts();
+    group.work += population.work();
     return finished;
   }
 
@@ -297,32 +303,33 @@ class Smc {
     for (std::size_t i = 0; i < wanted.size(); ++i) tally.batch.sums[i] += sums[wanted[i]];
   }
 
-  /// Each of the lane's draws passes to a particle with that particle's share of the lane's weight.
-  static void keep_trees(Population& population, double log_weight_before, Lane& lane) {
-    const ParticleSums& tally = lane.tallies.back();
+  /// Keeps the best trees, and updates the group's draws by reservoir sampling: each is replaced by
+  /// a particle with probability equal to that particle's share of the group's weight.
+  static void keep_trees(Population& population, double log_weight_before, PopulationGroup& group) {
+    const ParticleSums& tally = group.tallies.back();
     if (tally.batch.weight == 0) return;
     std::vector<const Particle*> particles;
-    std::vector<double> reach{std::exp(log_weight_before - tally.log_scale)};
+    std::vector<double> cumulative{std::exp(log_weight_before - tally.log_scale)};
     for (const Particle& particle : population.particles()) {
       if (!is_possible(particle.after)) continue;
-      lane.best.offer(particle.tree, particle.after, 0);
+      group.best.offer(particle.tree, particle.after, 0);
       particles.push_back(&particle);
-      reach.push_back(reach.back() + std::exp(particle.log_weight - tally.log_scale));
+      cumulative.push_back(cumulative.back() + std::exp(particle.log_weight - tally.log_scale));
     }
-    lane.draws.resize(kDrawsInLane);
-    for (WeightedTree& draw : lane.draws) {
-      const std::size_t at = population.random().pick(reach);
+    group.draws.resize(kDrawsInGroup);
+    for (WeightedTree& draw : group.draws) {
+      const std::size_t at = population.random().pick(cumulative);
       if (at == 0) continue;
       const Particle& particle = *particles[at - 1];
-      draw = {derivation_of(particle.tree), 1, lane.best.log_prior(particle.tree), particle.after};
+      draw = {derivation_of(particle.tree), 1, group.best.log_prior(particle.tree), particle.after};
     }
   }
 
   [[nodiscard]] std::vector<ParticleSums> on_one_scale(std::size_t data_batch) const {
     std::vector<ParticleSums> tallies;
     double largest = kLogZero;
-    for (const Lane& lane : lanes_) {
-      tallies.push_back(lane.tallies.empty() ? ParticleSums{} : lane.tallies[data_batch]);
+    for (const PopulationGroup& group : groups_) {
+      tallies.push_back(group.tallies.empty() ? ParticleSums{} : group.tallies[data_batch]);
       largest = std::max(largest, tallies.back().log_scale);
     }
     for (ParticleSums& tally : tallies) tally.rescale(largest);
@@ -350,9 +357,9 @@ class Smc {
   Bookmark bookmark_;
   Schedule schedule_;
   std::uint64_t pilot_work_ = 0;
-  std::vector<Lane> lanes_;
+  std::vector<PopulationGroup> groups_;
   /// Absent in a resumed run.
-  std::optional<Lane> pilot_;
+  std::optional<PopulationGroup> pilot_;
 };
 
 }  // namespace

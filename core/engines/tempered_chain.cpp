@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/engines/state.hpp"
+#include "core/engines/serialization.hpp"
 #include "core/exec/work_costs.hpp"
 #include "core/moves/moves.hpp"
 
@@ -32,11 +32,11 @@ void TemperedChain::set_ladder(const Ladder& ladder, const Mixture& mixture) {
   round_trips = 0;
 }
 
-void TemperedChain::seed(std::span<const Find> finds) {
-  for (const Find& find : finds) seeds.push_back(derivation_of(find.tree));
-  for (std::size_t i = 1; i <= std::min(finds.size(), rungs_.size() - 1); ++i) {
-    const Find& find = finds[finds.size() - i];
-    rungs_[rungs_.size() - i].walker.assign(find.tree, find.score);
+void TemperedChain::start_from(std::span<const StartTree> starts) {
+  for (const StartTree& start : starts) start_trees.push_back(derivation_of(start.tree));
+  for (std::size_t i = 1; i <= std::min(starts.size(), rungs_.size() - 1); ++i) {
+    const StartTree& start = starts[starts.size() - i];
+    rungs_[rungs_.size() - i].walker.assign(start.tree, start.score);
   }
 }
 
@@ -92,13 +92,13 @@ std::span<const double> TemperedChain::log_weights() {
 
 std::string TemperedChain::pack() const {
   const auto pack_rung = [](const Rung& rung) { return to_bytes(rung.walker, rung.heading); };
-  return to_bytes(transformed(rungs_, pack_rung), counts_of(*this));
+  return to_bytes(transformed(rungs_, pack_rung), saved_state(*this));
 }
 
 void TemperedChain::unpack(std::string_view bytes) {
   std::vector<std::string> rungs;
-  auto counts = counts_of(*this);
-  load_bytes(bytes, rungs, counts);
+  auto state = saved_state(*this);
+  load_bytes(bytes, rungs, state);
   rungs_.clear();
   for (const std::string& packed : rungs) {
     Rung& rung = rungs_.emplace_back(Rung{Walker(kernel().prior)});

@@ -8,7 +8,7 @@
 
 #include "core/engines/ensemble.hpp"
 #include "core/engines/ladder.hpp"
-#include "core/engines/scouting.hpp"
+#include "core/engines/start_search.hpp"
 
 namespace gramarye::core {
 
@@ -20,7 +20,7 @@ class TemperedChain final : public Chain {
   void set_ladder(const Ladder& ladder, const Mixture& mixture);
 
   /// Puts these trees on the highest rungs, the last on top.
-  void seed(std::span<const Find> finds);
+  void start_from(std::span<const StartTree> starts);
 
   void start_from(const Derivation& derivation) {
     kernel().start(rungs_.back().walker, derivation);
@@ -34,7 +34,7 @@ class TemperedChain final : public Chain {
   /// Each rung's importance weight for the next, whose means multiply to the evidence.
   std::span<const double> log_weights() override;
 
-  /// A ladder must have been set, if only for its mixture.
+  /// `set_ladder` must have been called before `unpack`, since the mixture is not saved.
   [[nodiscard]] std::string pack() const override;
   void unpack(std::string_view bytes) override;
 
@@ -44,11 +44,12 @@ class TemperedChain final : public Chain {
   std::uint64_t round_trips = 0;
   std::uint64_t prior_draws = 0;
   std::uint64_t prior_draws_within_limit = 0;
-  /// The trees that it was seeded with.
-  std::vector<Derivation> seeds;
+  /// The trees from the search for starts that it was given.
+  std::vector<Derivation> start_trees;
 
  private:
-  /// The end of the ladder that a tree's line of descent touched last.
+  /// Which way a walker is travelling, for counting round trips: up once it has touched the bottom
+  /// rung, and down once it has then touched the top.
   enum class Heading { none, up, down };
 
   struct Rung {
@@ -56,11 +57,11 @@ class TemperedChain final : public Chain {
     Heading heading = Heading::none;
   };
 
-  /// All but the rungs.
-  static auto counts_of(auto& chain) {
+  /// The state that is saved, apart from the rungs.
+  static auto saved_state(auto& chain) {
     return std::tie(chain.round_trips, chain.prior_draws, chain.prior_draws_within_limit,
                     chain.ladder_, chain.turn_, chain.moves_in_turn_, chain.parity_,
-                    chain.rejected_, chain.offered_, chain.seeds);
+                    chain.rejected_, chain.offered_, chain.start_trees);
   }
 
   void swap_walkers();

@@ -1,9 +1,10 @@
 // The default engine: independent tempered chains on one ladder, which is fitted in a warm-up and
-// then fixed. If a chain later finds far better rules, what came before was warm-up too.
+// then fixed. If a chain later finds far better rules, the samples so far are discarded and the
+// warm-up starts again.
 #include <algorithm>
 
 #include "core/engines/engines.hpp"
-#include "core/engines/state.hpp"
+#include "core/engines/serialization.hpp"
 #include "core/engines/tempered_chain.hpp"
 #include "core/moves/moves.hpp"
 #include "core/summaries/chain_summary.hpp"
@@ -12,18 +13,19 @@
 namespace gramarye::core {
 namespace {
 
-/// In sweeps.
+/// The length of a warm-up and of its first round, in sweeps.
 constexpr std::uint64_t kWarmUp = 256;
 constexpr std::uint64_t kFirstRound = 4;
 /// With this many round trips, the posterior has been found afresh often enough to trust.
 constexpr std::uint64_t kEnoughRoundTrips = 100;
-/// The share of the budget that a run may spend on doubts that its error bars don't show: rules
-/// not yet found, and evidence that is still rough.
-constexpr double kDiligence = 0.025;
-/// Without round trips, a run also needs this many sweeps.
-constexpr std::uint64_t kDiligentSweeps = 1024;
-/// Where a typical tree from the prior scores this far below the best, there may be deep traps.
-constexpr double kRuggedGap = 50;
+/// A run with few round trips or a rough evidence must use this share of the budget before it may
+/// stop, since its standard errors cannot show rules that it has not found.
+constexpr double kLeastBudgetShare = 0.025;
+/// Such a run also needs this many sweeps.
+constexpr std::uint64_t kLeastSweeps = 1024;
+/// If a typical tree from the prior scores this far below the best, chains may be trapped in local
+/// optima, so good trees to start from are searched for first.
+constexpr double kStartSearchGap = 50;
 
 /// How far the score of a typical tree from the prior falls short of the best conceivable.
 double score_gap(const Sites& sites, Evaluator& evaluator) {
@@ -44,7 +46,7 @@ double score_gap(const Sites& sites, Evaluator& evaluator) {
 enum class Phase { fitting, settling, sampling };
 
 /// Where a run stands. It is data rather than a place in the code so that it can be checkpointed.
-struct Stage {
+struct Progress {
   Phase phase = Phase::fitting;
   /// Of the latest warm-up, in steps: its present round, its start and its end.
   std::uint64_t round = 0;
@@ -72,13 +74,13 @@ class Tempering {
     const double gap = score_gap(sites_, *problem_.evaluator());
     set_ladder(initial_ladder(gap));
     if (const std::optional<std::string> earlier = ensemble_.resume()) {
-      load_bytes(*earlier, ladder_, stage_);
+      load_bytes(*earlier, ladder_, progress_);
     } else {
       begin(gap);
     }
     std::optional<Stop> stop;
     while (!stop) {
-      ensemble_.run([this] { return to_bytes(ladder_, stage_); });
+      ensemble_.run([this] { return to_bytes(ladder_, progress_); });
       stop = decide();
     }
 
@@ -95,7 +97,7 @@ class Tempering {
     }
     // Rules that no chain reached would add to the evidence.
     if (round_trips() == 0 && !problem_.one_tree()) posterior.diagnostics.evidence_reliable = false;
-    give_verdict(ensemble_, posterior, travelled(), rivals(posterior));
+    check_convergence(ensemble_, posterior, has_round_trips(), trees_near_starts(posterior));
     return result;
   }
 
@@ -124,68 +126,70 @@ class Tempering {
     const std::optional<std::uint64_t> steps = problem_.settings.steps;
     if (problem_.settings.start) {
       for (TemperedChain& chain : chains_) chain.start_from(*problem_.settings.start);
-    } else if (gap > kRuggedGap) {
+    } else if (gap > kStartSearchGap) {
       ensemble_.for_each_chain([&](std::size_t i) {
         const std::uint64_t most = steps ? *steps / 16 : std::numeric_limits<std::uint64_t>::max();
-        chains_[i].seed(scout(problem_, mixture_, chains_[i].kernel(), most));
+        chains_[i].start_from(search_for_starts(problem_, mixture_, chains_[i].kernel(), most));
       });
     }
     warm_up(steps ? *steps / 8 : sweeps(kWarmUp));
   }
 
   void warm_up(std::uint64_t steps) {
-    stage_ = {.round = sweeps(kFirstRound),
-              .start = ensemble_.steps(),
-              .end = ensemble_.steps() + steps,
-              .most_used = ensemble_.used() + 0.125};
+    progress_ = {.round = sweeps(kFirstRound),
+                 .start = ensemble_.steps(),
+                 .end = ensemble_.steps() + steps,
+                 .most_used = ensemble_.used() + 0.125};
     ensemble_.pause();
     fit_further();
   }
 
   void fit_further() {
-    if (ensemble_.steps() + stage_.round + stage_.round / 2 > stage_.end) return settle();
-    ensemble_.plan(stage_.round);
+    if (ensemble_.steps() + progress_.round + progress_.round / 2 > progress_.end) return settle();
+    ensemble_.plan(progress_.round);
   }
 
   void settle() {
-    stage_.phase = Phase::settling;
-    if (ensemble_.spent()) return;
-    ensemble_.plan(std::min(stage_.round, stage_.end - std::min(stage_.end, ensemble_.steps())));
+    progress_.phase = Phase::settling;
+    if (ensemble_.stop_reason()) return;
+    ensemble_.plan(
+        std::min(progress_.round, progress_.end - std::min(progress_.end, ensemble_.steps())));
   }
 
   /// After a round: plans the next, or says why there is none.
   std::optional<Stop> decide() {
-    if (stage_.phase == Phase::fitting) {
+    if (progress_.phase == Phase::fitting) {
       refit();
       return std::nullopt;
     }
-    const bool settled = std::exchange(stage_.phase, Phase::sampling) == Phase::settling;
+    const bool settled = std::exchange(progress_.phase, Phase::sampling) == Phase::settling;
     if (settled) ensemble_.start_sampling();
-    if (const std::optional<Stop> stop = ensemble_.spent()) return stop;
+    if (const std::optional<Stop> stop = ensemble_.stop_reason()) return stop;
     if (settled) {
-      const std::uint64_t warm = stage_.start == 0 ? ensemble_.steps() : stage_.end - stage_.start;
+      const std::uint64_t warm =
+          progress_.start == 0 ? ensemble_.steps() : progress_.end - progress_.start;
       ensemble_.plan(warm + sweeps(kFirstRound));
-    } else if (ensemble_.used() < 0.75 && broke_through()) {
+    } else if (ensemble_.used() < 0.75 && found_better_mode()) {
       adapt();
       warm_up(std::min(sweeps(kWarmUp), ensemble_.steps() / 8));
     } else {
       const double error_ratio = largest_error(ensemble_) / problem_.settings.tolerance;
-      if (!problem_.settings.steps && error_ratio <= 1 && satisfied()) return Stop::tolerance;
+      if (!problem_.settings.steps && error_ratio <= 1 && may_stop()) return Stop::tolerance;
       ensemble_.plan(ensemble_.next_round(error_ratio));
     }
     return std::nullopt;
   }
 
   void refit() {
-    if (ensemble_.spent()) return settle();
+    if (ensemble_.stop_reason()) return settle();
     adapt();
-    if (ensemble_.used() > stage_.most_used) return settle();
-    stage_.round *= 2;
+    if (ensemble_.used() > progress_.most_used) return settle();
+    progress_.round *= 2;
     fit_further();
   }
 
   /// Whether some chain now typically scores clearly above all that it saw when sampling began.
-  [[nodiscard]] bool broke_through() const {
+  [[nodiscard]] bool found_better_mode() const {
     for (const TemperedChain& chain : chains_) {
       const std::vector<WeightedTree>& draws = chain.record.draws();
       const std::size_t part = draws.size() / 8;
@@ -200,33 +204,35 @@ class Tempering {
     return false;
   }
 
-  /// A run with no round trip may stop too, and is then not converged: where the data are sharp the
-  /// rest of the budget seldom buys one, and one alone would prove little.
-  [[nodiscard]] bool satisfied() const {
-    const bool diligent =
-        ensemble_.used() >= kDiligence && ensemble_.sampled_steps() >= sweeps(kDiligentSweeps);
-    if (!diligent && round_trips() < kEnoughRoundTrips) return false;
+  /// A run with no round trip may stop too, and is then reported as not converged. Where the data
+  /// are sharp, the rest of the budget seldom yields a round trip, and one alone would prove
+  /// little.
+  [[nodiscard]] bool may_stop() const {
+    const bool ran_long =
+        ensemble_.used() >= kLeastBudgetShare && ensemble_.sampled_steps() >= sweeps(kLeastSweeps);
+    if (!ran_long && round_trips() < kEnoughRoundTrips) return false;
     if (2 * ensemble_.sampled_steps() < ensemble_.steps()) return false;
     const Posterior posterior = summarise();
     const double wanted = kEvidenceTolerance * problem_.settings.tolerance;
     return posterior.converged &&
-           (diligent || (posterior.log_evidence && posterior.log_evidence->mcse <= wanted));
+           (ran_long || (posterior.log_evidence && posterior.log_evidence->mcse <= wanted));
   }
 
   [[nodiscard]] std::uint64_t round_trips() const {
     return total_of(chains_, &TemperedChain::round_trips);
   }
 
-  [[nodiscard]] bool travelled() const { return round_trips() >= kEnoughRoundTrips / 4; }
+  [[nodiscard]] bool has_round_trips() const { return round_trips() >= kEnoughRoundTrips / 4; }
 
-  /// With few round trips, a rule that a scout found may have been lost for good in the warm-up.
-  /// Its trees can still show that, which is worth the work if nothing else does.
-  [[nodiscard]] BestTrees rivals(const Posterior& posterior) const {
-    std::vector<Derivation> seeds;
+  /// With few round trips, a rule that a chain started from may have been lost in the warm-up. The
+  /// trees near those starts let the check for undervisited rules see that. The search is skipped
+  /// if the run has already failed another check.
+  [[nodiscard]] BestTrees trees_near_starts(const Posterior& posterior) const {
+    std::vector<Derivation> start_trees;
     if (posterior.converged && round_trips() < kEnoughRoundTrips) {
-      for (const TemperedChain& chain : chains_) append(seeds, chain.seeds);
+      for (const TemperedChain& chain : chains_) append(start_trees, chain.start_trees);
     }
-    return survey(problem_, sites_, mixture_, seeds);
+    return search_near(problem_, sites_, mixture_, start_trees);
   }
 
   [[nodiscard]] Estimate log_within_limit() const {
@@ -247,11 +253,11 @@ class Tempering {
       return log_total(trees) - std::log(std::max(visited, unseen));
     };
     return std::max(bound(posterior.best, share),
-                    bound(ensemble_.anchors().trees, anchor_mass(ensemble_).value));
+                    bound(ensemble_.reference().trees, reference_mass(ensemble_).value));
   }
 
   [[nodiscard]] Posterior summarise() const {
-    Posterior posterior = assess(ensemble_);
+    Posterior posterior = summarise_chains(ensemble_);
     posterior.engine = Engine::tempering;
     Diagnostics& diagnostics = posterior.diagnostics;
     diagnostics.temperatures = ladder_.powers.size();
@@ -259,12 +265,14 @@ class Tempering {
     if (!posterior.possible) return posterior;
 
     const std::optional<Estimate> by_ladder = stepping_stone_evidence(ensemble_);
-    const std::optional<Estimate> by_anchors = evidence_by_anchors(ensemble_, log_within_limit());
+    const std::optional<Estimate> by_reference =
+        reference_set_evidence(ensemble_, log_within_limit());
     const bool use_ladder =
-        !by_anchors || (by_ladder && travelled() && by_ladder->mcse < by_anchors->mcse);
-    posterior.log_evidence = use_ladder ? by_ladder : by_anchors;
-    diagnostics.evidence_reliable = travelled() || (!use_ladder && diagnostics.chains_agree);
-    // A ladder that no tree has climbed has a gap of unknown height, and gives no estimate at all.
+        !by_reference || (by_ladder && has_round_trips() && by_ladder->mcse < by_reference->mcse);
+    posterior.log_evidence = use_ladder ? by_ladder : by_reference;
+    diagnostics.evidence_reliable = has_round_trips() || (!use_ladder && diagnostics.chains_agree);
+    // If no tree has travelled the whole ladder, the ratio between some pair of rungs is unknown,
+    // so the stepping stones give no estimate.
     const bool broken = round_trips() == 0 || !by_ladder || by_ladder->value < kMiss / 1e3;
     if (use_ladder && broken) {
       diagnostics.evidence_reliable = false;
@@ -279,7 +287,7 @@ class Tempering {
   std::deque<TemperedChain> chains_;
   Ensemble ensemble_;
   Ladder ladder_;
-  Stage stage_;
+  Progress progress_;
 };
 
 }  // namespace

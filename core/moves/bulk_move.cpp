@@ -33,7 +33,7 @@ class BulkMove {
   /// Wraps a uniformly chosen multiset of the nonterminal's nodes.
   double insert() {
     const std::uint32_t sites = urn_.sites(id_);
-    if (sites == 0 || tree_.size() + changes_ > kernel_.limit) return kStay;
+    if (sites == 0 || tree_.size() + changes_ > kernel_.limit) return kReject;
     for (std::uint32_t at = 0; at < tree_.size(); ++at) {
       if (kernel_.symbol_at(tree_, at) == id_) chosen_.push_back(at);
     }
@@ -46,20 +46,20 @@ class BulkMove {
     // All the wrappers are counted before any of their children are drawn, as deletion assumes.
     for (std::uint32_t i = 0; i < changes_; ++i) {
       const ProductionId production = productions_[kernel_.random.below(productions_.size())];
-      odds_.times(urn_.chance(production) * static_cast<double>(productions_.size()));
+      odds_.times(urn_.probability(production) * static_cast<double>(productions_.size()));
       kernel_.count(production);
       chosen_.push_back(production);
     }
     if (!rebuild(
             [&](std::uint32_t& at, std::uint32_t i) { return wrap(at, chosen_[changes_ + i]); })) {
-      return kStay;
+      return kReject;
     }
     return log_odds(sites, wrappers()) + log_choice();
   }
 
   /// Unwraps a uniformly chosen set of the nonterminal's wrappers.
   double remove() {
-    if (changes_ > wrappers_before_) return kStay;
+    if (changes_ > wrappers_before_) return kReject;
     for (std::uint32_t at = 0; at < tree_.size(); ++at) {
       const ProductionId production = tree_[at].production;
       if (kernel_.symbol_at(tree_, at) == id_ && kernel_.sites.wraps(production))
@@ -70,10 +70,12 @@ class BulkMove {
     }
     chosen_.resize(changes_);
     std::ranges::sort(chosen_);
-    if (!rebuild([&](std::uint32_t& at, std::uint32_t /*i*/) { return unwrap(at); })) return kStay;
+    if (!rebuild([&](std::uint32_t& at, std::uint32_t /*i*/) { return unwrap(at); }))
+      return kReject;
     for (const std::uint32_t at : chosen_) {
       kernel_.uncount(tree_[at].production);
-      odds_.times(urn_.chance(tree_[at].production) * static_cast<double>(productions_.size()));
+      odds_.times(urn_.probability(tree_[at].production) *
+                  static_cast<double>(productions_.size()));
     }
     return log_choice() - log_odds(urn_.sites(id_), wrappers_before_);
   }
@@ -84,8 +86,8 @@ class BulkMove {
                     [this](ProductionId production) { return urn_.uses(production); });
   }
 
-  /// The term of an insertion: the wrappers' prior over their proposal, times the multisets of
-  /// sites in the smaller tree over the sets of wrappers in the larger.
+  /// The log acceptance term of an insertion: the wrappers' prior over their proposal, times the
+  /// multisets of sites in the smaller tree over the sets of wrappers in the larger.
   double log_odds(std::uint32_t sites, std::uint32_t wrappers) {
     for (std::uint32_t i = 0; i < changes_; ++i) {
       odds_.times(static_cast<double>(sites + i) / (wrappers - i));
@@ -96,15 +98,15 @@ class BulkMove {
   /// The Hastings term of the number of changes.
   [[nodiscard]] double log_choice() const {
     const std::uint32_t after = most_changes(wrappers());
-    if (changes_ > after) return kStay;
+    if (changes_ > after) return kReject;
     return std::log(static_cast<double>(most_changes(wrappers_before_)) / after);
   }
 
-  /// Copies the tree into the draft, calling `change` at each chosen node.
+  /// Copies the tree into the proposal, calling `change` at each chosen node.
   template <class Change>
   bool rebuild(Change change) {
-    Draft& draft = kernel_.draft;
-    draft.open(tree_, 0, kernel_.limit);
+    Proposal& proposal = kernel_.proposal;
+    proposal.open(tree_, 0, kernel_.limit);
     kernel_.own_work += cost::kBulkCopy(tree_.size()) + cost::kBulkChange(changes_);
     std::uint32_t done = 0;
     for (std::uint32_t at = 0; at < tree_.size();) {
@@ -114,15 +116,15 @@ class BulkMove {
       if (next == at) {
         if (!change(at, done++)) return false;
       } else if (next < at + tree_[at].size) {
-        if (!draft.add(tree_[at++].production)) return false;
+        if (!proposal.add(tree_[at++].production)) return false;
       } else {
-        if (!draft.keep(subtree(tree_, at))) return false;
+        if (!proposal.keep(subtree(tree_, at))) return false;
         at += tree_[at].size;
         if (!finish(at)) return false;
       }
     }
     if (done < changes_) return false;
-    draft.close();
+    proposal.close();
     return true;
   }
 
@@ -131,7 +133,7 @@ class BulkMove {
     const std::size_t place = *pick_child(children, id_, kernel_.random);
     const std::uint32_t end = at + tree_[at].size;
     unfinished_.push_back({end, end, children.subspan(place + 1)});
-    return kernel_.draft.add(production) && grow(children.first(place));
+    return kernel_.proposal.add(production) && grow(children.first(place));
   }
 
   bool unwrap(std::uint32_t& at) {
@@ -176,9 +178,9 @@ class BulkMove {
 }  // namespace
 
 double insert_or_delete_many(Kernel& kernel) {
-  const std::span<const NonterminalId> nesting = kernel.sites.nesting();
-  if (nesting.empty()) return kStay;
-  BulkMove move(kernel, nesting[kernel.random.below(nesting.size())]);
+  const std::span<const NonterminalId> wrappable = kernel.sites.wrappable();
+  if (wrappable.empty()) return kReject;
+  BulkMove move(kernel, wrappable[kernel.random.below(wrappable.size())]);
   return kernel.random.below(2) == 0 ? move.insert() : move.remove();
 }
 

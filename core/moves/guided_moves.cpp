@@ -21,29 +21,30 @@ class GibbsCandidates {
     const std::span<const Tree> leaves = kernel.sites.leaves(kernel.symbol_at(tree, site));
     const std::size_t room = kernel.limit - (tree.size() - present.size());
     kernel.uncount(present);
-    present_log_prior_ = kernel.walker->urn.log_chance(present);
-    sampled_ = leaves.size() > kMostRivals;
-    const std::size_t rivals = std::min(leaves.size(), kMostRivals);
-    for (std::size_t i = 0; i < rivals; ++i) {
+    present_log_prior_ = kernel.walker->urn.log_probability(present);
+    sampled_ = leaves.size() > kMostCandidates;
+    const std::size_t count = std::min(leaves.size(), kMostCandidates);
+    for (std::size_t i = 0; i < count; ++i) {
       const Tree& leaf = leaves[sampled_ ? kernel.random.below(leaves.size()) : i];
       if (leaf.size() > room) continue;
-      rivals_[count_] = &leaf;
-      priors_[count_++] = chance(leaf);
+      candidates_[count_] = &leaf;
+      priors_[count_++] = prior_of(leaf);
     }
-    kernel.own_work += cost::kGibbsCandidates(rivals);
+    kernel.own_work += cost::kGibbsCandidates(count);
   }
 
   /// The present leaf's share of the set's prior, in logs.
   [[nodiscard]] double present_log_share() const { return present_log_prior_ - log_total_prior(); }
 
-  /// Scores the rivals, and returns the log of the set's prior-weighted mean tempered likelihood.
+  /// Scores the candidates, and returns the log of the set's prior-weighted mean tempered
+  /// likelihood.
   double run(std::span<Node> tree, Stale stale, std::optional<double> present_score) {
     Evaluator& evaluator = *kernel_.evaluator;
     if (sampled_) {
       present_score_ = present_score ? *present_score : evaluator.score(tree, stale, kNoFloor);
     }
     const auto scores = std::span(scores_).first(count_);
-    evaluator.score_options(tree, stale, site_, std::span(rivals_).first(count_), scores);
+    evaluator.score_options(tree, stale, site_, std::span(candidates_).first(count_), scores);
     double best = sampled_ ? present_score_ : kNoFloor;
     for (const double score : scores) best = std::max(best, score);
     const auto likelihood = [&](double score) {
@@ -58,32 +59,32 @@ class GibbsCandidates {
     return kernel_.beta * best + std::log(total_) - log_total_prior();
   }
 
-  struct Winner {
+  struct Choice {
     /// Null when the present leaf keeps its place.
     const Tree* leaf;
     double score;
   };
 
-  Winner draw() {
-    double ball = kernel_.random.uniform() * total_;
-    Winner last{nullptr, present_score_};
+  Choice draw() {
+    double target = kernel_.random.uniform() * total_;
+    Choice last{nullptr, present_score_};
     for (std::size_t i = 0; i < count_; ++i) {
       if (weights_[i] == 0) continue;
-      last = {rivals_[i], scores_[i]};
-      ball -= weights_[i];
-      if (ball <= 0) return last;
+      last = {candidates_[i], scores_[i]};
+      target -= weights_[i];
+      if (target <= 0) return last;
     }
-    return sampled_ ? Winner{nullptr, present_score_} : last;
+    return sampled_ ? Choice{nullptr, present_score_} : last;
   }
 
  private:
-  static constexpr std::size_t kMostRivals = 64;
+  static constexpr std::size_t kMostCandidates = 64;
 
-  double chance(TreeView leaf) {
+  double prior_of(TreeView leaf) {
     Urn& urn = kernel_.walker->urn;
     double product = 1;
     for (const Node& node : leaf) {
-      product *= urn.chance(node.production);
+      product *= urn.probability(node.production);
       urn.add(node.production);
     }
     urn.remove(leaf);
@@ -103,14 +104,14 @@ class GibbsCandidates {
   double present_score_ = 0;
   double total_ = 0;
   std::size_t count_ = 0;
-  std::array<const Tree*, kMostRivals> rivals_;
-  std::array<double, kMostRivals> priors_;
-  std::array<double, kMostRivals> scores_;
-  std::array<double, kMostRivals> weights_;
+  std::array<const Tree*, kMostCandidates> candidates_;
+  std::array<double, kMostCandidates> priors_;
+  std::array<double, kMostCandidates> scores_;
+  std::array<double, kMostCandidates> weights_;
 };
 
-/// The first leaf among the nodes that a wrapper brings. No other choice of it would change which
-/// is first, so an insertion and its deletion agree on the site.
+/// The first leaf among a wrapper's new children. Replacing it by another leaf does not change
+/// which is first, so an insertion and its deletion agree on the site.
 std::optional<std::uint32_t> first_leaf(const Kernel& kernel, TreeView tree,
                                         const Wrapper& wrapper) {
   const std::uint32_t end = wrapper.at + tree[wrapper.at].size;
@@ -124,30 +125,30 @@ std::optional<std::uint32_t> first_leaf(const Kernel& kernel, TreeView tree,
   return std::nullopt;
 }
 
-// An insertion is accepted on the mean likelihood of its candidates, whichever leaf wins. The
-// kernel will multiply by the winner's likelihood, so the term divides by it.
+// An insertion is accepted on the mean likelihood of its candidates, whichever leaf is chosen. The
+// kernel will multiply by the chosen leaf's likelihood, so the term divides by it.
 double guided_insertion(Kernel& kernel) {
-  const std::optional<Wrapper> wrapper = draft_insertion(kernel);
-  if (!wrapper) return kStay;
-  Draft& draft = kernel.draft;
-  const std::optional<std::uint32_t> site = first_leaf(kernel, draft.nodes(), *wrapper);
+  const std::optional<Wrapper> wrapper = propose_insertion(kernel);
+  if (!wrapper) return kReject;
+  Proposal& proposal = kernel.proposal;
+  const std::optional<std::uint32_t> site = first_leaf(kernel, proposal.nodes(), *wrapper);
   if (!site) return wrapper->log_term;
-  GibbsCandidates candidates(kernel, draft.nodes(), *site);
-  const double log_mean = candidates.run(draft.nodes(), draft.stale(), std::nullopt);
+  GibbsCandidates candidates(kernel, proposal.nodes(), *site);
+  const double log_mean = candidates.run(proposal.nodes(), proposal.stale(), std::nullopt);
   if (wrapper->log_term + log_mean - kernel.beta * kernel.walker->score <
       std::log(kernel.threshold)) {
-    return kStay;
+    return kReject;
   }
-  const GibbsCandidates::Winner winner = candidates.draw();
-  if (winner.leaf != nullptr) draft.replace(*site, *winner.leaf);
-  kernel.count(subtree(draft.nodes(), *site));
-  return wrapper->log_term + log_mean - kernel.beta * winner.score;
+  const GibbsCandidates::Choice chosen = candidates.draw();
+  if (chosen.leaf != nullptr) proposal.replace(*site, *chosen.leaf);
+  kernel.count(subtree(proposal.nodes(), *site));
+  return wrapper->log_term + log_mean - kernel.beta * chosen.score;
 }
 
 double guided_deletion(Kernel& kernel) {
   Walker& walker = *kernel.walker;
-  const std::optional<Wrapper> wrapper = draft_deletion(kernel);
-  if (!wrapper) return kStay;
+  const std::optional<Wrapper> wrapper = propose_deletion(kernel);
+  if (!wrapper) return kReject;
   const TreeView tree = walker.tree();
   const std::optional<std::uint32_t> site = first_leaf(kernel, tree, *wrapper);
   if (!site) return wrapper->log_term;
@@ -157,8 +158,8 @@ double guided_deletion(Kernel& kernel) {
   GibbsCandidates candidates(kernel, tree, *site);
   // The present leaf alone bounds the candidates' mean, and most deletions fail on that bound.
   const double needed = kernel.floor(wrapper->log_term - candidates.present_log_share());
-  if (kernel.evaluator->score(kernel.draft.nodes(), kernel.draft.stale(), needed) < needed) {
-    return kStay;
+  if (kernel.evaluator->score(kernel.proposal.nodes(), kernel.proposal.stale(), needed) < needed) {
+    return kReject;
   }
   const double log_mean = candidates.run(walker.nodes.view(), {}, walker.score);
   kernel.restore_counts();
@@ -172,23 +173,23 @@ double choose_leaf(Kernel& kernel) {
   Walker& walker = *kernel.walker;
   const TreeView tree = walker.tree();
   const std::span<const NonterminalId> guided = kernel.sites.guided();
-  if (guided.empty()) return kStay;
+  if (guided.empty()) return kReject;
   const NonterminalId id = guided[kernel.random.below(guided.size())];
-  if (walker.urn.sites(id) == 0) return kStay;
+  if (walker.urn.sites(id) == 0) return kReject;
   // A leaf holds its own nonterminal only at its root, so the reverse choice is as likely.
   const std::uint32_t site = kernel.pick_site(id);
-  if (!kernel.sites.starts_leaf(tree[site].production)) return kStay;
+  if (!kernel.sites.starts_leaf(tree[site].production)) return kReject;
 
   GibbsCandidates candidates(kernel, tree, site);
   candidates.run(walker.nodes.view(), {}, walker.score);
-  const GibbsCandidates::Winner winner = candidates.draw();
-  if (winner.leaf == nullptr) return kStay;
-  kernel.draft.open(tree, site, kernel.limit);
-  if (!kernel.draft.keep(*winner.leaf)) return kStay;
-  kernel.draft.close();
-  kernel.count(*winner.leaf);
+  const GibbsCandidates::Choice chosen = candidates.draw();
+  if (chosen.leaf == nullptr) return kReject;
+  kernel.proposal.open(tree, site, kernel.limit);
+  if (!kernel.proposal.keep(*chosen.leaf)) return kReject;
+  kernel.proposal.close();
+  kernel.count(*chosen.leaf);
   // A Gibbs choice is always accepted.
-  return kernel.beta * (walker.score - winner.score);
+  return kernel.beta * (walker.score - chosen.score);
 }
 
 double guided_insert_or_delete(Kernel& kernel) {

@@ -9,9 +9,9 @@ Kernel::Kernel(const Sites& shared, Evaluator& scorer, const Random& stream)
       prior(shared.prior()),
       evaluator(&scorer),
       random(stream),
-      draft(prior),
+      proposal(prior),
       // A step uncounts a tree, counts one, and may then swap a part of it.
-      journal_(4 * std::size_t{prior.max_nodes()} + 4) {
+      count_changes_(4 * std::size_t{prior.max_nodes()} + 4) {
   use(scorer);
 }
 
@@ -21,16 +21,16 @@ void Kernel::use(Evaluator& scorer) {
   ceiling_ = scorer.ceiling() + 1e-9 * (1 + std::abs(scorer.ceiling()));
 }
 
-void Kernel::start(Walker& subject, const Derivation& derivation) {
+void Kernel::start(Walker& state, const Derivation& derivation) {
   Tree tree = make_tree(prior.grammar(), derivation);
   const double score = evaluator->score(tree, every_node(tree.size()), kNoFloor);
-  subject.assign(tree, score);
+  state.assign(tree, score);
 }
 
-void Kernel::start(Walker& subject, Move draw) {
-  start(subject, prior.smallest_derivation());
+void Kernel::start(Walker& state, Move draw) {
+  start(state, prior.smallest_derivation());
   constexpr int kAttempts = 20;
-  for (int attempt = 0; attempt < kAttempts && !step(draw, subject, 0);) ++attempt;
+  for (int attempt = 0; attempt < kAttempts && !step(draw, state, 0);) ++attempt;
 }
 
 std::uint32_t Kernel::pick_site(NonterminalId id) {

@@ -1,5 +1,5 @@
-// One Metropolis-Hastings step. A move drafts a tree and returns its own Hastings term; accepting
-// and rejecting happen here alone.
+// One Metropolis-Hastings step. A move builds a proposal and returns its own Hastings term;
+// accepting and rejecting happen here alone.
 #pragma once
 
 #include <cmath>
@@ -7,7 +7,7 @@
 
 #include "core/exec/work_costs.hpp"
 #include "core/model.hpp"
-#include "core/moves/draft.hpp"
+#include "core/moves/proposal.hpp"
 #include "core/moves/sites.hpp"
 #include "core/urn.hpp"
 
@@ -33,7 +33,7 @@ struct Walker {
   double score = 0;
 };
 
-/// Room for a move's own lists, kept between steps so that they soon stop allocating.
+/// Storage for a move's own lists, kept between steps so that they soon stop allocating.
 struct Scratch {
   /// A wrapper whose kept child is still being copied.
   struct Unfinished {
@@ -47,10 +47,10 @@ struct Scratch {
 
 class Kernel;
 
-/// Fills the kernel's draft and returns the log of (prior ratio x Hastings ratio), or kStay. A
-/// proposal that fails or is too large must stay put: drawing again would bias the chain.
+/// Fills the kernel's proposal and returns the log of (prior ratio x Hastings ratio), or kReject. A
+/// proposal that fails or is too large must be rejected: drawing again would bias the chain.
 using Move = double (*)(Kernel&);
-inline constexpr double kStay = kLogZero;
+inline constexpr double kReject = kLogZero;
 
 /// Everything that one thread needs to move walkers, and that a move may use.
 class Kernel {
@@ -58,40 +58,41 @@ class Kernel {
   Kernel(const Sites& shared, Evaluator& scorer, const Random& stream);
 
   /// Leaves prior x likelihood^power invariant. Returns whether the proposal was accepted.
-  bool step(Move move, Walker& subject, double power) {
-    return step_within(prior.max_nodes(), move, subject, power);
+  bool step(Move move, Walker& state, double power) {
+    return step_within(prior.max_nodes(), move, state, power);
   }
 
   /// The same among the trees of at most `most` nodes, of which the walker's must be one.
-  bool step_within(std::uint32_t most, Move move, Walker& subject, double power) {
+  bool step_within(std::uint32_t most, Move move, Walker& state, double power) {
     limit = most;
-    walker = &subject;
+    walker = &state;
     beta = power;
-    // Drawn first, so that a move can give up on a proposal that could never reach it.
+    // The uniform number of the acceptance test is drawn first, so that a move can give up early on
+    // a proposal that could never pass.
     threshold = random.uniform();
     const bool accepted = decide(move(*this));
-    own_work += cost::kStep(journal_.size());
+    own_work += cost::kStep(count_changes_.size());
     if (accepted) {
-      journal_.resize(0);
+      count_changes_.resize(0);
     } else {
       restore_counts();
     }
     return accepted;
   }
 
-  /// Puts a first tree in `subject`: one from `draw`, or the smallest if those keep failing.
-  void start(Walker& subject, Move draw);
-  void start(Walker& subject, const Derivation& derivation);
+  /// Puts a first tree in `state`: one from `draw`, or the smallest if those keep failing.
+  void start(Walker& state, Move draw);
+  void start(Walker& state, const Derivation& derivation);
   void use(Evaluator& scorer);
 
-  /// The score that a draft needs, given its move's term.
+  /// The score that a proposal needs, given its move's term.
   [[nodiscard]] double floor(double log_term) const {
     const double deficit = std::log(threshold) - log_term;
     if (beta > 0) return walker->score + deficit / beta;
     return deficit <= 0 ? kNoFloor : -kNoFloor;
   }
 
-  /// The size above which a draft must be rejected when its term is (old size / new size).
+  /// The size above which a proposal must be rejected when its term is (old size / new size).
   [[nodiscard]] std::uint32_t size_worth_trying() const {
     const double gain = beta * (ceiling_ - walker->score);
     if (!(gain < 14)) return limit;
@@ -102,11 +103,11 @@ class Kernel {
   // Moves change the walker's counts through these, so that a rejection can restore them.
   void count(ProductionId production) {
     walker->urn.add(production);
-    journal_.push(production | kAdded);
+    count_changes_.push(production | kAdded);
   }
   void uncount(ProductionId production) {
     walker->urn.remove(production);
-    journal_.push(production);
+    count_changes_.push(production);
   }
   void count(TreeView nodes) {
     for (const Node& node : nodes) count(node.production);
@@ -116,8 +117,8 @@ class Kernel {
   }
   /// Undoes this step's changes.
   void restore_counts() {
-    while (journal_.size() > 0) {
-      const std::uint32_t entry = journal_.pop();
+    while (count_changes_.size() > 0) {
+      const std::uint32_t entry = count_changes_.pop();
       if ((entry & kAdded) != 0) {
         walker->urn.remove(entry ^ kAdded);
       } else {
@@ -126,9 +127,9 @@ class Kernel {
     }
   }
 
-  /// Adds to the draft a subtree from the prior given the counts, and counts it.
+  /// Adds to the proposal a subtree from the prior given the counts, and counts it.
   [[nodiscard]] bool grow_from_prior(NonterminalId id) {
-    return draft.grow(id, [this](NonterminalId symbol) {
+    return proposal.grow(id, [this](NonterminalId symbol) {
       const ProductionId production = walker->urn.draw(symbol, random);
       count(production);
       return production;
@@ -148,7 +149,7 @@ class Kernel {
   const Prior& prior;
   Evaluator* evaluator;
   Random random;
-  Draft draft;
+  Proposal proposal;
   Scratch scratch;
   std::uint64_t own_work = 0;
 
@@ -162,18 +163,18 @@ class Kernel {
   static constexpr std::uint32_t kAdded = 1U << 31U;
 
   bool decide(double log_term) {
-    if (log_term == kStay) return false;
-    own_work += cost::kCopyTree(draft.size()) + cost::kMarkStale(draft.stale().size());
+    if (log_term == kReject) return false;
+    own_work += cost::kCopyTree(proposal.size()) + cost::kMarkStale(proposal.stale().size());
     const double needed = floor(log_term);
     if (needed > ceiling_) return false;
-    const double score = evaluator->score(draft.nodes(), draft.stale(), needed);
+    const double score = evaluator->score(proposal.nodes(), proposal.stale(), needed);
     if (score < needed) return false;
-    draft.hand_over(walker->nodes);
+    proposal.swap_into(walker->nodes);
     walker->score = score;
     return true;
   }
 
-  Buffer<std::uint32_t> journal_;
+  Buffer<std::uint32_t> count_changes_;
   double ceiling_ = 0;
 };
 

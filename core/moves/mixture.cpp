@@ -12,12 +12,13 @@ namespace {
 
 /// Trees up to this size get every move.
 constexpr double kOrdinarySize = 100;
-/// Guided moves get all of their turns while they cost no more than this many blind ones.
-constexpr double kFairPrice = 4;
+/// Guided moves, which look at the data, get their full weight while one costs no more than this
+/// many blind moves, which do not.
+constexpr double kAffordableCostRatio = 4;
 
 /// The work of a move guided by the data, in blind moves, on small trees from the prior. The seed
 /// plays no part, so that all runs on one problem use the same mixture.
-double price_of_guidance(const Sites& sites, Evaluator& evaluator) {
+double guided_cost_ratio(const Sites& sites, Evaluator& evaluator) {
   Kernel kernel(sites, evaluator, Random(0, 0));
   Walker walker(sites.prior());
   kernel.start(walker, redraw_by_weights);
@@ -35,21 +36,23 @@ double price_of_guidance(const Sites& sites, Evaluator& evaluator) {
 }  // namespace
 
 Mixture::Mixture(const Sites& sites, Evaluator& evaluator) {
-  const bool open = !sites.open().empty();
-  const bool nesting = !sites.nesting().empty();
-  // The dearer guided moves are, the more of their turns go to their blind counterparts.
+  const bool unbounded = !sites.unbounded().empty();
+  const bool wrappable = !sites.wrappable().empty();
+  // The more guided moves cost, the more of their weight goes to their blind counterparts.
   const double guided =
-      sites.guided().empty() ? 0 : std::min(1.0, kFairPrice / price_of_guidance(sites, evaluator));
+      sites.guided().empty()
+          ? 0
+          : std::min(1.0, kAffordableCostRatio / guided_cost_ratio(sites, evaluator));
   // Fitted to the time that the 5-4 task at b = 6 needs, which is much the same near these values.
   const std::vector<std::pair<Move, double>> weights{
       {regrow, 4},
-      {regrow_branch, open ? 0.5 : 0},
-      {reshape, open ? 1.5 : 0},
-      {swap_subtrees, open ? 6 : 1},
-      {insert_or_delete, nesting ? 8 * (1 - guided) : 0},
-      {insert_or_delete_many, nesting ? 1.5 : 0},
+      {regrow_branch, unbounded ? 0.5 : 0},
+      {reshape, unbounded ? 1.5 : 0},
+      {swap_subtrees, unbounded ? 6 : 1},
+      {insert_or_delete, wrappable ? 8 * (1 - guided) : 0},
+      {insert_or_delete_many, wrappable ? 1.5 : 0},
       {choose_leaf, 4 * guided},
-      {guided_insert_or_delete, nesting ? 8 * guided : 0},
+      {guided_insert_or_delete, wrappable ? 8 * guided : 0},
   };
   double total = 0;
   for (const auto& entry : weights) total += entry.second;

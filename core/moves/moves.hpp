@@ -1,6 +1,6 @@
 // The moves. Each is reversible by itself and is derived from the grammar's shape alone. New nodes
 // come from the prior given the rest of the tree, so the prior cancels from most Hastings terms and
-// heavy-tailed sizes are proposed as often as they are due.
+// heavy-tailed sizes are proposed as often as the prior gives them.
 #pragma once
 
 #include <optional>
@@ -10,7 +10,7 @@
 namespace gramarye::core {
 
 /// Appendix C: regrows a uniformly chosen subtree with the weights as fixed probabilities. Under a
-/// fixed prior it leaves the counts behind, so it must not be mixed with other moves.
+/// fixed prior it does not update the production counts, so it must not be mixed with other moves.
 double regrow_by_weights(Kernel& kernel);
 
 /// Replaces the whole tree by an independent draw from the prior.
@@ -28,7 +28,7 @@ double reshape(Kernel& kernel);
 double swap_subtrees(Kernel& kernel);
 /// Inserts a node above a subtree, as in C becoming `P and C`, or deletes such a node.
 double insert_or_delete(Kernel& kernel);
-/// The same for up to a third of one nonterminal's such nodes at once.
+/// Inserts or deletes many such nodes at once: up to a third of those of one nonterminal.
 double insert_or_delete_many(Kernel& kernel);
 
 /// A Gibbs choice among the leaves that could stand at one site.
@@ -41,17 +41,18 @@ std::uint32_t child_position(TreeView tree, std::uint32_t parent, std::size_t in
 std::optional<std::size_t> pick_child(std::span<const NonterminalId> children, NonterminalId id,
                                       Random& random);
 
-/// A node with a child of its own nonterminal, in the tree that has it.
+/// A wrapper is a node with a child of its own nonterminal, so it can be inserted above a subtree
+/// or deleted. Positions are in the larger of the two trees.
 struct Wrapper {
   std::uint32_t at;
-  /// The child that the other tree has in the wrapper's place.
+  /// The child that takes the wrapper's place in the smaller tree.
   std::uint32_t kept;
   double log_term;
 };
 
-// The halves of insert_or_delete, which leave a finished draft or give nothing.
-std::optional<Wrapper> draft_insertion(Kernel& kernel);
-std::optional<Wrapper> draft_deletion(Kernel& kernel);
+// The halves of insert_or_delete, which leave a finished proposal or give nothing.
+std::optional<Wrapper> propose_insertion(Kernel& kernel);
+std::optional<Wrapper> propose_deletion(Kernel& kernel);
 /// Takes a wrapper of the walker's tree, and its other children, out of the counts.
 void uncount_wrapper(Kernel& kernel, const Wrapper& wrapper);
 

@@ -48,12 +48,12 @@ Sites::Sites(const Prior& prior)
       starts_leaf_(prior.productions().size()) {
   for (NonterminalId id = 0; id < prior.symbols().size(); ++id) {
     const Prior::Symbol& symbol = prior.symbol(id);
-    if (std::isinf(symbol.trees)) open_.push_back(id);
+    if (std::isinf(symbol.trees)) unbounded_.push_back(id);
     for (ProductionId p = symbol.first; p < symbol.first + symbol.count; ++p) {
       wraps_[p] = std::ranges::count(prior.children(p), id) > 0 ? 1 : 0;
       if (wraps(p)) wrappers_[id].push_back(p);
     }
-    if (!wrappers_[id].empty()) nesting_.push_back(id);
+    if (!wrappers_[id].empty()) wrappable_.push_back(id);
   }
 }
 

@@ -19,9 +19,9 @@ class Sites {
   [[nodiscard]] const Prior& prior() const { return prior_; }
 
   /// Nonterminals with infinitely many trees. Their nodes are few but decide a tree's shape.
-  [[nodiscard]] std::span<const NonterminalId> open() const { return open_; }
+  [[nodiscard]] std::span<const NonterminalId> unbounded() const { return unbounded_; }
   /// Nonterminals with a production that has the nonterminal itself as a child.
-  [[nodiscard]] std::span<const NonterminalId> nesting() const { return nesting_; }
+  [[nodiscard]] std::span<const NonterminalId> wrappable() const { return wrappable_; }
   /// Those productions, which can wrap a subtree.
   [[nodiscard]] std::span<const ProductionId> wrappers(NonterminalId id) const {
     return wrappers_[id];
@@ -30,8 +30,9 @@ class Sites {
   /// Nonterminals that have leaves.
   [[nodiscard]] std::span<const NonterminalId> guided() const { return guided_; }
 
-  /// The leaves of a nonterminal are its trees whose root has only children with few trees: a
-  /// literal with its feature, say. Empty unless choosing among them is worthwhile.
+  /// Here a leaf is a small subtree that a guided move replaces whole, such as a literal with its
+  /// feature: its root's children have few trees each. Empty if the nonterminal has fewer than two,
+  /// or too many to list.
   [[nodiscard]] std::span<const Tree> leaves(NonterminalId id) const { return leaves_[id]; }
   /// Whether each tree with this root is among its nonterminal's leaves.
   [[nodiscard]] bool starts_leaf(ProductionId production) const {
@@ -42,8 +43,8 @@ class Sites {
   void find_leaves(NonterminalId id, Evaluator& evaluator, double& room);
 
   const Prior& prior_;
-  std::vector<NonterminalId> open_;
-  std::vector<NonterminalId> nesting_;
+  std::vector<NonterminalId> unbounded_;
+  std::vector<NonterminalId> wrappable_;
   std::vector<std::vector<ProductionId>> wrappers_;
   std::vector<std::uint8_t> wraps_;
   std::vector<NonterminalId> guided_;

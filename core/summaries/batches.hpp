@@ -25,8 +25,8 @@ struct BatchSums {
 
 std::vector<const BatchSums*> pointers_to(const std::vector<BatchSums>& batches);
 
-/// The mean of one statistic over at least one batch with weight. Batches may differ in weight. If
-/// there is only one, the error is the largest that a probability can have.
+/// The mean of one statistic over at least one batch with weight. PooledBatches may differ in
+/// weight. If there is only one, the error is the largest that a probability can have.
 Estimate batch_mean(std::span<const BatchSums* const> batches, std::size_t statistic);
 
 /// Allows for events too rare to have been seen, which leave no trace in the spread of batches:

@@ -36,15 +36,16 @@ void sort_by_probability(std::vector<WeightedTree>& trees) {
 }
 
 std::uint64_t BestTrees::offer(TreeView tree, double score, double visits) {
-  // Most visits are to small trees that are here already; a large one usually fails the bar early.
+  // Most visits are to small trees that are here already; a large one usually falls below the
+  // cutoff early.
   if (tree.size() <= largest_) {
     if (const auto found = trees_.find(hash_of(tree)); found != trees_.end()) {
       found->second.probability += visits;
       return found->first;
     }
   }
-  const double prior = empty_urn_.log_chance(tree, bar_ - score);
-  if (prior + score <= bar_) return 0;
+  const double prior = empty_urn_.log_probability(tree, cutoff_ - score);
+  if (prior + score <= cutoff_) return 0;
   const std::uint64_t hash = hash_of(tree);
   trees_[hash] = {derivation_of(tree), visits, prior, score};
   nodes_ += tree.size();
@@ -80,7 +81,7 @@ void BestTrees::prune() {
     nodes_ += size;
     largest_ = std::max(largest_, size);
   }
-  bar_ = ranks[kept].first;
+  cutoff_ = ranks[kept].first;
   for (std::size_t i = kept; i < ranks.size(); ++i) trees_.erase(ranks[i].second);
 }
 

@@ -1,5 +1,5 @@
-// The most probable trees seen, in bounded memory. The bar for entry only rises, so a tree that is
-// still here has been here since its first visit, and its count of visits is complete.
+// The most probable trees seen, in bounded memory. The cutoff for entry only rises, so a tree that
+// is still here has been here since its first visit, and its count of visits is complete.
 #pragma once
 
 #include <cstdint>
@@ -33,7 +33,7 @@ class BestTrees {
   void merge(const BestTrees& other);
   void forget_visits();
 
-  [[nodiscard]] double log_prior(TreeView tree) { return empty_urn_.log_chance(tree); }
+  [[nodiscard]] double log_prior(TreeView tree) { return empty_urn_.log_probability(tree); }
 
   /// The best `count` by prior x likelihood, with their visits as their `probability`.
   [[nodiscard]] std::vector<WeightedTree> top(std::size_t count) const;
@@ -41,7 +41,7 @@ class BestTrees {
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(nodes_, largest_, bar_, trees_);
+    archive(nodes_, largest_, cutoff_, trees_);
   }
 
  private:
@@ -51,12 +51,12 @@ class BestTrees {
   std::size_t capacity_;
   std::size_t nodes_ = 0;
   std::size_t largest_ = 0;
-  double bar_ = kLogZero;
+  double cutoff_ = kLogZero;
   std::unordered_map<std::uint64_t, WeightedTree> trees_;
 };
 
-/// A weighted sample of the whole posterior from a set of trees that holds `mass` of it, shared in
-/// proportion to prior x likelihood, and from weighted draws, which stand for the rest.
+/// A weighted sample of the whole posterior, in two strata. The `known` trees share `mass` in
+/// proportion to prior x likelihood, and the other trees among the weighted `draws` share the rest.
 std::vector<WeightedTree> stratify(std::vector<WeightedTree> known, double mass,
                                    std::vector<WeightedTree> draws);
 

@@ -5,7 +5,7 @@
 
 #include "core/summaries/diagnostics.hpp"
 #include "core/summaries/evidence.hpp"
-#include "core/summaries/exact_shares.hpp"
+#include "core/summaries/undervisited.hpp"
 
 namespace gramarye::core {
 namespace {
@@ -15,29 +15,29 @@ constexpr double kLargestRhat = 1.01;
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 /// The ensemble's batches, and for each chain their total.
-class Batches {
+class PooledBatches {
  public:
-  explicit Batches(const Ensemble& ensemble)
+  explicit PooledBatches(const Ensemble& ensemble)
       : margin_(ensemble.problem().settings.engine == Engine::mcmc ? 1 : 2),
         totals_(ensemble.chains().size()) {
     for (std::size_t chain = 0; chain < totals_.size(); ++chain) {
-      for (const Stretch& stretch : ensemble.chains()[chain]->record.stretches()) {
-        if (stretch.batch.weight == 0) continue;
-        stretches_.push_back(&stretch.batch);
-        totals_[chain].add(stretch.batch);
+      for (const ChainBatch& batch : ensemble.chains()[chain]->record.batches()) {
+        if (batch.totals.weight == 0) continue;
+        batches_.push_back(&batch.totals);
+        totals_[chain].add(batch.totals);
       }
       if (totals_[chain].weight > 0) chains_.push_back(&totals_[chain]);
     }
   }
 
-  [[nodiscard]] bool empty() const { return stretches_.empty(); }
+  [[nodiscard]] bool empty() const { return batches_.empty(); }
   [[nodiscard]] double weight() const { return total_of(totals_, &BatchSums::weight); }
 
   /// Where chains differ by more than their batches suggest, the batches are too short to be
   /// independent, and the few chains are the better guide. Chance alone makes four chains differ
   /// twice as much about one time in a hundred.
   [[nodiscard]] Estimate mean(std::size_t statistic) const {
-    Estimate estimate = batch_mean(stretches_, statistic);
+    Estimate estimate = batch_mean(batches_, statistic);
     if (chains_.size() < 2) return estimate;
     const double between = batch_mean(chains_, statistic).mcse;
     if (between > margin_ * estimate.mcse) estimate.mcse = between;
@@ -45,10 +45,11 @@ class Batches {
   }
 
  private:
-  /// The plain sampler drifts slowly enough that it gets no benefit of the doubt.
+  /// The factor by which the error between chains must exceed that between batches to replace it.
+  /// It is 1 for the plain sampler, which drifts slowly.
   double margin_;
   std::vector<BatchSums> totals_;
-  std::vector<const BatchSums*> stretches_;
+  std::vector<const BatchSums*> batches_;
   std::vector<const BatchSums*> chains_;
 };
 
@@ -60,7 +61,8 @@ std::size_t fewest_draws(const Ensemble& ensemble) {
   return length;
 }
 
-/// The traces that stand in for a tree. The hash tells apart rules that score alike.
+/// R-hat and the effective sample size need numbers, so each tree is reduced to its log likelihood,
+/// log prior, size and hash. The hash tells apart rules that score alike.
 std::vector<Traces> traces_of(const Ensemble& ensemble) {
   const std::size_t length = fewest_draws(ensemble);
   if (length < kFewestDraws) return {};
@@ -83,7 +85,7 @@ std::vector<Traces> traces_of(const Ensemble& ensemble) {
 }  // namespace
 
 double largest_error(const Ensemble& ensemble) {
-  const Batches batches(ensemble);
+  const PooledBatches batches(ensemble);
   if (batches.empty()) return kInfinity;
   double largest = 0;
   for (std::size_t i = 0; i < ensemble.problem().model.statistics(); ++i) {
@@ -92,20 +94,20 @@ double largest_error(const Ensemble& ensemble) {
   return largest;
 }
 
-Estimate anchor_mass(const Ensemble& ensemble) {
-  const std::size_t at = ensemble.problem().model.statistics() + Record::in_anchors;
+Estimate reference_mass(const Ensemble& ensemble) {
+  const std::size_t at = ensemble.problem().model.statistics() + ChainRecord::in_reference;
   std::vector<BatchSums> batches;
   for (const Chain* chain : ensemble.chains()) {
-    for (const Stretch& stretch : chain->record.stretches()) {
-      batches.push_back({stretch.batch.weight, {stretch.batch.sums[at]}});
+    for (const ChainBatch& batch : chain->record.batches()) {
+      batches.push_back({batch.totals.weight, {batch.totals.sums[at]}});
     }
   }
   return batch_mean(pointers_to(batches), 0);
 }
 
-Posterior assess(const Ensemble& ensemble) {
+Posterior summarise_chains(const Ensemble& ensemble) {
   const Problem& problem = ensemble.problem();
-  const Batches batches(ensemble);
+  const PooledBatches batches(ensemble);
   Posterior posterior{.steps = ensemble.total_steps(),
                       .chains = static_cast<std::uint32_t>(ensemble.chains().size())};
   if (batches.empty()) return without_answer(std::move(posterior));
@@ -130,7 +132,7 @@ Posterior assess(const Ensemble& ensemble) {
                                        ? Estimate{mean.value, 0}
                                        : allow_for_unseen(mean, diagnostics.ess.value_or(1)));
   }
-  diagnostics.mass_near_limit = batches.mean(statistics + Record::near_limit).value;
+  diagnostics.mass_near_limit = batches.mean(statistics + ChainRecord::near_limit).value;
   conclude(problem, posterior);
   return posterior;
 }
@@ -147,24 +149,24 @@ void add_draws(const Ensemble& ensemble, Posterior& posterior) {
 }
 
 void add_trees(const Ensemble& ensemble, Posterior& posterior) {
-  const double visits = Batches(ensemble).weight();
+  const double visits = PooledBatches(ensemble).weight();
   posterior.best = ensemble.best(std::numeric_limits<std::size_t>::max());
   for (WeightedTree& tree : posterior.best) tree.probability /= visits;
   std::vector<WeightedTree> draws;
   for (const Chain* chain : ensemble.chains()) append(draws, chain->record.draws());
   posterior.sample =
-      stratify(ensemble.anchors().trees, anchor_mass(ensemble).value, std::move(draws));
+      stratify(ensemble.reference().trees, reference_mass(ensemble).value, std::move(draws));
 }
 
-void give_verdict(const Ensemble& ensemble, Posterior& posterior, bool started_afresh,
-                  BestTrees known) {
+void check_convergence(const Ensemble& ensemble, Posterior& posterior, bool started_afresh,
+                       BestTrees known) {
   const Problem& problem = ensemble.problem();
   Diagnostics& diagnostics = posterior.diagnostics;
   const bool one_start = ensemble.chains().size() == 1 || problem.settings.start;
   if (one_start && !started_afresh && diagnostics.chains_agree) {
     diagnostics.unchecked = Unchecked::one_start;
   }
-  const std::optional<Estimate> log_normaliser = evidence_by_anchors(ensemble, {});
+  const std::optional<Estimate> log_normaliser = reference_set_evidence(ensemble, {});
   if (log_normaliser && diagnostics.ess) {
     for (const Chain* chain : ensemble.chains()) known.merge(chain->record.best());
     diagnostics.undervisited =

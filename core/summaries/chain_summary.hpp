@@ -1,4 +1,4 @@
-// From the records of an ensemble to estimates, error bars and a verdict.
+// From the records of an ensemble to estimates, standard errors and diagnostics.
 #pragma once
 
 #include "core/engines/ensemble.hpp"
@@ -9,12 +9,12 @@ namespace gramarye::core {
 /// enough to ask after every round. Infinite if no possible tree has been recorded.
 double largest_error(const Ensemble& ensemble);
 
-/// The share of visits that fell among the anchors. A possible tree must have been recorded.
-Estimate anchor_mass(const Ensemble& ensemble);
+/// The share of visits that fell in the reference set. A possible tree must have been recorded.
+Estimate reference_mass(const Ensemble& ensemble);
 
 /// Fills in the statistics, the diagnostics that all chains have, and from those `converged`, which
 /// says whether more steps are called for.
-Posterior assess(const Ensemble& ensemble);
+Posterior summarise_chains(const Ensemble& ensemble);
 
 /// Fills in `draws`. Sampling must have started.
 void add_draws(const Ensemble& ensemble, Posterior& posterior);
@@ -26,10 +26,10 @@ void add_trees(const Ensemble& ensemble, Posterior& posterior);
 /// total prior x likelihood of the trees that it visited.
 std::vector<double> weigh_distinct_trees(const Ensemble& ensemble, Posterior& posterior);
 
-/// The last word on `converged`, once `posterior` has its draws. It adds the tests that
-/// more steps would seldom change. Chains that share one start can be trusted only if they
-/// `started_afresh` from the prior many times. `known` may hold trees that they did not visit.
-void give_verdict(const Ensemble& ensemble, Posterior& posterior, bool started_afresh,
-                  BestTrees known);
+/// Settles `converged`, once `posterior` has its draws. It adds the tests that more steps would
+/// seldom change. Chains that share one start can be trusted only if they `started_afresh` from the
+/// prior many times. `known` may hold trees that they did not visit.
+void check_convergence(const Ensemble& ensemble, Posterior& posterior, bool started_afresh,
+                       BestTrees known);
 
 }  // namespace gramarye::core

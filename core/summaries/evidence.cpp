@@ -5,13 +5,14 @@
 namespace gramarye::core {
 namespace {
 
-double log_product_of_means(std::span<const Stretch* const> stretches, const Stretch* left_out) {
+double log_product_of_means(std::span<const ChainBatch* const> batches,
+                            const ChainBatch* left_out) {
   double visits = 0;
-  std::vector<LogSum> sums(stretches[0]->weights.size());
-  for (const Stretch* stretch : stretches) {
-    if (stretch == left_out) continue;
-    visits += static_cast<double>(stretch->visits);
-    for (std::size_t i = 0; i < sums.size(); ++i) sums[i].add(stretch->weights[i].log());
+  std::vector<LogSum> sums(batches[0]->weights.size());
+  for (const ChainBatch* batch : batches) {
+    if (batch == left_out) continue;
+    visits += static_cast<double>(batch->visits);
+    for (std::size_t i = 0; i < sums.size(); ++i) sums[i].add(batch->weights[i].log());
   }
   double total = 0;
   for (const LogSum& sum : sums) total += sum.log() - std::log(visits);
@@ -21,23 +22,24 @@ double log_product_of_means(std::span<const Stretch* const> stretches, const Str
 }  // namespace
 
 std::optional<Estimate> stepping_stone_evidence(const Ensemble& ensemble) {
-  std::vector<const Stretch*> stretches;
+  std::vector<const ChainBatch*> batches;
   for (const Chain* chain : ensemble.chains()) {
-    for (const Stretch& stretch : chain->record.stretches()) stretches.push_back(&stretch);
+    for (const ChainBatch& batch : chain->record.batches()) batches.push_back(&batch);
   }
-  if (stretches.size() < 2) return std::nullopt;
-  const auto without = [&](const Stretch* left_out) {
-    return log_product_of_means(stretches, left_out);
+  if (batches.size() < 2) return std::nullopt;
+  const auto without = [&](const ChainBatch* left_out) {
+    return log_product_of_means(batches, left_out);
   };
-  return Estimate{without(nullptr), jackknife_error(transformed(stretches, without))};
+  return Estimate{without(nullptr), jackknife_error(transformed(batches, without))};
 }
 
-std::optional<Estimate> evidence_by_anchors(const Ensemble& ensemble, Estimate log_within_limit) {
-  const Estimate mass = anchor_mass(ensemble);
+std::optional<Estimate> reference_set_evidence(const Ensemble& ensemble,
+                                               Estimate log_within_limit) {
+  const Estimate mass = reference_mass(ensemble);
   // A share that rests on a few visits says nothing, and its logarithm is badly biased.
   if (!(mass.value > 4 * mass.mcse)) return std::nullopt;
   return Estimate{
-      log_total(ensemble.anchors().trees) - std::log(mass.value) - log_within_limit.value,
+      log_total(ensemble.reference().trees) - std::log(mass.value) - log_within_limit.value,
       std::hypot(mass.mcse / mass.value, log_within_limit.mcse)};
 }
 

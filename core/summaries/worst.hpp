@@ -1,4 +1,4 @@
-// An answer that rests on several runs, or a curve on several points, is as sound as the worst.
+// Combines the diagnostics of several runs, or of a curve's points, by keeping the worst of each.
 #pragma once
 
 #include <algorithm>

@@ -166,8 +166,8 @@ TEST_CASE("simulation-based calibration on a branching grammar") {
       const Derivation& truth = truths.derivations[round];
       std::vector<int> reports(3, toy::DiceModel(grammar, {}, 1).face(truth) - 20);
       for (int& report : reports) {
-        const double ball = random.uniform() * reach.back();
-        report += static_cast<int>(std::ranges::lower_bound(reach, ball) - reach.begin());
+        const double target = random.uniform() * reach.back();
+        report += static_cast<int>(std::ranges::lower_bound(reach, target) - reach.begin());
       }
       const toy::DiceModel model(grammar, reports, kSharpness);
       const Posterior found = run_engine(grammar, prior, model, short_run(engine, round, 0.04));

@@ -37,8 +37,8 @@ struct Trial {
     }
     std::map<Derivation, double> counts;
     for (int i = 0; i < 12'000; ++i) {
-      const double ball = kernel.random.uniform() * reach.back();
-      Tree& start = trees[std::ranges::lower_bound(reach, ball) - reach.begin()];
+      const double target = kernel.random.uniform() * reach.back();
+      Tree& start = trees[std::ranges::lower_bound(reach, target) - reach.begin()];
       walker = Walker(prior);
       walker.assign(start, evaluator->score(start, {}, kNoFloor));
       for (int step = 0; step < 10; ++step) kernel.step(move, walker, kPower);
@@ -79,7 +79,7 @@ struct Trial {
 
 template <Move kMove>
 double without_hastings_term(Kernel& kernel) {
-  return kMove(kernel) == kStay ? kStay : 0;
+  return kMove(kernel) == kReject ? kReject : 0;
 }
 
 }  // namespace

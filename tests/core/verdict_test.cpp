@@ -5,7 +5,7 @@
 #include <doctest/doctest.h>
 
 #include "core/exec/archive.hpp"
-#include "core/summaries/exact_shares.hpp"
+#include "core/summaries/undervisited.hpp"
 #include "toy.hpp"
 
 using namespace gramarye;

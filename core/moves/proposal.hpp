@@ -34,9 +34,9 @@ class Buffer {
   std::size_t size_ = 0;
 };
 
-class Draft {
+class Proposal {
  public:
-  explicit Draft(const Prior& prior)
+  explicit Proposal(const Prior& prior)
       : prior_(prior),
         nodes_(prior.max_nodes()),
         stale_(2 * std::size_t{prior.max_nodes()}),
@@ -133,8 +133,8 @@ class Draft {
   /// Becomes `tree` with two disjoint subtrees exchanged; `first` comes before `second`.
   void exchange(TreeView tree, std::uint32_t first, std::uint32_t second);
 
-  /// Puts `nodes`, with their notes, in place of a subtree of this finished draft whose notes are
-  /// up to date. The result must fit the size limit.
+  /// Puts `nodes`, with their notes, in place of a subtree of this finished proposal whose notes
+  /// are up to date. The result must fit the size limit.
   void replace(std::uint32_t site, TreeView nodes);
 
   /// Where the next node goes; once closed, the size of the tree.
@@ -143,7 +143,7 @@ class Draft {
   [[nodiscard]] Stale stale() const { return stale_.view(); }
 
   /// Trades the finished tree for the buffer of the one that it replaces.
-  void hand_over(Buffer<Node>& tree) { std::swap(tree, nodes_); }
+  void swap_into(Buffer<Node>& tree) { std::swap(tree, nodes_); }
 
  private:
   /// Marks the ancestors of `site` that lie at or after `from`.

@@ -1,5 +1,5 @@
-// What lets the state of an engine become bytes, for another rank or a checkpoint. These types are
-// included far and wide, so they are not made to know of archives themselves.
+// Serialises an engine's state, for another rank or a checkpoint. It is kept apart from the types
+// themselves, whose headers are widely included, because cereal is slow to compile.
 #pragma once
 
 #include <type_traits>

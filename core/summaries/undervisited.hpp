@@ -1,7 +1,8 @@
-// A test of a finished run that needs no second opinion. The prior x likelihood of each tree is
-// known exactly, so the trees found for a rule put a floor under its share of the posterior, and a
-// sound run must have visited it about that often. The floor holds however the trees were found,
-// and it is the only test that sees a rule which every chain has left behind.
+// A check of a finished run that does not rely on comparing chains. The prior x likelihood of each
+// tree is known exactly, so the trees found for a rule give a lower bound on its share of the
+// posterior, and a sound run must have visited it at least about that often. The bound holds
+// however the trees were found, and this is the only check that sees a rule which every chain has
+// left.
 #pragma once
 
 #include <optional>

@@ -1,10 +1,10 @@
-#include "core/moves/draft.hpp"
+#include "core/moves/proposal.hpp"
 
 #include <cstring>
 
 namespace gramarye::core {
 
-void Draft::exchange(TreeView tree, std::uint32_t first, std::uint32_t second) {
+void Proposal::exchange(TreeView tree, std::uint32_t first, std::uint32_t second) {
   const std::uint32_t first_end = first + tree[first].size;
   nodes_.resize(0);
   nodes_.append(tree.first(first));
@@ -27,7 +27,7 @@ void Draft::exchange(TreeView tree, std::uint32_t first, std::uint32_t second) {
   }
 }
 
-void Draft::replace(std::uint32_t site, TreeView nodes) {
+void Proposal::replace(std::uint32_t site, TreeView nodes) {
   stale_.resize(0);
   push_ancestors(nodes_.view(), 0, site);
   const std::uint32_t old_size = nodes_[site].size;

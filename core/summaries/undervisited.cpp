@@ -1,4 +1,4 @@
-#include "core/summaries/exact_shares.hpp"
+#include "core/summaries/undervisited.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -9,7 +9,8 @@ namespace {
 
 /// A shortfall counts once it is this many standard errors, and this many times the tolerance.
 constexpr double kMargin = 4;
-/// For the trees, and as much again for the draws: about a twentieth of a second each.
+/// The work allowed for the known trees, and again for the draws: about a twentieth of a second
+/// each.
 constexpr std::uint64_t kMostWork = 50'000'000;
 constexpr std::size_t kMostTrees = 4096;
 
@@ -52,7 +53,7 @@ std::optional<UndervisitedRule> find_undervisited(const Problem& problem, const 
     }
   }
   if (visits == 0) return std::nullopt;
-  const double worth =
+  const double effective_draws =
       std::min(visits, effective_size * static_cast<double>(read) / static_cast<double>(length));
 
   std::optional<UndervisitedRule> worst;
@@ -60,7 +61,8 @@ std::optional<UndervisitedRule> find_undervisited(const Problem& problem, const 
   for (const auto& [hash, meaning] : meanings) {
     const double floor = meaning.exact_share * std::exp(-kMargin * log_normaliser.mcse);
     const double gap = floor - meaning.visits / visits;
-    const double variance = std::max(0.0, floor * (1 - floor)) / worth + 1 / (worth * worth);
+    const double variance = std::max(0.0, floor * (1 - floor)) / effective_draws +
+                            1 / (effective_draws * effective_draws);
     if (gap <= std::max(largest_gap, kMargin * std::sqrt(variance))) continue;
     largest_gap = gap;
     worst = {meaning.best->derivation, meaning.exact_share, meaning.visits / visits};
