@@ -32,19 +32,16 @@ std::optional<double> parse_number(std::string_view cell, char mark) {
   return number == 0 ? 0 : number;  // -0 is 0
 }
 
+std::optional<double> parse_number_either_mark(std::string_view cell) {
+  const auto number = parse_number(cell);
+  return number ? number : parse_number(cell, ',');
+}
+
 bool looks_grouped(std::string_view cell, char mark) {
   if (cell.starts_with('-') || cell.starts_with('+')) cell.remove_prefix(1);
   const std::size_t at = cell.find(mark);
   return at >= 1 && at <= 3 && cell.size() == at + 4 && cell[0] != '0' &&
          all_digits(cell.substr(0, at)) && all_digits(cell.substr(at + 1));
-}
-
-std::string fold_case(std::string_view text) {
-  std::string folded(text);
-  for (char& letter : folded) {
-    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-  }
-  return folded;
 }
 
 std::string cell_key(std::string_view cell) {
@@ -67,12 +64,7 @@ std::vector<std::string> split_text(std::string_view text, char separator) {
   return parts;
 }
 
-std::string quote(std::string_view text) {
-  std::size_t length = 60;
-  if (text.size() <= length) return fmt::format("`{}`", text);
-  while (length > 0 && (static_cast<unsigned char>(text[length]) & 0xC0U) == 0x80U) --length;
-  return fmt::format("`{}...`", text.substr(0, length));
-}
+std::string quote(std::string_view text) { return fmt::format("`{}`", abbreviate(text)); }
 
 std::string shell_quoted(std::string_view text) {
   constexpr std::string_view kPlain =

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "grammar/utf8.hpp"
+
 namespace gramarye {
 
 /// For a cell of a table whose markers, such as `NA`, have been emptied (data/missing.hpp).
@@ -15,11 +17,11 @@ bool is_missing(std::string_view cell);
 /// A finite number written with `mark` before its decimals.
 std::optional<double> parse_number(std::string_view cell, char mark = '.');
 
+/// The same with a decimal point, or failing that a decimal comma.
+std::optional<double> parse_number_either_mark(std::string_view cell);
+
 /// Whether `mark` could as well separate thousands, as in 1,234.
 bool looks_grouped(std::string_view cell, char mark);
-
-/// Lower case for ASCII letters; other characters are left alone.
-std::string fold_case(std::string_view text);
 
 /// Equal for cells that differ only in letter case or in how a number is spelled.
 std::string cell_key(std::string_view cell);

@@ -10,15 +10,12 @@
 #include "data/missing.hpp"
 #include "data/reshape.hpp"
 #include "grammar/option.hpp"
+#include "grammar/vectors.hpp"
 
 namespace gramarye {
 namespace {
 
 using Indices = std::vector<std::size_t>;
-
-bool holds(const Indices& indices, std::size_t index) {
-  return std::ranges::find(indices, index) != indices.end();
-}
 
 /// The columns that every table has a use for, whatever its features.
 struct Roles {
@@ -100,26 +97,28 @@ struct Choices {
 /// Why a column is not a feature; nothing if it is one.
 std::string reason_withheld(const Table& table, std::size_t column, const Roles& roles,
                             const Choices& choices) {
-  const bool named = holds(choices.features, column);
+  const bool named = contains(choices.features, column);
   if (column == roles.label) {
     if (!named) return "it is the label";
     throw InputError(fmt::format("{} names {}, which is the label", Option::features,
                                  quote(table.columns[column].name)));
   }
-  if (holds(choices.ignore, column)) return fmt::format("{} names it", Option::ignore);
+  if (contains(choices.ignore, column)) return fmt::format("{} names it", Option::ignore);
   if (std::ranges::all_of(table.columns[column].levels, is_missing)) return "it is empty";
   if (named) return {};
   if (column == roles.id || table.columns[column].name.empty()) return "it names the rows";
-  if (holds(roles.context, column)) return "it names the scenes";
-  if (holds(choices.trial, column)) return "it names the trials";
-  if (holds(roles.split, column)) return fmt::format("{} made other columns of it", Option::split);
-  if (holds(roles.fixed, column)) return fmt::format("{} holds it to one value", Option::where);
+  if (contains(roles.context, column)) return "it names the scenes";
+  if (contains(choices.trial, column)) return "it names the trials";
+  if (contains(roles.split, column))
+    return fmt::format("{} made other columns of it", Option::split);
+  if (contains(roles.fixed, column)) return fmt::format("{} holds it to one value", Option::where);
   return choices.features.empty() ? "" : fmt::format("{} leaves it out", Option::features);
 }
 
 Treat treatment(const Table& table, std::size_t column, const Choices& choices) {
-  const bool categorical = holds(choices.categorical, column);
-  if (!holds(choices.numeric, column)) return categorical ? Treat::categorical : Treat::automatic;
+  const bool categorical = contains(choices.categorical, column);
+  if (!contains(choices.numeric, column))
+    return categorical ? Treat::categorical : Treat::automatic;
   if (!categorical) return Treat::numeric;
   throw InputError(fmt::format("both {} and {} name {}", Option::categorical, Option::numeric,
                                quote(table.columns[column].name)));
@@ -156,10 +155,9 @@ Reading read_like(const std::vector<Feature>& features, Table& table, const Data
   const Roles roles = reshape(table, options, true, rows, warnings);
   if (const std::string& last = table.columns.back().name;
       table.columns.size() > written && std::ranges::count(features, last, &Feature::name) == 0) {
-    warnings.push_back(describe({},
-                                fmt::format("{}: {} makes {}, which is no feature of the rules",
-                                            table.name, Option::split, quote(last)),
-                                "are these strings longer than those that were learned from?"));
+    warnings.push_back(with_hint(fmt::format("{}: {} makes {}, which is no feature of the rules",
+                                             table.name, Option::split, quote(last)),
+                                 "are these strings longer than those that were learned from?"));
   }
   for (const Feature& feature : features) {
     const std::size_t column = require_column(table, feature.name, "as there is in the data", hint);

@@ -28,7 +28,7 @@ struct Shared {
 /// As in a row filter, letter case counts only where the other table holds the very text.
 void assign_keys(const Column& own, const Column& other, Shared& shared) {
   const auto spelling = [](const std::string& cell) {
-    return parse_number(cell) || parse_number(cell, ',') ? cell_key(cell) : cell;
+    return parse_number_either_mark(cell) ? cell_key(cell) : cell;
   };
   std::map<std::string, std::uint32_t> exact;
   std::map<std::string, std::uint32_t> folded;

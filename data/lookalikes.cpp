@@ -2,30 +2,25 @@
 
 #include <map>
 
-#include <boost/locale/utf.hpp>
-
 #include "data/cells.hpp"
 
 namespace gramarye {
 namespace {
-
-namespace utf = boost::locale::utf;
 
 /// A text with a blank for each accented Latin letter, and whether an accent is a character of its
 /// own in it, as macOS writes file names.
 std::pair<std::string, bool> without_accented(std::string_view text) {
   std::string rest;
   bool separate = false;
-  for (auto next = text.begin(); next != text.end();) {
-    const auto start = next;
-    const utf::code_point point = utf::utf_traits<char>::decode(next, text.end());
+  while (!text.empty()) {
+    const auto [point, bytes] = take_character(text);
     if (point >= 0x300 && point < 0x370 && !rest.empty()) {
       rest.back() = '\0';
       separate = true;
     } else if ((point >= 0xC0 && point < 0x250) || (point >= 0x1E00 && point < 0x1F00)) {
       rest += '\0';
     } else {
-      rest.append(start, next);
+      rest += bytes;
     }
   }
   return {rest, separate};
@@ -35,15 +30,14 @@ std::pair<std::string, bool> without_accented(std::string_view text) {
 
 std::string appearance(std::string_view text) {
   std::string seen;
-  for (auto next = text.begin(); next != text.end();) {
-    const auto start = next;
-    const utf::code_point point = utf::utf_traits<char>::decode(next, text.end());
+  while (!text.empty()) {
+    const auto [point, bytes] = take_character(text);
     if (point >= 0xFF01 && point <= 0xFF5E) {
       seen += static_cast<char>(point - 0xFEE0);
     } else if (point == 0xA0 || point == 0x202F) {
       seen += ' ';
     } else if (point != 0xAD && point != 0x200B && point != 0x2060 && point != 0xFEFF) {
-      seen.append(start, next);
+      seen += bytes;
     }
   }
   return seen;

@@ -8,6 +8,7 @@
 
 #include "data/cells.hpp"
 #include "grammar/option.hpp"
+#include "grammar/vectors.hpp"
 
 namespace gramarye {
 namespace {
@@ -15,18 +16,13 @@ namespace {
 /// What JavaScript, Python and SPSS write for no value. The first two may also be categories.
 constexpr std::array<std::string_view, 3> kNullWords = {"null", "None", "#NULL!"};
 
-std::optional<double> number_in(std::string_view cell) {
-  const auto number = parse_number(cell);
-  return number ? number : parse_number(cell, ',');
-}
-
 /// Whether, gaps and null words aside, the texts are all numbers, all truths, or yes and no.
 bool leaves_no_room_for_words(std::span<const std::string> texts) {
   bool numbers = false;
   std::set<std::string> words;
   for (const std::string& text : texts) {
     if (is_missing(text) || is_null_word(text)) continue;
-    if (number_in(text)) {
+    if (parse_number_either_mark(text)) {
       numbers = true;
     } else if (words.insert(fold_case(text)); words.size() > 2) {
       return false;
@@ -54,15 +50,13 @@ void empty_null_words(Column& column, bool all) {
 
 }  // namespace
 
-bool is_null_word(std::string_view text) {
-  return std::ranges::find(kNullWords, text) != kNullWords.end();
-}
+bool is_null_word(std::string_view text) { return contains(kNullWords, text); }
 
 bool is_usual_marker(std::string_view text) {
   // Not any letter case: `Na` and `na` are likelier to be an element or a syllable.
   static constexpr std::array<std::string_view, 9> kMarkers = {"NA",  "NaN", "nan",  "NAN", "?",
                                                                "N/A", "n/a", "#N/A", "NULL"};
-  return std::ranges::find(kMarkers, text) != kMarkers.end();
+  return contains(kMarkers, text);
 }
 
 void mark_missing(Column& column, std::span<const std::string> markers) {
@@ -72,8 +66,7 @@ void mark_missing(Column& column, std::span<const std::string> markers) {
     if (parse_number(marker)) numbers.insert(cell_key(marker));
   }
   empty_levels(column, [&](const std::string& text) {
-    return std::ranges::find(markers, text) != markers.end() ||
-           (!numbers.empty() && numbers.contains(cell_key(text)));
+    return contains(markers, text) || (!numbers.empty() && numbers.contains(cell_key(text)));
   });
 }
 
@@ -96,7 +89,7 @@ void settle_missing_like(Table& table, std::size_t column, std::span<const std::
   empty_null_words(cells, texts.empty() || leaves_no_room_for_words(texts));
   for (std::size_t level = 0; level < cells.written.size(); ++level) {
     const std::string& text = cells.written[level];
-    if (is_null_word(text) && std::ranges::find(texts, text) != texts.end()) {
+    if (is_null_word(text) && contains(texts, text)) {
       cells.levels[level] = text;
     }
   }
@@ -130,7 +123,7 @@ std::vector<std::string> missing_remarks(const Table& table) {
   for (const std::string_view word : kNullWords) {
     std::vector<std::string> names;
     for (const Column& column : table.columns) {
-      if (std::ranges::count(markers_in(column), word) > 0) names.push_back(column.name);
+      if (contains(markers_in(column), word)) names.push_back(column.name);
     }
     if (names.empty()) continue;
     remarks.push_back(fmt::format("{} is taken as missing in {}", quote(word), list_some(names)));

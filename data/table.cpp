@@ -7,6 +7,7 @@
 
 #include "data/cells.hpp"
 #include "grammar/option.hpp"
+#include "grammar/vectors.hpp"
 
 namespace gramarye {
 namespace {
@@ -92,9 +93,7 @@ std::size_t require_column(const Table& table, std::string_view name, Option opt
 
 std::vector<std::size_t> require_columns(const Table& table, std::span<const std::string> names,
                                          Option option) {
-  std::vector<std::size_t> columns;
-  for (const std::string& name : names) columns.push_back(require_column(table, name, option));
-  return columns;
+  return transformed(names, [&](const auto& name) { return require_column(table, name, option); });
 }
 
 Place place_in_line(const std::string& file, std::size_t line, std::string_view text,
@@ -105,10 +104,8 @@ Place place_in_line(const std::string& file, std::size_t line, std::string_view 
 }
 
 Place place_of_cell(const Table& table, std::size_t row, std::size_t column) {
-  std::vector<std::string_view> cells;
-  cells.reserve(table.columns.size());
-  for (const Column& each : table.columns) cells.emplace_back(each.cell_as_written(row));
-  return place_among(table, table.line(row), cells, column);
+  const auto cell = [&](const Column& each) { return std::string_view(each.cell_as_written(row)); };
+  return place_among(table, table.line(row), transformed(table.columns, cell), column);
 }
 
 Place place_of_level(const Table& table, std::size_t column, std::size_t level) {

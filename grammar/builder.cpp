@@ -1,6 +1,5 @@
 #include "grammar/builder.hpp"
 
-#include <cctype>
 #include <charconv>
 #include <utility>
 
@@ -8,14 +7,21 @@
 
 #include "grammar/limits.hpp"
 #include "grammar/option.hpp"
+#include "grammar/utf8.hpp"
 
 namespace gramarye::gram {
 namespace {
 
+template <class Item>
+Item pop(std::vector<Item>& stack) {
+  Item top = std::move(stack.back());
+  stack.pop_back();
+  return top;
+}
+
 void check_nesting(std::size_t depth, const Place& place) {
-  if (depth <= limits::kNesting) return;
-  throw InputError(place, fmt::format("this is nested more than {} deep", limits::kNesting),
-                   "each bracket and operator is a level, but a chain of `and` or `or` is one");
+  limits::check(depth, limits::kNesting, place, "this is nested more than {} deep",
+                "each bracket and operator is a level, but a chain of `and` or `or` is one");
 }
 
 /// The fix for a token that is often written where it cannot stand, or nothing.
@@ -39,8 +45,7 @@ std::string fix_for(const Token& found, std::string_view wanted) {
     return "an alternative is written `expression for ... if ... @ weight`, in that order, and "
            "several loops as `for a in A, b in B`";
   }
-  std::string lower = spelling;
-  for (char& byte : lower) byte = static_cast<char>(std::tolower(static_cast<unsigned char>(byte)));
+  const std::string lower = fold_case(spelling);
   if (found.kind == TokenKind::word && !is_identifier(lower))
     return fmt::format("write `{}`", lower);
   return {};
@@ -92,8 +97,7 @@ void Builder::combine(Expr head, std::size_t operands) {
 
 /// Moves the top operand into the chain below it, which therefore grows wider and no deeper.
 void Builder::extend_chain() {
-  Operand item = std::move(operands_.back());
-  operands_.pop_back();
+  Operand item = pop(operands_);
   Operand& chain = operands_.back();
   chain.expr.place.length =
       item.expr.place.offset + item.expr.place.length - chain.expr.place.offset;
@@ -108,8 +112,7 @@ void Builder::extend_chain() {
 }
 
 void Builder::apply_waiting() {
-  const auto [entry, token] = waiting_.back();
-  waiting_.pop_back();
+  const auto [entry, token] = pop(waiting_);
   const bool unary = find_operator(kPrefix, entry->op) != nullptr;
   const Expr& left = operands_[operands_.size() - (unary ? 1 : 2)].expr;
   const Place& right = operands_.back().expr.place;
@@ -117,8 +120,7 @@ void Builder::apply_waiting() {
   Expr head{.op = entry->op, .place = {source_, start, right.offset + right.length - start}};
   if (!is_chain(entry->op)) return combine(std::move(head), unary ? 1 : 2);
   if (left.op != entry->op) {
-    Operand item = std::move(operands_.back());
-    operands_.pop_back();
+    Operand item = pop(operands_);
     combine(std::move(head), 1);
     operands_.push_back(std::move(item));
   }
@@ -185,16 +187,12 @@ void Builder::column() {
 void Builder::begin() { forms_.push_back({&last(), operands_.size()}); }
 
 void Builder::finish(Op op, std::string name) {
-  const Form form = forms_.back();
-  forms_.pop_back();
+  const Form form = pop(forms_);
   combine({.op = op, .name = std::move(name), .place = place_from(form.first->offset)},
           operands_.size() - form.operands);
 }
 
-void Builder::brackets() {
-  operands_.back().expr.place = place_from(forms_.back().first->offset);
-  forms_.pop_back();
-}
+void Builder::brackets() { operands_.back().expr.place = place_from(pop(forms_).first->offset); }
 
 void Builder::list() { finish(Op::list); }
 void Builder::conditional() { finish(Op::conditional); }
@@ -208,23 +206,12 @@ void Builder::binder() {
 }
 
 void Builder::subscript() {
-  const std::size_t base = forms_.back().operands - 1;
-  forms_.pop_back();
+  const std::size_t base = pop(forms_).operands - 1;
   combine({.op = Op::subscript, .place = place_from(operands_[base].expr.place.offset)},
           operands_.size() - base);
 }
 
-Expr Builder::take_expression() {
-  Expr expr = std::move(operands_.back().expr);
-  operands_.pop_back();
-  return expr;
-}
-
-Name Builder::take_name() {
-  Name name = std::move(declared_.back());
-  declared_.pop_back();
-  return name;
-}
+Expr Builder::take_expression() { return pop(operands_).expr; }
 
 void Builder::declare() {
   declared_.push_back(name_of(last()));
@@ -237,7 +224,7 @@ void Builder::setting() { file_.settings.push_back({name_of(next_[-2]), name_of(
 
 void Builder::argument() {
   auto& arguments = file_.settings.back().arguments;
-  arguments.emplace_back(take_name(), take_expression());
+  arguments.emplace_back(pop(declared_), take_expression());
   check_nesting(arguments.size(), arguments.back().first.place);
 }
 
@@ -255,7 +242,7 @@ void Builder::rule() {
 void Builder::alternative() { file_.rules.back().alternatives.push_back({take_expression()}); }
 
 void Builder::loop() {
-  current().loops.push_back({take_name(), take_expression()});
+  current().loops.push_back({pop(declared_), take_expression()});
   check_nesting(current().loops.size(), current().loops.back().variable.place);
 }
 

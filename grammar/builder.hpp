@@ -73,7 +73,6 @@ class Builder {
   void extend_chain();
   void apply_waiting();
   void finish(Op op, std::string name = {});
-  Name take_name();
   Alternative& current() { return file_.rules.back().alternatives.back(); }
 
   std::shared_ptr<const Source> source_;

@@ -63,9 +63,7 @@ Value make_list(std::vector<Value> items, const Place& place) {
     }
     type = *common;
   }
-  if (std::cmp_greater_equal(type.depth, limits::kListDepth)) {
-    throw InputError(place, fmt::format("lists are nested more than {} deep", limits::kListDepth));
-  }
+  limits::check(type.depth + 1, limits::kListDepth, place, "lists are nested more than {} deep");
   return {.type = list_of(type), .items = std::move(items)};
 }
 
@@ -127,11 +125,8 @@ const Value& Interpreter::view(const Expr& expr, const Binding* scope, Value& st
     if (expr.op == Op::variable) fail_not_constant(expr);
     return workspace_.data_list(expr.name);
   }
-  if (++depth_ > limits::kInlinedNesting) {
-    throw InputError(expr.place,
-                     fmt::format("with its definitions, this is nested more than {} deep",
-                                 limits::kInlinedNesting));
-  }
+  limits::check(++depth_, limits::kInlinedNesting, expr.place,
+                "with its definitions, this is nested more than {} deep");
   const Value* result = &storage;
   if (is_column_list(expr)) {
     const Expr& arg = expr.args[0];
@@ -323,10 +318,7 @@ Value Interpreter::reduce(const Expr& expr, Op op, const Binding* scope) {
 
 std::vector<Value> Interpreter::arguments(const Expr& expr, const Binding* scope) {
   workspace_.spend(kStepsToStore * expr.args.size(), expr.place);
-  std::vector<Value> values;
-  values.reserve(expr.args.size());
-  for (const Expr& arg : expr.args) values.push_back(evaluate(arg, scope));
-  return values;
+  return transformed(expr.args, [&](const Expr& arg) { return evaluate(arg, scope); });
 }
 
 Value Interpreter::call(const Expr& expr, const Binding* scope) {
@@ -342,8 +334,7 @@ Value Interpreter::call(const Expr& expr, const Binding* scope) {
     }
     return evaluate(found->second.body, inner);
   }
-  std::vector<Type> types(values.size());
-  std::ranges::transform(values, types.begin(), &Value::type);
+  const std::vector<Type> types = transformed(values, &Value::type);
   const FunctionInfo& function = workspace_.vocabulary.functions[workspace_.overload(expr, types)];
   if (!function.call) fail_not_constant(expr);
   Value result = function.call(values);

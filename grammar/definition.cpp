@@ -46,9 +46,7 @@ class Exporter {
   const Exported& add(const Definition& definition) {
     const std::string& name = definition.name.text;
     if (const auto known = exported_.find(name); known != exported_.end()) return known->second;
-    std::vector<std::string> parameters;
-    parameters.reserve(definition.parameters.size() + 1);
-    for (const Name& parameter : definition.parameters) parameters.push_back(parameter.text);
+    std::vector<std::string> parameters = transformed(definition.parameters, &Name::text);
     std::string object = "x";
     while (contains(parameters, object) || binds(definition.body, object)) object += '_';
     Expr body = definition.body;

@@ -28,13 +28,6 @@ void read_bare_words(Expr& expr) {
   for (Expr& arg : expr.args) read_bare_words(arg);
 }
 
-bool same_directive(const Directive& a, const Directive& b) {
-  return a.name == b.name &&
-         std::ranges::equal(a.arguments, b.arguments, [](const Argument& p, const Argument& q) {
-           return p.name == q.name && p.value == q.value;
-         });
-}
-
 bool same_definition(const Definition& a, const Definition& b) {
   return std::ranges::equal(a.parameters, b.parameters, {}, &Name::text, &Name::text) &&
          print_expression(a.body) == print_expression(b.body);
@@ -100,11 +93,9 @@ class Gatherer {
   }
 
   void include(const Name& path, const Source& from) {
-    const auto check = [&](std::size_t amount, std::size_t limit, std::string_view what) {
-      if (amount > limit) throw InputError(path.place, fmt::format("more than {} {}", limit, what));
-    };
-    check(++includes_, limits::kIncludes, "includes");
-    check(route_.size(), limits::kIncludeDepth, "levels of includes");
+    limits::check(++includes_, limits::kIncludes, path.place, "more than {} includes");
+    limits::check(route_.size(), limits::kIncludeDepth, path.place,
+                  "more than {} levels of includes");
     Source source = fetch(path, from);
     if (const auto loop = std::ranges::find(route_, source.name); loop != route_.end()) {
       throw InputError(path.place,
@@ -113,7 +104,8 @@ class Gatherer {
                        "remove one of these includes");
     }
     if (seen_.contains(source.name)) return;
-    check(bytes_ + source.text.size(), limits::kTextBytes, "bytes in a grammar and its includes");
+    limits::check(bytes_ + source.text.size(), limits::kTextBytes, path.place,
+                  "more than {} bytes in a grammar and its includes");
     take_in(std::move(source));
   }
 
@@ -131,7 +123,7 @@ class Gatherer {
   Directive evaluate(const Setting& setting) {
     Directive directive{.name = setting.name.text, .place = setting.name.place};
     for (const auto& [name, value] : setting.arguments) {
-      if (std::ranges::count(directive.arguments, name.text, &Argument::name) > 0) {
+      if (contains(directive.arguments, name.text, &Argument::name)) {
         throw InputError(name.place, fmt::format("`{}` is given twice", name.text), "remove one");
       }
       directive.arguments.push_back({name.text, constants_.evaluate(value), name.place});
@@ -140,11 +132,12 @@ class Gatherer {
   }
 
   void use(Directive plugin) {
-    const auto same = [&](const Directive& other) { return same_directive(plugin, other); };
+    const auto same = [&](const Directive& other) {
+      return plugin.name == other.name && plugin.arguments == other.arguments;
+    };
     if (std::ranges::any_of(document_.uses, same)) return;
-    if (document_.uses.size() == limits::kIncludes) {
-      throw InputError(plugin.place, fmt::format("more than {} plugins", limits::kIncludes));
-    }
+    limits::check(document_.uses.size() + 1, limits::kIncludes, plugin.place,
+                  "more than {} plugins");
     document_.uses.push_back(std::move(plugin));
   }
 

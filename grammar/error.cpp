@@ -7,10 +7,10 @@
 
 #include <fmt/format.h>
 
+#include "grammar/utf8.hpp"
+
 namespace gramarye {
 namespace {
-
-bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U; }
 
 std::size_t characters(std::string_view text) {
   return text.size() - static_cast<std::size_t>(std::ranges::count_if(text, continues_character));

@@ -11,14 +11,6 @@ namespace {
 
 using namespace gram;
 
-std::vector<std::string> declared_names(const Statements& statements) {
-  std::vector<std::string> names;
-  names.reserve(statements.rules_of.size() + statements.definitions.size());
-  for (const auto& [name, rules] : statements.rules_of) names.push_back(name);
-  for (const auto& [name, definition] : statements.definitions) names.push_back(name);
-  return names;
-}
-
 bool is_data_value(const std::string& word, const Vocabulary& vocabulary) {
   return std::ranges::any_of(vocabulary.columns, [&](const ColumnInfo& column) {
     return column.type.kind == Kind::text && column.values &&
@@ -35,7 +27,9 @@ std::string hint_for_word(const std::string& word, const Workspace& workspace) {
   if (is_data_value(word, workspace.vocabulary))
     return fmt::format("write text in quotes: `\"{}\"`", word);
   if (workspace.is_function(word)) return fmt::format("call the function, as in `{}(...)`", word);
-  std::vector<std::string> names = declared_names(workspace.statements);
+  std::vector<std::string> names;
+  for (const auto& entry : workspace.statements.rules_of) names.push_back(entry.first);
+  for (const auto& entry : workspace.statements.definitions) names.push_back(entry.first);
   names.insert(names.end(), kDataLists.begin(), kDataLists.end());
   names.insert(names.end(), {"x", "context", "objects", "true", "false"});
   if (std::string nearest = did_you_mean(word, names); !nearest.empty()) return nearest;
@@ -132,10 +126,11 @@ class ValueCheck {
       entry->second.insert(to_string(items[i]));
     const std::string spelling = to_string(value.value);
     if (entry->second.contains(spelling) || !workspace_.would_warn(value.place)) return;
-    std::vector<std::string> texts(items.size());
-    std::ranges::transform(items, texts.begin(), &Value::text);
+
     const std::string nearest =
-        info.type.kind == Kind::text ? did_you_mean(value.value.text, texts) : "";
+        info.type.kind == Kind::text
+            ? did_you_mean(value.value.text, transformed(items, &Value::text))
+            : "";
     const std::string name = to_string(text_value(info.name));
     workspace_.warn(
         value.place, fmt::format("the column {} never has the value {}", name, spelling),

@@ -143,12 +143,8 @@ class Instantiator {
     if (!alternative.loops.empty()) production.variant = variant_;
     if (alternative.weight) production.weight = weigh(*alternative.weight, scope);
     if (production.weight == 0) return;
-    if (grammar_.productions.size() == limits::kProductions) {
-      throw InputError(
-          alternative.body.place,
-          fmt::format("the grammar has more than {} productions", limits::kProductions),
-          "use shorter lists, or a nonterminal for each choice instead of nested loops");
-    }
+    limits::check(grammar_.productions.size() + 1, limits::kProductions, alternative.body.place,
+                  "the grammar has more than {} productions", limits::kFewerLoops);
     production.shape = shape(alternative.body, scope, production.children);
     grammar_.productions.push_back(std::move(production));
   }

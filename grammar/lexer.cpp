@@ -5,15 +5,15 @@
 #include <charconv>
 #include <utility>
 
-#include <boost/locale/utf.hpp>
 #include <fmt/format.h>
 
 #include "grammar/limits.hpp"
+#include "grammar/utf8.hpp"
+#include "grammar/vectors.hpp"
 
 namespace gramarye::gram {
 namespace {
 
-namespace utf = boost::locale::utf;
 using Pair = std::pair<std::string_view, std::string_view>;
 
 constexpr auto kKeywords =
@@ -65,37 +65,28 @@ constexpr auto kMistakes = std::to_array<Pair>({{"::=", "`->`"},
 
 constexpr auto kWrongQuotes = std::to_array<std::string_view>({"'", "“", "”", "„", "‘", "’", "`"});
 
-bool is_digit(utf::code_point c) { return c >= '0' && c <= '9'; }
+bool is_digit(std::uint32_t c) { return c >= '0' && c <= '9'; }
 
-bool is_space(utf::code_point c) {
+bool is_space(std::uint32_t c) {
   return c == ' ' || (c >= '\t' && c <= '\r') || c == 0xA0 || (c >= 0x2000 && c <= 0x200B) ||
          c == 0x202F || c == 0x3000 || c == 0xFEFF;
 }
 
 /// Beyond ASCII, everything outside the blocks of punctuation and mathematical symbols.
-bool is_letter(utf::code_point c) {
+bool is_letter(std::uint32_t c) {
   if (c < 0xC0) return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || c == 0xB5;
   return c <= 0x10FFFF && c != 0xD7 && c != 0xF7 && c != 0xFEFF && !(c >= 0x2000 && c <= 0x206F) &&
          !(c >= 0x2190 && c <= 0x2BFF) && !(c >= 0x3000 && c <= 0x3003);
 }
 
-struct Character {
-  utf::code_point code;
-  std::size_t bytes;
-};
-
-Character first_character(std::string_view text) {
-  const char* next = text.data();
-  const utf::code_point code = utf::utf_traits<char>::decode(next, text.data() + text.size());
-  return {code, static_cast<std::size_t>(next - text.data())};
-}
+Character first_character(std::string_view text) { return take_character(text); }
 
 std::size_t word_length(std::string_view text) {
   std::size_t length = 0;
   while (length < text.size()) {
     const auto [code, bytes] = first_character(text.substr(length));
     if (!is_letter(code) && !(length > 0 && is_digit(code))) break;
-    length += bytes;
+    length += bytes.size();
   }
   return length;
 }
@@ -118,9 +109,7 @@ std::size_t number_length(std::string_view text) {
   return length;
 }
 
-bool is_keyword(std::string_view word) {
-  return std::ranges::find(kKeywords, word) != kKeywords.end();
-}
+bool is_keyword(std::string_view word) { return contains(kKeywords, word); }
 
 class Lexer {
  public:
@@ -154,7 +143,7 @@ class Lexer {
       if (code == '#') {
         at_ = std::min(text_.find_first_of("\r\n", at_), text_.size());
       } else if (is_space(code)) {
-        at_ += bytes;
+        at_ += bytes.size();
       } else {
         return;
       }
@@ -227,9 +216,10 @@ class Lexer {
     }
     const auto [code, bytes] = first_character(rest());
     if (std::ranges::any_of(kWrongQuotes, starts)) {
-      fail(bytes, "wrong kind of quote", "write text in straight double quotes, as in `\"red\"`");
+      fail(bytes.size(), "wrong kind of quote",
+           "write text in straight double quotes, as in `\"red\"`");
     }
-    fail(bytes, fmt::format("unexpected character U+{:04X}", code),
+    fail(bytes.size(), fmt::format("unexpected character U+{:04X}", code),
          code == 0 ? "save the file as UTF-8" : "remove it, or put it in double quotes");
   }
 
@@ -248,13 +238,11 @@ std::shared_ptr<const Source> admit(Source source) {
   }
   if (source.text.starts_with("\xEF\xBB\xBF")) source.text.erase(0, 3);
   const auto shared = std::make_shared<Source>(std::move(source));
-  for (std::size_t at = 0; at < shared->text.size();) {
-    const auto [code, bytes] = first_character(std::string_view(shared->text).substr(at));
-    if (code == utf::illegal || code == utf::incomplete) {
-      shared->text.resize(at);  // The message quotes the line, and must itself be UTF-8.
-      throw InputError({shared, at, 1}, "the text is not UTF-8 here", "save the file as UTF-8");
-    }
-    at += bytes;
+  for (std::string_view rest = shared->text; !rest.empty();) {
+    const std::size_t at = shared->text.size() - rest.size();
+    if (take_character(rest).valid()) continue;
+    shared->text.resize(at);  // The message quotes the line, and must itself be UTF-8.
+    throw InputError({shared, at, 1}, "the text is not UTF-8 here", "save the file as UTF-8");
   }
   return shared;
 }

@@ -4,6 +4,11 @@
 #pragma once
 
 #include <cstddef>
+#include <string_view>
+
+#include <fmt/format.h>
+
+#include "grammar/error.hpp"
 
 namespace gramarye::gram::limits {
 
@@ -25,5 +30,14 @@ inline constexpr std::size_t kTerms = 2'500'000;
 inline constexpr std::size_t kExpansionSteps = 20'000'000;
 inline constexpr std::size_t kMatchingSteps = 10'000'000;
 inline constexpr std::size_t kWarnings = 50;
+
+/// Throws InputError if `amount` is over `limit`. The `{}` in `what` stands for the limit.
+inline void check(std::size_t amount, std::size_t limit, const Place& place, std::string_view what,
+                  std::string_view hint = {}) {
+  if (amount > limit) throw InputError(place, fmt::format(fmt::runtime(what), limit), hint);
+}
+
+inline constexpr std::string_view kFewerLoops =
+    "use shorter lists, or a nonterminal for each choice instead of nested loops";
 
 }  // namespace gramarye::gram::limits

@@ -17,6 +17,11 @@ struct Argument {
   std::string name;
   Value value;
   Place place;
+
+  /// Where it was written makes no difference.
+  bool operator==(const Argument& other) const {
+    return name == other.name && value == other.value;
+  }
 };
 
 /// A `prior`, `likelihood` or `use` statement: `name(argument = constant, ...)`.

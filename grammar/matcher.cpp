@@ -130,12 +130,9 @@ bool Matcher::may_span(const Expr& pattern, const Production& production, Op op)
 
 void Matcher::spend(std::size_t steps) {
   steps_ += steps;
-  if (steps_ <= limits::kMatchingSteps) return;
-  throw InputError(
-      formula_.place,
-      fmt::format("finding this formula's derivations takes more than {} steps",
-                  limits::kMatchingSteps),
-      "`S -> P | P and S` derives a long chain in one way; `S -> S and S` in very many");
+  limits::check(steps_, limits::kMatchingSteps, formula_.place,
+                "finding this formula's derivations takes more than {} steps",
+                "`S -> P | P and S` derives a long chain in one way; `S -> S and S` in very many");
 }
 
 void Matcher::merge(Ways& ways) {

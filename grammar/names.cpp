@@ -18,10 +18,13 @@ std::optional<Op> object_word(std::string_view word) {
   return std::nullopt;
 }
 
+[[noreturn]] void refuse_name(const Place& place, std::string_view why) {
+  throw InputError(place, why, "choose another name");
+}
+
 void refuse_built_in(const Name& name) {
   if (!is_built_in_word(name.text)) return;
-  throw InputError(name.place, fmt::format("`{}` already has a meaning in the language", name.text),
-                   "choose another name");
+  refuse_name(name.place, fmt::format("`{}` already has a meaning in the language", name.text));
 }
 
 /// The nonterminals or definitions that each one mentions.
@@ -47,8 +50,7 @@ class Resolver {
   void declare(const Name& name) {
     if (!(in_definition_ && name.text == "x")) refuse_built_in(name);
     if (contains(scope_, std::pair(name.text, Op::name))) {
-      throw InputError(name.place, fmt::format("`{}` is declared twice here", name.text),
-                       "choose another name");
+      refuse_name(name.place, fmt::format("`{}` is declared twice here", name.text));
     }
     scope_.emplace_back(name.text, Op::name);
   }
@@ -57,10 +59,9 @@ class Resolver {
     const Name& name = definition.name;
     refuse_built_in(name);
     if (contains(kBuiltInCalls, name.text) || statements_.rules_of.contains(name.text)) {
-      throw InputError(name.place,
-                       fmt::format("`{}` is already a {}", name.text,
-                                   contains(kBuiltInCalls, name.text) ? "function" : "nonterminal"),
-                       "choose another name");
+      refuse_name(name.place,
+                  fmt::format("`{}` is already a {}", name.text,
+                              contains(kBuiltInCalls, name.text) ? "function" : "nonterminal"));
     }
     in_definition_ = true;
     owner_ = name.text;
@@ -137,10 +138,8 @@ class Resolver {
     // Below a hole the word would mean the nonterminal or definition, yet print as the variable.
     if (statements_.rules_of.contains(binder.name) ||
         statements_.definitions.contains(binder.name)) {
-      throw InputError(
-          binder.place,
-          fmt::format("the variable `{}` has the name of a rule or `def`", binder.name),
-          "choose another name");
+      refuse_name(binder.place,
+                  fmt::format("the variable `{}` has the name of a rule or `def`", binder.name));
     }
     passed_down_.insert(binder.name);
   }
@@ -173,9 +172,7 @@ class Resolver {
   }
 
   static std::string listed(const std::vector<Name>& names) {
-    std::string list;
-    for (const Name& name : names) list += (list.empty() ? "" : ", ") + name.text;
-    return list;
+    return fmt::to_string(fmt::join(transformed(names, &Name::text), ", "));
   }
 
   void check_indices(const Name& use, std::size_t count) const {
@@ -196,10 +193,8 @@ class Resolver {
                                    fmt::join(loop, route_.end(), " -> ")),
                        "a `def` cannot be recursive; a rule can");
     }
-    if (route_.size() >= limits::kInlinedNesting) {
-      throw InputError(call.place, fmt::format("definitions are nested more than {} deep",
-                                               limits::kInlinedNesting));
-    }
+    limits::check(route_.size() + 1, limits::kInlinedNesting, call.place,
+                  "definitions are nested more than {} deep");
     route_.push_back(call.text);
     for (const Name& callee : calls_[call.text]) refuse_recursion(callee);
     route_.pop_back();

@@ -173,9 +173,7 @@ class Guesser {
   }
 
   Slot visit(const Expr& expr) {
-    std::vector<Slot> args;
-    args.reserve(expr.args.size());
-    for (const Expr& arg : expr.args) args.push_back(visit(arg));
+    const auto args = transformed(expr.args, [this](const Expr& arg) { return visit(arg); });
     if (is_binder(expr.op)) return visit_binder(expr, args[0], args[1]);
     needs_.scenes = needs_.scenes || expr.op == Op::context;
     switch (expr.op) {

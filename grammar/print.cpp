@@ -7,6 +7,7 @@
 #include "grammar/formula.hpp"
 #include "grammar/lexer.hpp"
 #include "grammar/syntax.hpp"
+#include "grammar/utf8.hpp"
 
 namespace gramarye {
 namespace {
@@ -175,14 +176,7 @@ std::string gram::print_expression(const Expr& expr) {
   return print(lay_out(expr, std::identity()));
 }
 
-std::string gram::print_briefly(const Expr& expr) {
-  constexpr std::size_t kWidth = 60;
-  std::string text = print_expression(expr);
-  if (text.size() <= kWidth) return text;
-  std::size_t cut = kWidth;
-  while ((static_cast<unsigned char>(text[cut]) & 0xC0U) == 0x80U && cut > 0) --cut;
-  return text.substr(0, cut) + "...";
-}
+std::string gram::print_briefly(const Expr& expr) { return abbreviate(print_expression(expr)); }
 
 std::string print_formula(const Grammar& grammar, std::span<const ProductionId> derivation) {
   return print(lay_out(grammar, derivation));

@@ -5,16 +5,14 @@
 #include <numeric>
 #include <utility>
 
+#include "grammar/vectors.hpp"
+
 namespace gramarye::gram {
 namespace {
 
 constexpr Real kPrecision = 1e-15L;
 
-std::size_t count_entries(const Matrix& matrix) {
-  std::size_t entries = 0;
-  for (const auto& row : matrix) entries += row.size();
-  return entries;
-}
+std::size_t count_entries(const Matrix& matrix) { return total_of(matrix, std::ranges::size); }
 
 /// Those with the fewest neighbours first, so that hubs go last and cause no fill.
 std::vector<std::size_t> elimination_order(const Matrix& matrix,

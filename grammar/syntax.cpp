@@ -32,9 +32,8 @@ bool mentions(const Expr& expr, Op op) {
 }
 
 Expr literal(Value value, Place place) {
-  Expr expr{.op = Op::literal, .type = value.type, .place = std::move(place)};
-  expr.value = std::move(value);
-  return expr;
+  return {
+      .op = Op::literal, .type = value.type, .value = std::move(value), .place = std::move(place)};
 }
 
 Expr head_of(const Expr& expr) {

@@ -143,9 +143,7 @@ Type column(const Expr& node, const Workspace& workspace) {
 }
 
 Type call(Expr& node, const Workspace& workspace) {
-  std::vector<Type> types(node.args.size());
-  std::ranges::transform(node.args, types.begin(), &Expr::type);
-  node.index = workspace.overload(node, types);
+  node.index = workspace.overload(node, transformed(node.args, &Expr::type));
   return workspace.vocabulary.functions[node.index].result;
 }
 

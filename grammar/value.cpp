@@ -1,29 +1,19 @@
 #include "grammar/value.hpp"
 
+#include <array>
 #include <cmath>
 #include <utility>
 
 #include <fmt/format.h>
 
+#include "grammar/vectors.hpp"
+
 namespace gramarye {
 namespace {
 
 std::string kind_name(const Type& type) {
-  switch (type.kind) {
-    case Kind::boolean:
-      return "Boolean";
-    case Kind::integer:
-      return "integer";
-    case Kind::real:
-      return "real";
-    case Kind::text:
-      return "text";
-    case Kind::object:
-      return "object";
-    case Kind::opaque:
-      break;
-  }
-  return type.name;
+  constexpr std::array kNames = {"Boolean", "integer", "real", "text", "object"};
+  return type.kind == Kind::opaque ? type.name : kNames.at(static_cast<std::size_t>(type.kind));
 }
 
 /// Control characters are escaped, so that a formula is one line and cannot drive a terminal.
@@ -64,12 +54,8 @@ std::string to_string(const Type& type) {
 
 std::string to_string(const Value& value) {
   if (value.type.depth > 0) {
-    std::string list = "[";
-    for (const Value& item : value.items) {
-      if (list.size() > 1) list += ", ";
-      list += to_string(item);
-    }
-    return list + ']';
+    const auto items = transformed(value.items, [](const Value& item) { return to_string(item); });
+    return fmt::format("[{}]", fmt::join(items, ", "));
   }
   if (std::isnan(value.number)) return "undefined";
   switch (value.type.kind) {

@@ -15,10 +15,11 @@ using namespace gram;
 constexpr std::size_t kMostVariants = 12;
 
 /// Each alternative with its rule, by Production::alternative.
-std::vector<std::pair<const gram::RuleStatement*, const Alternative*>> alternatives_of(
-    const Document& document) {
-  std::vector<std::pair<const gram::RuleStatement*, const Alternative*>> all;
-  for (const gram::RuleStatement& rule : document.statements->rules) {
+using Alternatives = std::vector<std::pair<const RuleStatement*, const Alternative*>>;
+
+Alternatives alternatives_of(const Document& document) {
+  Alternatives all;
+  for (const RuleStatement& rule : document.statements->rules) {
     for (const Alternative& alternative : rule.alternatives) {
       all.resize(std::max<std::size_t>(all.size(), alternative.number + 1));
       all[alternative.number] = {&rule, &alternative};
@@ -120,7 +121,7 @@ class Rewriter {
     if (!variants.empty()) text += fmt::format("\n       * ({}1)", variants);
   }
 
-  std::vector<std::pair<const gram::RuleStatement*, const Alternative*>> alternatives_;
+  Alternatives alternatives_;
   std::span<const WeightFactor> factors_;
   std::span<const double> values_;
   std::string_view source_;

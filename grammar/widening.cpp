@@ -13,7 +13,7 @@ namespace {
 bool is_smooth(const Expr& call) {
   constexpr std::array<std::string_view, 7> kNames = {"abs",   "min",  "max",  "pow",
                                                       "floor", "ceil", "round"};
-  return std::ranges::count(kNames, call.name) > 0;
+  return contains(kNames, call.name);
 }
 
 class Widener {

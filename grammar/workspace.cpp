@@ -10,9 +10,8 @@ namespace gramarye::gram {
 namespace {
 
 std::string signature(const std::string& name, std::span<const Type> types) {
-  std::string list;
-  for (const Type& type : types) list += (list.empty() ? "" : ", ") + to_string(type);
-  return fmt::format("`{}({})`", name, list);
+  const auto names = transformed(types, [](const Type& type) { return to_string(type); });
+  return fmt::format("`{}({})`", name, fmt::join(names, ", "));
 }
 
 }  // namespace
@@ -98,10 +97,9 @@ std::uint32_t Workspace::overload(const Expr& call, std::span<const Type> argume
   for (const std::uint32_t i : candidates) {
     if (std::ranges::equal(arguments, vocabulary.functions[i].parameters, fits)) return i;
   }
-  std::vector<std::string> forms;
-  for (const std::uint32_t i : candidates) {
-    forms.push_back(signature(call.name, vocabulary.functions[i].parameters));
-  }
+  auto forms = transformed(candidates, [&](std::uint32_t i) {
+    return signature(call.name, vocabulary.functions[i].parameters);
+  });
   if (find_operator(kReductions, call.name)) forms.push_back(fmt::format("`{}(list)`", call.name));
   if (find_operator(kBinders, call.name)) {
     forms.push_back(fmt::format("`{}(y in list: ...)`", call.name));
@@ -113,19 +111,16 @@ std::uint32_t Workspace::overload(const Expr& call, std::span<const Type> argume
 
 void Workspace::spend(std::size_t steps, const Place& place) {
   steps_ += steps;
-  if (steps_ <= limits::kExpansionSteps) return;
-  throw InputError(
-      place, fmt::format("expanding the grammar takes more than {} steps", limits::kExpansionSteps),
-      "use shorter lists, or a nonterminal for each choice instead of nested loops");
+  limits::check(steps_, limits::kExpansionSteps, place,
+                "expanding the grammar takes more than {} steps", limits::kFewerLoops);
 }
 
 std::size_t Workspace::keep(const Expr& node) {
   const std::size_t terms = bulk(node.value) + node.name.size() / sizeof(Expr);
   terms_ += terms;
-  if (terms_ <= limits::kTerms) return terms;
-  throw InputError(node.place,
-                   fmt::format("the expanded grammar has more than {} terms", limits::kTerms),
-                   "use shorter lists, or a nonterminal for each choice instead of nested loops");
+  limits::check(terms_, limits::kTerms, node.place, "the expanded grammar has more than {} terms",
+                limits::kFewerLoops);
+  return terms;
 }
 
 bool Workspace::would_warn(const Place& place) const {
@@ -153,9 +148,7 @@ std::string with_article(const Type& type) {
 }
 
 std::size_t bulk(const Value& value) {
-  std::size_t total = 1 + value.text.size() / sizeof(Value);
-  for (const Value& item : value.items) total += bulk(item);
-  return total;
+  return 1 + value.text.size() / sizeof(Value) + total_of(value.items, bulk);
 }
 
 }  // namespace gramarye::gram

@@ -8,6 +8,26 @@
 
 namespace gramarye {
 
+/// The first fault in a call to a plugin, whether the plugin reported it or something threw.
+struct PluginFault {
+  std::optional<std::string> message;
+
+  void report(const char* why) {
+    if (!message) message = why != nullptr ? why : "no reason was given";
+  }
+
+  template <class Action>
+  void guard(const Action& action) {
+    try {
+      action();
+    } catch (const std::exception& error) {
+      report(error.what());
+    } catch (...) {
+      report("it threw an exception");
+    }
+  }
+};
+
 /// These take over the state at once, and throw InputError if the description is faulty.
 Primitive adopt_function(const gramarye_function& function, const Registry& registry);
 LikelihoodInfo adopt_likelihood(const gramarye_likelihood& likelihood);

@@ -113,28 +113,23 @@ class SetUp : public gramarye_host {
       if (std::ranges::count(asked_, option.name) > 0) continue;
       // After a fault the plugin may not have asked for all that it knows, but a near miss is
       // probably the fault's cause.
-      if (fault_ && did_you_mean(option.name, asked_).empty()) continue;
+      if (fault_.message && did_you_mean(option.name, asked_).empty()) continue;
       throw InputError(
           option.place,
           fmt::format("the plugin `{}` has no option `{}`", directive_.name, option.name),
           suggest(option.name, asked_));
     }
-    if (fault_) {
+    if (fault_.message) {
       throw InputError(directive_.place, fmt::format("the plugin `{}` could not start: {}",
-                                                     directive_.name, *fault_));
+                                                     directive_.name, *fault_.message));
     }
   }
 
  private:
   template <class Action>
   static void guarded(gramarye_host* host, const Action& action) {
-    try {
-      action(static_cast<SetUp&>(*host));
-    } catch (const std::exception& error) {
-      on_fail(host, error.what());
-    } catch (...) {
-      on_fail(host, "it threw an exception");
-    }
+    auto& self = static_cast<SetUp&>(*host);
+    self.fault_.guard([&] { action(self); });
   }
 
   /// The option's value, if it was given.
@@ -182,8 +177,7 @@ class SetUp : public gramarye_host {
     return path;
   }
   static void on_fail(gramarye_host* host, const char* message) {
-    auto& self = static_cast<SetUp&>(*host);
-    if (!self.fault_) self.fault_ = message != nullptr ? message : "no reason was given";
+    static_cast<SetUp&>(*host).fault_.report(message);
   }
 
   Registry& registry_;
@@ -191,7 +185,7 @@ class SetUp : public gramarye_host {
   Registry::Locate locate_;
   std::vector<std::string> asked_;
   std::deque<std::string> paths_;
-  std::optional<std::string> fault_;
+  PluginFault fault_;
 };
 
 Plugin* named(const std::vector<std::shared_ptr<Plugin>>& plugins, const std::string& name) {
@@ -226,10 +220,7 @@ void Registry::use(const Directive& directive, std::span<const std::string> fold
     plugin->options = directive.arguments;
     return SetUp(*this, directive, locate).run(plugin->entry->set_up);
   }
-  const auto same = [](const Argument& a, const Argument& b) {
-    return a.name == b.name && a.value == b.value;
-  };
-  if (!std::ranges::is_permutation(*plugin->options, directive.arguments, same)) {
+  if (!std::ranges::is_permutation(*plugin->options, directive.arguments)) {
     throw InputError(
         directive.place,
         fmt::format("the plugin `{}` is already in use with other options", plugin->name),

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <utility>
 
+#include "grammar/utf8.hpp"
 #include "semantics/columnar/column.hpp"
 #include "semantics/registry.hpp"
 
@@ -127,8 +128,8 @@ void add_numeric(Registry& registry) {
 void add_textual(Registry& registry) {
   using enum Kind;
   add(registry, "length", {text}, integer, 8, [](double a, double, Strings& strings) {
-    const auto starts_character = [](char byte) { return (byte & 0xC0) != 0x80; };
-    return static_cast<double>(std::ranges::count_if(strings.text(a), starts_character));
+    return static_cast<double>(
+        std::ranges::count_if(strings.text(a), std::not_fn(continues_character)));
   });
   add(registry, "contains", {text, text}, boolean, 15,
       [](double a, double b, Strings& strings) -> double {

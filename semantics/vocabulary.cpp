@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "grammar/vectors.hpp"
 #include "semantics/columnar/column.hpp"
 #include "semantics/primitive.hpp"
 #include "semantics/registry.hpp"
@@ -14,16 +15,10 @@ namespace gramarye {
 namespace {
 
 std::vector<Value> values_of(const Feature& feature) {
-  std::vector<Value> values;
-  if (feature.type.kind == Kind::text) {
-    for (const std::string& text : feature.texts) values.push_back(text_value(text));
-    return values;
-  }
-  for (const double number : feature.numbers) {
-    values.push_back(feature.type.kind == Kind::boolean ? boolean_value(number != 0)
-                                                        : number_value(number));
-  }
-  return values;
+  if (feature.type.kind == Kind::text) return transformed(feature.texts, text_value);
+  return transformed(feature.numbers, [&](double number) {
+    return feature.type.kind == Kind::boolean ? boolean_value(number != 0) : number_value(number);
+  });
 }
 
 /// The midpoint, rounded to the fewest digits that leave it strictly between the two.
@@ -78,22 +73,15 @@ std::vector<Value> thresholds_of(const Feature& feature, std::size_t most) {
   } else {
     gaps = even_gaps(feature, most);
   }
-  std::vector<Value> thresholds;
-  thresholds.reserve(gaps.size());
-  for (const std::size_t gap : gaps) {
-    thresholds.push_back(number_value(between(levels[gap], levels[gap + 1])));
-  }
-  return thresholds;
+  return transformed(
+      gaps, [&](std::size_t gap) { return number_value(between(levels[gap], levels[gap + 1])); });
 }
 
 Value call_on_constants(const Primitive& primitive, std::span<const Value> arguments) {
   Strings strings;
-  std::vector<double> cells(arguments.size());
-  std::vector<const double*> columns(arguments.size());
-  for (std::size_t i = 0; i < arguments.size(); ++i) {
-    cells[i] = strings.cell_of(arguments[i]);
-    columns[i] = &cells[i];
-  }
+  const auto cells =
+      transformed(arguments, [&](const Value& value) { return strings.cell_of(value); });
+  const auto columns = transformed(cells, [](const double& cell) { return &cell; });
   double result = kUndefined;
   call_primitive(primitive, {columns, 1, &result, strings}, limit_of(primitive.result));
   return strings.value_of(result, primitive.result);

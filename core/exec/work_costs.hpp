@@ -80,6 +80,7 @@ inline constexpr Linear kOtherInstruction{.each = 2};    // cells
 inline constexpr Linear kIntern{.fixed = 30, .per = 4};  // bytes
 inline constexpr Linear kReadList{.each = 1};            // items
 inline constexpr Linear kTextToPlugin{.each = 4};        // bytes
+inline constexpr std::uint64_t kPluginPrimitive = 20;    // for each cell
 
 // Likelihoods, for one score.
 inline constexpr std::uint64_t kTally = 5;

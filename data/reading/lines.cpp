@@ -77,8 +77,8 @@ void LineReader::account_for_skipped(Table& table) const {
     }
     ranges.push_back(range_text(first, last));
     if (skipped_text_[i]) continue;
-    table.warnings.push_back(describe(
-        {}, fmt::format("{}: {} {} leaves out only blank lines", name(), Option::skip_lines, given),
+    table.warnings.push_back(with_hint(
+        fmt::format("{}: {} {} leaves out only blank lines", name(), Option::skip_lines, given),
         "blank lines are counted too, from the top and from the end"));
   }
   if (ranges.empty()) return;
