@@ -20,7 +20,7 @@ std::optional<double> parse_number(std::string_view cell, char mark = '.');
 /// The same with a decimal point, or failing that a decimal comma.
 std::optional<double> parse_number_either_mark(std::string_view cell);
 
-/// Whether `mark` could as well separate thousands, as in 1,234.
+/// Whether `mark` could equally separate thousands, as in 1,234.
 bool looks_grouped(std::string_view cell, char mark);
 
 /// Equal for cells that differ only in letter case or in how a number is spelled.

@@ -17,7 +17,7 @@ namespace {
 
 using Indices = std::vector<std::size_t>;
 
-/// The columns that every table has a use for, whatever its features.
+/// The columns with a role other than feature, in the training and the test table alike.
 struct Roles {
   std::optional<std::size_t> label;
   std::optional<std::size_t> id;
@@ -56,9 +56,9 @@ Roles reshape(Table& table, const DataOptions& options, bool is_test, Rows& rows
     if (!is_test || find_column(table, condition.column))
       conditions.push_back(std::move(condition));
   }
-  std::vector<std::string> unheeded;
+  std::vector<std::string> ignored_warnings;
   settle_missing(table);
-  rows.positions = select_rows(table, conditions, is_test ? unheeded : warnings);
+  rows.positions = select_rows(table, conditions, is_test ? ignored_warnings : warnings);
   warn_of_totals(table, warnings);
   for (const Condition& condition : conditions) {
     const std::size_t column = *find_column(table, condition.column);
@@ -66,7 +66,7 @@ Roles reshape(Table& table, const DataOptions& options, bool is_test, Rows& rows
   }
   roles.split = require_columns(table, options.split, Option::split);
   for (const std::size_t column : roles.split) split_column(table, column);
-  // The rows that were left out have no say in whether `null` is a value.
+  // Again, so that rows that were left out do not affect whether `null` is a value.
   settle_missing(table);
 
   const auto role = [&](const std::optional<std::string>& name, const std::string& usual,
@@ -86,7 +86,7 @@ Roles reshape(Table& table, const DataOptions& options, bool is_test, Rows& rows
   return roles;
 }
 
-struct Choices {
+struct NamedColumns {
   Indices features;
   Indices ignore;
   Indices trial;
@@ -96,28 +96,28 @@ struct Choices {
 
 /// Why a column is not a feature; nothing if it is one.
 std::string reason_withheld(const Table& table, std::size_t column, const Roles& roles,
-                            const Choices& choices) {
-  const bool named = contains(choices.features, column);
+                            const NamedColumns& named_columns) {
+  const bool named = contains(named_columns.features, column);
   if (column == roles.label) {
     if (!named) return "it is the label";
     throw InputError(fmt::format("{} names {}, which is the label", Option::features,
                                  quote(table.columns[column].name)));
   }
-  if (contains(choices.ignore, column)) return fmt::format("{} names it", Option::ignore);
+  if (contains(named_columns.ignore, column)) return fmt::format("{} names it", Option::ignore);
   if (std::ranges::all_of(table.columns[column].levels, is_missing)) return "it is empty";
   if (named) return {};
   if (column == roles.id || table.columns[column].name.empty()) return "it names the rows";
   if (contains(roles.context, column)) return "it names the scenes";
-  if (contains(choices.trial, column)) return "it names the trials";
+  if (contains(named_columns.trial, column)) return "it names the trials";
   if (contains(roles.split, column))
     return fmt::format("{} made other columns of it", Option::split);
   if (contains(roles.fixed, column)) return fmt::format("{} holds it to one value", Option::where);
-  return choices.features.empty() ? "" : fmt::format("{} leaves it out", Option::features);
+  return named_columns.features.empty() ? "" : fmt::format("{} leaves it out", Option::features);
 }
 
-Treat treatment(const Table& table, std::size_t column, const Choices& choices) {
-  const bool categorical = contains(choices.categorical, column);
-  if (!contains(choices.numeric, column))
+Treat treatment(const Table& table, std::size_t column, const NamedColumns& named_columns) {
+  const bool categorical = contains(named_columns.categorical, column);
+  if (!contains(named_columns.numeric, column))
     return categorical ? Treat::categorical : Treat::automatic;
   if (!categorical) return Treat::numeric;
   throw InputError(fmt::format("both {} and {} name {}", Option::categorical, Option::numeric,
@@ -178,7 +178,7 @@ Data prepare_data(Tables& tables, const DataOptions& options, std::vector<std::s
   Data data;
   Table& table = tables.data;
   const Roles roles = reshape(table, options, false, data.rows, warnings);
-  const Choices choices{
+  const NamedColumns named_columns{
       .features = require_columns(table, options.features, Option::features),
       .ignore = require_columns(table, options.ignore, Option::ignore),
       .trial = require_columns(table, options.trial, Option::trial),
@@ -186,21 +186,21 @@ Data prepare_data(Tables& tables, const DataOptions& options, std::vector<std::s
       .numeric = require_columns(table, options.numeric, Option::numeric)};
   for (std::size_t column = 0; column < table.columns.size(); ++column) {
     const std::string& name = table.columns[column].name;
-    const std::string reason = reason_withheld(table, column, roles, choices);
+    const std::string reason = reason_withheld(table, column, roles, named_columns);
     if (reason.empty()) {
       data.rows.objects.features.push_back(
-          make_feature(table, column, treatment(table, column, choices), warnings));
+          make_feature(table, column, treatment(table, column, named_columns), warnings));
       continue;
     }
     data.withheld.emplace_back(name, reason);
     if (reason == "it is empty") table.remarks.push_back(fmt::format("{} is empty", quote(name)));
   }
   if (roles.label) {
-    const bool named = !choices.trial.empty();
+    const bool named = !named_columns.trial.empty();
     data.examples =
-        order_examples(table, *roles.label, named ? choices.trial : roles.context, named);
+        order_examples(table, *roles.label, named ? named_columns.trial : roles.context, named);
     if (named && options.one_learner) {
-      warn_of_restarts(table, choices.trial, data.examples, warnings);
+      warn_of_restarts(table, named_columns.trial, data.examples, warnings);
     }
   }
   data.reading = summarise(table, roles, data.rows.objects);

@@ -146,12 +146,13 @@ std::optional<std::string> stray_word_warning(const Table& table, std::size_t co
   std::size_t present = 0;
   for (std::size_t level = 0; level < counts.size(); ++level) {
     const std::string& cell = cells.levels[level];
-    // Numbers dressed up, as in 1,234.5 or 12%, are numbers to the person who wrote them.
-    const bool dressed =
+    // Formatted numbers, such as 1,234.5 or 12%, count as numeric here, since they were meant as
+    // numbers.
+    const bool formatted =
         cell.find_first_of("0123456789") != std::string::npos &&
         appearance(cell).find_first_not_of("0123456789.,%$' ") == std::string::npos;
     if (!is_missing(cell)) present += counts[level];
-    if (numbers.values[level] || dressed) numeric += counts[level];
+    if (numbers.values[level] || formatted) numeric += counts[level];
   }
   if (2 * numeric <= present) return std::nullopt;
   const std::string& stray = cells.levels[*numbers.stray];

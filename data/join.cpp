@@ -18,7 +18,7 @@ constexpr std::uint32_t kAnything = kMissing;
 constexpr std::uint32_t kNothing = kMissing - 1;
 
 /// A column of both tables. Levels that agree have equal keys.
-struct Shared {
+struct SharedColumn {
   std::size_t own;
   std::size_t other;
   std::vector<std::uint32_t> own_keys;
@@ -26,7 +26,7 @@ struct Shared {
 };
 
 /// As in a row filter, letter case counts only where the other table holds the very text.
-void assign_keys(const Column& own, const Column& other, Shared& shared) {
+void assign_keys(const Column& own, const Column& other, SharedColumn& shared) {
   const auto spelling = [](const std::string& cell) {
     return parse_number_either_mark(cell) ? cell_key(cell) : cell;
   };
@@ -60,7 +60,7 @@ class Joiner {
       if (column.name.empty()) continue;
       names.push_back(column.name);
       if (const auto own = find_column(table, column.name)) {
-        assign_keys(table.columns[*own], column, shared.emplace_back(Shared{*own, i}));
+        assign_keys(table.columns[*own], column, shared.emplace_back(SharedColumn{*own, i}));
       } else {
         added.push_back(i);
       }
@@ -75,7 +75,7 @@ class Joiner {
   Match match(std::size_t row) {
     Keys keys;
     std::vector<bool> known;
-    for (const Shared& column : shared) {
+    for (const SharedColumn& column : shared) {
       const std::uint32_t key = column.own_keys[table_.columns[column.own].codes[row]];
       known.push_back(key != kAnything);
       if (known.back()) keys.push_back(key);
@@ -87,29 +87,29 @@ class Joiner {
 
   [[noreturn]] void refuse(std::size_t row, const Match& match) const {
     std::vector<std::string> cells;
-    for (const Shared& column : shared) {
+    for (const SharedColumn& column : shared) {
       const Column& own = table_.columns[column.own];
       if (is_missing(own.cell(row))) continue;
       cells.push_back(fmt::format("{} = {}", quote(own.name), quote(own.cell(row))));
     }
     const Place place = place_of_cell(table_, row, shared[0].own);
-    const std::string sought = cells.empty() ? "a row with none of the shared cells"
-                                             : fmt::to_string(fmt::join(cells, ", "));
+    const std::string description = cells.empty() ? "a row with none of the shared cells"
+                                                  : fmt::to_string(fmt::join(cells, ", "));
     if (!match.first) {
       throw InputError(
-          place, fmt::format("{}: no row of {} matches {}", Option::join, other_.name, sought),
+          place, fmt::format("{}: no row of {} matches {}", Option::join, other_.name, description),
           fmt::format("add one, leave this row out with {}, or rename a column that should not "
                       "link the tables",
                       Option::where));
     }
-    throw InputError(
-        place,
-        fmt::format("{}: lines {} and {} of {} both match {}", Option::join,
-                    other_.line(*match.first), other_.line(*match.second), other_.name, sought),
-        "remove a repeat, or give both tables a column that tells them apart");
+    throw InputError(place,
+                     fmt::format("{}: lines {} and {} of {} both match {}", Option::join,
+                                 other_.line(*match.first), other_.line(*match.second), other_.name,
+                                 description),
+                     "remove a repeat, or give both tables a column that tells them apart");
   }
 
-  std::vector<Shared> shared;
+  std::vector<SharedColumn> shared;
   /// The other table's remaining columns.
   std::vector<std::size_t> added;
 
@@ -144,8 +144,8 @@ std::vector<std::uint32_t> rows_kept(Table table, std::span<const std::string> w
     Condition condition = parse_condition(text);
     if (find_column(table, condition.column)) conditions.push_back(std::move(condition));
   }
-  std::vector<std::string> unheeded;
-  return select_rows(table, conditions, unheeded);
+  std::vector<std::string> ignored_warnings;
+  return select_rows(table, conditions, ignored_warnings);
 }
 
 using Sources = std::vector<std::optional<std::size_t>>;
@@ -198,7 +198,7 @@ std::vector<std::size_t> join_table(Table& table, const Table& other,
   std::vector<std::string> names;
   std::vector<std::size_t> changed;
   std::size_t filled = 0;
-  for (const Shared& shared : joiner.shared) {
+  for (const SharedColumn& shared : joiner.shared) {
     Column& column = table.columns[shared.own];
     names.push_back(column.name);
     if (std::ranges::none_of(column.levels, is_missing)) continue;

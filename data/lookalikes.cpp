@@ -7,8 +7,8 @@
 namespace gramarye {
 namespace {
 
-/// A text with a blank for each accented Latin letter, and whether an accent is a character of its
-/// own in it, as macOS writes file names.
+/// Replaces each accented Latin letter by NUL. Also returns whether an accent was a separate
+/// combining character, as in macOS file names.
 std::pair<std::string, bool> without_accented(std::string_view text) {
   std::string rest;
   bool separate = false;

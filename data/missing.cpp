@@ -16,8 +16,9 @@ namespace {
 /// What JavaScript, Python and SPSS write for no value. The first two may also be categories.
 constexpr std::array<std::string_view, 3> kNullWords = {"null", "None", "#NULL!"};
 
-/// Whether, gaps and null words aside, the texts are all numbers, all truths, or yes and no.
-bool leaves_no_room_for_words(std::span<const std::string> texts) {
+/// Whether the texts, apart from missing cells and null words, are all numbers, all true or false,
+/// or yes and no. A null word cannot be a value of such a column.
+bool is_numeric_or_boolean(std::span<const std::string> texts) {
   bool numbers = false;
   std::set<std::string> words;
   for (const std::string& text : texts) {
@@ -78,7 +79,7 @@ void settle_missing(Table& table) {
     }
     empty_levels(column, is_usual_marker);
     if (std::ranges::any_of(column.levels, is_null_word)) {
-      empty_null_words(column, leaves_no_room_for_words(column.levels));
+      empty_null_words(column, is_numeric_or_boolean(column.levels));
     }
   }
 }
@@ -86,7 +87,7 @@ void settle_missing(Table& table) {
 void settle_missing_like(Table& table, std::size_t column, std::span<const std::string> texts) {
   if (table.missing) return;
   Column& cells = table.columns[column];
-  empty_null_words(cells, texts.empty() || leaves_no_room_for_words(texts));
+  empty_null_words(cells, texts.empty() || is_numeric_or_boolean(texts));
   for (std::size_t level = 0; level < cells.written.size(); ++level) {
     const std::string& text = cells.written[level];
     if (is_null_word(text) && contains(texts, text)) {

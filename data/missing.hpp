@@ -22,8 +22,9 @@ bool is_null_word(std::string_view text);
 /// called again once rows have gone or columns have come.
 void settle_missing(Table& table);
 
-/// Judges those three words again, by the `texts` that the column had in the table that was learned
-/// from, or by none if it held numbers or truths. A few new rows cannot show what a column is.
+/// Decides again whether `null`, `None` and `#NULL!` are missing, by the `texts` that the column
+/// had in the training table, which are empty if it held numbers or Booleans. A few new rows cannot
+/// show what kind a column is.
 void settle_missing_like(Table& table, std::size_t column, std::span<const std::string> texts);
 
 /// How a column's missing cells were written, the empty cell aside.
@@ -35,7 +36,8 @@ void mark_missing(Column& column, std::span<const std::string> markers);
 /// that names scenes or trials".
 void require_cell(const Table& table, std::size_t row, std::size_t column, std::string_view role);
 
-/// As in "`null` is missing in `age`", for each of those three words that was taken so.
+/// As in "`null` is missing in `age`", for each of `null`, `None` and `#NULL!` that was read as
+/// missing.
 std::vector<std::string> missing_remarks(const Table& table);
 
 }  // namespace gramarye

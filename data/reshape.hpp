@@ -1,4 +1,4 @@
-// Changes to a table that come before its columns are typed, so that a row left out has no say in
+// Changes to a table that come before its columns are typed, so that a row left out does not affect
 // what kind a column is.
 #pragma once
 

@@ -1,5 +1,6 @@
-// A grammar with fixed probabilities is a branching process. Its strong components are taken from
-// the leaves up, so each set of equations involves one recursive group and constants from below.
+// A grammar with fixed probabilities is a branching process. Its strongly connected components are
+// taken from the leaves up, so each set of equations involves one recursive group and constants
+// from below.
 #include "grammar/analysis.hpp"
 
 #include <cmath>
@@ -19,7 +20,7 @@ using namespace gram;
 constexpr Real kInfinity = std::numeric_limits<Real>::infinity();
 /// Weights such as 1/3 are rounded, so growth this near to 1 is taken to be critical.
 constexpr Real kCriticalMargin = 1e-12L;
-constexpr Real kSettled = 1e-16L;
+constexpr Real kConverged = 1e-16L;
 
 /// Each nonterminal's component. Children never have higher numbers than their parents.
 std::vector<std::size_t> find_components(const Grammar& grammar) {
@@ -59,7 +60,7 @@ class Analyser {
     Analysis analysis{.smallest_tree = smallest_trees(grammar_)[kStart]};
     for (std::vector<NonterminalId>& nonterminals : members) {
       RecursiveGroup group{std::move(nonterminals)};
-      if (study(group)) analysis.groups.push_back(std::move(group));
+      if (analyse_group(group)) analysis.groups.push_back(std::move(group));
     }
     std::ranges::sort(analysis.groups, {},
                       [](const RecursiveGroup& group) { return group.nonterminals[0]; });
@@ -84,18 +85,18 @@ class Analyser {
   }
 
   /// Returns whether the component is recursive.
-  bool study(RecursiveGroup& group) {
+  bool analyse_group(RecursiveGroup& group) {
     members_ = group.nonterminals;
     Matrix mean(members_.size());
-    Column outside(members_.size(), 1);
-    bool leaks = false;
-    holes_ = 0;
+    Vector outside(members_.size(), 1);
+    bool child_may_be_infinite = false;
+    entries_ = 0;
     each_production([&](const Production& production, std::size_t row, Real probability) {
       std::size_t within = 0;
       double trees = 1;
       for (const NonterminalId child : production.children) {
         trees *= count_[child];
-        leaks = leaks || finite_[child] < 1;
+        child_may_be_infinite = child_may_be_infinite || finite_[child] < 1;
         if (inside(production, child)) {
           ++within;
           mean[row][position_[child]] += probability;
@@ -103,7 +104,7 @@ class Analyser {
           outside[row] += probability * size_[child];
         }
       }
-      holes_ += 1 + production.children.size();
+      entries_ += 1 + production.children.size();
       count_[production.parent] += trees;
       if (within > 1)
         group.branching.push_back(
@@ -114,26 +115,27 @@ class Analyser {
     if (!group.branching.empty() && std::abs(growth - 1) < kCriticalMargin) growth = 1;
     group.growth = static_cast<double>(growth);
     find_sizes(mean, outside, growth);
-    if (leaks || (growth > 1 && !group.branching.empty())) find_finite_probabilities();
+    if (child_may_be_infinite || (growth > 1 && !group.branching.empty()))
+      find_finite_probabilities();
     return recursive;
   }
 
-  void find_sizes(const Matrix& mean, const Column& outside, Real growth) {
+  void find_sizes(const Matrix& mean, const Vector& outside, Real growth) {
     const bool infinite = growth >= 1 || std::ranges::max(outside) == kInfinity;
-    auto sizes = infinite ? Column(mean.size(), kInfinity) : solve_by_elimination(mean, outside);
+    auto sizes = infinite ? Vector(mean.size(), kInfinity) : solve_by_elimination(mean, outside);
     if (!sizes) sizes = iterate_sizes(mean, outside);
     for (const NonterminalId id : members_) size_[id] = (*sizes)[position_[id]];
   }
 
-  [[nodiscard]] Column iterate_sizes(const Matrix& mean, const Column& outside) const {
-    Column sizes = outside;
-    bool settled = false;
-    for (std::size_t left = iteration_limit(holes_); left > 0 && !settled; --left) {
-      settled = true;
+  [[nodiscard]] Vector iterate_sizes(const Matrix& mean, const Vector& outside) const {
+    Vector sizes = outside;
+    bool converged = false;
+    for (std::size_t left = iteration_limit(entries_); left > 0 && !converged; --left) {
+      converged = true;
       for (std::size_t i = 0; i < sizes.size(); ++i) {
         Real size = outside[i];
         for (const auto& [j, value] : mean[i]) size += value * sizes[j];
-        settled = settled && size - sizes[i] <= kSettled * size;
+        converged = converged && size - sizes[i] <= kConverged * size;
         sizes[i] = size;
       }
     }
@@ -142,10 +144,10 @@ class Analyser {
 
   /// F(q) - q, where F gives the chance of a finite tree from those of the children; and F's
   /// Jacobian if asked for.
-  Column residual(Matrix* jacobian) const {
-    Column gap(members_.size());
+  Vector residual(Matrix* jacobian) const {
+    Vector gap(members_.size());
     for (const NonterminalId id : members_) gap[position_[id]] = -finite_[id];
-    Column later;
+    Vector later;
     each_production([&](const Production& production, std::size_t row, Real probability) {
       const auto& children = production.children;
       later.assign(children.size() + 1, probability);
@@ -168,10 +170,10 @@ class Analyser {
     constexpr std::size_t kNewtonSteps = 100;
     for (const NonterminalId id : members_) finite_[id] = 0;
     bool newton = true;
-    for (std::size_t turn = 0; turn < iteration_limit(holes_); ++turn) {
+    for (std::size_t turn = 0; turn < iteration_limit(entries_); ++turn) {
       newton = newton && turn < kNewtonSteps;
       Matrix jacobian(newton ? members_.size() : 0);
-      const Column gap = residual(newton ? &jacobian : nullptr);
+      const Vector gap = residual(newton ? &jacobian : nullptr);
       const auto solved = newton ? solve_by_elimination(jacobian, gap) : std::nullopt;
       newton = solved.has_value();
       Real largest = 0;
@@ -180,7 +182,7 @@ class Analyser {
         finite_[id] = std::clamp<Real>(finite_[id] + step, 0, 1);
         largest = std::max(largest, step);
       }
-      if (largest <= kSettled) return;
+      if (largest <= kConverged) return;
     }
   }
 
@@ -188,12 +190,12 @@ class Analyser {
   std::vector<std::size_t> component_;
   /// Each nonterminal's row among the members of its component.
   std::vector<std::size_t> position_;
-  Column finite_;
-  Column size_;
+  Vector finite_;
+  Vector size_;
   std::vector<double> count_;
-  Column totals_;
+  Vector totals_;
   std::span<const NonterminalId> members_;
-  std::size_t holes_ = 0;
+  std::size_t entries_ = 0;
 };
 
 }  // namespace

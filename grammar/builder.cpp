@@ -128,23 +128,23 @@ void Builder::apply_waiting() {
 }
 
 void Builder::open_expression() {
-  floors_.push_back(waiting_.size());
-  check_nesting(floors_.size(), place_of(*next_));
+  operator_bases_.push_back(waiting_.size());
+  check_nesting(operator_bases_.size(), place_of(*next_));
 }
 
 void Builder::close_expression() {
-  while (waiting_.size() > floors_.back()) apply_waiting();
-  floors_.pop_back();
+  while (waiting_.size() > operator_bases_.back()) apply_waiting();
+  operator_bases_.pop_back();
 }
 
 void Builder::prefix() {
   waiting_.push_back({find_operator(kPrefix, last().spelling), &last()});
-  check_nesting(waiting_.size() - floors_.back(), place_of(last()));
+  check_nesting(waiting_.size() - operator_bases_.back(), place_of(last()));
 }
 
 void Builder::infix() {
   const Operator* entry = find_operator(kInfix, last().spelling);
-  while (waiting_.size() > floors_.back() && waiting_.back().entry->level >= entry->level) {
+  while (waiting_.size() > operator_bases_.back() && waiting_.back().entry->level >= entry->level) {
     const Operator& earlier = *waiting_.back().entry;
     if (earlier.level == entry->level) {
       if (entry->level == Level::implies) break;
@@ -160,7 +160,7 @@ void Builder::infix() {
     apply_waiting();
   }
   waiting_.push_back({entry, &last()});
-  check_nesting(waiting_.size() - floors_.back(), place_of(last()));
+  check_nesting(waiting_.size() - operator_bases_.back(), place_of(last()));
 }
 
 void Builder::constant() {

@@ -27,7 +27,7 @@ class Builder {
   void constant();
   void column();
 
-  /// Starts a form with parts. One of the actions below ends it.
+  /// Marks the start of a bracketed or compound expression. One of the actions below ends it.
   void begin();
   void brackets();
   void list();
@@ -81,7 +81,7 @@ class Builder {
   std::vector<Operand> operands_;
   std::vector<Waiting> waiting_;
   /// For each open expression, how many operators were waiting outside it.
-  std::vector<std::size_t> floors_;
+  std::vector<std::size_t> operator_bases_;
   std::vector<Form> forms_;
   std::vector<Name> declared_;
   File file_;

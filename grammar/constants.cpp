@@ -35,7 +35,7 @@ constexpr std::size_t kStepsToStore = 4;
       "object is seen; choose among them with `for`, as in `x[f] == 1 for f in features`");
 }
 
-/// Values of unlike types are unequal, so that one condition can sift the values of all columns.
+/// Values of unlike types are unequal, so that one condition can filter the values of all columns.
 bool same(const Value& a, const Value& b) {
   if (a.type.depth > 0 && b.type.depth > 0) return std::ranges::equal(a.items, b.items, same);
   return a.number == b.number && a.text == b.text && common_type(a.type, b.type);
@@ -106,7 +106,7 @@ std::optional<Op> reduction_of(const Expr& call) {
 }
 
 Value Interpreter::copy(const Value& value, const Place& place) {
-  workspace_.spend(kStepsToStore * (bulk(value) - 1), place);
+  workspace_.spend(kStepsToStore * (memory_size(value) - 1), place);
   return value;
 }
 
@@ -233,7 +233,7 @@ bool Interpreter::member(const Expr& expr, const Binding* scope) {
   }
   Value storage;
   const Value& all = list(within, scope, storage);
-  workspace_.spend(bulk(all), expr.place);
+  workspace_.spend(memory_size(all), expr.place);
   return std::ranges::any_of(all.items, [&](const Value& other) { return same(item, other); });
 }
 
@@ -338,7 +338,7 @@ Value Interpreter::call(const Expr& expr, const Binding* scope) {
   const FunctionInfo& function = workspace_.vocabulary.functions[workspace_.overload(expr, types)];
   if (!function.call) fail_not_constant(expr);
   Value result = function.call(values);
-  workspace_.spend(kStepsToStore * bulk(result), expr.place);
+  workspace_.spend(kStepsToStore * memory_size(result), expr.place);
   if (!std::isfinite(result.number)) fail_undefined(expr, "the function has no value there");
   if (is_number(result.type)) return number_value(result.number);
   if (function.result.depth > 0) result.type = function.result;

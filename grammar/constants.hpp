@@ -1,6 +1,6 @@
 // The interpreter for whatever must be known while a grammar is expanded: loops, conditions,
-// weights, indices and column names. An undefined result is an error here, not a value, since no
-// likelihood is there to count it as a miss.
+// weights, indices and column names. An undefined result is an error here, not a value, since there
+// is no likelihood yet to count it as a wrong answer.
 #pragma once
 
 #include <cstdint>
@@ -10,7 +10,8 @@
 
 namespace gramarye::gram {
 
-/// The innermost of a chain of named constants. Each lives in the frame of the call that made it.
+/// The innermost of a chain of named constants. Each lives in the stack frame of the call that made
+/// it.
 struct Binding {
   std::string_view name;
   /// Tells apart binders of one name once definitions have been inlined.

@@ -1,6 +1,6 @@
 // A learned rule as a file of definitions. In `def dax(x) = ...` the parameter hides the object
-// only in dax's own text, so each definition that looks at the object without being handed it is
-// copied with `x` as a first parameter; otherwise `dax(y)` would be partly about x.
+// only in dax's own text, so each definition that uses the object without taking it as a parameter
+// is copied with `x` as a first parameter; otherwise `dax(y)` would be partly about x.
 #include <map>
 #include <set>
 
@@ -20,19 +20,19 @@ class Exporter {
   Exporter(const Statements& statements, std::string_view rule)
       : statements_(statements), rule_(rule) {}
 
-  /// Redirects the calls in an expression, in which the object is called `object`. Returns whether
-  /// it looks at the object.
+  /// Makes an expression call the exported copies of its definitions, with the object named
+  /// `object`. Returns whether the expression uses the object.
   bool rewrite(Expr& expr, const std::string& object) {
-    bool looks = expr.op == Op::self;
-    if (looks) expr.name = object;
-    for (Expr& arg : expr.args) looks = rewrite(arg, object) || looks;
+    bool uses_object = expr.op == Op::self;
+    if (uses_object) expr.name = object;
+    for (Expr& arg : expr.args) uses_object = rewrite(arg, object) || uses_object;
     const auto found = statements_.definitions.find(expr.name);
-    if (expr.op != Op::call || found == statements_.definitions.end()) return looks;
+    if (expr.op != Op::call || found == statements_.definitions.end()) return uses_object;
     const Exported& exported = add(found->second);
     expr.name = exported.name;
     if (exported.takes_object)
       expr.args.insert(expr.args.begin(), {.op = Op::self, .name = object});
-    return looks || exported.takes_object;
+    return uses_object || exported.takes_object;
   }
 
   [[nodiscard]] const std::string& text() const { return text_; }
@@ -96,7 +96,8 @@ std::string print_definition(const Document& document, const Grammar& grammar,
                      "use letters, digits and `_`, and no word of the language itself");
   }
   // Reading the formula back also shows that the file will load.
-  Expr formula = parse_expression(admit({"the rule", print_tidy_formula(grammar, derivation)}));
+  Expr formula =
+      parse_expression(checked_source({"the rule", print_tidy_formula(grammar, derivation)}));
   Exporter exporter(*document.statements, name);
   exporter.rewrite(formula, "x");
   std::string text;

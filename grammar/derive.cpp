@@ -1,4 +1,5 @@
-// Text to derivations: tries the formula as written, then tidied, then explains the failure.
+// Text to derivations: tries the formula as written, then without `and true` and `or false`, and
+// otherwise explains the failure.
 #include <cmath>
 #include <limits>
 #include <optional>
@@ -45,7 +46,7 @@ void tidy(Expr& expr) {
 }
 
 Expr parse_formula(std::string_view formula) {
-  Expr parsed = parse_expression(admit({"formula", std::string(formula)}));
+  Expr parsed = parse_expression(checked_source({"formula", std::string(formula)}));
   read_columns(parsed);
   return parsed;
 }
@@ -92,11 +93,11 @@ double distance(const Expr& shape, const Expr& formula) {
   return sum;
 }
 
-std::string suggest_leaf(const Grammar& grammar, const Expr& stranger) {
+std::string suggest_leaf(const Grammar& grammar, const Expr& underivable) {
   const auto closest = std::ranges::min_element(
       grammar.productions, {},
-      [&](const Production& own) { return distance(own.shape, stranger); });
-  if (std::isfinite(distance(closest->shape, stranger))) {
+      [&](const Production& own) { return distance(own.shape, underivable); });
+  if (std::isfinite(distance(closest->shape, underivable))) {
     return fmt::format("did you mean `{}`?", print_expression(closest->shape));
   }
   constexpr std::size_t kMostCompared = 5000;
@@ -105,7 +106,7 @@ std::string suggest_leaf(const Grammar& grammar, const Expr& stranger) {
     if (leaves.size() == kMostCompared) break;
     if (production.children.empty()) leaves.push_back(print_expression(production.shape));
   }
-  std::string nearest = did_you_mean(print_expression(stranger), leaves);
+  std::string nearest = did_you_mean(print_expression(underivable), leaves);
   if (!nearest.empty()) return nearest;
   return fmt::format("write it as the grammar does, as in `{}`", leaves.front());
 }
@@ -124,10 +125,10 @@ std::vector<DerivationClass> derive_formula(const Grammar& grammar, std::string_
   tidy(parsed);
   Matcher matcher(grammar, parsed, true);
   if (auto classes = matcher.derive(); !classes.empty()) return classes;
-  if (const Expr* stranger = matcher.find_stranger(parsed)) {
-    throw InputError(stranger->place,
-                     fmt::format("the grammar cannot derive `{}`", print_briefly(*stranger)),
-                     suggest_leaf(grammar, *stranger));
+  if (const Expr* underivable = matcher.find_underivable(parsed)) {
+    throw InputError(underivable->place,
+                     fmt::format("the grammar cannot derive `{}`", print_briefly(*underivable)),
+                     suggest_leaf(grammar, *underivable));
   }
   const Nonterminal& start = grammar.nonterminals[kStart];
   throw InputError(

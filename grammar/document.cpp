@@ -1,5 +1,5 @@
-// Gathers a file and its includes. Each file is taken in before those that it includes, so "the
-// first wins" gives the main file its say over the start symbol, the prior and the likelihood.
+// Reads a file and its includes. The first rule, prior and likelihood that are read take effect,
+// and each file is read before those that it includes, so the main file decides them.
 #include <limits>
 #include <set>
 #include <utility>
@@ -48,21 +48,21 @@ class PlainConstants {
   Interpreter interpreter_{workspace_};
 };
 
-class Gatherer {
+class DocumentReader {
  public:
-  explicit Gatherer(const Includer& includer) : includer_(includer) {}
+  explicit DocumentReader(const Includer& includer) : includer_(includer) {}
 
   Document run(Source source) {
     statements_->file = source.name;
-    take_in(std::move(source));
+    add_file(std::move(source));
     resolve_names(*statements_);
     document_.statements = statements_;
     return std::move(document_);
   }
 
  private:
-  void take_in(Source text) {
-    const auto source = admit(std::move(text));
+  void add_file(Source text) {
+    const auto source = checked_source(std::move(text));
     bytes_ += source->text.size();
     seen_.insert(source->name);
     statements_->sources.push_back(source);
@@ -83,7 +83,8 @@ class Gatherer {
     try {
       return includer_(path.text, from);
     } catch (const InputError& error) {
-      // The includer knows the cause, and only we know the place.
+      // The includer's error has the cause but no place, so it is thrown again with the place of
+      // the `include`.
       constexpr std::string_view kHint = "\nhint: ";
       const std::string_view message = error.what();
       const std::size_t split = message.find(kHint);
@@ -106,7 +107,7 @@ class Gatherer {
     if (seen_.contains(source.name)) return;
     limits::check(bytes_ + source.text.size(), limits::kTextBytes, path.place,
                   "more than {} bytes in a grammar and its includes");
-    take_in(std::move(source));
+    add_file(std::move(source));
   }
 
   void define(Definition definition) {
@@ -172,11 +173,11 @@ class Gatherer {
 }  // namespace
 
 Document read_document(Source source, const Includer& includer) {
-  return Gatherer(includer).run(std::move(source));
+  return DocumentReader(includer).run(std::move(source));
 }
 
 Value parse_constant(const std::string& text) {
-  const auto source = admit({"the value", text});
+  const auto source = checked_source({"the value", text});
   try {
     return PlainConstants().evaluate(parse_expression(source));
   } catch (const InputError&) {

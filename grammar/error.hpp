@@ -31,7 +31,7 @@ inline std::string with_hint(std::string_view what, std::string_view hint) {
   return describe({}, what, hint);
 }
 
-/// Bad usage or input, as opposed to a fault of ours or of the system.
+/// Bad usage or input, as opposed to a fault of the program or of the system.
 class InputError : public std::runtime_error {
  public:
   explicit InputError(std::string_view what, std::string_view hint = {})

@@ -19,7 +19,7 @@ class Inference {
         free_(free),
         workspace_(workspace),
         users_(users_of(grammar)),
-        witnesses_(grammar.nonterminals.size()),
+        typed_by_(grammar.nonterminals.size()),
         queued_(grammar.productions.size()) {}
 
   void run() {
@@ -54,7 +54,7 @@ class Inference {
     return type ? &*type : nullptr;
   }
 
-  void tell_child(const Expr& hole) {
+  void pass_types_down(const Expr& hole) {
     const NonterminalId id = current_->children[hole.index];
     const Nonterminal& child = grammar_.nonterminals[id];
     workspace_.spend(free_[id].size(), hole.place);
@@ -81,10 +81,10 @@ class Inference {
       return type != nullptr;
     }
     if (expr.op == Op::hole) {
-      tell_child(expr);
+      pass_types_down(expr);
       const NonterminalId child = current_->children[expr.index];
       expr.type = grammar_.nonterminals[child].type;
-      return witnesses_[child] != nullptr;
+      return typed_by_[child] != nullptr;
     }
     bool known = true;
     if (is_binder(expr.op)) {
@@ -101,12 +101,12 @@ class Inference {
 
   void widen_parent(const Production& production) {
     Nonterminal& parent = grammar_.nonterminals[production.parent];
-    const Production*& witness = witnesses_[production.parent];
+    const Production*& typed_by = typed_by_[production.parent];
     const Type& type = production.meaning.type;
-    const auto common = witness != nullptr ? common_type(parent.type, type) : type;
+    const auto common = typed_by != nullptr ? common_type(parent.type, type) : type;
     if (!common) {
       // Blame the later alternative, whichever was typed first.
-      const auto [first, second] = std::minmax({witness, &production});
+      const auto [first, second] = std::minmax({typed_by, &production});
       throw InputError(
           second->shape.place,
           fmt::format("the alternatives of `{}` differ: `{}` is {}, but `{}` is {}", parent.name,
@@ -114,8 +114,8 @@ class Inference {
                       print_briefly(first->shape), with_article(first->meaning.type)),
           "give each type a nonterminal of its own; a number becomes a condition with `== 1`");
     }
-    if (witness != nullptr && *common == parent.type) return;
-    witness = &production;
+    if (typed_by != nullptr && *common == parent.type) return;
+    typed_by = &production;
     parent.type = *common;
     for (const ProductionId user : users_[production.parent]) enqueue(user);
   }
@@ -139,7 +139,7 @@ class Inference {
   Workspace& workspace_;
   std::vector<std::vector<ProductionId>> users_;
   /// The production that gave each nonterminal its type; null while it has none.
-  std::vector<const Production*> witnesses_;
+  std::vector<const Production*> typed_by_;
   std::deque<ProductionId> queue_;
   std::vector<bool> queued_;
   const Production* current_ = nullptr;

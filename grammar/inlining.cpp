@@ -1,6 +1,6 @@
 // From a shape to a meaning: definitions are inlined, and what exists only during expansion is
 // folded to literals. Arguments are finished before they are put in, and a definition's binders get
-// marks of their own, so no variable can be captured. A constant that depends on a bound variable
+// indices of their own, so no variable can be captured. A constant that depends on a bound variable
 // waits for a second pass, which unrolls that variable's binder.
 #include <utility>
 
@@ -22,11 +22,11 @@ class Inliner {
     production_.meaning = convert(production_.shape, nullptr, 1);
     if (!waiting_) return;
     unrolled_ = binders_to_unroll(production_.meaning, workspace_);
-    production_.meaning = settle(production_.meaning, nullptr, 1);
+    production_.meaning = unroll_binders(production_.meaning, nullptr, 1);
   }
 
  private:
-  /// A parameter with its argument, or a binder's variable with its mark.
+  /// A parameter with its argument, or a binder's variable with its index.
   struct Local {
     std::string_view name;
     const Expr* argument = nullptr;
@@ -48,7 +48,7 @@ class Inliner {
   }
 
   Expr make(const Expr& model, std::size_t depth) {
-    terms_ += workspace_.keep(model);
+    terms_ += workspace_.count_node(model);
     check(terms_, limits::kTermsInProduction, "terms");
     check(depth, limits::kInlinedNesting, "levels of nesting");
     return head_of(model);
@@ -95,7 +95,7 @@ class Inliner {
     return waits;
   }
 
-  Expr settle(const Expr& expr, const Binding* scope, std::size_t depth) {
+  Expr unroll_binders(const Expr& expr, const Binding* scope, std::size_t depth) {
     if (const Value* value = expr.op == Op::variable ? look_up(expr, scope) : nullptr) {
       return make(embed(*value, expr.place, workspace_), depth);
     }
@@ -104,7 +104,7 @@ class Inliner {
     const Binding hidden{expr.name, expr.index, nullptr, scope};
     for (const Expr& arg : expr.args) {
       const bool in_body = is_binder(expr.op) && !node.args.empty();
-      node.args.push_back(settle(arg, in_body ? &hidden : scope, depth + 1));
+      node.args.push_back(unroll_binders(arg, in_body ? &hidden : scope, depth + 1));
     }
     if (node.op == Op::subscript) subscript(node);
     if (is_list_maker(node, workspace_)) fold(node);
@@ -118,12 +118,12 @@ class Inliner {
     std::vector<Expr> bodies;
     for (const Value& item : list.items) {
       const Binding inner{binder.name, binder.index, &item, scope};
-      bodies.push_back(settle(binder.args[1], &inner, depth + 1));
+      bodies.push_back(unroll_binders(binder.args[1], &inner, depth + 1));
     }
     return join_unrolled(binder, embed(list, binder.args[0].place, workspace_), std::move(bodies));
   }
 
-  /// Unrolling removes the variable, so no nonterminal may count on it.
+  /// Unrolling removes the variable, so no nonterminal below may use it.
   void refuse_use_below(const Expr& binder, const Expr& part) const {
     if (binder.index != 0) return;
     if (part.op == Op::hole && free_[production_.children[part.index]].contains(binder.name)) {

@@ -1,5 +1,6 @@
-// Runs the loops of every alternative. The members of a family are made when first mentioned and
-// wait their turn in the grammar itself, so a family may refer to itself to any depth.
+// Runs the loops of every alternative. A member of a family, such as `F["f1"]`, is added to the
+// grammar when first mentioned and expanded later, without recursion, so a family may refer to
+// itself to any depth.
 #include <cmath>
 #include <unordered_map>
 #include <utility>
@@ -183,7 +184,7 @@ class Instantiator {
       args = args.first(1);
     }
     if (node.op == Op::column) node.index = workspace_.column(node.name, node.place);
-    workspace_.keep(node);
+    workspace_.count_node(node);
     // A binder hides a `for` variable of its name from the constants in its body.
     const Binding hidden{expr.name, 0, nullptr, scope};
     for (const Expr& arg : args) {
@@ -210,7 +211,7 @@ class Instantiator {
 Expr embed(const Value& value, const Place& place, Workspace& workspace) {
   check_spelling(value, place);
   Expr node = literal(is_number(value.type) ? number_value(value.number) : value, place);
-  workspace.keep(node);
+  workspace.count_node(node);
   return node;
 }
 

@@ -230,7 +230,7 @@ class Lexer {
 
 }  // namespace
 
-std::shared_ptr<const Source> admit(Source source) {
+std::shared_ptr<const Source> checked_source(Source source) {
   if (source.text.size() > limits::kTextBytes) {
     throw InputError(
         fmt::format("{}: the text is longer than {} bytes", source.name, limits::kTextBytes),

@@ -22,9 +22,9 @@ struct Token {
 };
 
 /// Drops a byte-order mark. Throws InputError if the text is too long or is not UTF-8.
-std::shared_ptr<const Source> admit(Source source);
+std::shared_ptr<const Source> checked_source(Source source);
 
-/// The tokens of an admitted source. The last one is `end`.
+/// The tokens of a checked source. The last one is `end`.
 std::vector<Token> tokenize(const std::shared_ptr<const Source>& source);
 
 /// Whether the text would be read as one word that is not a keyword.

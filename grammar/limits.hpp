@@ -1,5 +1,5 @@
 // Every limit on a grammar, in one place. Each is far above real use, and there so that a mistake
-// ends in a message instead of an exhausted stack, memory or patience. The list is in
+// ends in a message instead of a stack overflow, exhausted memory or a hang. The list is in
 // docs/reference/language.md.
 #pragma once
 

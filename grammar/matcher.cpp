@@ -12,11 +12,11 @@
 namespace gramarye::gram {
 namespace {
 
-/// What a memo entry costs of the budget, which therefore bounds memory too.
+/// A memo entry is charged this many steps, so the limit on steps bounds memory too.
 constexpr std::size_t kStepsToRemember = 4;
 
 /// SplitMix64's output function (Steele, Lea and Flood).
-std::uint64_t scramble(std::uint64_t z) {
+std::uint64_t hash_production(std::uint64_t z) {
   z = (z + 1) * 0x9E3779B97F4A7C15ULL;
   z = (z ^ (z >> 30U)) * 0xBF58476D1CE4E5B9ULL;
   z = (z ^ (z >> 27U)) * 0x94D049BB133111EBULL;
@@ -44,7 +44,7 @@ bool same_head(const Expr& pattern, const Expr& node) {
 }
 
 /// The columns and constants of a formula.
-class Ingredients {
+class FormulaTerminals {
  public:
   void add(const Expr& expr) {
     if (expr.op == Op::column) columns_.insert(expr.name);
@@ -86,11 +86,11 @@ Matcher::Matcher(const Grammar& grammar, const Expr& formula, bool padded)
 }
 
 void Matcher::find_candidates() {
-  Ingredients ingredients;
-  ingredients.add(formula_);
+  FormulaTerminals terminals;
+  terminals.add(formula_);
   for (ProductionId p = 0; p < grammar_.productions.size(); ++p) {
     const Production& production = grammar_.productions[p];
-    if (ingredients.cover(production.shape)) candidates_[production.parent].push_back(p);
+    if (terminals.cover(production.shape)) candidates_[production.parent].push_back(p);
   }
   // Chiefly for `P -> F[f]`, which would otherwise be tried with every feature at every operand.
   for (std::vector<ProductionId>& candidates : candidates_) {
@@ -102,14 +102,14 @@ void Matcher::find_candidates() {
 }
 
 void Matcher::find_chain_makers(Op op) {
-  std::vector<std::vector<NonterminalId>> heirs(candidates_.size());
+  std::vector<std::vector<NonterminalId>> parents(candidates_.size());
   std::vector<NonterminalId> pending;
   for (NonterminalId id = 0; id < candidates_.size(); ++id) {
     for (const ProductionId p : candidates_[id]) {
       const Production& production = grammar_.productions[p];
       visit_roots(production.shape, padded_, [&](const Expr& root) {
         if (root.op == op) pending.push_back(id);
-        if (root.op == Op::hole) heirs[production.children[root.index]].push_back(id);
+        if (root.op == Op::hole) parents[production.children[root.index]].push_back(id);
       });
     }
   }
@@ -118,7 +118,7 @@ void Matcher::find_chain_makers(Op op) {
   while (!pending.empty()) {
     const NonterminalId id = pending.back();
     pending.pop_back();
-    if (!makes[id]) pending.insert(pending.end(), heirs[id].begin(), heirs[id].end());
+    if (!makes[id]) pending.insert(pending.end(), parents[id].begin(), parents[id].end());
     makes[id] = true;
   }
 }
@@ -135,40 +135,42 @@ void Matcher::spend(std::size_t steps) {
                 "`S -> P | P and S` derives a long chain in one way; `S -> S and S` in very many");
 }
 
-void Matcher::merge(Ways& ways) {
-  if (ways.size() < 2) return;
-  std::ranges::sort(
-      ways, {}, [](const Way& way) { return std::tuple(way.padding, way.signature, way.trail); });
+void Matcher::merge(Parses& parses) {
+  if (parses.size() < 2) return;
+  std::ranges::sort(parses, {}, [](const Parse& parse) {
+    return std::tuple(parse.padding, parse.signature, parse.trace);
+  });
   std::size_t last = 0;
-  for (std::size_t i = 1; i < ways.size() && ways[i].padding == ways[0].padding; ++i) {
-    if (ways[i].signature == ways[last].signature) {
-      ways[last].count += ways[i].count;
+  for (std::size_t i = 1; i < parses.size() && parses[i].padding == parses[0].padding; ++i) {
+    if (parses[i].signature == parses[last].signature) {
+      parses[last].count += parses[i].count;
     } else {
-      ways[++last] = ways[i];
+      parses[++last] = parses[i];
     }
   }
-  ways.resize(last + 1);
+  parses.resize(last + 1);
 }
 
-void Matcher::append_joined(const Ways& before, const Ways& after, Ways& out) {
+void Matcher::append_joined(const Parses& before, const Parses& after, Parses& out) {
   spend(before.size() * after.size());
-  for (const Way& a : before) {
-    for (const Way& b : after) {
-      std::uint32_t trail = std::max(a.trail, b.trail);
-      if (a.trail != 0 && b.trail != 0) {
-        trail = static_cast<std::uint32_t>(trails_.size());
-        trails_.push_back({a.trail, b.trail});
+  for (const Parse& a : before) {
+    for (const Parse& b : after) {
+      std::uint32_t trace = std::max(a.trace, b.trace);
+      if (a.trace != 0 && b.trace != 0) {
+        trace = static_cast<std::uint32_t>(traces_.size());
+        traces_.push_back({a.trace, b.trace});
       }
-      out.push_back({a.signature + b.signature, a.count * b.count, a.padding + b.padding, trail});
+      out.push_back({a.signature + b.signature, a.count * b.count, a.padding + b.padding, trace});
     }
   }
 }
 
-/// What is known of a goal. One not yet worked on is noted as missing, and counts as failed.
-Matcher::Ways Matcher::ask(NonterminalId id, Run run) {
-  const Op op = run.node->op;
+/// The parses of a goal so far. A goal not yet started in this round is added to `missing_`, and
+/// has none for now.
+Matcher::Parses Matcher::look_up_goal(NonterminalId id, Span span) {
+  const Op op = span.node->op;
   if (is_chain(op) && !makes_chain_[op == Op::logical_or][id]) return {};
-  const auto [entry, is_new] = memo_.try_emplace({id, run});
+  const auto [entry, is_new] = memo_.try_emplace({id, span});
   if (is_new) spend(kStepsToRemember);
   const Answer& answer = entry->second;
   if (answer.opened != round_) {
@@ -176,62 +178,62 @@ Matcher::Ways Matcher::ask(NonterminalId id, Run run) {
     return {};
   }
   met_cycle_ = met_cycle_ || answer.closed != round_;
-  return answer.ways;
+  return answer.parses;
 }
 
-Matcher::Ways Matcher::match(const Expr& pattern, const Production& production, Run run) {
+Matcher::Parses Matcher::match(const Expr& pattern, const Production& production, Span span) {
   spend(1);
-  if (pattern.op == Op::hole) return ask(production.children[pattern.index], run);
-  if (is_chain(pattern.op)) return match_chain(pattern, production, run);
-  const Expr& node = *run.node;
-  if (pattern.op == Op::literal) return Ways(spells(node, pattern.value) ? 1 : 0);
+  if (pattern.op == Op::hole) return look_up_goal(production.children[pattern.index], span);
+  if (is_chain(pattern.op)) return match_chain(pattern, production, span);
+  const Expr& node = *span.node;
+  if (pattern.op == Op::literal) return Parses(spells(node, pattern.value) ? 1 : 0);
   if (!same_head(pattern, node)) return {};
-  Ways ways(1);
-  for (std::size_t i = 0; i < node.args.size() && !ways.empty(); ++i) {
-    Ways longer;
-    append_joined(ways, match(pattern.args[i], production, whole(node.args[i])), longer);
+  Parses parses(1);
+  for (std::size_t i = 0; i < node.args.size() && !parses.empty(); ++i) {
+    Parses longer;
+    append_joined(parses, match(pattern.args[i], production, whole(node.args[i])), longer);
     merge(longer);
-    ways = std::move(longer);
+    parses = std::move(longer);
   }
-  return ways;
+  return parses;
 }
 
 /// Matches one item of a chain in a shape against any number of the formula's.
-Matcher::Ways Matcher::match_items(const Expr& pattern, const Production& production, Op op,
-                                   Run items) {
+Matcher::Parses Matcher::match_items(const Expr& pattern, const Production& production, Op op,
+                                     Span items) {
   if (items.end - items.begin > 1) return match(pattern, production, items);
   if (items.end > items.begin)
     return match(pattern, production, whole(items.node->args[items.begin]));
-  Ways ways = match(pattern, production, whole(op == Op::logical_and ? true_ : false_));
-  for (Way& way : ways) ++way.padding;
-  return ways;
+  Parses parses = match(pattern, production, whole(op == Op::logical_and ? true_ : false_));
+  for (Parse& parse : parses) ++parse.padding;
+  return parses;
 }
 
-Matcher::Ways Matcher::match_chain(const Expr& pattern, const Production& production, Run run) {
+Matcher::Parses Matcher::match_chain(const Expr& pattern, const Production& production, Span span) {
   const Op op = pattern.op;
   // With padding, anything else is a chain of one item, and `true` is an `and` of none.
-  const bool lone = run.node->op != op;
+  const bool lone = span.node->op != op;
   if (lone && !padded_) return {};
-  const std::size_t length = lone ? (is_neutral(*run.node, op) ? 0 : 1) : run.end - run.begin;
+  const std::size_t length = lone ? (is_neutral(*span.node, op) ? 0 : 1) : span.end - span.begin;
   const auto most = [&](const Expr& item) { return may_span(item, production, op) ? length : 1; };
   std::size_t room = 0;
   for (const Expr& item : pattern.args) room += most(item);
   spend(pattern.args.size());
   // For each number of the formula's items, the ways in which the shape's items so far cover them.
-  std::map<std::size_t, Ways> covered{{0, Ways(1)}};
+  std::map<std::size_t, Parses> covered{{0, Parses(1)}};
   for (const Expr& item : pattern.args) {
     room -= most(item);
-    std::map<std::size_t, Ways> next;
+    std::map<std::size_t, Parses> next;
     for (const auto& [from, before] : covered) {
       const std::size_t nearest =
           std::max(from + (padded_ ? 0 : 1), length - std::min(length, room));
       const std::size_t farthest =
           std::min(from + most(item), length - (padded_ || room == 0 ? 0 : 1));
       for (std::size_t to = nearest; to <= farthest; ++to) {
-        const Ways after =
-            lone && to > from
-                ? match(item, production, run)
-                : match_items(item, production, op, {run.node, run.begin + from, run.begin + to});
+        const Parses after = lone && to > from
+                                 ? match(item, production, span)
+                                 : match_items(item, production, op,
+                                               {span.node, span.begin + from, span.begin + to});
         if (!after.empty()) append_joined(before, after, next[to]);
       }
     }
@@ -241,34 +243,34 @@ Matcher::Ways Matcher::match_chain(const Expr& pattern, const Production& produc
   return std::move(covered[length]);
 }
 
-Matcher::Ways Matcher::attempt(NonterminalId id, Run run) {
-  Ways ways;
+Matcher::Parses Matcher::match_productions(NonterminalId id, Span span) {
+  Parses parses;
   for (const ProductionId p : candidates_[id]) {
-    const Ways below = match(grammar_.productions[p].shape, grammar_.productions[p], run);
+    const Parses below = match(grammar_.productions[p].shape, grammar_.productions[p], span);
     if (below.empty()) continue;
-    trails_.push_back({.production = p});
-    append_joined(
-        {{.signature = scramble(p), .trail = static_cast<std::uint32_t>(trails_.size() - 1)}},
-        below, ways);
+    traces_.push_back({.production = p});
+    append_joined({{.signature = hash_production(p),
+                    .trace = static_cast<std::uint32_t>(traces_.size() - 1)}},
+                  below, parses);
   }
-  merge(ways);
-  return ways;
+  merge(parses);
+  return parses;
 }
 
-/// An attempt that finds goals missing is thrown away, and made again once they are settled.
-void Matcher::settle_missing() {
-  const auto outline = [](const Way& way) {
-    return std::tuple(way.signature, way.count, way.padding);
+/// An attempt that finds goals missing is thrown away, and made again once they are solved.
+void Matcher::solve_missing() {
+  const auto summary = [](const Parse& parse) {
+    return std::tuple(parse.signature, parse.count, parse.padding);
   };
   while (!missing_.empty()) {
     const std::size_t waiting = missing_.size();
     auto& [goal, answer] = *missing_.back();
     if (answer.closed != round_) {
       answer.opened = round_;
-      Ways ways = attempt(goal.first, goal.second);
+      Parses parses = match_productions(goal.first, goal.second);
       if (missing_.size() > waiting) continue;
-      changed_ = changed_ || !std::ranges::equal(ways, answer.ways, {}, outline, outline);
-      answer.ways = std::move(ways);
+      changed_ = changed_ || !std::ranges::equal(parses, answer.parses, {}, summary, summary);
+      answer.parses = std::move(parses);
       answer.closed = round_;
     }
     missing_.pop_back();
@@ -277,24 +279,24 @@ void Matcher::settle_missing() {
 
 /// Padding lets a goal depend on itself. It then sees its answer from the round before, and rounds
 /// repeat until nothing changes, which must happen because each way round a cycle adds padding.
-Matcher::Ways Matcher::solve(const Expr& pattern, const Production& production, Run run) {
+Matcher::Parses Matcher::solve(const Expr& pattern, const Production& production, Span span) {
   for (;; ++round_) {
     met_cycle_ = false;
     changed_ = false;
-    Ways ways = match(pattern, production, run);
+    Parses parses = match(pattern, production, span);
     while (!missing_.empty()) {
-      settle_missing();
-      ways = match(pattern, production, run);
+      solve_missing();
+      parses = match(pattern, production, span);
     }
-    if (!met_cycle_ || !changed_) return ways;
+    if (!met_cycle_ || !changed_) return parses;
   }
 }
 
-Derivation Matcher::follow(std::uint32_t trail) const {
+Derivation Matcher::derivation_of(std::uint32_t trace) const {
   Derivation derivation;
-  std::vector<std::uint32_t> pending{trail};
+  std::vector<std::uint32_t> pending{trace};
   while (!pending.empty()) {
-    const Trail& next = trails_[pending.back()];
+    const Trace& next = traces_[pending.back()];
     pending.pop_back();
     if (next.left == 0) {
       derivation.push_back(next.production);
@@ -308,8 +310,8 @@ Derivation Matcher::follow(std::uint32_t trail) const {
 std::vector<DerivationClass> Matcher::derive() {
   const Production root{.children = {kStart}, .shape = {.op = Op::hole}};
   std::vector<DerivationClass> classes;
-  for (const Way& way : solve(root.shape, root, whole(formula_))) {
-    classes.push_back({follow(way.trail), way.count});
+  for (const Parse& parse : solve(root.shape, root, whole(formula_))) {
+    classes.push_back({derivation_of(parse.trace), parse.count});
     spend(classes.back().example.size());
   }
   return classes;
@@ -324,10 +326,10 @@ bool Matcher::gives(const Expr& pattern, const Production& production, const Exp
                              [&](const Expr& arg) { return gives(arg, production, part); });
 }
 
-const Expr* Matcher::find_stranger(const Expr& part) {
+const Expr* Matcher::find_underivable(const Expr& part) {
   if (is_connective(part.op)) {
     for (const Expr& arg : part.args) {
-      if (const Expr* stranger = find_stranger(arg)) return stranger;
+      if (const Expr* underivable = find_underivable(arg)) return underivable;
     }
     return nullptr;
   }
@@ -336,7 +338,7 @@ const Expr* Matcher::find_stranger(const Expr& part) {
       if (gives(grammar_.productions[p].shape, grammar_.productions[p], part)) return nullptr;
     }
   }
-  const Expr* inner = is_binder(part.op) ? find_stranger(part.args[1]) : nullptr;
+  const Expr* inner = is_binder(part.op) ? find_underivable(part.args[1]) : nullptr;
   return inner != nullptr ? inner : &part;
 }
 

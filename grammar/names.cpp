@@ -1,5 +1,5 @@
 // Decides once what every word refers to. This needs no data, so it covers rules that are never
-// expanded too, and leaves the later stages no scopes to think about but those of binders.
+// expanded too, and the later stages need track only the scopes of binders.
 #include <set>
 #include <utility>
 

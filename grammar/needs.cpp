@@ -1,6 +1,7 @@
 // Guesses the types of columns from their use. Columns, nonterminals, parameters and variables that
-// must have like types are merged into one class, and the first evidence about a class settles it.
-// A list is treated as its items. A wrong guess costs only a type error in a check without data.
+// must have like types are merged into one class, and the first use that implies a type gives the
+// class its type. A list is treated as its items. A wrong guess costs only a type error in a check
+// without data.
 #include <map>
 
 #include "grammar/constants.hpp"
@@ -10,9 +11,9 @@ namespace {
 
 using namespace gram;
 
-class Guesser {
+class TypeGuesser {
  public:
-  Guesser(const Statements& statements, std::span<const FunctionInfo> functions)
+  TypeGuesser(const Statements& statements, std::span<const FunctionInfo> functions)
       : statements_(statements), functions_(functions) {}
 
   Needs run() {
@@ -24,7 +25,7 @@ class Guesser {
       for (const Alternative& alternative : rule.alternatives) visit(rule, alternative);
     }
     for (const Kind preferred : {Kind::real, Kind::integer, Kind::text}) {
-      for (const auto& [slot, kind] : leanings_) {
+      for (const auto& [slot, kind] : preferences_) {
         if (kind == preferred) unify(slot, fresh(kind));
       }
     }
@@ -68,7 +69,8 @@ class Guesser {
     return slot;
   }
 
-  /// Classes that are both settled stay apart, so an integer is not made real by its company.
+  /// Two classes that both have a type are not merged, so an integer does not become real because
+  /// it is used beside one.
   Slot unify(Slot a, Slot b) {
     a = root(a);
     b = root(b);
@@ -77,9 +79,9 @@ class Guesser {
     return a;
   }
 
-  /// A guess that any firm evidence overrules.
-  Slot lean(Slot slot, Kind kind) {
-    leanings_.emplace_back(slot, kind);
+  /// Records a type to fall back on if nothing else gives the class one.
+  Slot prefer(Slot slot, Kind kind) {
+    preferences_.emplace_back(slot, kind);
     return slot;
   }
 
@@ -131,10 +133,11 @@ class Guesser {
       return named(call.name);
     }
     if (is_column_list(call) && is_a(call.args[0].type, Kind::text)) {
-      return lean(column(call.args[0].value.text), call.name == "values" ? Kind::text : Kind::real);
+      return prefer(column(call.args[0].value.text),
+                    call.name == "values" ? Kind::text : Kind::real);
     }
     if (const auto op = reduction_of(call)) {
-      return op == Op::list_size ? fresh(Kind::integer) : lean(args[0], Kind::integer);
+      return op == Op::list_size ? fresh(Kind::integer) : prefer(args[0], Kind::integer);
     }
     const auto function = std::ranges::find_if(functions_, [&](const FunctionInfo& info) {
       return info.name == call.name && info.parameters.size() == args.size();
@@ -159,14 +162,14 @@ class Guesser {
     Slot all = is_connective(op) ? fresh(Kind::boolean) : fresh();
     for (const Slot arg : args) all = unify(all, arg);
     if ((op >= Op::less && op <= Op::greater_equal) || (op >= Op::range && op <= Op::modulo)) {
-      lean(all, Kind::integer);
+      prefer(all, Kind::integer);
     }
     return op >= Op::equal && op <= Op::member ? fresh(Kind::boolean) : all;
   }
 
   Slot visit_binder(const Expr& binder, Slot list, Slot body) {
     unify(named(':' + binder.name), list);
-    if (binder.op >= Op::sum && binder.op <= Op::maximum) return lean(body, Kind::integer);
+    if (binder.op >= Op::sum && binder.op <= Op::maximum) return prefer(body, Kind::integer);
     unify(body, fresh(Kind::boolean));
     if (binder.op == Op::filter) return list;
     return fresh(binder.op == Op::count ? Kind::integer : Kind::boolean);
@@ -211,14 +214,14 @@ class Guesser {
   std::map<std::string, Slot> slots_;
   std::vector<Slot> parents_;
   std::vector<std::optional<Kind>> kinds_;
-  std::vector<std::pair<Slot, Kind>> leanings_;
+  std::vector<std::pair<Slot, Kind>> preferences_;
   std::vector<std::pair<const Expr*, std::vector<Slot>>> unknown_calls_;
 };
 
 }  // namespace
 
 Needs guess_needs(const Document& document, std::span<const FunctionInfo> functions) {
-  return Guesser(*document.statements, functions).run();
+  return TypeGuesser(*document.statements, functions).run();
 }
 
 }  // namespace gramarye

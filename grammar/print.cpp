@@ -79,8 +79,8 @@ bool needs_brackets(const Expr& parent, std::size_t position, const Expr& arg) {
   const Level inner = level_of(arg);
   if (parent.op == Op::column || parent.op == Op::subscript)
     return position == 0 && inner < Level::atom;
-  // Keywords delimit the parts of an open form; only the last may run on unbracketed and stay
-  // clear.
+  // An open form runs as far right as it can, so inside another it needs brackets unless it is the
+  // last part.
   if (outer == Level::open) return inner == Level::open && position + 1 < parent.args.size();
   if (outer == Level::atom) return false;
   if (inner != outer) return inner < outer;

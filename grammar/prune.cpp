@@ -1,6 +1,6 @@
-// A nonterminal may fail to derive a tree for two reasons. The data may have left it, or all that
-// it rests on, without productions: that is normal, and it is dropped. Or it may recurse with no
-// way out, which is the author's mistake.
+// A nonterminal may fail to derive a tree for two reasons. The data may have left it, or the
+// nonterminals that it needs, without productions: that is normal, and it is dropped. Or it may
+// recurse with no way out, which is the author's mistake.
 #include <limits>
 #include <utility>
 
@@ -21,7 +21,8 @@ std::vector<bool> find_finite(const Grammar& grammar, bool empty_is_leaf) {
 }
 
 /// The nonterminals that `from` leads to through children that `follow` accepts, nearest first.
-std::vector<NonterminalId> reach(const Grammar& grammar, NonterminalId from, const auto& follow) {
+std::vector<NonterminalId> reachable(const Grammar& grammar, NonterminalId from,
+                                     const auto& follow) {
   std::vector<NonterminalId> order{from};
   std::vector<bool> seen(grammar.nonterminals.size());
   seen[from] = true;
@@ -71,10 +72,10 @@ void report_dropped(const Grammar& grammar, const std::vector<bool>& finite, Wor
       "each of its alternatives has an empty `for` list, a false `if` or the weight 0; lists such "
       "as `features`, `numeric` and `thresholds(f)` depend on the data";
   if (!finite[kStart]) {
-    const auto lost =
-        reach(grammar, kStart, [&](const auto&, NonterminalId id) { return !finite[id]; });
+    const auto underived =
+        reachable(grammar, kStart, [&](const auto&, NonterminalId id) { return !finite[id]; });
     const NonterminalId cause = *std::ranges::find_if(
-        lost, [&](NonterminalId id) { return is_empty(grammar.nonterminals[id]); });
+        underived, [&](NonterminalId id) { return is_empty(grammar.nonterminals[id]); });
     const Nonterminal& empty = grammar.nonterminals[cause];
     throw InputError(
         empty.place,
@@ -96,9 +97,10 @@ void keep_finite(Grammar& grammar, const std::vector<bool>& finite) {
   const auto usable = [&](const Production& production) {
     return std::ranges::all_of(production.children, [&](NonterminalId id) { return finite[id]; });
   };
-  const auto kept = reach(grammar, kStart, [&](const Production& production, NonterminalId child) {
-    return finite[child] && usable(production);
-  });
+  const auto kept =
+      reachable(grammar, kStart, [&](const Production& production, NonterminalId child) {
+        return finite[child] && usable(production);
+      });
   std::vector<NonterminalId> renumbered(finite.size(), kNone);
   for (NonterminalId id = 0; id < kept.size(); ++id) renumbered[kept[id]] = id;
   Grammar pruned;

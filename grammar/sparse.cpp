@@ -14,13 +14,14 @@ constexpr Real kPrecision = 1e-15L;
 
 std::size_t count_entries(const Matrix& matrix) { return total_of(matrix, std::ranges::size); }
 
-/// Those with the fewest neighbours first, so that hubs go last and cause no fill.
-std::vector<std::size_t> elimination_order(const Matrix& matrix,
-                                           const std::vector<std::vector<std::size_t>>& readers) {
+/// Rows with the fewest neighbours go first, which keeps the fill-in small.
+std::vector<std::size_t> elimination_order(
+    const Matrix& matrix, const std::vector<std::vector<std::size_t>>& rows_using) {
   std::vector<std::size_t> order(matrix.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(
-      order, {}, [&](std::size_t i) { return std::pair(matrix[i].size() * readers[i].size(), i); });
+  std::ranges::sort(order, {}, [&](std::size_t i) {
+    return std::pair(matrix[i].size() * rows_using[i].size(), i);
+  });
   return order;
 }
 
@@ -28,13 +29,13 @@ enum class Outcome { solved, radius_too_large, too_costly };
 
 /// Solves shift x = b + matrix x in place. Every pivot is positive just when the spectral radius is
 /// below `shift`.
-Outcome eliminate(Matrix matrix, Real shift, Column& b) {
+Outcome eliminate(Matrix matrix, Real shift, Vector& b) {
   std::size_t allowance = 200'000 + 8 * count_entries(matrix);
-  std::vector<std::vector<std::size_t>> readers(matrix.size());
+  std::vector<std::vector<std::size_t>> rows_using(matrix.size());
   for (std::size_t i = 0; i < matrix.size(); ++i) {
-    for (const auto& entry : matrix[i]) readers[entry.first].push_back(i);
+    for (const auto& entry : matrix[i]) rows_using[entry.first].push_back(i);
   }
-  const std::vector<std::size_t> order = elimination_order(matrix, readers);
+  const std::vector<std::size_t> order = elimination_order(matrix, rows_using);
   std::vector<bool> done(matrix.size());
   for (const std::size_t k : order) {
     const Real pivot = shift - matrix[k][k];
@@ -43,7 +44,7 @@ Outcome eliminate(Matrix matrix, Real shift, Column& b) {
     for (auto& entry : matrix[k]) entry.second /= pivot;
     b[k] /= pivot;
     done[k] = true;
-    for (const std::size_t i : readers[k]) {
+    for (const std::size_t i : rows_using[k]) {
       if (done[i]) continue;
       if (allowance < matrix[k].size()) return Outcome::too_costly;
       allowance -= matrix[k].size();
@@ -52,7 +53,7 @@ Outcome eliminate(Matrix matrix, Real shift, Column& b) {
       for (const auto& [j, value] : matrix[k]) {
         const auto [entry, is_new] = matrix[i].try_emplace(j);
         entry->second += factor * value;
-        if (is_new) readers[j].push_back(i);
+        if (is_new) rows_using[j].push_back(i);
       }
     }
   }
@@ -72,8 +73,8 @@ struct Bounds {
 
 /// One step of power iteration, shifted so that a periodic matrix converges too. For any positive
 /// vector, the least and greatest growth of an entry bound the radius (Collatz and Wielandt).
-void narrow(const Matrix& matrix, Column& x, Bounds& bounds) {
-  Column next(x.size());
+void narrow(const Matrix& matrix, Vector& x, Bounds& bounds) {
+  Vector next(x.size());
   Bounds ratios{std::numeric_limits<Real>::infinity(), 0};
   for (std::size_t i = 0; i < x.size(); ++i) {
     for (const auto& [j, value] : matrix[i]) next[i] += value * x[j];
@@ -89,10 +90,10 @@ std::size_t iteration_limit(std::size_t entries) { return 200 + 30'000'000 / (en
 
 Real spectral_radius(const Matrix& matrix) {
   Bounds bounds;
-  Column x(matrix.size(), 1);
+  Vector x(matrix.size(), 1);
   narrow(matrix, x, bounds);
   while (!bounds.tight()) {
-    Column unused(matrix.size());
+    Vector unused(matrix.size());
     const Outcome outcome = eliminate(matrix, bounds.middle(), unused);
     if (outcome == Outcome::too_costly) break;
     (outcome == Outcome::solved ? bounds.high : bounds.low) = bounds.middle();
@@ -105,7 +106,7 @@ Real spectral_radius(const Matrix& matrix) {
   return bounds.middle();
 }
 
-std::optional<Column> solve_by_elimination(const Matrix& matrix, Column b) {
+std::optional<Vector> solve_by_elimination(const Matrix& matrix, Vector b) {
   if (eliminate(matrix, 1, b) != Outcome::solved) return std::nullopt;
   return b;
 }

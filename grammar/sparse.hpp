@@ -1,7 +1,7 @@
-// The linear algebra of mean matrices, which are sparse and have no negative entry. Elimination is
-// exact however near a grammar is to critical, and cheap for the lists, ladders and hubs that
-// people write. A densely tangled group fills in instead, but there plain iteration converges
-// quickly.
+// The linear algebra of a branching process's mean matrices, which are sparse and have no negative
+// entry. Elimination is exact however near a grammar is to critical, and cheap for the chain-like
+// and star-like grammars that people write. A densely connected group causes too much fill-in, but
+// there plain iteration converges quickly.
 #pragma once
 
 #include <cstddef>
@@ -13,7 +13,7 @@ namespace gramarye::gram {
 
 /// The product of the weights round a long cycle can underflow a double.
 using Real = long double;
-using Column = std::vector<Real>;
+using Vector = std::vector<Real>;
 using Matrix = std::vector<std::map<std::size_t, Real>>;
 
 /// The spectral radius of an irreducible matrix.
@@ -21,7 +21,7 @@ Real spectral_radius(const Matrix& matrix);
 
 /// Solves x = b + matrix x, for a matrix whose spectral radius is below 1. Returns nothing if it is
 /// not, or if elimination would take too long.
-std::optional<Column> solve_by_elimination(const Matrix& matrix, Column b);
+std::optional<Vector> solve_by_elimination(const Matrix& matrix, Vector b);
 
 /// How many plain iterations a matrix of this size is allowed.
 std::size_t iteration_limit(std::size_t entries);

@@ -15,7 +15,7 @@ namespace gramarye::gram {
 Grammar instantiate(Workspace& workspace);
 
 /// Drops nonterminals that were left with no productions, and whatever depends on them. Refuses a
-/// nonterminal that never ends or that derives itself alone.
+/// nonterminal that never ends or that derives itself through unit productions.
 void prune(Grammar& grammar, Workspace& workspace);
 
 /// For each nonterminal, the variables that it needs bound, by name; their types come later.

@@ -9,9 +9,9 @@
 namespace gramarye::gram {
 namespace {
 
-class Finder {
+class UnrollFinder {
  public:
-  explicit Finder(const Workspace& workspace) : workspace_(workspace) {}
+  explicit UnrollFinder(const Workspace& workspace) : workspace_(workspace) {}
 
   std::set<const Expr*> binders;
 
@@ -50,7 +50,7 @@ Expr node(Op op, const Place& place, Args... args) {
   return made;
 }
 
-/// A lone term keeps an operator beside it, which checks its type.
+/// A single term is joined to a neutral one, so that the operator still checks its type.
 Expr chain(Op op, const Place& place, std::vector<Expr> terms) {
   if (terms.size() < 2) terms.push_back(literal(boolean_value(op == Op::logical_and), place));
   if (terms.size() == 1) return std::move(terms[0]);
@@ -69,8 +69,8 @@ Expr total(const Place& place, std::vector<Expr> terms) {
   return add_up(place, terms);
 }
 
-/// Stays a binder, whose test picks the body that goes with each item.
-Expr sift(const Expr& binder, Expr items, std::vector<Expr> bodies) {
+/// A filter stays a binder. Its test picks the unrolled body that goes with each item.
+Expr unrolled_filter(const Expr& binder, Expr items, std::vector<Expr> bodies) {
   const Place& place = binder.place;
   const Expr variable{
       .op = Op::variable, .index = binder.index, .name = binder.name, .place = place};
@@ -91,7 +91,7 @@ bool is_list_maker(const Expr& expr, const Workspace& workspace) {
 }
 
 std::set<const Expr*> binders_to_unroll(const Expr& meaning, const Workspace& workspace) {
-  Finder finder(workspace);
+  UnrollFinder finder(workspace);
   finder.visit(meaning, false);
   return std::move(finder.binders);
 }
@@ -112,7 +112,7 @@ Expr join_unrolled(const Expr& binder, Expr items, std::vector<Expr> bodies) {
     case Op::sum:
       return total(place, std::move(bodies));
     case Op::filter:
-      return sift(binder, std::move(items), std::move(bodies));
+      return unrolled_filter(binder, std::move(items), std::move(bodies));
     default:
       return node(binder.op == Op::minimum ? Op::list_minimum : Op::list_maximum, place,
                   Expr{.op = Op::list, .args = std::move(bodies), .place = place});

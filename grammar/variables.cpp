@@ -10,9 +10,9 @@
 namespace gramarye::gram {
 namespace {
 
-class FreeSearch {
+class FreeVariableSearch {
  public:
-  FreeSearch(const Grammar& grammar, Workspace& workspace)
+  FreeVariableSearch(const Grammar& grammar, Workspace& workspace)
       : grammar_(grammar),
         workspace_(workspace),
         holes_(grammar.nonterminals.size()),
@@ -61,7 +61,7 @@ class FreeSearch {
 
   void note(NonterminalId id, const Expr& use, NonterminalId below) {
     if (!reasons_[id].try_emplace(use.name, Reason{&use, below}).second) return;
-    workspace_.keep(use);
+    workspace_.count_node(use);
     found_.emplace_back(id, &use);
   }
 
@@ -141,7 +141,7 @@ class Numbering {
 }  // namespace
 
 FreeVariables find_free_variables(const Grammar& grammar, Workspace& workspace) {
-  return FreeSearch(grammar, workspace).run();
+  return FreeVariableSearch(grammar, workspace).run();
 }
 
 void number_variables(Grammar& grammar, const FreeVariables& free) {

@@ -28,14 +28,15 @@ Alternatives alternatives_of(const Document& document) {
   return all;
 }
 
-/// Whether some nonterminal has both productions that are among these and others.
+/// Whether scaling these productions' weights changes the prior, as it does when one of their
+/// nonterminals has other productions too.
 bool competes(const Grammar& grammar, std::span<const ProductionId> productions, bool dirichlet) {
   std::map<NonterminalId, std::size_t> counts;
   for (const ProductionId production : productions)
     ++counts[grammar.productions[production].parent];
   return std::ranges::any_of(counts, [&](const auto& entry) {
     const Nonterminal& parent = grammar.nonterminals[entry.first];
-    // Under a Dirichlet, a factor on all of them still sets how firmly the weights are held.
+    // Under a Dirichlet, scaling all of a nonterminal's weights still changes its concentration.
     return parent.last - parent.first > (dirichlet ? 1 : entry.second);
   });
 }
@@ -147,7 +148,8 @@ std::vector<WeightFactor> weight_factors(const Document& document, const Grammar
     std::map<std::string, std::vector<ProductionId>> variants;
     for (const ProductionId i : productions) variants[grammar.productions[i].variant].push_back(i);
     if (variants.size() < 2 || variants.size() > kMostVariants || variants.contains("")) continue;
-    // The weight is where a later loop of the same name would hide the first.
+    // The rewritten weight tests the first loop's variable, which a later loop of the same name
+    // would hide.
     const std::string& variable = written->loops[0].variable.text;
     const auto named = [&](const Loop& loop) { return loop.variable.text == variable; };
     if (std::ranges::count_if(written->loops, named) > 1) continue;

@@ -9,7 +9,7 @@
 namespace gramarye::gram {
 namespace {
 
-/// Whether a rounded first argument makes the result no worse than rounded.
+/// Whether rounding error in the first argument gives only rounding error in the result.
 bool is_smooth(const Expr& call) {
   constexpr std::array<std::string_view, 7> kNames = {"abs",   "min",  "max",  "pow",
                                                       "floor", "ceil", "round"};

@@ -115,8 +115,8 @@ void Workspace::spend(std::size_t steps, const Place& place) {
                 "expanding the grammar takes more than {} steps", limits::kFewerLoops);
 }
 
-std::size_t Workspace::keep(const Expr& node) {
-  const std::size_t terms = bulk(node.value) + node.name.size() / sizeof(Expr);
+std::size_t Workspace::count_node(const Expr& node) {
+  const std::size_t terms = memory_size(node.value) + node.name.size() / sizeof(Expr);
   terms_ += terms;
   limits::check(terms_, limits::kTerms, node.place, "the expanded grammar has more than {} terms",
                 limits::kFewerLoops);
@@ -147,8 +147,8 @@ std::string with_article(const Type& type) {
   return (is_a(type, Kind::integer) || is_a(type, Kind::object) ? "an " : "a ") + to_string(type);
 }
 
-std::size_t bulk(const Value& value) {
-  return 1 + value.text.size() / sizeof(Value) + total_of(value.items, bulk);
+std::size_t memory_size(const Value& value) {
+  return 1 + value.text.size() / sizeof(Value) + total_of(value.items, memory_size);
 }
 
 }  // namespace gramarye::gram

@@ -1,5 +1,6 @@
 // What every stage of an expansion shares: the statements, quick access to the vocabulary, the
-// warnings, and one budget, so that no mixture of small loops can add up to a runaway.
+// warnings, and one budget, so that no mixture of small loops can add up to unbounded time or
+// memory.
 #pragma once
 
 #include <map>
@@ -36,7 +37,7 @@ class Workspace {
 
   void spend(std::size_t steps, const Place& place);
   /// Accounts for the memory of one new node. Returns how many terms it counts as.
-  std::size_t keep(const Expr& node);
+  std::size_t count_node(const Expr& node);
 
   /// At most one warning is kept for a place, however many productions come from it.
   void warn(const Place& place, std::string_view what, std::string_view hint);
@@ -65,6 +66,6 @@ std::optional<Type> common_type(const Type& a, const Type& b);
 /// As in "an integer".
 std::string with_article(const Type& type);
 /// Roughly how many values' worth of memory a value takes.
-std::size_t bulk(const Value& value);
+std::size_t memory_size(const Value& value);
 
 }  // namespace gramarye::gram

@@ -1,6 +1,6 @@
 // Regular expressions as values. A pattern's bytes are its operators in postfix order, so building
 // one is concatenation. Matching follows every live position at once, in time proportional to
-// pattern times text, and nothing recurses: random grammars make deep and perverse patterns.
+// pattern times text, and nothing recurses: random grammars make deep and pathological patterns.
 #include <algorithm>
 
 #include <gramarye/plugin.hpp>
@@ -31,17 +31,17 @@ std::string_view take_character(std::string_view& text) {
   return character;
 }
 
-Pattern combine(std::string_view a, std::string_view b, char joint) {
-  return {std::string(a).append(b) + joint};
+Pattern combine(std::string_view a, std::string_view b, char op) {
+  return {std::string(a).append(b) + op};
 }
 
 /// The characters of `text`, which is not empty, joined by one operator.
-Pattern join_characters(std::string_view text, char joint) {
+Pattern join_characters(std::string_view text, char op) {
   Pattern pattern;
   while (!text.empty()) {
     const bool first = pattern.bytes.empty();
     (pattern.bytes += kCharacter) += take_character(text);
-    if (!first) pattern.bytes += joint;
+    if (!first) pattern.bytes += op;
   }
   return pattern;
 }
@@ -52,7 +52,7 @@ class Matcher {
   bool matches(std::string_view pattern, std::string_view text) {
     if (pattern != pattern_) build(pattern);
     pending_ = {whole_.entry};
-    for (spread(); !text.empty() && !live_.empty(); spread()) {
+    for (follow_free_moves(); !text.empty() && !live_.empty(); follow_free_moves()) {
       const std::string_view character = take_character(text);
       for (const std::size_t at : live_) {
         const State& state = states_[at];
@@ -72,7 +72,7 @@ class Matcher {
     std::string_view character;
     std::uint64_t reached = 0;
   };
-  /// Its exit leads nowhere yet.
+  /// Part of an automaton, whose exit state is not connected yet.
   struct Fragment {
     std::size_t entry;
     std::size_t exit;
@@ -115,7 +115,7 @@ class Matcher {
   }
 
   /// Finds the reading states that the pending ones lead to.
-  void spread() {
+  void follow_free_moves() {
     ++round_;
     live_.clear();
     while (!pending_.empty()) {

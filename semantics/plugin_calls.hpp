@@ -28,7 +28,8 @@ struct PluginFault {
   }
 };
 
-/// These take over the state at once, and throw InputError if the description is faulty.
+/// These take ownership of the plugin's state at once, and throw InputError if the description is
+/// faulty.
 Primitive adopt_function(const gramarye_function& function, const Registry& registry);
 LikelihoodInfo adopt_likelihood(const gramarye_likelihood& likelihood);
 

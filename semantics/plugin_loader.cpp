@@ -111,8 +111,8 @@ class SetUp : public gramarye_host {
     guarded(this, [&](SetUp&) { set_up(this); });
     for (const Argument& option : directive_.arguments) {
       if (std::ranges::count(asked_, option.name) > 0) continue;
-      // After a fault the plugin may not have asked for all that it knows, but a near miss is
-      // probably the fault's cause.
+      // After a fault the plugin may not have asked for all of its options, so an unknown one is
+      // reported only if it looks like a misspelling, which is probably the fault's cause.
       if (fault_.message && did_you_mean(option.name, asked_).empty()) continue;
       throw InputError(
           option.place,

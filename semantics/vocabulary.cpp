@@ -34,9 +34,9 @@ double between(double low, double high) {
   return high;
 }
 
-/// `count` different gaps, of the more that there are, with about equally many rows between them.
-/// A value that has over its share of the rows counts as one share, or it would take up the gaps
-/// of all the others.
+/// Chooses `count` of the gaps between a feature's values, with about equally many rows between
+/// them. A value that has more than its share of the rows counts as one share, or several chosen
+/// gaps would coincide.
 std::vector<std::size_t> even_gaps(const Feature& feature, std::size_t count) {
   std::vector<std::size_t> weights(feature.numbers.size());
   for (const std::uint32_t code : feature.codes) {
@@ -51,7 +51,7 @@ std::vector<std::size_t> even_gaps(const Feature& feature, std::size_t count) {
     rows -= weight;
     --shares;
   }
-  // In units that make a share whole: it comes to `rows`.
+  // Weights are scaled by `shares`, so that one share is the whole number `rows`.
   for (std::size_t& weight : weights) weight = std::min(weight * shares, rows);
   std::partial_sum(weights.begin(), weights.end(), weights.begin());
   std::vector<std::size_t> gaps;

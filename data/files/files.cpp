@@ -90,7 +90,7 @@ std::string to_utf8(std::string bytes, const std::string& encoding, const std::s
   std::size_t unread = bytes.size();
   std::size_t room = text.size();
   constexpr auto kFailed = static_cast<std::size_t>(-1);
-  // The second call gives up a last letter that was held back in case an accent followed.
+  // The second call flushes a last letter that was held back in case an accent followed.
   if (iconv(converter, &in, &unread, &out, &room) == kFailed ||
       iconv(converter, nullptr, nullptr, &out, &room) == kFailed) {
     throw InputError(

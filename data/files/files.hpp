@@ -1,4 +1,4 @@
-// Whole files in, and bytes into text.
+// Reads files, and checks or converts their encoding.
 #pragma once
 
 #include <cstdio>
@@ -10,7 +10,7 @@ struct gzFile_s;
 
 namespace gramarye {
 
-/// What becomes of a file that gzip has packed. Any other is read as it is.
+/// Whether a gzip file is decompressed. Any other file is read as it is.
 enum class Gzip { keep, unpack };
 
 /// Reads a file, or standard input for "-", a block at a time. Faults are InputErrors.

@@ -29,7 +29,7 @@ void unlock(int folder) {
 }
 
 /// A folder takes only shared locks, so each claimant locks first and then looks for another's. Two
-/// that come together both step back, and try again at different moments.
+/// that collide both unlock, and try again at different moments.
 bool lock_alone(int folder, off_t byte) {
   constexpr int kTries = 5;
   for (int tried = 0; tried < kTries; ++tried) {

@@ -59,9 +59,9 @@ void copy_permissions(const char* from, int to) {
 OutputFile::OutputFile(std::string name)
     : name_(std::move(name)), destination_(destination_of(name_)) {
   if (destination_.kind == Destination::Kind::file) {
-    open_draft();
+    open_temporary();
   } else if (destination_.descriptor) {
-    // A copy shares the place in the file with whatever else writes there.
+    // A duplicate descriptor shares its offset with whatever else writes there.
     descriptor_ = fcntl(*destination_.descriptor, F_DUPFD_CLOEXEC, 0);
   } else {
     descriptor_ = open(destination_.path.c_str(), O_WRONLY | O_APPEND | O_NOCTTY | O_CLOEXEC);
@@ -72,23 +72,24 @@ OutputFile::OutputFile(std::string name)
 
 OutputFile::~OutputFile() {
   close(descriptor_);
-  if (!draft_.empty()) unlink(draft_.c_str());
+  if (!temporary_.empty()) unlink(temporary_.c_str());
 }
 
-// It is in the file's own folder, so that renaming it cannot cross file systems. With no name, it
-// leaves nothing behind if the process is killed.
-void OutputFile::open_draft() {
+// The temporary file is in the target's own folder, so that renaming it cannot cross file systems.
+// If it can be opened with no name, it leaves nothing behind when the process is killed.
+void OutputFile::open_temporary() {
   const char* target = destination_.path.c_str();
   if (access(target, W_OK) != 0 && errno != ENOENT) fail_to_write(name_, errno);
   const mode_t mode = access(target, F_OK) == 0 ? S_IRUSR | S_IWUSR : DEFFILEMODE;
   const std::filesystem::path folder = destination_.path.parent_path();
   std::random_device random;
-  draft_ = folder / fmt::format(".gramarye-{:08x}{:08x}.tmp", random(), random());
+  temporary_ = folder / fmt::format(".gramarye-{:08x}{:08x}.tmp", random(), random());
   if (access("/proc/self/fd", F_OK) == 0) {
     descriptor_ = open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
   }
   unnamed_ = descriptor_ >= 0;
-  if (!unnamed_) descriptor_ = open(draft_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode);
+  if (!unnamed_)
+    descriptor_ = open(temporary_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode);
 }
 
 int OutputFile::overflow(int letter) {
@@ -104,14 +105,14 @@ int OutputFile::sync() {
 
 void OutputFile::commit(std::string_view suffix) {
   if (sync() != 0) fail_to_write(name_, fault_);
-  if (draft_.empty()) return;
+  if (temporary_.empty()) return;
   copy_permissions(destination_.path.c_str(), descriptor_);
   const std::string open_file = fmt::format("/proc/self/fd/{}", descriptor_);
   const std::string target = destination_.path.string().append(suffix);
   if (fsync(descriptor_) != 0 ||
       (unnamed_ &&
-       linkat(AT_FDCWD, open_file.c_str(), AT_FDCWD, draft_.c_str(), AT_SYMLINK_FOLLOW) != 0) ||
-      std::rename(draft_.c_str(), target.c_str()) != 0) {
+       linkat(AT_FDCWD, open_file.c_str(), AT_FDCWD, temporary_.c_str(), AT_SYMLINK_FOLLOW) != 0) ||
+      std::rename(temporary_.c_str(), target.c_str()) != 0) {
     fail_to_write(name_, errno);
   }
 }

@@ -1,6 +1,6 @@
-// Files out. A regular file is drafted and then put in place, so that whatever goes wrong it is
-// either as it was or whole; it keeps its mode, group and access list. Anything else is written
-// through, after what it already has.
+// Writes files. A regular file is written to a temporary one and then renamed, so that whatever
+// goes wrong it is either as it was or whole; it keeps its mode, group and access list. A FIFO or a
+// stream is appended to directly.
 #pragma once
 
 #include <array>
@@ -16,25 +16,27 @@ namespace gramarye {
 class OutputFile final : private std::streambuf {
  public:
   explicit OutputFile(std::string name);
-  /// Without a commit, the draft is dropped.
+  /// Without a commit, the temporary file is dropped.
   ~OutputFile() override;
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
 
   /// It goes bad when a write fails, and `commit` then says why.
   std::ostream& stream() { return stream_; }
-  /// With a suffix, a draft is put beside its file and not in its place.
+  /// With a suffix, the output goes to the file's name plus that suffix, and the file stays as it
+  /// was.
   void commit(std::string_view suffix = {});
 
  private:
-  void open_draft();
+  void open_temporary();
   int overflow(int letter) override;
   int sync() override;
 
   std::string name_;
   Destination destination_;
-  /// A name beside the file. Where the system allows, the draft has it only once it is whole.
-  std::string draft_;
+  /// The temporary file's name, in the same folder. Where the system allows, it gets that name only
+  /// once it is whole.
+  std::string temporary_;
   bool unnamed_ = false;
   int descriptor_ = -1;
   int fault_ = 0;
@@ -46,7 +48,7 @@ class OutputFile final : private std::streambuf {
 /// reader.
 Destination check_writable(const std::string& name);
 
-/// All of an OutputFile at once.
+/// Opens, writes and commits an OutputFile.
 void write_atomically(const std::string& name, std::string_view text);
 
 }  // namespace gramarye

@@ -10,7 +10,7 @@
 namespace gramarye {
 namespace {
 
-struct Shape {
+struct RecordShape {
   std::size_t line = 0;
   std::size_t cells = 0;
   /// The number of cells up to the last that is not empty.
@@ -18,10 +18,10 @@ struct Shape {
   std::string first;
 };
 
-/// Of the records that are not blank.
-std::vector<Shape> shapes_under(std::span<const std::string> lines, char separator) {
+/// The shape of each record that is not blank, if cells are split at `separator`.
+std::vector<RecordShape> shapes_under(std::span<const std::string> lines, char separator) {
   RecordParser parser(separator, false);
-  std::vector<Shape> shapes;
+  std::vector<RecordShape> shapes;
   std::size_t start = 0;
   for (std::size_t line = 0; line < lines.size(); ++line) {
     if (parser.complete()) start = line;
@@ -41,10 +41,10 @@ struct Width {
   std::size_t records = 0;
 };
 
-/// The commonest, or the wider of two as common.
-Width usual_width(std::span<const Shape> shapes, std::size_t at_least) {
+/// The commonest number of cells in a record; of two that are as common, the larger.
+Width usual_width(std::span<const RecordShape> shapes, std::size_t at_least) {
   std::map<std::size_t, std::size_t> counts;
-  for (const Shape& shape : shapes) ++counts[shape.cells];
+  for (const RecordShape& shape : shapes) ++counts[shape.cells];
   Width usual;
   for (const auto& [cells, records] : counts) {
     if (cells >= at_least && records >= usual.records) usual = {cells, records};
@@ -70,12 +70,12 @@ char find_separator(std::span<const std::string> lines) {
   char best = ',';
   std::size_t most = 0;
   for (const char separator : {'\t', ';', ',', '|', ' '}) {
-    const std::vector<Shape> shapes = shapes_under(lines, separator);
+    const std::vector<RecordShape> shapes = shapes_under(lines, separator);
     const Width usual = usual_width(shapes, 2);
     if (separator == ' ') {
-      const bool rival =
+      const bool other_fits =
           2 * most > shapes.size() && !std::ranges::all_of(lines, only_decimal_commas);
-      if (rival || 2 * usual.records <= shapes.size()) continue;
+      if (other_fits || 2 * usual.records <= shapes.size()) continue;
     }
     if (usual.records > most) {
       best = separator;
@@ -86,9 +86,9 @@ char find_separator(std::span<const std::string> lines) {
 }
 
 /// Rows may end in empty cells, so the table is as wide as the widest extent that recurs.
-std::size_t full_extent(std::span<const Shape> shapes) {
+std::size_t full_extent(std::span<const RecordShape> shapes) {
   std::map<std::size_t, std::size_t, std::greater<>> counts;
-  for (const Shape& shape : shapes) ++counts[shape.extent];
+  for (const RecordShape& shape : shapes) ++counts[shape.extent];
   for (const auto& [extent, records] : counts) {
     if (records > 1) return extent;
   }
@@ -96,12 +96,13 @@ std::size_t full_extent(std::span<const Shape> shapes) {
 }
 
 /// Between commas the names must be quoted, or a decimal comma in each row would pass for them.
-bool has_row_names(std::span<const std::string> lines, std::span<const Shape> shapes,
+bool has_row_names(std::span<const std::string> lines, std::span<const RecordShape> shapes,
                    char separator) {
   std::set<std::string_view> names;
-  const std::span<const Shape> rows = shapes.subspan(1);
-  return std::ranges::any_of(rows, [](const Shape& row) { return row.extent == row.cells; }) &&
-         std::ranges::all_of(rows, [&](const Shape& row) {
+  const std::span<const RecordShape> rows = shapes.subspan(1);
+  return std::ranges::any_of(rows,
+                             [](const RecordShape& row) { return row.extent == row.cells; }) &&
+         std::ranges::all_of(rows, [&](const RecordShape& row) {
            return row.cells == shapes[0].cells + 1 && names.insert(row.first).second &&
                   (separator != ',' || lines[row.line].starts_with('"'));
          });
@@ -112,13 +113,13 @@ bool has_row_names(std::span<const std::string> lines, std::span<const Shape> sh
 TableLayout find_layout(std::span<const std::string> lines, std::optional<char> separator,
                         bool has_header) {
   TableLayout layout{.separator = separator ? *separator : find_separator(lines)};
-  const std::vector<Shape> shapes = shapes_under(lines, layout.separator);
+  const std::vector<RecordShape> shapes = shapes_under(lines, layout.separator);
   if (shapes.empty()) return layout;
   layout.width = usual_width(shapes, 1).cells;
   if (!has_header) return layout;
 
   const std::size_t extent = full_extent(shapes);
-  const auto is_title = [&](const Shape& shape) {
+  const auto is_title = [&](const RecordShape& shape) {
     return shape.extent + 1 < extent || (shape.extent == 1 && extent > 1) ||
            (shape.first.starts_with('#') && shape.cells != layout.width);
   };

@@ -49,7 +49,8 @@ std::optional<Line> LineReader::next() {
   ++number_;
   bool skipped = false;
   for (std::size_t i = 0; i < skip_.size(); ++i) {
-    // Until the end is in sight this count is too low, but not so low as to reach this line.
+    // Before the end of the file is read, this count of lines is too low. The read-ahead is long
+    // enough that a range counted from the end still cannot reach this line by mistake.
     const auto [first, last] = ends_of(skip_[i], number_ + ahead_.size());
     if (std::cmp_less(number_, first) || std::cmp_greater(number_, last)) continue;
     skipped = true;
@@ -113,7 +114,7 @@ std::optional<std::string_view> LineReader::next_in_file() {
   }
   if (start_ == buffer_.size()) return std::nullopt;
   std::string_view line = std::string_view(buffer_).substr(start_, end - start_);
-  // Files that were put end to end have one at the start of each.
+  // Concatenated files may have a byte order mark at the start of each.
   constexpr std::string_view kByteOrderMark = "\uFEFF";
   while (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
   start_ = std::min(buffer_.size(), end + (buffer_.compare(end, 2, "\r\n") == 0 ? 2 : 1));

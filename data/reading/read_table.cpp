@@ -99,7 +99,8 @@ class TableBuilder {
     return line_ == 0 ? Place{} : place_in_line(table_.name, line_, text_, offset, length);
   }
 
-  /// For a record that cannot be read. In one that can, `\"` is a backslash at the end of a cell.
+  /// Call it only for a record that cannot be parsed. In a valid one, `\"` is a backslash at the
+  /// end of a cell.
   void check_backslashes() const {
     const std::size_t at = text_.find(R"(\")");
     if (at == std::string::npos) return;
@@ -174,7 +175,7 @@ class TableBuilder {
 
   void check_width(const std::vector<std::string_view>& cells) const {
     const std::size_t needed = sources_.empty() ? 0 : sources_.back() + 1;
-    // A stray separator shifts cells, so empty ones at the end pass only if they are the rule.
+    // A stray separator shifts cells, so empty ones at the end pass only if most records have them.
     bool fits = cells.size() == names_.size() || cells.size() == needed ||
                 (cells.size() == layout_.width && cells.size() > needed);
     for (std::size_t i = names_.size(); i < cells.size(); ++i) fits = fits && cells[i].empty();
@@ -242,7 +243,8 @@ class TableBuilder {
   RecordParser parser_;
   bool headless_;
   bool aligned_ = false;
-  /// Of every cell of a record, and the cell that each column of the table takes.
+  /// The header's name for every cell of a record, and the cell that each column of the table
+  /// takes.
   std::vector<std::string> names_;
   std::vector<std::size_t> sources_;
   /// Sorted and in lower case; none if a repeat of the header could not be told from a row.

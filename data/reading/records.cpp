@@ -25,7 +25,7 @@ namespace {
 
 /// An apostrophe before a sign tells a spreadsheet that the cell is text, unless it is a quote
 /// mark.
-std::string_view unguard(std::string_view cell) {
+std::string_view strip_text_apostrophe(std::string_view cell) {
   const bool guarded = cell.size() > 1 && cell[0] == '\'' && cell.back() != '\'' &&
                        starts_with_formula_sign(cell.substr(1));
   return guarded ? cell.substr(1) : cell;
@@ -70,8 +70,9 @@ std::optional<std::size_t> RecordParser::feed(std::string_view line) {
   if (!complete_) return std::nullopt;
   cells_.clear();
   for (const auto [start, length] : spans_) {
-    cells_.push_back(start == std::string::npos ? std::string_view()
-                                                : unguard(trim({text_.data() + start, length})));
+    cells_.push_back(start == std::string::npos
+                         ? std::string_view()
+                         : strip_text_apostrophe(trim({text_.data() + start, length})));
   }
   return std::nullopt;
 }
