@@ -2,8 +2,6 @@
 
 #include <numeric>
 
-#include "grammar/vectors.hpp"
-
 namespace gramarye {
 
 Tree make_tree(const Grammar& grammar, std::span<const ProductionId> derivation) {
@@ -17,7 +15,12 @@ Tree make_tree(const Grammar& grammar, std::span<const ProductionId> derivation)
   return tree;
 }
 
-Derivation derivation_of(TreeView tree) { return transformed(tree, &Node::production); }
+// It runs for every recorded draw, where filling in place is measurably cheaper than appending.
+Derivation derivation_of(TreeView tree) {
+  Derivation derivation(tree.size());
+  for (std::size_t at = 0; at < tree.size(); ++at) derivation[at] = tree[at].production;
+  return derivation;
+}
 
 std::vector<std::uint32_t> every_node(std::size_t size) {
   std::vector<std::uint32_t> positions(size);
