@@ -27,7 +27,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 include(cmake/Dependencies.cmake)
 include(cmake/Layers.cmake)
 
-foreach(folder grammar core semantics plugins data jobs
+foreach(folder grammar core data semantics plugins jobs
                frontends/report frontends/cluster frontends/cli frontends/cpp)
   add_subdirectory(${folder})
 endforeach()

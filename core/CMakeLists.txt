@@ -1,7 +1,7 @@
 gramarye_layer(core
   USES grammar
-  PRIVATE Boost::headers Threads::Threads gramarye::random123)
+  PRIVATE Threads::Threads gramarye::random123)
 # core/exec/archive.hpp is for the layers above, too.
-target_link_libraries(gramarye_core PUBLIC gramarye::cereal)
+target_link_libraries(gramarye_core PUBLIC Boost::headers gramarye::cereal)
 set_source_files_properties(moves/moves.cpp moves/mixture.cpp engines/mcmc.cpp random.cpp
                             PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)

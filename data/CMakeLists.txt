@@ -1,5 +1,5 @@
 find_package(Iconv REQUIRED)
 
 gramarye_layer(data
-  USES semantics
+  USES grammar core
   PRIVATE Boost::headers Iconv::Iconv ZLIB::ZLIB gramarye::csv gramarye::xxhash)

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "data/dataset.hpp"
 #include "data/labels.hpp"
 #include "data/table.hpp"
-#include "semantics/dataset.hpp"
 
 namespace gramarye {
 
@@ -73,7 +73,7 @@ struct Reading {
 struct Data {
   Rows rows;
   std::optional<Rows> test;
-  /// The labelled rows in order of trial. Their labels are filled in for each run.
+  /// The labelled rows in order of trial. Their labels are filled in once they are coded.
   std::vector<Observation> examples;
   Reading reading;
   std::optional<Reading> test_reading;

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "data/dataset.hpp"
 #include "data/table.hpp"
-#include "semantics/dataset.hpp"
 
 namespace gramarye {
 

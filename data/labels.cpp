@@ -13,6 +13,7 @@
 #include "data/missing.hpp"
 #include "data/stray_labels.hpp"
 #include "grammar/option.hpp"
+#include "grammar/vectors.hpp"
 
 namespace gramarye {
 namespace {
@@ -59,13 +60,6 @@ std::vector<double> code_rows(const LabelColumn& source, Code code) {
   return rows;
 }
 
-std::vector<double> code_numbers(const LabelColumn& source) {
-  if (!source.column) return {};
-  const ColumnNumbers numbers =
-      require_numbers(*source.table, *source.column, "the grammar's rules give numbers");
-  return code_rows(source, [&](std::size_t level, auto&) { return *numbers.values[level]; });
-}
-
 std::vector<double> code_classes(const LabelColumn& source, const std::vector<std::string>& classes,
                                  std::vector<std::string>& warnings) {
   std::map<std::string, double> index;
@@ -82,28 +76,12 @@ std::vector<double> code_classes(const LabelColumn& source, const std::vector<st
   });
 }
 
-std::vector<Value> class_values(const LabelColumn& source, const std::vector<std::string>& classes,
-                                const Type& rule) {
-  std::vector<Value> values;
-  for (const std::string& name : classes) {
-    auto number = parse_number(name);
-    if (!number) number = parse_number(name, ',');
-    if (rule.kind == Kind::text) {
-      values.push_back(text_value(name));
-    } else if (rule.kind != Kind::boolean) {
-      if (!number)
-        require_numbers(*source.table, *source.column, "the grammar's rules give numbers");
-      values.push_back(number_value(*number));
-    } else if (opposite_of(name, true) || opposite_of(name, false)) {
-      values.push_back(boolean_value(opposite_of(name, true).has_value()));
-    } else {
-      throw InputError(
-          fmt::format("{}: the label {} is neither true nor false, which are all that "
-                      "the grammar's rules give",
-                      source.table->name, quote(name)));
-    }
-  }
-  return values;
+Value class_value(const LabelSource& source, const std::string& name) {
+  if (source.rule.kind == Kind::text) return text_value(name);
+  const auto number = parse_number(name) ? parse_number(name) : parse_number(name, ',');
+  // Reading the whole column names the first cell that is no number.
+  if (!number) code_numbers(source.data);
+  return number_value(number.value_or(kUnlabelled));
 }
 
 std::string choose_positive(const LabelColumn& data, const std::vector<std::string>& seen,
@@ -163,34 +141,6 @@ std::vector<double> code_concept(const LabelColumn& source, const Labels& labels
   });
 }
 
-Labels code_binary(const LabelColumn& data, const LabelColumn& test,
-                   const std::vector<std::string>& seen, const LabelOptions& options,
-                   std::vector<std::string>& warnings) {
-  const std::string positive =
-      choose_positive(seen.empty() && test.column ? test : data,
-                      seen.empty() ? distinct_labels(test) : seen, options, warnings);
-  const std::string key = cell_key(positive);
-  std::vector<std::string> others = seen;
-  std::erase(others, positive);
-  // With one negative label in the data, a third label in the test table is likelier a slip.
-  const bool closed = others.size() == 1;
-  if (others.empty()) {
-    others = distinct_labels(test);
-    std::erase_if(others, [&](const std::string& label) { return cell_key(label) == key; });
-  }
-  std::string negative = others.size() == 1 ? others[0] : "not " + positive;
-  if (others.empty()) negative = opposite_of(positive, true).value_or(negative);
-
-  Labels labels{.task = Task::binary, .classes = {negative, positive}, .closed = closed};
-  labels.data = code_concept(data, labels);
-  labels.test = code_concept(test, labels);
-  if (options.positive && !opposite_of(negative, false)) {
-    warn_of_edge_labels(data, labels.data, warnings);
-    if (!closed) warn_of_edge_labels(test, labels.test, warnings);
-  }
-  return labels;
-}
-
 /// One mistyped label would otherwise turn a table of two classes into one of three, unnoticed.
 std::optional<std::string> lone_class_warning(const LabelColumn& source, const Labels& labels) {
   constexpr std::size_t kUsualExamples = 3;
@@ -234,10 +184,9 @@ void sort_classes(std::vector<std::string>& classes) {
 
 }  // namespace
 
-Labels code_labels(const LabelColumn& data, const LabelColumn& test, Output output,
-                   const Type& rule, const LabelOptions& options,
-                   std::vector<std::string>& warnings) {
-  if (output != Output::boolean && (options.positive || options.one_vs_rest)) {
+void check_label_options(const LabelSource& source) {
+  const LabelOptions& options = source.options;
+  if (source.rule.kind != Kind::boolean && (options.positive || options.one_vs_rest)) {
     throw InputError(fmt::format("{} and {} need rules that give true or false", Option::positive,
                                  Option::one_vs_rest),
                      "this grammar's rules give the label itself");
@@ -246,16 +195,49 @@ Labels code_labels(const LabelColumn& data, const LabelColumn& test, Output outp
     throw InputError(fmt::format("{} learns one class and {} learns each: give only one",
                                  Option::positive, Option::one_vs_rest));
   }
-  if (output == Output::real) {
-    return {.task = Task::real, .data = code_numbers(data), .test = code_numbers(test)};
-  }
+}
+
+bool has_one_concept(const LabelSource& source) {
+  return !source.options.one_vs_rest &&
+         (source.options.positive || distinct_labels(source.data).size() <= 2);
+}
+
+Labels code_concept_labels(const LabelSource& source, std::vector<std::string>& warnings) {
+  const auto& [data, test, rule, options] = source;
   warn_of_false_labels(data, warnings);
   warn_of_false_labels(test, warnings);
-  std::vector<std::string> seen = distinct_labels(data);
-  const bool boolean = output == Output::boolean;
-  if (boolean && !options.one_vs_rest && (options.positive || seen.size() <= 2)) {
-    return code_binary(data, test, seen, options, warnings);
+  const std::vector<std::string> seen = distinct_labels(data);
+  const std::string positive =
+      choose_positive(seen.empty() && test.column ? test : data,
+                      seen.empty() ? distinct_labels(test) : seen, options, warnings);
+  const std::string key = cell_key(positive);
+  std::vector<std::string> others = seen;
+  std::erase(others, positive);
+  // With one negative label in the data, a third label in the test table is likelier a slip.
+  const bool closed = others.size() == 1;
+  if (others.empty()) {
+    others = distinct_labels(test);
+    std::erase_if(others, [&](const std::string& label) { return cell_key(label) == key; });
   }
+  std::string negative = others.size() == 1 ? others[0] : "not " + positive;
+  if (others.empty()) negative = opposite_of(positive, true).value_or(negative);
+
+  Labels labels{.classes = {negative, positive}, .closed = closed};
+  labels.data = code_concept(data, labels);
+  labels.test = code_concept(test, labels);
+  if (options.positive && !opposite_of(negative, false)) {
+    warn_of_edge_labels(data, labels.data, warnings);
+    if (!closed) warn_of_edge_labels(test, labels.test, warnings);
+  }
+  return labels;
+}
+
+Labels code_class_labels(const LabelSource& source, std::vector<std::string>& warnings) {
+  const LabelColumn& data = source.data;
+  warn_of_false_labels(data, warnings);
+  warn_of_false_labels(source.test, warnings);
+  std::vector<std::string> seen = distinct_labels(data);
+  const bool boolean = source.rule.kind == Kind::boolean;
   if (seen.size() < (boolean ? 2U : 1U)) {
     throw InputError(
         fmt::format("{}: there are too few labels to tell what the classes are", data.table->name));
@@ -268,10 +250,10 @@ Labels code_labels(const LabelColumn& data, const LabelColumn& test, Output outp
                     Option::label));
   }
   sort_classes(seen);
-  Labels labels{.task = boolean ? Task::one_vs_rest : Task::classes, .classes = seen};
-  if (!boolean) labels.values = class_values(data, seen, rule);
+  Labels labels{.classes = seen};
+  if (!boolean) labels.values = transformed(seen, std::bind_front(class_value, source));
   labels.data = code_classes(data, seen, warnings);
-  labels.test = code_classes(test, seen, warnings);
+  labels.test = code_classes(source.test, seen, warnings);
   auto warning = stray_word_warning(*data.table, *data.column, "it is a class of its own");
   if (!warning && boolean) warning = measurement_warning(seen);
   if (!warning && boolean) warning = lone_class_warning(data, labels);
@@ -279,11 +261,22 @@ Labels code_labels(const LabelColumn& data, const LabelColumn& test, Output outp
   return labels;
 }
 
-std::vector<double> code_labels_like(const Labels& labels, const LabelColumn& source,
-                                     std::vector<std::string>& warnings) {
-  if (labels.task == Task::real) return code_numbers(source);
+std::vector<double> code_numbers(const LabelColumn& source) {
+  if (!source.column) return {};
+  const ColumnNumbers numbers =
+      require_numbers(*source.table, *source.column, "the grammar's rules give numbers");
+  return code_rows(source, [&](std::size_t level, auto&) { return *numbers.values[level]; });
+}
+
+std::vector<double> code_classes_like(const Labels& labels, const LabelColumn& source,
+                                      std::vector<std::string>& warnings) {
   warn_of_false_labels(source, warnings);
-  if (labels.task != Task::binary) return code_classes(source, labels.classes, warnings);
+  return code_classes(source, labels.classes, warnings);
+}
+
+std::vector<double> code_concept_like(const Labels& labels, const LabelColumn& source,
+                                      std::vector<std::string>& warnings) {
+  warn_of_false_labels(source, warnings);
   std::vector<double> codes = code_concept(source, labels);
   if (!labels.closed && !opposite_of(labels.classes[0], false)) {
     warn_of_edge_labels(source, codes, warnings);

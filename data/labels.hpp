@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "data/table.hpp"
-#include "semantics/table_model.hpp"
+#include "grammar/value.hpp"
 
 namespace gramarye {
 
@@ -16,24 +16,16 @@ struct LabelOptions {
   bool one_vs_rest = false;
 };
 
-enum class Task {
-  binary,       ///< class 1 is the concept and class 0 is the rest
-  one_vs_rest,  ///< a Boolean rule for each class
-  classes,      ///< one rule that gives the class
-  real,
-};
-
 struct Labels {
-  Task task = Task::binary;
   /// As the user wrote them.
   std::vector<std::string> classes;
-  /// For Task::classes, the value that a rule gives for each.
+  /// If a rule gives the class, its value for each.
   std::vector<Value> values;
   /// For each row of the data and of the test table: a class's index or a number, NaN if it has no
   /// label, or kUnseenClass. Empty for a table with no label column.
   std::vector<double> data;
   std::vector<double> test;
-  /// For Task::binary: the data have just one label besides the concept, so a third is a slip.
+  /// With one concept: the data have just one label besides the concept, so a third is a slip.
   bool closed = false;
 };
 
@@ -46,13 +38,29 @@ struct LabelColumn {
   std::optional<std::size_t> column;
 };
 
-/// `rule` is the type of the grammar's start symbol.
-Labels code_labels(const LabelColumn& data, const LabelColumn& test, Output output,
-                   const Type& rule, const LabelOptions& options,
-                   std::vector<std::string>& warnings);
+struct LabelSource {
+  LabelColumn data;
+  LabelColumn test;
+  /// The type of the grammar's start symbol.
+  Type rule;
+  LabelOptions options;
+};
 
-/// Another table's labels, coded by the task and classes of `labels`.
-std::vector<double> code_labels_like(const Labels& labels, const LabelColumn& source,
-                                     std::vector<std::string>& warnings);
+/// Throws InputError for options that do not suit the rules, or each other.
+void check_label_options(const LabelSource& source);
+/// Whether a Boolean rule is to pick out one class, rather than each in turn.
+bool has_one_concept(const LabelSource& source);
+
+/// Class 1 is the concept, and class 0 is the rest.
+Labels code_concept_labels(const LabelSource& source, std::vector<std::string>& warnings);
+/// Each distinct label is a class.
+Labels code_class_labels(const LabelSource& source, std::vector<std::string>& warnings);
+std::vector<double> code_numbers(const LabelColumn& source);
+
+/// These code another table's labels by the classes of `labels`.
+std::vector<double> code_concept_like(const Labels& labels, const LabelColumn& source,
+                                      std::vector<std::string>& warnings);
+std::vector<double> code_classes_like(const Labels& labels, const LabelColumn& source,
+                                      std::vector<std::string>& warnings);
 
 }  // namespace gramarye

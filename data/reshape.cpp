@@ -7,9 +7,9 @@
 #include <fmt/format.h>
 
 #include "data/cells.hpp"
+#include "data/dataset.hpp"
 #include "data/missing.hpp"
 #include "grammar/option.hpp"
-#include "semantics/dataset.hpp"
 
 namespace gramarye {
 namespace {

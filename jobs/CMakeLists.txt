@@ -5,5 +5,5 @@ gramarye_embed_presets(${CMAKE_CURRENT_BINARY_DIR}/preset_texts.cpp)
 
 gramarye_layer(jobs
   SOURCES ${CMAKE_CURRENT_BINARY_DIR}/file_texts.cpp ${CMAKE_CURRENT_BINARY_DIR}/preset_texts.cpp
-  USES data
-  PRIVATE Boost::headers gramarye::nlopt gramarye::xxhash nlohmann_json::nlohmann_json)
+  USES semantics
+  PRIVATE Boost::headers gramarye::nlopt gramarye::xxhash)

@@ -6,8 +6,9 @@ target_include_directories(gramarye_plugin_headers INTERFACE
 target_compile_features(gramarye_plugin_headers INTERFACE cxx_std_17)
 
 gramarye_layer(semantics
-  USES grammar core
+  USES data
   PRIVATE Boost::headers hwy::hwy gramarye::xxhash gramarye_plugin_headers ${CMAKE_DL_LIBS})
+target_link_libraries(gramarye_semantics PUBLIC nlohmann_json::nlohmann_json)
 # The loops over columns, which gain from being vectorised.
 set_source_files_properties(columnar/collections.cpp columnar/machine.cpp primitive.cpp
                             likelihoods/valued_likelihoods.cpp

@@ -1,7 +1,5 @@
 #include "semantics/extensions.hpp"
 
-#include "semantics/columnar/compiled.hpp"
-
 namespace gramarye {
 namespace {
 
@@ -23,7 +21,7 @@ class ByteTables {
     };
     empty_ = tally();
     for (std::size_t first = 0; first < objects; first += kByte) {
-      Table table{first};
+      ByteTable table{first};
       bool counts = false;
       for (std::size_t bit = 0; bit < kByte && first + bit < objects; ++bit) {
         set_bit(plane.data(), first + bit);
@@ -43,7 +41,7 @@ class ByteTables {
 
   [[nodiscard]] CountingLikelihood::Sums sums(const Word* holds) const {
     auto [a, b, c] = empty_;
-    for (const Table& table : tables_) {
+    for (const ByteTable& table : tables_) {
       const Sums& own =
           table.sums[holds[table.first / kWordBits] >> table.first % kWordBits & 0xFFU];
       a += own[0];
@@ -56,13 +54,13 @@ class ByteTables {
  private:
   using Sums = CountingLikelihood::Sums;
   static constexpr std::size_t kByte = 8;
-  struct Table {
+  struct ByteTable {
     std::size_t first = 0;
     std::array<Sums, std::size_t{1} << kByte> sums{};
   };
 
   Sums empty_{};
-  std::vector<Table> tables_;
+  std::vector<ByteTable> tables_;
 };
 
 }  // namespace
@@ -72,18 +70,16 @@ ExtensionSpace::ExtensionSpace(const Grammar& grammar, const Registry& registry,
     : objects_(objects),
       groups_(group_by_identity(grammar, objects)),
       universe_(groups_.first_rows.size(), 1),
-      compiled_(std::make_unique<Compiled>(grammar, registry, objects, groups_.first_rows)) {}
-
-ExtensionSpace::~ExtensionSpace() = default;
+      grammar_(grammar),
+      back_end_(make_back_end(grammar, registry, objects, groups_.first_rows)) {}
 
 std::vector<Word> ExtensionSpace::extensions_of(std::span<const Derivation* const> rules) const {
   const std::size_t width = words();
   std::vector<Word> extensions(2 * width * rules.size());
-  ReannotatedTree reannotated(*compiled_);
+  const std::unique_ptr<TreeRunner> runner = back_end_->runner();
   Word* next = extensions.data();
   for (const Derivation* rule : rules) {
-    const Outputs outputs =
-        reannotated.walk->outputs(reannotated.of(make_tree(compiled_->grammar, *rule)), {});
+    const Outputs outputs = runner->outputs(make_tree(grammar_, *rule));
     for (std::size_t i = 0; i < width; ++i) {
       next[i] = outputs.holds[i];
       if (outputs.fails != nullptr) next[width + i] = ~(outputs.holds[i] | outputs.fails[i]);
@@ -94,13 +90,12 @@ std::vector<Word> ExtensionSpace::extensions_of(std::span<const Derivation* cons
   return extensions;
 }
 
-void ExtensionSpace::score(const LikelihoodInfo& info,
-                           std::span<const std::optional<double>> parameters,
-                           std::vector<Observation> examples, std::span<const Word> extensions,
-                           std::span<double> scores, std::span<LabelNoise> noise) const {
+void ExtensionSpace::score(const ChosenLikelihood& chosen, std::vector<Observation> examples,
+                           std::span<const Word> extensions, std::span<double> scores,
+                           std::span<LabelNoise> noise) const {
   for (Observation& example : examples) example.row = place(example.row);
   const std::unique_ptr<const Likelihood> likelihood =
-      info.make({parameters, examples, objects_, groups_.first_rows, universe_});
+      chosen.info->make({chosen.parameters, examples, objects_, groups_.first_rows, universe_});
   const std::size_t width = words();
   const auto* counting = dynamic_cast<const CountingLikelihood*>(likelihood.get());
   std::optional<ByteTables> tables;
@@ -109,7 +104,7 @@ void ExtensionSpace::score(const LikelihoodInfo& info,
       scores.size() >= ByteTables::kWorthwhile) {
     tables.emplace(*counting, universe_.size());
   }
-  const std::optional<LabelNoise> fixed = fixed_label_noise(info, parameters, 2);
+  const std::optional<LabelNoise> fixed = chosen.label_noise(2);
   std::vector<Word> fails(width);
   for (std::size_t i = 0; i < scores.size(); ++i) {
     const Word* holds = &extensions[2 * width * i];

@@ -6,19 +6,17 @@
 #include <span>
 #include <vector>
 
+#include "semantics/back_end.hpp"
 #include "semantics/grouping.hpp"
 #include "semantics/likelihoods/likelihood.hpp"
 #include "semantics/registry.hpp"
 
 namespace gramarye {
 
-struct Compiled;
-
 /// Immutable, and shared between threads. The grammar, registry and objects must outlive it.
 class ExtensionSpace {
  public:
   ExtensionSpace(const Grammar& grammar, const Registry& registry, const Objects& objects);
-  ~ExtensionSpace();
 
   /// An extension is this many words of where it holds, then as many of where it is undefined.
   [[nodiscard]] std::size_t words() const { return words_for(groups_.first_rows.size()); }
@@ -30,15 +28,16 @@ class ExtensionSpace {
 
   /// The score of each of some extensions, as Evaluator::score gives it. Unless `noise` is empty,
   /// it gets the distribution of a new label under each.
-  void score(const LikelihoodInfo& info, std::span<const std::optional<double>> parameters,
-             std::vector<Observation> examples, std::span<const Word> extensions,
-             std::span<double> scores, std::span<LabelNoise> noise = {}) const;
+  void score(const ChosenLikelihood& chosen, std::vector<Observation> examples,
+             std::span<const Word> extensions, std::span<double> scores,
+             std::span<LabelNoise> noise = {}) const;
 
  private:
   const Objects& objects_;
   Grouping groups_;
   std::vector<std::int64_t> universe_;
-  std::unique_ptr<const Compiled> compiled_;
+  const Grammar& grammar_;
+  std::unique_ptr<const BackEnd> back_end_;
 };
 
 }  // namespace gramarye

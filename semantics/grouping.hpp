@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "data/dataset.hpp"
 #include "grammar/grammar.hpp"
-#include "semantics/dataset.hpp"
 
 namespace gramarye {
 

@@ -5,7 +5,6 @@
 #include <fmt/format.h>
 
 #include "core/exec/work_costs.hpp"
-#include "semantics/columnar/compiled.hpp"
 #include "semantics/likelihoods/likelihood.hpp"
 
 namespace gramarye {
@@ -204,10 +203,10 @@ class Data : public gramarye_data {
 
 class PluginLikelihood final : public Likelihood {
  public:
-  PluginLikelihood(std::string name, Output output, const gramarye_likelihood& calls,
+  PluginLikelihood(std::string name, const gramarye_likelihood& calls,
                    const LikelihoodInputs& inputs)
       : name_(std::move(name)),
-        output_(output),
+
         objects_(inputs.rows.size()),
         classes_(inputs.class_cells),
         score_(calls.score) {
@@ -226,8 +225,8 @@ class PluginLikelihood final : public Likelihood {
     thread_local LineVector<double> answer;
     values.resize(objects_);
     for (std::size_t i = 0; i < objects_; ++i) {
-      values[i] = output_ == Output::boolean ? truth_at(outputs, i) : outputs.cells[i];
-      if (output_ == Output::classes && !std::isnan(values[i])) {
+      values[i] = outputs.at(i);
+      if (classes_.size() > 0 && !std::isnan(values[i])) {
         values[i] = static_cast<double>(classes_.find(values[i]));
       }
     }
@@ -245,7 +244,6 @@ class PluginLikelihood final : public Likelihood {
 
  private:
   std::string name_;
-  Output output_;
   std::size_t objects_;
   ClassIndex classes_;
   decltype(gramarye_likelihood::score) score_;
@@ -286,10 +284,10 @@ LikelihoodInfo adopt_likelihood(const gramarye_likelihood& likelihood) {
     info.kinds = {Kind::boolean};
   } else if (output == "real") {
     info.kinds = {Kind::integer, Kind::real};
-    info.output = Output::real;
+    info.output = &number_output();
   } else if (output == "classes") {
     info.kinds = {Kind::integer, Kind::real, Kind::text};
-    info.output = Output::classes;
+    info.output = &class_output();
   }
   if (info.kinds.empty() || likelihood.prepare == nullptr || likelihood.score == nullptr) {
     throw InputError(
@@ -302,9 +300,8 @@ LikelihoodInfo adopt_likelihood(const gramarye_likelihood& likelihood) {
     info.parameters.push_back(
         {checked_name(given.name, "parameter"), given.default_value, given.low, given.high});
   }
-  info.make = [state, name = info.name, kind = info.output,
-               likelihood](const LikelihoodInputs& inputs) {
-    return std::make_unique<PluginLikelihood>(name, kind, likelihood, inputs);
+  info.make = [state, name = info.name, likelihood](const LikelihoodInputs& inputs) {
+    return std::make_unique<PluginLikelihood>(name, likelihood, inputs);
   };
   return info;
 }

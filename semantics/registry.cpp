@@ -5,19 +5,12 @@
 
 #include <fmt/format.h>
 
+#include "grammar/vectors.hpp"
 #include "semantics/likelihoods/likelihood.hpp"
 #include "semantics/primitive.hpp"
 
 namespace gramarye {
 namespace {
-
-template <class Named>
-std::vector<std::string> names_of(const std::vector<Named>& things) {
-  std::vector<std::string> names;
-  names.reserve(things.size());
-  for (const Named& thing : things) names.push_back(thing.name);
-  return names;
-}
 
 /// Whether a call that suits `later` would always be taken by `earlier`.
 bool hides(const Primitive& earlier, const Primitive& later) {
@@ -44,12 +37,20 @@ std::optional<double> value_of(const Parameter& parameter, const Argument& argum
 
 }  // namespace
 
-std::optional<LabelNoise> fixed_label_noise(const LikelihoodInfo& info,
-                                            std::span<const std::optional<double>> parameters,
-                                            std::size_t classes) {
-  if (!info.label_noise) return LabelNoise{};
-  if (std::ranges::count(parameters, std::optional<double>()) > 0) return std::nullopt;
-  return info.label_noise(parameters, classes);
+void ChosenLikelihood::set(const Argument& argument) {
+  const auto found = std::ranges::find(info->parameters, argument.name, &Parameter::name);
+  if (found == info->parameters.end()) {
+    throw InputError(argument.place,
+                     fmt::format("`{}` has no parameter `{}`", info->name, argument.name),
+                     suggest(argument.name, transformed(info->parameters, &Parameter::name)));
+  }
+  parameters[found - info->parameters.begin()] = value_of(*found, argument);
+}
+
+std::optional<LabelNoise> ChosenLikelihood::label_noise(std::size_t classes) const {
+  if (!info->label_noise) return LabelNoise{};
+  if (contains(parameters, std::optional<double>())) return std::nullopt;
+  return info->label_noise(parameters, classes);
 }
 
 std::string suggest(std::string_view word, std::span<const std::string> choices) {
@@ -95,19 +96,26 @@ void Registry::add_likelihood(LikelihoodInfo likelihood) {
   likelihoods_.push_back(std::move(likelihood));
 }
 
-const LikelihoodInfo& Registry::likelihood(const Directive& directive) const {
+ChosenLikelihood Registry::likelihood(const Directive& directive) const {
   const auto found = std::ranges::find(likelihoods_, directive.name, &LikelihoodInfo::name);
-  if (found != likelihoods_.end()) return *found;
-  throw InputError(directive.place, fmt::format("there is no likelihood `{}`", directive.name),
-                   suggest(directive.name, names_of(likelihoods_)));
+  if (found == likelihoods_.end()) {
+    throw InputError(directive.place, fmt::format("there is no likelihood `{}`", directive.name),
+                     suggest(directive.name, transformed(likelihoods_, &LikelihoodInfo::name)));
+  }
+  ChosenLikelihood chosen{.info = &*found, .place = directive.place};
+  for (const Parameter& each : found->parameters)
+    chosen.parameters.emplace_back(each.default_value);
+  for (const Argument& argument : directive.arguments) chosen.set(argument);
+  return chosen;
 }
 
-Output output_of(const Registry& registry, const Directive& likelihood, const Type& start) {
+const OutputKind& output_of(const Registry& registry, const ChosenLikelihood& likelihood,
+                            const Type& start) {
   const auto suits = [&](const LikelihoodInfo& info) {
     return start.depth == 0 && std::ranges::count(info.kinds, start.kind) > 0;
   };
-  const LikelihoodInfo& info = registry.likelihood(likelihood);
-  if (suits(info)) return info.output;
+  const LikelihoodInfo& info = *likelihood.info;
+  if (suits(info)) return *info.output;
   std::vector<std::string> others;
   for (const LikelihoodInfo& other : registry.likelihoods()) {
     if (suits(other)) others.push_back(other.name);
@@ -119,23 +127,6 @@ Output output_of(const Registry& registry, const Directive& likelihood, const Ty
       others.empty()
           ? "the start symbol must give true or false, a number or text"
           : fmt::format("add `likelihood {};`", fmt::join(others, ";` or `likelihood ")));
-}
-
-std::vector<std::optional<double>> parameter_values(const LikelihoodInfo& info,
-                                                    const Directive& directive) {
-  std::vector<std::optional<double>> values;
-  values.reserve(info.parameters.size());
-  for (const Parameter& parameter : info.parameters) values.emplace_back(parameter.default_value);
-  for (const Argument& argument : directive.arguments) {
-    const auto found = std::ranges::find(info.parameters, argument.name, &Parameter::name);
-    if (found == info.parameters.end()) {
-      throw InputError(argument.place,
-                       fmt::format("`{}` has no parameter `{}`", info.name, argument.name),
-                       suggest(argument.name, names_of(info.parameters)));
-    }
-    values[found - info.parameters.begin()] = value_of(*found, argument);
-  }
-  return values;
 }
 
 }  // namespace gramarye

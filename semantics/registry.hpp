@@ -9,8 +9,9 @@
 #include <string>
 #include <vector>
 
+#include "grammar/load.hpp"
+#include "semantics/outputs/output_kind.hpp"
 #include "semantics/primitive.hpp"
-#include "semantics/table_model.hpp"
 
 namespace gramarye {
 
@@ -39,14 +40,28 @@ enum class Scope {
 struct LikelihoodInfo {
   std::string name;
   std::vector<Parameter> parameters;
-  /// The types of rule that it can score, and how their labels are coded.
+  /// The types of rule that it can score, and what kind of output those give.
   std::vector<Kind> kinds;
-  Output output = Output::boolean;
+  const OutputKind* output = &concept_output();
   std::function<std::unique_ptr<Likelihood>(const LikelihoodInputs&)> make;
   Scope scope = Scope::labelled;
   /// The distribution of a new label, from the parameters (none `unknown`) and the number of
   /// classes. Empty if the likelihood gives none: a label is then taken to be what the rule says.
   std::function<LabelNoise(std::span<const std::optional<double>>, std::size_t)> label_noise;
+};
+
+/// A likelihood with a value for each of its parameters.
+struct ChosenLikelihood {
+  const LikelihoodInfo* info = nullptr;
+  /// None for one that is `unknown`, and so integrated out.
+  std::vector<std::optional<double>> parameters;
+  /// Of its statement, if it has one.
+  Place place;
+
+  /// Throws InputError for a bad name or value.
+  void set(const Argument& argument);
+  /// The distribution of a new label; none if it depends on a parameter that is `unknown`.
+  [[nodiscard]] std::optional<LabelNoise> label_noise(std::size_t classes) const;
 };
 
 /// Load every plugin file, `use` each of a document's `uses`, then call `finish_plugins`. After
@@ -77,8 +92,9 @@ class Registry {
   [[nodiscard]] const std::vector<std::string>& types() const { return types_; }
   [[nodiscard]] const std::vector<Primitive>& primitives() const { return primitives_; }
   [[nodiscard]] const std::vector<LikelihoodInfo>& likelihoods() const { return likelihoods_; }
-  /// The likelihood that a directive names; throws InputError if there is none.
-  [[nodiscard]] const LikelihoodInfo& likelihood(const Directive& directive) const;
+  /// The likelihood that a directive names, with defaults filled in. Throws InputError if there is
+  /// none, or for a bad argument.
+  [[nodiscard]] ChosenLikelihood likelihood(const Directive& directive) const;
 
  private:
   /// First, so that libraries are closed after everything that points into them.
@@ -88,19 +104,9 @@ class Registry {
   std::vector<LikelihoodInfo> likelihoods_;
 };
 
-/// How to code the labels for rules of type `start`. Throws InputError if the likelihood is unknown
-/// or cannot score such rules.
-Output output_of(const Registry& registry, const Directive& likelihood, const Type& start);
-
-/// The value of each of a likelihood's parameters, in order, with defaults filled in; none for one
-/// that is `unknown`. Throws InputError for a bad name or value.
-std::vector<std::optional<double>> parameter_values(const LikelihoodInfo& info,
-                                                    const Directive& directive);
-
-/// The distribution of a new label; none if it depends on a parameter that is `unknown`.
-std::optional<LabelNoise> fixed_label_noise(const LikelihoodInfo& info,
-                                            std::span<const std::optional<double>> parameters,
-                                            std::size_t classes);
+/// Throws InputError if the likelihood cannot score rules of type `start`.
+const OutputKind& output_of(const Registry& registry, const ChosenLikelihood& likelihood,
+                            const Type& start);
 
 /// A hint for a word that is not among the choices: the nearest, or else all of them.
 std::string suggest(std::string_view word, std::span<const std::string> choices);

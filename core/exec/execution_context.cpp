@@ -8,11 +8,6 @@
 
 namespace gramarye {
 
-template <class Archive>
-void serialize(Archive& archive, PieceFault& fault) {
-  archive(fault.index, fault.kind, fault.message);
-}
-
 PieceFault PieceFault::caught(std::size_t index) {
   try {
     throw;

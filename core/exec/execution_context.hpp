@@ -58,6 +58,11 @@ struct PieceFault {
   std::string message;
   /// Empty on other ranks.
   std::exception_ptr original;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(index, kind, message);
+  }
 };
 
 /// What some numbered tasks came to.

@@ -1,8 +1,8 @@
+// Scheduler::run.
+//
 // With at least as many pieces as ranks, each piece stays on one rank, and threads take the next as
 // they come free. With fewer, the ranks split into a team for each piece, which spreads its own
 // work further. Either way the ranks then pool what they have, so that all go on alike.
-#include "core/exec/pieces.hpp"
-
 #include <algorithm>
 #include <condition_variable>
 #include <limits>
@@ -10,21 +10,24 @@
 #include <thread>
 
 #include "core/exec/execution_context.hpp"
+#include "core/exec/scheduler.hpp"
 
 namespace gramarye {
 namespace {
 
 std::size_t divide_up(std::size_t total, std::size_t parts) { return (total + parts - 1) / parts; }
 
-class Spread {
+}  // namespace
+
+class Scheduler::Pieces {
  public:
-  Spread(const Monitor& monitor, std::uint32_t threads, const Piece& compute, bool small)
-      : monitor_(monitor),
-        context_(context_of(monitor)),
+  Pieces(const Scheduler& whole, const Piece& compute, bool small)
+      : whole_(whole),
+        context_(context_of(monitor_)),
         store_(small ? nullptr : context_->store),
         // Small calls are not numbered, so how many there are has no bearing on the checkpoint.
         key_(small ? context_->path : context_->next_key()),
-        threads_(std::max(threads, 1U)),
+        threads_(std::max(whole.threads_, 1U)),
         compute_(compute),
         small_(small) {}
 
@@ -58,8 +61,8 @@ class Spread {
     const Ranks all = context_->ranks;
     const auto start = [&](std::size_t team) { return divide_up(team * all.count, to_do_.size()); };
     const std::size_t team = context_->position() * to_do_.size() / all.count;
-    run_piece(to_do_[team], {all.first + start(team), start(team + 1) - start(team)},
-              {.threads = threads_}, true);
+    run_piece(to_do_[team], {all.first + start(team), start(team + 1) - start(team)}, threads_, 1,
+              true);
   }
 
   void run_in_threads() {
@@ -100,32 +103,35 @@ class Spread {
       if (to_do_[at] >= abandoned_from_) continue;
       const bool last = at + last_wave >= to_do_.size();
       const std::size_t beside = last ? divide_up(last_wave, context_->ranks.count) : workers;
-      run_piece(to_do_[at], here,
-                {.threads = static_cast<std::uint32_t>(divide_up(threads_, beside)),
-                 .turns = divide_up(to_do_.size(), abreast) - at / abreast},
-                caller);
+      run_piece(to_do_[at], here, divide_up(threads_, beside),
+                divide_up(to_do_.size(), abreast) - at / abreast, caller);
     }
   }
 
-  void run_piece(std::size_t index, Ranks ranks, Resources resources, bool caller) {
+  /// `turns` pieces, this one first, are still to run here one after another, and share the time.
+  void run_piece(std::size_t index, Ranks ranks, std::size_t threads, std::size_t turns,
+                 bool caller) {
+    Scheduler own = whole_.with_time(1 / static_cast<double>(turns));
+    own.threads_ = static_cast<std::uint32_t>(threads);
+    own.monitor_ = {};
     double done = 0;
     const auto advance = [&](double fraction) {
       if (fraction > done) done_ += fraction - std::exchange(done, fraction);
       if (caller) show_progress();
     };
-    if (monitor_.progress && !small_) resources.monitor.progress = advance;
-    resources.monitor.interrupted = [&] { return index >= abandoned_from_ || alarmed(monitor_); };
+    if (monitor_.progress && !small_) own.monitor_.progress = advance;
+    own.monitor_.interrupted = [&] { return index >= abandoned_from_ || alarmed(monitor_); };
     const auto inner = std::make_shared<ExecutionContext>();
     inner->store = store_;
     inner->network = context_->network;
     inner->ranks = ranks;
     inner->path = key_of(index);
     inner->interrupted = context_->interrupted && monitor_.interrupted;
-    resources.monitor = place_monitor(std::move(resources.monitor), inner);
+    own.monitor_ = place_monitor(std::move(own.monitor_), inner);
     guard(index, [&] {
-      std::string bytes = compute_(index, resources);
+      std::string bytes = compute_(index, own);
       if (inner->position() != 0) return;
-      if (store_ != nullptr && !alarmed(resources.monitor)) store_->finish(inner->path, bytes);
+      if (store_ != nullptr && !alarmed(own.monitor_)) store_->finish(inner->path, bytes);
       advance(1);
       const std::lock_guard lock(mutex_);
       outcome_.results.emplace_back(index, std::move(bytes));
@@ -152,7 +158,8 @@ class Spread {
     monitor_.progress(std::min(1.0, done / static_cast<double>(count_)));
   }
 
-  const Monitor& monitor_;
+  const Scheduler& whole_;
+  const Monitor& monitor_ = whole_.monitor_;
   std::shared_ptr<ExecutionContext> context_;
   CheckpointStore* store_;
   std::string key_;
@@ -169,16 +176,8 @@ class Spread {
   TaskResults outcome_;
 };
 
-}  // namespace
-
-std::vector<std::string> run_pieces(const Monitor& monitor, std::uint32_t threads,
-                                    std::size_t count, const Piece& compute) {
-  return Spread(monitor, threads, compute, false).run(count);
-}
-
-std::vector<std::string> share_pieces(const Monitor& monitor, std::uint32_t threads,
-                                      std::size_t count, const Piece& compute) {
-  return Spread(monitor, threads, compute, true).run(count);
+std::vector<std::string> Scheduler::run(std::size_t count, const Piece& compute, bool small) const {
+  return Pieces(*this, compute, small).run(count);
 }
 
 }  // namespace gramarye

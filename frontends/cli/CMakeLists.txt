@@ -1,7 +1,7 @@
 gramarye_layer(cli
   EXCEPT main.cpp
   USES jobs report cluster
-  PRIVATE CLI11::CLI11 gramarye::xxhash nlohmann_json::nlohmann_json)
+  PRIVATE CLI11::CLI11 gramarye::xxhash)
 target_compile_definitions(gramarye_cli PRIVATE GRAMARYE_VERSION="${PROJECT_VERSION}")
 # Arguments are parsed once, and optimising CLI11 is the slowest step of a build.
 set_source_files_properties(arguments.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -55,7 +55,7 @@ Answer execute(Invocation& call, Host& host) {
   if (host.leads) call.delivery.prepare(*call.command);
   call.resumption.begin(call, host);
   Answer answer = call.command->run(host);
-  if (answer.stream) call.delivery.stream(answer, host);
+  if (answer.streamed) call.delivery.stream(answer, host);
   if (host.finished) host.finished();
   // Asked once: an interrupt that comes later has cut no work short.
   const bool interrupted = host.monitor.stopping();

@@ -10,12 +10,13 @@
 #include "core/engine.hpp"
 #include "data/table.hpp"
 #include "frontends/cli/usage.hpp"
+#include "jobs/results/frames.hpp"
+#include "jobs/results/results.hpp"
 
 namespace gramarye {
 
 struct Inputs;
 struct Invocation;
-struct ResultStreams;
 struct SavedModel;
 struct GrammarFiles;
 class Cluster;
@@ -78,32 +79,54 @@ struct FittedModel {
   std::shared_ptr<const GrammarFiles> files;
 };
 
+/// A table that may be too long to hold, so it is written while it is made.
+struct StreamedTable {
+  using Row = std::span<const FrameCell>;
+
+  /// Also its key in the document.
+  std::string name;
+  std::vector<std::string> columns;
+  /// Does the work, and passes each row to `take` until that returns false. It is called once,
+  /// while the command and its host still exist.
+  std::function<void(const Monitor&, const std::function<bool(Row)>& take)> make_rows;
+  /// The text of the result is this table as CSV, or else its first column alone.
+  bool text_is_csv = false;
+};
+
+/// The full document adds what only saved runs, tables and reports need, such as draws.
+enum class Detail { summary, full };
+
 struct Answer {
-  std::function<void(std::ostream&)> write_json;
+  std::function<ResultDocument(Detail)> own_document;
   std::function<std::string()> text;
-  /// `execute` adds all others that were told, and puts them in the JSON
-  /// (frontends/cli/deliver.hpp).
+  /// `execute` adds all others that were told.
   std::vector<std::string> warnings;
   /// The path and text of files to write once the result has been shown.
   std::vector<std::pair<std::string, std::string>> files;
   std::optional<FittedModel> fitted;
-  /// If set, the document with what only saved runs, tables and reports need, such as draws.
-  std::function<void(std::ostream&)> write_full_json;
   /// If set, it makes what `predict` needs.
   std::function<SavedModel()> model;
-  /// In the place of `write_json` and `text`, for a result that may be too long to hold. It does
-  /// the work and writes as it goes. It is called once, while the command and its host still exist.
-  std::function<void(const ResultStreams&, const Monitor&)> stream;
-  /// The table of --csv that `stream` can write.
-  std::string streamed_table;
+  /// In the place of `text`.
+  std::optional<StreamedTable> streamed;
+
+  /// With all the warnings. It refers to this answer.
+  [[nodiscard]] ResultDocument document(Detail detail) const {
+    ResultDocument whole = own_document(detail);
+    whole.add_warnings(warnings);
+    return whole;
+  }
 };
 
-/// For a result that has `write_json`, `to_text` and `warnings`.
+/// For a result that has `document_of`, `to_text` and `warnings`.
 template <class Result>
 Answer answer_with(Result result) {
   const auto kept = std::make_shared<const Result>(std::move(result));
-  return {[kept](std::ostream& out) { write_json(out, *kept); }, [kept] { return to_text(*kept); },
+  return {[kept](Detail) { return document_of(*kept); }, [kept] { return to_text(*kept); },
           kept->warnings};
+}
+
+inline Answer answer_with(const ResultDocument& document, const std::string& text) {
+  return {[document](Detail) { return document; }, [text] { return text; }};
 }
 
 class Command {

@@ -149,10 +149,7 @@ class CompletionCommand final : public Command {
   Answer run(Host& /*host*/) override {
     const std::string script =
         std::array{bash_script, zsh_script, fish_script}.at(shell_)(all_commands());
-    return {[script](std::ostream& out) {
-              out << fmt::format("{{\"format\": 1, \"script\": {:?}}}\n", script);
-            },
-            [script] { return std::string(script); }};
+    return answer_with(ResultDocument({{"format", kFormat}, {"script", script}}), script);
   }
 
  private:

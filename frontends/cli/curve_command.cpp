@@ -1,11 +1,7 @@
-// One curve of trials is sequential Monte Carlo, which suits any kind of label. A family of curves
-// has many posteriors that overlap, so it is reweighted from a pool instead.
 #include <fmt/format.h>
 
 #include "frontends/cli/inputs.hpp"
-#include "jobs/results/json/json.hpp"
-#include "jobs/results/results_curve.hpp"
-#include "jobs/results/text/text.hpp"
+#include "jobs/curve/curve.hpp"
 #include "jobs/reweighting/pools.hpp"
 
 namespace gramarye {
@@ -24,7 +20,8 @@ class CurveCommand final : public Command {
         .each("--sweep", "NAME=VALUES", "A curve at each value of a parameter: b=1,2,4 or b=1..8",
               [this](const std::string& text) { request_.swept.push_back(parse_sweep(text)); })
         .repeats = true;
-    family.columns("--concept", episodes_.concepts, "A curve for each value of these columns");
+    family.columns("--concept", request_.episodes.concepts,
+                   "A curve for each value of these columns");
     Section run = declare_run(usage, request_.settings, request_.two_category);
     run.flag("--one-vs-rest", inputs_.columns.labels.one_vs_rest,
              "Learn each class against the rest (default with over two)");
@@ -35,31 +32,24 @@ class CurveCommand final : public Command {
   [[nodiscard]] std::vector<std::string> inputs() const override { return inputs_.files(); }
 
   Answer run(Host& host) override {
-    const bool family = blocks_ || whole_ || !request_.swept.empty() || !episodes_.concepts.empty();
-    double& tolerance = request_.settings.tolerance;
-    if (tolerance == 0) tolerance = family ? kPoolTolerance : kDefaultTolerance;
-    if (family) return run_family(host);
-    return answer_with(learning_curve(inputs_.prepare(host, LabelUse::required),
-                                      {request_.settings, request_.two_category}, host.monitor));
-  }
-
- private:
-  Answer run_family(Host& host) {
     if (blocks_ && whole_) {
       throw InputError("--blocks and --whole cannot go together",
                        "block 2 of --blocks is what --whole gives");
     }
     request_.unit = blocks_ ? CurveUnit::block : whole_ ? CurveUnit::whole : CurveUnit::trial;
     request_.blocks = blocks_.value_or(1);
+    double& tolerance = request_.settings.tolerance;
+    if (tolerance == 0) tolerance = request_.is_family() ? kPoolTolerance : kDefaultTolerance;
+    inputs_.columns.one_learner = !request_.is_family();
     const Experiment experiment({inputs_.open(host), inputs_.read(host), inputs_.columns},
-                                episodes_);
+                                request_.episodes);
     host.warn(experiment.problem.warnings);
-    return answer_with(sweep_curves(experiment, request_, host.monitor));
+    return answer_with(learning_curves(experiment, request_, host.monitor));
   }
 
+ private:
   Inputs inputs_;
-  SweepRequest request_;
-  EpisodeOptions episodes_;
+  CurveRequest request_;
   std::optional<std::uint32_t> blocks_;
   bool whole_ = false;
 };

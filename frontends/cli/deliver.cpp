@@ -11,9 +11,9 @@
 #include "data/cells.hpp"
 #include "data/files/output_file.hpp"
 #include "frontends/report/html.hpp"
+#include "grammar/vectors.hpp"
 #include "jobs/results/csv.hpp"
-#include "jobs/results/json/added_warnings.hpp"
-#include "jobs/results/result_streams.hpp"
+#include "jobs/results/text/grid.hpp"
 #include "jobs/saved/run_file.hpp"
 
 namespace gramarye {
@@ -47,13 +47,6 @@ SavedModel model_of(const FittedModel& fitted) {
   return model;
 }
 
-std::string run_text(const Answer& answer, std::string_view document) {
-  std::optional<SavedModel> model;
-  if (answer.model) model = answer.model();
-  if (answer.fitted) model = model_of(*answer.fitted);
-  return run_file_text(document, model ? &*model : nullptr);
-}
-
 /// A plain one would answer a lack of memory by losing the rest of its text.
 std::ostringstream text_in_memory() {
   std::ostringstream text;
@@ -61,24 +54,25 @@ std::ostringstream text_in_memory() {
   return text;
 }
 
-std::string document_of(const Answer& answer, const std::function<void(std::ostream&)>& write) {
-  std::ostringstream text = text_in_memory();
-  write_with_warnings(text, write, [&] { return answer.warnings; });
-  return std::move(text).str();
-}
-
-void add_new(std::vector<std::string>& warnings, std::span<const std::string> more) {
-  for (const std::string& warning : more) {
-    if (std::ranges::count(warnings, warning) == 0) warnings.push_back(warning);
+/// An empty cell is null.
+Json row_json(std::span<const std::string> columns, StreamedTable::Row row) {
+  Json json;
+  for (std::size_t i = 0; i < row.size(); ++i) {
+    Json& value = json[columns[i]];
+    if (const auto* text = std::get_if<std::string>(&row[i]); text != nullptr && !text->empty())
+      value = *text;
+    if (const auto* whole = std::get_if<std::int64_t>(&row[i])) value = *whole;
+    if (const auto* number = std::get_if<double>(&row[i])) value = *number;
+    if (const auto* truth = std::get_if<bool>(&row[i])) value = *truth;
   }
+  return json;
 }
 
 std::string csv_of(const std::string& table, std::span<const ResultFrame> frames,
-                   std::string_view document) {
+                   const Answer& answer) {
   const auto frame = std::ranges::find(frames, table, &ResultFrame::name);
   if (frame == frames.end()) {
-    std::vector<std::string> names;
-    for (const ResultFrame& other : frames_of(document)) names.push_back(other.name);
+    const auto names = transformed(frames_of(answer.document(Detail::full)), &ResultFrame::name);
     throw InputError(fmt::format("--csv: this result has no table {}", quote(table)),
                      fmt::format("it has {}", fmt::join(names, ", ")));
   }
@@ -166,7 +160,7 @@ std::vector<std::string> Delivery::settle_files(bool interrupted) {
     const std::string& name = claim.name();
     std::error_code absent;
     if (interrupted && fs::exists(name, absent) && !is_stream(name)) {
-      add_new(spared_, {&name, 1});
+      append_new(spared_, std::array{name});
       const fs::path file =
           fs::is_symlink(name, absent) ? destination_of(name).path : fs::path(name);
       warnings.push_back(fmt::format("{} is left as it was; the results so far are in {}{}", name,
@@ -185,54 +179,62 @@ std::string_view Delivery::suffix_of(const std::string& path) const {
 }
 
 void Delivery::stream(Answer& answer, Host& host) {
-  ResultStreams to;
+  const StreamedTable source = *std::exchange(answer.streamed, std::nullopt);
+  std::ostream* csv = nullptr;
   std::optional<OutputFile> file;
   std::string path;
-  const auto table = std::ranges::find(tables_, answer.streamed_table, &TableFile::table);
+  const auto table = std::ranges::find(tables_, source.name, &TableFile::table);
   if (table != tables_.end() && (table->path == "-" || !is_console(table->path))) {
     path = table->path;
-    to.table = path == "-" ? host.out : &file.emplace(path).stream();
+    csv = path == "-" ? host.out : &file.emplace(path).stream();
     tables_.erase(table);
   }
-  // The library's results and any other tables can only be made in memory.
-  std::ostringstream text = text_in_memory();
-  std::ostringstream document = text_in_memory();
-  std::ostream* json = json_ ? host.out : nullptr;
-  if (host.out == nullptr || !tables_.empty() || run_file_ || report_file_) json = &document;
-  if (to_print_ && !json_) to.text = host.out;
-  if (host.out == nullptr) to.text = &text;
-  to_print_ = json_ && json == &document;
-
+  // The library's results and any other outputs can only be made in memory.
+  const bool keep = host.out == nullptr || !tables_.empty() || run_file_ || report_file_;
+  std::ostringstream kept_text = text_in_memory();
+  std::ostream* text = host.out == nullptr ? &kept_text : to_print_ && !json_ ? host.out : nullptr;
+  to_print_ = json_ && keep;
   Monitor monitor = host.monitor;
-  const bool printing = to.text == host.out || json == host.out || to.table == host.out;
-  if (host.out_is_terminal && printing) monitor.progress = nullptr;
-  const auto work = std::exchange(answer.stream, nullptr);
-  const auto warnings = [&] {
-    host.warn(settle_files(monitor.stopping()));
-    return host.told;
+  if (host.out_is_terminal && (text != nullptr || json_ || csv == host.out))
+    monitor.progress = nullptr;
+
+  const auto write_row = [&](StreamedTable::Row row, bool heading) {
+    if (csv != nullptr) write_csv_row(*csv, row);
+    if (text != nullptr && source.text_is_csv) write_csv_row(*text, row);
+    if (text != nullptr && !source.text_is_csv && !heading)
+      *text << printable(std::get<std::string>(row[0])) << '\n';
+    // Once the reader of a pipe has gone, it takes no more.
+    return (csv != nullptr && csv->good()) || (text != nullptr && text->good());
   };
-  if (json == nullptr) {
-    work(to, monitor);
+  const auto make_rows = [&](const ResultDocument::Visit& visit) {
+    write_row(std::vector<FrameCell>(source.columns.begin(), source.columns.end()), true);
+    source.make_rows(monitor, [&](StreamedTable::Row row) {
+      const bool wanted = write_row(row, false);
+      return (visit && visit(row_json(source.columns, row))) || wanted;
+    });
+    host.warn(settle_files(monitor.stopping()));
+  };
+  ResultDocument document = answer.own_document(Detail::summary);
+  document.put_list(source.name, make_rows);
+  if (keep) {
+    document.put({{source.name, document.get(source.name)}});
+    answer.own_document = [document](Detail) { return document; };
+  } else if (json_) {
+    document.add_warnings(host.told);
+    document.write(*host.out);
   } else {
-    write_with_warnings(
-        *json, [&](std::ostream& out) { work({to.text, &out, to.table}, monitor); }, warnings);
+    make_rows(nullptr);
   }
-  // There may have been no JSON to ask for them, or its reader may have gone.
-  warnings();
   if (host.out != nullptr) host.out->flush();
   if (file) attempt(host, [&] { file->commit(suffix_of(path)); });
   claims_.remove_if([&](const OutputClaim& claim) { return claim.name() == path; });
-  answer.text = [kept = std::move(text).str()] { return kept; };
-  answer.write_json = [kept = std::move(document).str()](std::ostream& out) { out << kept; };
+  answer.text = [kept = std::move(kept_text).str()] { return kept; };
 }
 
 void Delivery::print(const Answer& answer, const Host& host) const {
   if (host.out == nullptr) return;
-  if (json_) {
-    write_with_warnings(*host.out, answer.write_json, [&] { return answer.warnings; });
-  } else {
-    *host.out << answer.text();
-  }
+  if (json_) answer.document(Detail::summary).write(*host.out);
+  if (!json_) *host.out << answer.text();
   host.out->flush();
 }
 
@@ -258,50 +260,42 @@ void Delivery::attempt(const Host& host, const std::function<void()>& step) {
 // The text comes first, since it needs least time and memory. The JSON waits for the tables, since
 // one that is empty adds a warning.
 void Delivery::deliver(Answer& answer, Host& host, bool interrupted) {
-  add_new(answer.warnings, settle_files(interrupted));
-  const std::vector<std::string> own = std::exchange(answer.warnings, host.told);
-  add_new(answer.warnings, own);
+  append_new(answer.warnings, settle_files(interrupted));
+  append_new(answer.warnings, std::exchange(answer.warnings, host.told));
   if (to_print_ && !json_) print(answer, host);
-  std::string document;
+
   std::vector<ResultFrame> frames;
   if (!tables_.empty()) {
     attempt(host, [&] {
-      std::vector<std::string> names(tables_.size());
-      std::ranges::transform(tables_, names.begin(), &TableFile::table);
-      document = full_document(answer);
-      frames = frames_of(document, names);
+      frames = frames_of(answer.document(Detail::full), transformed(tables_, &TableFile::table));
     });
   }
   for (const ResultFrame& frame : frames) {
     if (!frame.rows.empty()) continue;
-    add_new(answer.warnings, {{fmt::format("the table {} is empty", quote(frame.name))}});
-    document.clear();
+    append_new(answer.warnings,
+               std::array{fmt::format("the table {} is empty", quote(frame.name))});
   }
   if (to_print_ && json_) print(answer, host);
   host.warn(answer.warnings);
 
-  const auto whole = [&]() -> const std::string& {
-    if (document.empty()) document = full_document(answer);
-    return document;
-  };
   for (const auto& file : answer.files) attempt(host, [&] { save(file.first, file.second, host); });
-  if (run_file_) attempt(host, [&] { save(*run_file_, run_text(answer, whole()), host); });
+  if (run_file_) attempt(host, [&] { save(*run_file_, saved_run_text(answer), host); });
   for (const TableFile& table : tables_) {
-    if (table.path == "-" && std::ranges::count(frames, table.table, &ResultFrame::name) == 0) {
+    if (table.path == "-" && !contains(frames, table.table, &ResultFrame::name))
       print(answer, host);
-    }
-    attempt(host, [&] { save(table.path, csv_of(table.table, frames, whole()), host); });
+    attempt(host, [&] { save(table.path, csv_of(table.table, frames, answer), host); });
   }
-  if (report_file_) attempt(host, [&] { save(*report_file_, html_report(whole()), host); });
+  if (report_file_) {
+    attempt(host, [&] { save(*report_file_, html_report(answer.document(Detail::full)), host); });
+  }
   if (first_fault_) std::rethrow_exception(first_fault_);
 }
 
-std::string json_document(const Answer& answer) { return document_of(answer, answer.write_json); }
-
-std::string full_document(const Answer& answer) {
-  return document_of(answer, answer.write_full_json ? answer.write_full_json : answer.write_json);
+std::string saved_run_text(const Answer& answer) {
+  std::optional<SavedModel> model;
+  if (answer.model) model = answer.model();
+  if (answer.fitted) model = model_of(*answer.fitted);
+  return run_file_text(answer.document(Detail::full), model);
 }
-
-std::string saved_run_text(const Answer& answer) { return run_text(answer, full_document(answer)); }
 
 }  // namespace gramarye

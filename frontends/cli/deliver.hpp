@@ -52,12 +52,6 @@ class Delivery {
   std::exception_ptr first_fault_;
 };
 
-/// What --json prints.
-std::string json_document(const Answer& answer);
-
-/// The same with its draws and trees, which tables and reports are made from.
-std::string full_document(const Answer& answer);
-
 /// What --out writes.
 std::string saved_run_text(const Answer& answer);
 

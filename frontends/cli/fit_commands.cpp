@@ -4,9 +4,12 @@
 #include <fmt/format.h>
 
 #include "frontends/cli/inputs.hpp"
+#include "grammar/vectors.hpp"
+#include "jobs/compare/compare.hpp"
+#include "jobs/fit/fit.hpp"
 #include "jobs/fit/fit_warnings.hpp"
-#include "jobs/results/fit_results.hpp"
-#include "jobs/results/simulate_output.hpp"
+#include "jobs/results/names.hpp"
+#include "jobs/simulate/simulate.hpp"
 
 namespace gramarye {
 namespace {
@@ -236,11 +239,21 @@ class SimulateCommand final : public Command {
     const auto result = std::make_shared<const SimulateResult>(
         simulate(std::move(problem), request_, host.monitor));
     host.warn(result->warnings);
-    return {.stream =
-                [result, &host](const ResultStreams& to, const Monitor& monitor) {
-                  if (!write_trials(to, *result, monitor)) host.warn({{std::string(kCutShort)}});
-                },
-            .streamed_table = "responses"};
+    const auto make_rows = [result, &host](const Monitor& monitor, const auto& take) {
+      const std::size_t count = result->chosen.size();
+      for (std::size_t done = 0; done < count; ++done) {
+        // An interrupt waits for the end of a learner, so that every learner written is whole.
+        if (done > 0 && done % (count / result->request.learners) == 0 && monitor.stopping()) {
+          return host.warn({{std::string(kCutShort)}});
+        }
+        if (monitor.progress)
+          monitor.progress(static_cast<double>(done) / static_cast<double>(count));
+        const std::vector<std::string> cells = result->trial(done);
+        if (!take(std::vector<FrameCell>(cells.begin(), cells.end()))) return;
+      }
+    };
+    return {.own_document = [result](Detail) { return document_of(*result); },
+            .streamed = {{"responses", result->columns(), make_rows, true}}};
   }
 
  private:

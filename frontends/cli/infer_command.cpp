@@ -2,10 +2,8 @@
 
 #include "data/cells.hpp"
 #include "frontends/cli/inputs.hpp"
-#include "jobs/infer/detail.hpp"
-#include "jobs/results/json/json.hpp"
+#include "jobs/infer/infer.hpp"
 #include "jobs/results/names.hpp"
-#include "jobs/results/text/text.hpp"
 #include "jobs/saved/run_file.hpp"
 
 namespace gramarye {
@@ -46,12 +44,10 @@ class InferCommand final : public Command {
     const auto problem = std::make_shared<const Problem>(inputs_.prepare(host, LabelUse::required));
     const auto result =
         std::make_shared<const InferResult>(infer(*problem, request_, host.monitor));
-    Answer answer{[result](std::ostream& out) { write_json(out, *result); },
-                  [result] { return to_text(*result); }, result->warnings};
-    answer.write_full_json = [problem, result](std::ostream& out) {
-      const InferDetail detail = detail_of(*problem, *result);
-      write_json(out, *result, &detail);
+    const auto document = [problem, result](Detail detail) {
+      return document_of(*result, detail == Detail::full ? problem.get() : nullptr);
     };
+    Answer answer{document, [result] { return to_text(*result); }, result->warnings};
     answer.model = [problem, result, overrides = inputs_.overrides, columns = inputs_.columns] {
       return SavedModel{store_grammar(problem->files),
                         save_posterior(*problem, *result, overrides, columns)};

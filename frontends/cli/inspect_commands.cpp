@@ -3,8 +3,9 @@
 
 #include "data/cells.hpp"
 #include "frontends/cli/inputs.hpp"
-#include "jobs/results/json/json.hpp"
-#include "jobs/results/text/text.hpp"
+#include "jobs/inspect/inspect.hpp"
+#include "jobs/problem/presets.hpp"
+#include "jobs/results/text/parts.hpp"
 
 namespace gramarye {
 namespace {
@@ -46,16 +47,19 @@ class PresetsCommand final : public Command {
   }
 
   Answer run(Host& /*host*/) override {
-    if (name_.empty()) {
-      return {[](std::ostream& out) { write_json(out, presets()); },
-              [] { return to_text(presets()); }};
-    }
     const std::optional<Preset> found = find_preset(name_);
-    if (!found) {
+    if (!found && !name_.empty()) {
       throw InputError(fmt::format("there is no preset {}", quote(name_)), preset_hint(name_));
     }
-    return {[one = *found](std::ostream& out) { write_json(out, std::span(&one, 1)); },
-            [one = *found] { return std::string(one.text); }};
+    Json list;
+    Grid grid("ll");
+    for (const Preset& preset : found ? std::span(&*found, 1) : presets()) {
+      list.push_back(
+          {{"name", preset.name}, {"description", preset.description()}, {"text", preset.text}});
+      grid.add({std::string(preset.name), std::string(preset.description())});
+    }
+    return answer_with(ResultDocument({{"format", kFormat}, {"presets", list}}),
+                       found ? std::string(found->text) : join_sections(std::array{grid.lines()}));
   }
 
  private:

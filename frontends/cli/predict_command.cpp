@@ -9,9 +9,7 @@
 #include "frontends/cli/inputs.hpp"
 #include "jobs/predict/predict.hpp"
 #include "jobs/results/frames.hpp"
-#include "jobs/results/json/json.hpp"
-#include "jobs/results/text/text.hpp"
-#include "jobs/results/text/text_parts.hpp"
+#include "jobs/results/text/parts.hpp"
 #include "jobs/saved/run_file.hpp"
 
 namespace gramarye {
@@ -73,7 +71,7 @@ class PredictCommand final : public Command {
     if (!model.posterior) {
       return apply_fit({model.grammar.sources[0].text, model.options}, inputs_, settings_, host);
     }
-    return answer_with(predict(*model.posterior,
+    return answer_with(predict(std::move(*model.posterior),
                                {run.name, inputs_.open(host), *inputs_.read(host), inputs_.columns},
                                host.monitor));
   }
@@ -83,14 +81,14 @@ class PredictCommand final : public Command {
   RunSettings settings_;
 };
 
-std::string list_tables(const Source& document) {
+std::string list_tables(const std::string& name, const ResultDocument& document) {
   Grid grid("lrl");
-  for (const ResultFrame& frame : frames_of(document.text)) {
+  for (const ResultFrame& frame : frames_of(document)) {
     grid.add({frame.name, counted(frame.rows.size(), "row"),
               shorten(fmt::to_string(fmt::join(frame.columns, ", ")), 64)});
   }
-  return join_sections(std::array{
-      titled(fmt::format("Tables of {}, for --csv TABLE=FILE", document.name), grid.lines())});
+  return join_sections(
+      std::array{titled(fmt::format("Tables of {}, for --csv TABLE=FILE", name), grid.lines())});
 }
 
 class ExportCommand final : public Command {
@@ -101,9 +99,9 @@ class ExportCommand final : public Command {
 
   Answer run(Host& host) override {
     const Source run = find_run(host, name_);
-    const auto document = std::make_shared<const Source>(Source{run.name, result_document(run)});
-    return {[document](std::ostream& out) { out << document->text; },
-            [document] { return list_tables(*document); }};
+    const ResultDocument document = result_document(run);
+    return {[document](Detail) { return document; },
+            std::bind_front(list_tables, run.name, document)};
   }
 
  private:

@@ -8,7 +8,6 @@
 #include "data/files/destination.hpp"
 #include "frontends/cli/inputs.hpp"
 #include "frontends/report/html.hpp"
-#include "jobs/results/json/json_parts.hpp"
 #include "jobs/saved/run_file.hpp"
 
 namespace gramarye {
@@ -28,28 +27,14 @@ class ReportCommand : public Command {
   Answer run(Host& host) override {
     check_reports_available();
     const std::string path = page_path();
-    const auto write_json = [path](std::ostream& out) {
-      ObjectWriter writer(out);
-      writer.put("format", kFormat);
-      writer.put("command", "report");
-      writer.put("file", path);
-      writer.finish();
-    };
-    Answer answer{write_json, [path] { return fmt::format("Writing {}\n", path); }};
-    answer.files.emplace_back(path, page_of(find_run(host, run_)));
+    Answer answer =
+        answer_with(ResultDocument({{"format", kFormat}, {"command", "report"}, {"file", path}}),
+                    fmt::format("Writing {}\n", path));
+    answer.files.emplace_back(path, html_report(result_document(find_run(host, run_))));
     return answer;
   }
 
  private:
-  static std::string page_of(const Source& run) {
-    const std::string document = result_document(run);
-    try {
-      return html_report(document);
-    } catch (const InputError& error) {
-      throw InputError(fmt::format("{}: {}", run.name, error.what()));
-    }
-  }
-
   [[nodiscard]] std::string page_path() const {
     std::filesystem::path beside = run_ == "-" || is_stream(run_) ? "report" : run_;
     return output_.value_or(beside.replace_extension(".html").string());

@@ -3,7 +3,7 @@
 
 #include "frontends/cli/inputs.hpp"
 #include "frontends/cluster/launch.hpp"
-#include "jobs/results/results_reproduce.hpp"
+#include "jobs/reproduce/reproduce.hpp"
 
 namespace gramarye {
 namespace {

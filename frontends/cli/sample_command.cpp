@@ -1,8 +1,9 @@
 // `sample`: formulas from the prior, each written as soon as it is drawn.
 #include <fmt/format.h>
 
+#include "core/prior_sampler.hpp"
 #include "frontends/cli/inputs.hpp"
-#include "jobs/results/sample_output.hpp"
+#include "grammar/formula.hpp"
 
 namespace gramarye {
 namespace {
@@ -22,27 +23,31 @@ class SampleCommand final : public Command {
   Answer run(Host& host) override {
     const auto problem = std::make_shared<const Problem>(inputs_.prepare(host, LabelUse::ignored));
     if (problem->stand_in) host.note("with no DATA, the columns and their values are made up");
-    return {.stream = [this, problem, &host](
-                          const ResultStreams& to,
-                          const Monitor& monitor) { sample(*problem, to, monitor, host); },
-            .streamed_table = "draws"};
+    // A prior that cannot be drawn from must leave no half a document.
+    draw_from_prior(problem->grammar, problem->prior, 1, seed_);
+    return {
+        .own_document = [problem, seed = seed_](Detail) { return sample_document(*problem, seed); },
+        .streamed = {{"draws",
+                      {"formula", "nodes", "log_prior"},
+                      std::bind_front(&SampleCommand::sample, this, problem, std::ref(host))}}};
   }
 
  private:
-  void sample(const Problem& problem, const ResultStreams& to, const Monitor& monitor,
-              Host& host) const {
-    FormulaSampler sampler(problem, seed_);
-    std::uint32_t drawn = 0;
-    write_sample(to, problem, seed_, [&]() -> std::optional<SampledFormula> {
+  void sample(const std::shared_ptr<const Problem>& problem, Host& host, const Monitor& monitor,
+              const std::function<bool(StreamedTable::Row)>& take) const {
+    const core::Prior prior(problem->grammar, problem->prior);
+    core::PriorSampler sampler(prior);
+    Random random(seed_, 0);
+    for (std::uint32_t drawn = 0; drawn < count_; ++drawn) {
       if (monitor.progress) monitor.progress(static_cast<double>(drawn) / count_);
-      if (drawn == count_) return std::nullopt;
       if (drawn > 0 && monitor.stopping()) {
-        host.warn({{fmt::format("interrupted after {} of {} draws", drawn, count_)}});
-        return std::nullopt;
+        return host.warn({{fmt::format("interrupted after {} of {} draws", drawn, count_)}});
       }
-      ++drawn;
-      return sampler.draw();
-    });
+      const Derivation rule = derivation_of(sampler.draw(random));
+      const std::array<FrameCell, 3> row = {print_formula(problem->grammar, rule), std::ssize(rule),
+                                            log_prior(problem->grammar, problem->prior, rule)};
+      if (!take(row)) return;
+    }
   }
 
   Inputs inputs_;

@@ -8,7 +8,7 @@ set_target_properties(gramarye_library PROPERTIES OUTPUT_NAME gramarye EXPORT_NA
                       CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 target_compile_definitions(gramarye_library PRIVATE GRAMARYE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(gramarye_library PUBLIC gramarye_plugin_headers
-                      PRIVATE gramarye_cli nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+                      PRIVATE gramarye_cli ${CMAKE_DL_LIBS})
 target_link_options(gramarye_library PRIVATE LINKER:--exclude-libs,ALL
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 gramarye_warnings(gramarye_library)

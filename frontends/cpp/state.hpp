@@ -8,13 +8,10 @@
 namespace gramarye {
 
 struct __attribute__((visibility("hidden"))) Result::State {
-  /// Either the job's answer, or the document that was read.
-  std::optional<Answer> answer;
-  std::string document;
+  Answer answer;
   bool can_be_saved = false;
-
-  /// The JSON, with the draws and traces that --json leaves out.
-  [[nodiscard]] std::string whole() const;
+  /// If the result was read from a saved run, that run.
+  std::optional<std::string> saved_run;
 };
 
 /// InputError is hidden in the library, so callers get the installed type in its place.

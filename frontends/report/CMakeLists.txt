@@ -3,5 +3,4 @@ gramarye_embed_page(${CMAKE_CURRENT_BINARY_DIR}/blank_page.cpp)
 
 gramarye_layer(report
   SOURCES ${CMAKE_CURRENT_BINARY_DIR}/blank_page.cpp
-  USES grammar
-  PRIVATE nlohmann_json::nlohmann_json)
+  USES jobs)

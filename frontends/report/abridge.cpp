@@ -1,22 +1,12 @@
 #include "frontends/report/abridge.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <map>
 #include <numbers>
 
-#include <fmt/format.h>
-#include <nlohmann/json.hpp>
-
-#include "grammar/error.hpp"
-
 namespace gramarye {
 namespace {
-
-using Json = nlohmann::json;
-
-constexpr std::array kCommands = {"infer", "predict", "curve", "fit", "compare", "reproduce"};
 
 constexpr std::size_t kBytesOfValue = 20;
 constexpr std::size_t kBytesOfList = 500'000;
@@ -25,16 +15,10 @@ constexpr std::size_t kLongestText = 2000;
 /// JavaScript would round a seed above this.
 constexpr std::uint64_t kLargestExactInteger = std::uint64_t{1} << 53;
 
-void check_command(const Json& result) {
-  const auto is_command = [&](const char* name) { return result["command"] == name; };
-  if (result.contains("command") && std::ranges::any_of(kCommands, is_command)) return;
-  throw InputError(fmt::format("only the results of {} have reports", fmt::join(kCommands, ", ")));
-}
-
 void cut_text(std::string& text) {
   if (text.size() <= kLongestText) return;
   std::size_t end = kLongestText;
-  while ((static_cast<unsigned char>(text[end]) & 0xC0U) == 0x80U) --end;
+  while (end > 0 && (static_cast<unsigned char>(text[end]) & 0xC0U) == 0x80U) --end;
   text.resize(end);
   text += "…";
 }
@@ -99,10 +83,11 @@ std::size_t abridge(Json& value, const std::string& name, Losses& losses) {
 
 }  // namespace
 
-std::string abridge_result(std::string_view json) {
-  Json result = Json::parse(json);
-  check_command(result);
-  result.erase("draws");
+std::string abridge_result(const ResultDocument& document) {
+  Json result;
+  for (const std::string& key : document.keys()) {
+    if (key != "draws") result[key] = document.get(key);
+  }
   Losses losses;
   abridge(result, "", losses);
   Json& abridged = result["abridged"] = Json::object();
@@ -110,7 +95,7 @@ std::string abridge_result(std::string_view json) {
     abridged[name]["kept"] = loss.kept;
     abridged[name]["total"] = loss.total;
   }
-  return result.dump();
+  return json_text(result);
 }
 
 }  // namespace gramarye

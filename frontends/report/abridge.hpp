@@ -3,13 +3,13 @@
 #pragma once
 
 #include <string>
-#include <string_view>
+
+#include "jobs/results/document.hpp"
 
 namespace gramarye {
 
 /// The document with long lists sampled and long texts cut. Its new key "abridged" gives
-/// {kept, total} under the name of each list that lost items. Throws InputError if its command
-/// has no report.
-std::string abridge_result(std::string_view json);
+/// {kept, total} under the name of each list that lost items.
+std::string abridge_result(const ResultDocument& document);
 
 }  // namespace gramarye

@@ -13,14 +13,14 @@ void check_reports_available() {
                    "npm's vega@5, and build again");
 }
 
-std::string html_report(std::string_view json) {
+std::string html_report(const ResultDocument& document) {
   check_reports_available();
   constexpr std::string_view kSlot = "{{result}}";
   const std::string_view blank = blank_report_page();
   const std::size_t slot = blank.rfind(kSlot);
   std::string page(blank.substr(0, slot));
   // Only a `<` can end a script element, and in JSON it can stand only in a string.
-  for (const char byte : abridge_result(json)) {
+  for (const char byte : abridge_result(document)) {
     if (byte == '<') {
       page += "\\u003c";
     } else {

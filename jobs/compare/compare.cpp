@@ -3,23 +3,22 @@
 #include <algorithm>
 #include <chrono>
 
-#include <cereal/types/map.hpp>
 #include <fmt/format.h>
 
-#include "core/exec/archive.hpp"
+#include "core/exec/pieces.hpp"
 #include "core/random.hpp"
 #include "data/cells.hpp"
 #include "jobs/compare/ranking.hpp"
 #include "jobs/experiment/concepts.hpp"
 #include "jobs/fit/fit_warnings.hpp"
-#include "jobs/problem/runs.hpp"
 
 namespace gramarye {
 namespace {
 
+using Experiments = std::vector<std::shared_ptr<const Experiment>>;
 using Plans = std::vector<std::unique_ptr<const FitPlan>>;
 
-/// One run's share of the budget, when there is one for each of several sets of examples.
+/// The least share of the budget that a concept gets.
 constexpr double kEvidenceBudget = 0.05;
 
 struct Evidence {
@@ -27,11 +26,6 @@ struct Evidence {
   std::optional<Estimate> estimate;
   /// Without a round trip a whole mode may be missing, but the rest is still worth knowing.
   bool reliable = true;
-
-  template <class Archive>
-  void serialize(Archive& archive) {
-    archive(estimate, reliable);
-  }
 };
 
 Evidence evidence_of(const Posterior& posterior) {
@@ -42,58 +36,34 @@ Evidence evidence_of(const Posterior& posterior) {
   return {usable ? posterior.log_evidence : std::nullopt, diagnostics.evidence_reliable};
 }
 
-/// The sum of independent parts, each an even mixture of `sides` runs.
-Evidence total_evidence(std::span<const Evidence> runs, std::size_t sides) {
+/// Summed over the concepts, each as its fullest episode has it: showing the same examples to a
+/// second person is no further evidence of what made their labels.
+Evidence total_evidence(const Experiment& experiment, const Concepts& concepts,
+                        const FitRequest& request, const Scheduler& scheduler) {
+  const Problem& problem = experiment.problem;
+  const std::vector<Component> components = components_of(problem, request.two_category);
+  const std::size_t count = concepts.fullest.size() * components.size();
+  RunSettings shared = request.settings;
+  shared.budget *= std::max(kEvidenceBudget, 1 / static_cast<double>(concepts.fullest.size()));
+  const std::vector<Evidence> runs =
+      run_pieces(scheduler, count, [&](std::size_t i, const Scheduler& own) {
+        own.heed_interrupt();
+        const Episode& episode = experiment.episodes[concepts.fullest[i / components.size()]];
+        const PosteriorRequest asked =
+            experiment.after(episode, episode.trials(), components[i % components.size()]);
+        const auto [settings, monitor] = allot(shared, i, count, own);
+        return evidence_of(solve(problem, asked, *model_for(problem, asked), settings, monitor));
+      });
+  // Two categories are a mixture, but each class against the rest has labels of its own to explain.
+  const std::size_t mixed = problem.has_rule_for_each_class() ? 1 : components.size();
+  const std::vector<std::optional<Estimate>> parts = transformed(runs, &Evidence::estimate);
   Estimate total;
-  std::vector<Estimate> mixed;
-  for (const Evidence& run : runs) {
-    if (!run.estimate) return {std::nullopt, false};
-    mixed.push_back(*run.estimate);
-    if (mixed.size() < sides) continue;
-    const Estimate part = log_mean(std::exchange(mixed, {}));
-    total = {total.value + part.value, std::hypot(total.mcse, part.mcse)};
+  for (std::size_t first = 0; first < count; first += mixed) {
+    const std::optional<Estimate> part = mixture_evidence(std::span(parts).subspan(first, mixed));
+    if (!part) return {std::nullopt, false};
+    total = {total.value + part->value, std::hypot(total.mcse, part->mcse)};
   }
   return {total, std::ranges::all_of(runs, &Evidence::reliable)};
-}
-
-Evidence table_evidence(const Problem& problem, const FitRequest& request,
-                        const Allowance& allowance) {
-  const std::vector<Target> targets = targets_of(problem, request.two_category);
-  Schedule schedule(allowance.applied_to(request.settings), allowance.monitor(), targets.size());
-  std::vector<Evidence> runs;
-  for (const Run& run :
-       run_targets(problem, targets, problem.data.examples, problem.data.rows.objects, schedule)) {
-    runs.push_back(evidence_of(run.posterior));
-  }
-  return total_evidence(runs, request.two_category ? 2 : 1);
-}
-
-/// Showing the same examples to a second person is no further evidence of what made their labels.
-Evidence episode_evidence(const Experiment& experiment, const Concepts& concepts,
-                          const FitRequest& request, const Allowance& allowance) {
-  const Problem& problem = experiment.problem;
-  const LikelihoodInfo& likelihood = problem.registry->likelihood(problem.likelihood);
-  const std::size_t sides = request.two_category ? 2 : 1;
-  std::vector<PosteriorRequest> posterior_requests;
-  for (const std::uint32_t fullest : concepts.fullest) {
-    const Episode& episode = experiment.episodes[fullest];
-    for (std::size_t side = 0; side < sides; ++side) {
-      posterior_requests.push_back({episode.design, episode.seen(episode.trials(), side == 1),
-                                    &likelihood, parameter_values(likelihood, problem.likelihood)});
-    }
-  }
-  const auto weigh = [&](std::size_t i, const Allowance& own) {
-    RunSettings settings = request.settings;
-    settings.seed = mix_hash(settings.seed, i);
-    settings.budget *=
-        std::max(kEvidenceBudget, 1 / static_cast<double>(posterior_requests.size()));
-    return to_bytes(evidence_of(solve(experiment, posterior_requests[i], settings, own)));
-  };
-  std::vector<Evidence> runs;
-  for (const std::string& bytes : allowance.run(posterior_requests.size(), weigh)) {
-    runs.push_back(from_bytes<Evidence>(bytes));
-  }
-  return total_evidence(runs, sides);
 }
 
 void add_probabilities(CompareResult& result) {
@@ -122,8 +92,7 @@ std::unique_ptr<Learner> make_baseline(std::string_view name, const FitPlan& pla
                                        const Pools& pools) {
   if (name == "exemplar") return make_exemplar_learner(*plan.experiment);
   if (name == "prototype") return make_prototype_learner(*plan.experiment);
-  return std::make_unique<RuleLearner>(
-      pools, RuleOptions{.two_category = plan.request.two_category, .best_only = true});
+  return std::make_unique<RuleLearner>(pools, RuleOptions{.best_only = true});
 }
 
 /// The best formula is found or not, and has no draws of its own to judge by. So it is as doubtful
@@ -135,46 +104,43 @@ void take_doubts(const GroupFit& grammar, GroupFit& best_rule) {
 
 bool got_stuck(const GroupFit& fit) { return fit.effort.worst.doubt >= Doubt::chains_disagree; }
 
-void fit_people(const Plans& plans, std::span<const std::string> baselines, Allowance allowance,
+void fit_people(const Plans& plans, std::span<const std::string> baselines, Scheduler scheduler,
                 CompareResult& result) {
   const FitPlan& first = *plans[0];
   const FitRequest& request = first.request;
   const std::size_t groups = first.answers.size();
   result.groups = first.experiment->groups;
   result.folds = first.folds;
-  for (const std::string& note : first.notes) {
-    if (std::ranges::count(result.notes, note) == 0) result.notes.push_back(note);
-  }
-  Allowance sampling = allowance.take(0.25, 0.3);
+  append_new(result.notes, first.notes);
+  Scheduler sampling = scheduler.take(0.25, 0.3);
   std::vector<Pools> pools;
   for (const auto& plan : plans) {
     const double part = 1 / static_cast<double>(plans.size() - pools.size());
     pools.emplace_back(*plan->experiment, plan->experiment->episodes, request.settings,
-                       request.two_category, sampling.take(part, part));
+                       plan->components, sampling.take(part, part));
   }
   for (const std::string& name : baselines) result.models.push_back({name, true});
   // Baselines go first: they are quick, and leave the grammars the time that they do not need.
   const std::size_t count = result.models.size() * groups;
-  const auto fit_one = [&](std::size_t piece, Allowance own) {
+  const auto fit_one = [&](std::size_t piece, Scheduler own) {
+    own.heed_interrupt();
     const std::size_t model = (count - 1 - piece) / groups;
     const bool grammar = model < plans.size();
     const std::unique_ptr<Learner> learner =
         grammar ? std::make_unique<RuleLearner>(pools[model],
-                                                RuleOptions{.two_category = request.two_category,
-                                                            .fit_weights = request.fits_weights()})
+                                                RuleOptions{.fit_weights = request.fits_weights()})
                 : make_baseline(result.models[model].name, first, pools[0]);
-    return to_bytes(fit_group(grammar ? *plans[model] : first, (count - 1 - piece) % groups,
-                              *learner, false, std::move(own)));
+    return fit_group(grammar ? *plans[model] : first, (count - 1 - piece) % groups, *learner, false,
+                     std::move(own));
   };
-  const std::vector<std::string> pieces = allowance.take(1).run(count, fit_one);
+  std::vector<GroupFit> pieces = run_pieces(scheduler.take(1), count, fit_one);
 
   std::vector<std::vector<GroupFit>> fits(result.models.size(), std::vector<GroupFit>(groups));
   for (std::size_t m = 0; m < result.models.size(); ++m) {
     ComparedModel& model = result.models[m];
     std::vector<ResponseCell> cells;
     for (std::size_t group = 0; group < groups; ++group) {
-      GroupFit& fit = fits[m][group];
-      load_bytes(pieces[count - 1 - (m * groups + group)], fit);
+      GroupFit& fit = fits[m][group] = std::move(pieces[count - 1 - (m * groups + group)]);
       if (model.baseline && model.name == "best_rule") take_doubts(fits[0][group], fit);
       std::ranges::move(make_cells(first, group, fit), std::back_inserter(cells));
     }
@@ -195,11 +161,12 @@ void fit_people(const Plans& plans, std::span<const std::string> baselines, Allo
   rank_models(fits, result);
 }
 
-void warn_of_unlike_evidence(std::span<const Problem* const> problems, CompareResult& result) {
-  const auto scope = [](const Problem* problem) {
-    return problem->registry->likelihood(problem->likelihood).scope;
+void warn_of_unlike_evidence(const Experiments& experiments, CompareResult& result) {
+  const auto scope = [](const auto& experiment) {
+    return experiment->problem.likelihood.info->scope;
   };
-  if (std::ranges::count(problems, scope(problems[0]), scope) == std::ssize(problems)) return;
+  if (std::ranges::count(experiments, scope(experiments[0]), scope) == std::ssize(experiments))
+    return;
   result.warnings.push_back(describe(
       {},
       "some of these likelihoods explain which objects were shown and others only their labels, "
@@ -212,7 +179,6 @@ void warn_of_unlike_evidence(std::span<const Problem* const> problems, CompareRe
 CompareResult compare(std::vector<ProblemRequest> requests, CompareRequest request,
                       const Monitor& monitor,
                       const std::function<void(std::span<const std::string>)>& warn) {
-  const auto start = std::chrono::steady_clock::now();
   FitRequest& fit = request.fit;
 
   const std::vector<std::string> baselines = chosen_baselines(request.baselines);
@@ -226,62 +192,52 @@ CompareResult compare(std::vector<ProblemRequest> requests, CompareRequest reque
   if (!fit.hold_out.wanted()) fit.hold_out.folds = kUsualFolds;
   const bool episodic = people || !fit.episodes.concepts.empty() || !fit.episodes.by.empty();
 
-  // Without responses or episodes, any kind of label will do.
   Plans plans;
-  std::vector<std::shared_ptr<const Experiment>> experiments;
-  std::vector<std::unique_ptr<const Problem>> plain;
-  std::vector<const Problem*> problems;
+  Experiments experiments;
   CompareResult result{.request = fit};
   for (ProblemRequest& each : requests) {
-    if (people) {
-      experiments.push_back(
-          plans.emplace_back(std::make_unique<FitPlan>(std::move(each), fit))->experiment);
-    } else if (episodic) {
-      experiments.push_back(std::make_shared<Experiment>(std::move(each), fit.episodes));
-    } else {
-      plain.push_back(std::make_unique<Problem>(prepare_problem(std::move(each))));
-    }
-    problems.push_back(episodic ? &experiments.back()->problem : plain.back().get());
-    for (const std::string& warning : problems.back()->warnings) {
-      if (std::ranges::count(result.warnings, warning) == 0) result.warnings.push_back(warning);
-    }
+    each.options.one_learner = !episodic;
+    experiments.push_back(
+        people ? plans.emplace_back(std::make_unique<FitPlan>(std::move(each), fit))->experiment
+               : std::make_shared<Experiment>(std::move(each), fit.episodes));
+    // Without responses or episodes, any kind of label will do.
+    if (episodic) experiments.back()->problem.require_concept("this job");
+    append_new(result.warnings, experiments.back()->problem.warnings);
   }
   if (people) {
     check_free(plans);
     std::ranges::copy(plans[0]->warnings, std::back_inserter(result.warnings));
   }
-  warn_of_unlike_evidence(problems, result);
+  warn_of_unlike_evidence(experiments, result);
   warn(result.warnings);
-  result.setup = setup_of(*problems[0]);
+  result.setup = setup_of(experiments[0]->problem);
 
   const Concepts concepts = episodic ? find_concepts(*experiments[0]) : Concepts{{0}, {0}};
   result.concepts = concepts.fullest.size();
   result.episodes = concepts.of_episode.size();
   if (episodic) result.notes = concept_notes(*experiments[0], concepts);
 
-  Allowance allowance(fit.settings, monitor);
-  Allowance weighing = allowance.take(people ? 0.2 : 1, people ? 0.25 : 1);
-  for (std::size_t i = 0; i < problems.size(); ++i) {
-    const double part = 1 / static_cast<double>(problems.size() - i);
-    const Allowance own = weighing.take(part, part);
-    const auto [estimate, reliable] = episodic
-                                          ? episode_evidence(*experiments[i], concepts, fit, own)
-                                          : table_evidence(*problems[i], fit, own);
-    result.models.push_back({.name = problems[i]->name, .log_evidence = estimate});
+  Scheduler scheduler(fit.settings, monitor);
+  Scheduler weighing = scheduler.take(people ? 0.2 : 1, people ? 0.25 : 1);
+  for (std::size_t i = 0; i < experiments.size(); ++i) {
+    const double part = 1 / static_cast<double>(experiments.size() - i);
+    const auto [estimate, reliable] =
+        total_evidence(*experiments[i], concepts, fit, weighing.take(part, part));
+    result.models.push_back({.name = experiments[i]->problem.name, .log_evidence = estimate});
     if (reliable && estimate) continue;
     result.converged = false;
     result.warnings.push_back(describe(
         {},
-        fmt::format("the evidence of {} {}", problems[i]->name,
+        fmt::format("the evidence of {} {}", experiments[i]->problem.name,
                     estimate ? "may be further off than its standard error says, since no rule "
                                "travelled from the prior to the posterior and back"
                              : "could not be estimated reliably"),
         more_work_hint(fit.settings)));
   }
   add_probabilities(result);
-  if (people) fit_people(plans, baselines, allowance.take(1), result);
+  if (people) fit_people(plans, baselines, scheduler.take(1), result);
   if (monitor.stopping()) result.warnings.emplace_back(kCutShort);
-  result.seconds = seconds_since(start);
+  result.seconds = scheduler.seconds();
   return result;
 }
 

@@ -60,7 +60,7 @@ void rank_models(std::span<const std::vector<GroupFit>> fits, CompareResult& res
   const std::vector<double> best_units = by_unit(fits[best - models.begin()]);
   // Where the units are people, the groups are conditions, which are no sample of anything.
   const bool over_groups = std::ranges::none_of(result.folds, [](const Folds& folds) {
-    return folds.unit.empty() || folds.unit == "episode";
+    return folds.unit == HeldUnit::columns || folds.unit == HeldUnit::episode;
   });
   for (std::size_t m = 0; m < models.size(); ++m) {
     ComparedModel& model = models[m];

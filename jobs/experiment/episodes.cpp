@@ -10,6 +10,8 @@
 #include "data/groups.hpp"
 #include "data/lookalikes.hpp"
 #include "data/missing.hpp"
+#include "grammar/vectors.hpp"
+#include "semantics/grouping.hpp"
 
 namespace gramarye {
 namespace {
@@ -203,25 +205,32 @@ void find_designs(Experiment& experiment) {
   for (Episode& episode : experiment.episodes) {
     Objects objects = select_objects(all, number_objects(all, apart, episode), apart);
     const auto [entry, fresh] = known.try_emplace(signature(objects, episode), known.size());
-    if (fresh) experiment.designs.push_back(std::make_unique<Design>(problem, std::move(objects)));
+    if (fresh) experiment.designs.push_back(std::move(objects));
     episode.design = entry->second;
   }
 }
 
 }  // namespace
 
-Design::Design(const Problem& problem, Objects its_objects)
-    : objects(std::move(its_objects)), space(problem.grammar, *problem.registry, objects) {}
-
-std::vector<Observation> Episode::seen(std::uint32_t first_trials, bool opposite) const {
-  std::vector<Observation> first(
-      examples.begin(), std::ranges::lower_bound(examples, first_trials, {}, &Observation::trial));
-  for (Observation& example : first) example.label = opposite ? 1 - example.label : example.label;
-  return first;
+PosteriorRequest Experiment::after(const Episode& episode, std::uint32_t trials,
+                                   const Component& component) const {
+  const auto end = std::ranges::lower_bound(episode.examples, trials, {}, &Observation::trial);
+  return request_for(problem, component,
+                     designs.empty() ? problem.data.rows.objects : designs[episode.design],
+                     {episode.examples.begin(), end});
 }
 
 Experiment::Experiment(ProblemRequest request, const EpisodeOptions& options) {
   if (!request.tables) throw InputError("this job needs a table of examples");
+  if (request.options.one_learner) {
+    problem = prepare_problem(std::move(request));
+    const auto row_of = [](const Observation& seen) {
+      return Episode::Row{seen.row, seen.row, seen.trial};
+    };
+    episodes.push_back(
+        {.rows = transformed(problem.data.examples, row_of), .examples = problem.data.examples});
+    return;
+  }
   table = request.tables->data;
   require_columns(table, options.concepts, Option::concepts);
   require_columns(table, options.by, Option::by);
@@ -237,13 +246,6 @@ Experiment::Experiment(ProblemRequest request, const EpisodeOptions& options) {
   if (!columns.context.empty())
     columns.context.insert(columns.context.end(), names.begin(), names.end());
   problem = prepare_problem(std::move(request));
-  const LikelihoodInfo& likelihood = problem.registry->likelihood(problem.likelihood);
-  if (problem.labels.task != Task::binary || likelihood.output != Output::boolean) {
-    throw InputError("this job needs two classes and rules that give true or false",
-                     problem.labels.task == Task::one_vs_rest
-                         ? "--positive sets one class against the rest"
-                         : "");
-  }
   split_rows(*this, options);
   for (Episode& episode : episodes)
     deal_examples(problem, clock.times(episode, by_number), episode);

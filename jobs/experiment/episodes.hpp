@@ -3,25 +3,16 @@
 // have one design, and so can share their samples of rules.
 #pragma once
 
-#include <memory>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "jobs/problem/problem.hpp"
-#include "semantics/extensions.hpp"
+#include "jobs/problem/request.hpp"
 
 namespace gramarye {
 
-struct Design {
-  Design(const Problem& problem, Objects its_objects);
-
-  Objects objects;
-  ExtensionSpace space;
-};
-
 struct Episode {
-  /// Its cells in the columns of --concept; empty if there are none.
+  /// Its cells in the columns that name concepts; empty if there are none.
   std::string name;
   std::uint32_t group = 0;
   std::uint32_t design = 0;
@@ -35,14 +26,12 @@ struct Episode {
   };
   /// In the order of the table.
   std::vector<Row> rows;
-  /// Their rows are the design's, and a label of 1 is the concept.
+  /// Their rows are the design's objects.
   std::vector<Observation> examples;
 
   [[nodiscard]] std::uint32_t trials() const {
     return examples.empty() ? 0 : examples.back().trial + 1;
   }
-  /// The examples of the first trials; with labels reversed for a learner of the opposite category.
-  [[nodiscard]] std::vector<Observation> seen(std::uint32_t first_trials, bool opposite) const;
 };
 
 struct EpisodeOptions {
@@ -52,9 +41,10 @@ struct EpisodeOptions {
   std::vector<std::string> by;
 };
 
-/// Its designs point into it, so it stays where it is made.
+/// Requests point into it, so it stays where it is made.
 struct Experiment {
-  /// Throws InputError unless there are two classes and the rules give true or false.
+  /// The rows of one learner (DataOptions::one_learner) are one episode, which lists only those
+  /// that have labels. There are then no designs, and `table` is not kept.
   Experiment(ProblemRequest request, const EpisodeOptions& options);
   Experiment(const Experiment&) = delete;
   Experiment& operator=(const Experiment&) = delete;
@@ -62,10 +52,15 @@ struct Experiment {
   /// As it was read: row i of the problem is its row `position(i)`.
   Table table;
   Problem problem;
-  std::vector<std::unique_ptr<const Design>> designs;
+  /// The objects of each design.
+  std::vector<Objects> designs;
   /// In order of appearance, as are the groups. Without `by` there is one group, with no name.
   std::vector<Episode> episodes;
   std::vector<std::string> groups;
+
+  /// The posterior after an episode's first trials, under the grammar's own parameters and weights.
+  [[nodiscard]] PosteriorRequest after(const Episode& episode, std::uint32_t trials,
+                                       const Component& component) const;
 
   [[nodiscard]] std::uint32_t position(std::size_t row) const {
     return problem.data.rows.positions[row];

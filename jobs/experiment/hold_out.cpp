@@ -35,27 +35,27 @@ class UnitFinder {
   }
 
  private:
-  [[nodiscard]] std::string unit_for(std::span<const ResponseBlock> blocks) const {
+  [[nodiscard]] HeldUnit unit_for(std::span<const ResponseBlock> blocks) const {
     const auto varies = [&](const auto& property) {
       return std::ranges::count(blocks, std::invoke(property, blocks[0]), property) <
              std::ssize(blocks);
     };
-    if (!columns_.empty()) return "";
+    if (!columns_.empty()) return HeldUnit::columns;
     if (varies([&](const ResponseBlock& block) { return concepts_[block.episode]; }))
-      return "concept";
-    if (varies(&ResponseBlock::episode)) return "episode";
-    return varies(&ResponseBlock::trials) ? "trial" : "stimulus";
+      return HeldUnit::whole_concept;
+    if (varies(&ResponseBlock::episode)) return HeldUnit::episode;
+    return varies(&ResponseBlock::trials) ? HeldUnit::trial : HeldUnit::stimulus;
   }
 
-  [[nodiscard]] UnitKey key(std::string_view unit, const ResponseBlock& block,
-                            std::uint32_t row) const {
-    if (unit.empty()) return experiment_.codes(columns_, row);
-    if (unit == "concept") return {concepts_[block.episode]};
-    if (unit == "episode") return {block.episode};
+  [[nodiscard]] UnitKey key(HeldUnit unit, const ResponseBlock& block, std::uint32_t row) const {
+    if (unit == HeldUnit::columns) return experiment_.codes(columns_, row);
+    if (unit == HeldUnit::whole_concept) return {concepts_[block.episode]};
+    if (unit == HeldUnit::episode) return {block.episode};
     // Unlabelled rows may all follow one trial, as transfer items do, so each is a unit.
-    if (unit == "trial" && !std::isnan(experiment_.problem.labels.data[row])) return {block.trials};
+    if (unit == HeldUnit::trial && !std::isnan(experiment_.problem.labels.data[row]))
+      return {block.trials};
     const Objects& objects = experiment_.problem.data.rows.objects;
-    UnitKey key = {unit == "trial" ? block.trials : 0,
+    UnitKey key = {unit == HeldUnit::trial ? block.trials : 0,
                    objects.scenes.empty() ? 0 : objects.scenes[row]};
     for (const Feature& feature : objects.features) key.push_back(feature.codes[row]);
     return key;
@@ -64,7 +64,7 @@ class UnitFinder {
   const Experiment& experiment_;
   std::vector<std::size_t> columns_;
   std::span<const std::uint32_t> concepts_;
-  std::map<std::pair<std::string, UnitKey>, std::uint32_t> numbers_;
+  std::map<std::pair<HeldUnit, UnitKey>, std::uint32_t> numbers_;
 };
 
 /// A fold for each of some units.

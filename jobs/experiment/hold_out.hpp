@@ -15,12 +15,15 @@ struct HoldOutOptions {
   /// Each of this many parts in turn, or this share once.
   std::optional<std::uint32_t> folds;
   std::optional<double> share;
-  /// Rows that agree in these columns are one unit. With none, the unit is the concept if a group
-  /// has several; else the episode if it has several; else the stimulus.
+  /// Rows that agree in these columns are one unit.
   std::vector<std::string> by;
 
   [[nodiscard]] bool wanted() const { return folds || share; }
 };
+
+/// What is held out together: rows that agree in the columns that were named, or else the largest
+/// of the rest that the group has several of.
+enum class HeldUnit { columns, whole_concept, episode, trial, stimulus };
 
 /// Of one group.
 struct Folds {
@@ -29,8 +32,7 @@ struct Folds {
     double responses = 0;
   };
 
-  /// "concept", "episode", "stimulus" or "trial"; empty if columns were named.
-  std::string unit;
+  HeldUnit unit = HeldUnit::columns;
   /// How many the group has, held out or not.
   std::size_t units = 0;
   /// With a share held out there is one fold.

@@ -4,41 +4,36 @@
 #include <chrono>
 #include <numeric>
 
-#include <cereal/types/map.hpp>
 #include <fmt/format.h>
 
-#include "core/exec/archive.hpp"
+#include "core/exec/pieces.hpp"
 #include "data/cells.hpp"
 #include "jobs/fit/fit_warnings.hpp"
 
 namespace gramarye {
 namespace {
 
-/// What a group's piece of work finds beyond its fit.
+/// What a group's piece of work finds.
 struct Findings {
+  GroupFit fit;
   std::size_t sampled_runs = 0;
   std::vector<PersonRun> runs;
   std::vector<double> permuted;
-
-  template <class Archive>
-  void serialize(Archive& archive) {
-    archive(sampled_runs, runs, permuted);
-  }
 };
 
-std::string study_group(const FitPlan& plan, const Pools& pools, std::size_t group,
-                        Allowance allowance) {
+Findings study_group(const FitPlan& plan, const Pools& pools, std::size_t group,
+                     Scheduler scheduler) {
+  scheduler.heed_interrupt();
   const FitRequest& request = plan.request;
-  RuleLearner learner(
-      pools, {.two_category = request.two_category, .fit_weights = request.fits_weights()});
+  RuleLearner learner(pools, {.fit_weights = request.fits_weights()});
   const double part = request.permutations > 0 ? 0.8 : 0.95;
-  const GroupFit fit = fit_group(plan, group, learner, true, allowance.take(part, part));
-  Findings findings{learner.pools().runs() - pools.runs(),
-                    explain_runs(plan, group, learner, fit.solution, allowance)};
+  const GroupFit fit = fit_group(plan, group, learner, true, scheduler.take(part, part));
+  Findings findings{fit, learner.pools().runs() - pools.runs(),
+                    explain_runs(plan, group, learner, fit.solution, scheduler)};
   if (request.permutations > 0) {
-    findings.permuted = permuted_fits(plan, group, learner, allowance.take(1));
+    findings.permuted = permuted_fits(plan, group, learner, scheduler.take(1));
   }
-  return to_bytes(fit, findings);
+  return findings;
 }
 
 /// Whether some fit is to the responses of what may be several people.
@@ -118,7 +113,7 @@ void add_grammar(const Problem& problem, std::span<const WeightFactor> factors,
       "prior {}max_nodes = {});\nlikelihood {}({});\n\n{}",
       fmt::join(result.noise, " --set "),
       prior.dirichlet ? fmt::format("dirichlet(alpha = {}, ", prior.alpha) : "fixed(",
-      prior.max_nodes, problem.likelihood.name, fmt::join(arguments, ", "),
+      prior.max_nodes, problem.likelihood.info->name, fmt::join(arguments, ", "),
       rewrite_weights(problem.document, factors, values));
 }
 
@@ -159,15 +154,13 @@ void add_groups(const FitPlan& plan, std::span<const GroupFit> fits,
   if (fits.size() == 1) add_grammar(problem, factors, fits[0].solution, result);
 }
 
-void fit_groups(const FitPlan& plan, const Pools& pools, const Allowance& allowance,
+void fit_groups(const FitPlan& plan, const Pools& pools, const Scheduler& scheduler,
                 FitResult& result) {
-  const std::vector<std::string> pieces =
-      allowance.run(plan.answers.size(), [&](std::size_t group, Allowance own) {
+  const std::vector<Findings> findings =
+      run_pieces(scheduler, plan.answers.size(), [&](std::size_t group, Scheduler own) {
         return study_group(plan, pools, group, std::move(own));
       });
-  std::vector<GroupFit> fits(pieces.size());
-  std::vector<Findings> findings(pieces.size());
-  for (std::size_t i = 0; i < pieces.size(); ++i) load_bytes(pieces[i], fits[i], findings[i]);
+  const std::vector<GroupFit> fits = transformed(findings, &Findings::fit);
   result.tallying = plan.answers[0].tallying;
   result.calibration = calibrate(plan, fits);
   result.permutation = test_permutations(findings);
@@ -185,19 +178,19 @@ void fit_groups(const FitPlan& plan, const Pools& pools, const Allowance& allowa
 }
 
 /// Returns the pools as that has left them.
-Pools predict_rows(const FitPlan& plan, const Pools& pools, const Allowance& allowance,
+Pools predict_rows(const FitPlan& plan, const Pools& pools, const Scheduler& scheduler,
                    FitResult& result) {
   const Experiment& experiment = *plan.experiment;
-  RuleLearner learner(pools, {.two_category = plan.request.two_category});
+  RuleLearner learner(pools, {});
   const Solution solution = plan.start(learner);
   std::vector<std::uint32_t> episodes(experiment.episodes.size());
   std::iota(episodes.begin(), episodes.end(), 0);
   const Answers questions = ask_every_row(experiment, episodes, plan.request.responses.online);
-  learner.prepare(questions, solution.learner_parameters(), allowance);
+  learner.prepare(questions, solution.learner_parameters(), scheduler);
   const Beliefs beliefs =
-      learner.believe(questions, solution.learner_parameters(), false, allowance);
+      learner.believe(questions, solution.learner_parameters(), false, scheduler);
   const std::vector<Reliability> blocks =
-      learner.reliability(questions, solution.learner_parameters(), allowance);
+      learner.reliability(questions, solution.learner_parameters(), scheduler);
   const Reliability worst = worst_of(blocks);
   result.predictions.resize(questions.responses.size());
   for (std::size_t at = 0; at < blocks.size(); ++at) {
@@ -218,7 +211,6 @@ Pools predict_rows(const FitPlan& plan, const Pools& pools, const Allowance& all
 }  // namespace
 
 FitResult fit(const FitPlan& plan, const Monitor& monitor) {
-  const auto start = std::chrono::steady_clock::now();
   const FitRequest& request = plan.request;
   const Experiment& experiment = *plan.experiment;
   FitResult result{.setup = setup_of(experiment.problem),
@@ -228,17 +220,17 @@ FitResult fit(const FitPlan& plan, const Monitor& monitor) {
                    .notes = plan.notes,
                    .warnings = experiment.problem.warnings};
   std::ranges::copy(plan.warnings, std::back_inserter(result.warnings));
-  Allowance allowance(request.settings, monitor);
-  Pools pools(experiment, experiment.episodes, request.settings, request.two_category,
-              allowance.take(0.3, 0.4));
-  if (request.predict_rows) pools = predict_rows(plan, pools, allowance.take(0.5, 0.5), result);
+  Scheduler scheduler(request.settings, monitor);
+  Pools pools(experiment, experiment.episodes, request.settings, plan.components,
+              scheduler.take(0.3, 0.4));
+  if (request.predict_rows) pools = predict_rows(plan, pools, scheduler.take(0.5, 0.5), result);
   result.sampled_runs = pools.runs();
-  if (!plan.answers.empty()) fit_groups(plan, pools, allowance.take(1), result);
+  if (!plan.answers.empty()) fit_groups(plan, pools, scheduler.take(1), result);
   if (monitor.stopping()) {
     result.warnings.emplace_back(kCutShort);
     result.grammar.reset();
   }
-  result.seconds = seconds_since(start);
+  result.seconds = scheduler.seconds();
   return result;
 }
 

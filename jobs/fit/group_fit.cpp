@@ -13,34 +13,34 @@ class Fitter {
   Fitter(const FitPlan& plan, Learner& learner) : plan_(plan), learner_(learner) {}
 
   /// Weights wait until the pools suit the other parameters: they would exploit the gaps.
-  Solution settle(const Answers& answers, Allowance allowance) {
+  Solution settle(const Answers& answers, Scheduler scheduler) {
     learner_.begin_fit();
     Solution solution = plan_.start(learner_);
-    solution = search(answers, allowance.take(0.3)).maximise(solution)[0].solution;
+    solution = search(answers, scheduler.take(0.3)).maximise(solution)[0].solution;
     const bool weights = learner_.weights() > 0;
     for (int round = 0; round < kRefreshRounds; ++round) {
       const bool sampled = learner_.refresh(answers, std::vector{solution.learner_parameters()},
-                                            allowance.take(0.25, 0.4));
+                                            scheduler.take(0.25, 0.4));
       if (!sampled && !(weights && round == 0)) return solution;
-      Search again = search(answers, allowance.take(0.25));
+      Search again = search(answers, scheduler.take(0.25));
       solution = (weights ? again.climb(solution, true) : again.maximise(solution)[0]).solution;
     }
     // What is reported must not rest on the gaps that the last climb found.
-    learner_.prepare(answers, solution.learner_parameters(), allowance.take(1));
+    learner_.prepare(answers, solution.learner_parameters(), scheduler.take(1));
     return solution;
   }
 
   /// Returns the far ends of the intervals.
-  std::vector<Solution> bound(const Answers& answers, Solution& solution, Allowance allowance) {
+  std::vector<Solution> bound(const Answers& answers, Solution& solution, Scheduler scheduler) {
     const bool weights_at_maximum = solution.log_factors.empty() || solution.at_maximum;
     const auto find = [&] {
-      Search own = search(answers, allowance.take(0.4));
+      Search own = search(answers, scheduler.take(0.4));
       return add_intervals(own, solution);
     };
     std::vector<Solution> ends = find();
     std::vector<Parameters> parameter_sets(ends.size());
     std::ranges::transform(ends, parameter_sets.begin(), &Solution::learner_parameters);
-    if (learner_.refresh(answers, parameter_sets, allowance.take(0.4, 0.4))) ends = find();
+    if (learner_.refresh(answers, parameter_sets, scheduler.take(0.4, 0.4))) ends = find();
     solution.at_maximum = solution.at_maximum && weights_at_maximum;
     return ends;
   }
@@ -48,15 +48,15 @@ class Fitter {
   /// Scores each replicate of the learner and, if there are `starts`, fits it again from those. On
   /// a plateau a small error can move the maximum from one end of an interval to the other.
   void add_monte_carlo_errors(const Answers& answers, std::span<const Solution> starts,
-                              GroupFit& fit, Allowance allowance) const {
+                              GroupFit& fit, Scheduler scheduler) const {
     constexpr double kNotableGain = 1e-3;
     std::vector<FitParameter>& parameters = fit.solution.parameters;
     const auto replicates =
-        learner_.replicates(answers, fit.solution.learner_parameters(), allowance);
+        learner_.replicates(answers, fit.solution.learner_parameters(), scheduler);
     std::vector<double> squares(parameters.size());
     for (std::size_t k = 0; k < replicates.size(); ++k) {
       const double part = 1 / static_cast<double>(replicates.size() - k);
-      Search own(*replicates[k], answers, plan_.request.choice, allowance.take(part));
+      Search own(*replicates[k], answers, plan_.request.choice, scheduler.take(part));
       if (own.stopped()) {
         fit.replicate_gaps.reset();
         return;
@@ -71,24 +71,24 @@ class Fitter {
                       static_cast<double>(replicates.size());
       }
     }
-    if (starts.empty() || allowance.spent()) return;
+    if (starts.empty() || scheduler.spent()) return;
     for (const std::size_t i : free_parameters(fit.solution)) {
       parameters[i].mcse = std::sqrt(squares[i]);
     }
   }
 
   void score_held_out(const Answers& all, const Folds& folds, std::uint32_t fold,
-                      const Solution& solution, GroupFit& fit, Allowance allowance) {
+                      const Solution& solution, GroupFit& fit, Scheduler scheduler) {
     const auto held = [&](std::size_t i) { return folds.fold_of[i] == fold; };
     const Answers rest = all.only(held);
-    learner_.prepare(rest, solution.learner_parameters(), allowance.take(0.8));
+    learner_.prepare(rest, solution.learner_parameters(), scheduler.take(0.8));
     fit.effort.worst.include(
-        worst_of(learner_.reliability(rest, solution.learner_parameters(), allowance)));
+        worst_of(learner_.reliability(rest, solution.learner_parameters(), scheduler)));
     const bool sampling = plan_.request.choice == Choice::sampling;
     const bool proportions = all.tallying == Tallying::proportions;
     const double variance =
-        proportions ? fitted_variance(all.only(std::not_fn(held)), solution, allowance) : 0;
-    const std::vector<double> predicted = predict(rest, solution, allowance);
+        proportions ? fitted_variance(all.only(std::not_fn(held)), solution, scheduler) : 0;
+    const std::vector<double> predicted = predict(rest, solution, scheduler);
     for (std::size_t i = 0, next = 0; i < all.responses.size(); ++i) {
       if (!held(i)) continue;
       fit.held_out[i] = predicted[next++];
@@ -97,39 +97,39 @@ class Fitter {
       fit.held_out_units[folds.unit_of[i]] +=
           proportions ? normal_log_likelihood(1, own, variance) : own;
     }
-    if (sampling) add_sampling_scores(all, folds, fold, solution, fit, allowance);
+    if (sampling) add_sampling_scores(all, folds, fold, solution, fit, scheduler);
   }
 
   /// A search leaves the values at which chains got stuck, since they predict badly, though with
   /// the rule that the chains missed they might be the best.
   [[nodiscard]] Doubt doubt_at_start(const Answers& answers, const Solution& solution,
-                                     const Allowance& allowance) const {
+                                     const Scheduler& scheduler) const {
     const Parameters start = plan_.start(learner_).learner_parameters();
-    if (start == solution.learner_parameters() || allowance.spent()) return Doubt::none;
-    const Reliability worst = worst_of(learner_.reliability(answers, start, allowance));
+    if (start == solution.learner_parameters() || scheduler.spent()) return Doubt::none;
+    const Reliability worst = worst_of(learner_.reliability(answers, start, scheduler));
     return worst.doubt >= Doubt::chains_disagree ? worst.doubt : Doubt::none;
   }
 
   [[nodiscard]] Beliefs believe(const Answers& answers, const Solution& solution,
-                                const Allowance& allowance) const {
+                                const Scheduler& scheduler) const {
     return learner_.believe(answers, solution.learner_parameters(),
-                            plan_.request.choice == Choice::sampling, allowance);
+                            plan_.request.choice == Choice::sampling, scheduler);
   }
 
  private:
   /// For each response, the probability of choosing the concept.
   [[nodiscard]] std::vector<double> predict(const Answers& answers, const Solution& solution,
-                                            const Allowance& allowance) const {
+                                            const Scheduler& scheduler) const {
     std::vector<double> chances =
-        learner_.believe(answers, solution.learner_parameters(), false, allowance).inside;
+        learner_.believe(answers, solution.learner_parameters(), false, scheduler).inside;
     for (double& chance : chances) chance = solution.noise().probability(chance);
     return chances;
   }
 
   /// Of bare proportions about their predictions.
   [[nodiscard]] double fitted_variance(const Answers& fitted, const Solution& solution,
-                                       const Allowance& allowance) const {
-    const std::vector<double> predicted = predict(fitted, solution, allowance);
+                                       const Scheduler& scheduler) const {
+    const std::vector<double> predicted = predict(fitted, solution, scheduler);
     double sum = 0;
     for (std::size_t i = 0; i < predicted.size(); ++i) {
       sum += response_fit(fitted.tallying, fitted.responses[i], predicted[i]);
@@ -141,7 +141,7 @@ class Fitter {
   /// holds. The held-out units join them one by one, and each scores the change in the likelihood.
   void add_sampling_scores(const Answers& all, const Folds& folds, std::uint32_t fold,
                            const Solution& solution, GroupFit& fit,
-                           const Allowance& allowance) const {
+                           const Scheduler& scheduler) const {
     std::vector<std::vector<std::uint32_t>> units(all.blocks.size());
     std::vector<std::size_t> turn(all.responses.size());
     for (std::size_t at = 0; at < units.size(); ++at) {
@@ -153,7 +153,7 @@ class Fitter {
     }
     const auto fits_up_to = [&](std::size_t last) {
       const Answers some = all.only([&](std::size_t i) { return turn[i] <= last; });
-      return block_fits(some, believe(some, solution, allowance), solution.noise());
+      return block_fits(some, believe(some, solution, scheduler), solution.noise());
     };
     std::vector<double> before = fits_up_to(0);
     for (std::size_t next = 0, turns = std::ranges::max(turn); next < turns; ++next) {
@@ -165,8 +165,8 @@ class Fitter {
     }
   }
 
-  [[nodiscard]] Search search(const Answers& answers, Allowance allowance) const {
-    return {learner_, answers, plan_.request.choice, std::move(allowance)};
+  [[nodiscard]] Search search(const Answers& answers, Scheduler scheduler) const {
+    return {learner_, answers, plan_.request.choice, std::move(scheduler)};
   }
 
   const FitPlan& plan_;
@@ -203,7 +203,7 @@ double GroupFit::held_out_log_likelihood() const {
 }
 
 GroupFit fit_group(const FitPlan& plan, std::size_t group, Learner& learner, bool intervals,
-                   Allowance allowance) {
+                   Scheduler scheduler) {
   const Answers& all = plan.answers[group];
   const Folds none;
   const Folds& folds = plan.folds.empty() ? none : plan.folds[group];
@@ -215,7 +215,7 @@ GroupFit fit_group(const FitPlan& plan, std::size_t group, Learner& learner, boo
   double parts = static_cast<double>(folds.sizes.size()) + (intervals ? 2.5 : 1.25);
   const auto next_part = [&] {
     const double share = 1 / parts--;
-    return allowance.take(share, share);
+    return scheduler.take(share, share);
   };
   Fitter fitter(plan, learner);
   const Answers fitted = once ? without(0) : all;
@@ -229,20 +229,20 @@ GroupFit fit_group(const FitPlan& plan, std::size_t group, Learner& learner, boo
   }
   fit.finished = fit.solution.at_maximum;
   for (std::uint32_t fold = 0; fold < folds.sizes.size(); ++fold) {
-    Allowance own = next_part();
+    Scheduler own = next_part();
     const Solution solution =
         once ? fit.solution : fitter.settle(without(fold), own.take(0.8, 0.8));
     fit.finished = fit.finished && solution.at_maximum;
     fitter.score_held_out(all, folds, fold, solution, fit, own.take(1));
   }
   const Noise noise = fit.solution.noise();
-  Beliefs beliefs = fitter.believe(fitted, fit.solution, allowance);
+  Beliefs beliefs = fitter.believe(fitted, fit.solution, scheduler);
   fit.log_likelihood = log_likelihood(fitted, beliefs, noise);
-  fit.predicted = once ? fitter.believe(all, fit.solution, allowance).inside : beliefs.inside;
+  fit.predicted = once ? fitter.believe(all, fit.solution, scheduler).inside : beliefs.inside;
   for (double& probability : fit.predicted) probability = noise.probability(probability);
-  add_effort(learner.reliability(all, fit.solution.learner_parameters(), allowance), fit.effort);
-  fit.effort.worst.include({.doubt = fitter.doubt_at_start(fitted, fit.solution, allowance)});
-  fitter.add_monte_carlo_errors(fitted, starts, fit, allowance.take(1));
+  add_effort(learner.reliability(all, fit.solution.learner_parameters(), scheduler), fit.effort);
+  fit.effort.worst.include({.doubt = fitter.doubt_at_start(fitted, fit.solution, scheduler)});
+  fitter.add_monte_carlo_errors(fitted, starts, fit, scheduler.take(1));
   for (const FitParameter& parameter : fit.solution.parameters) {
     if (intervals && parameter.free && !(parameter.low && parameter.mcse)) fit.finished = false;
   }

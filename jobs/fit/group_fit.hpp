@@ -36,22 +36,10 @@ struct GroupFit {
   [[nodiscard]] double aic() const;
   [[nodiscard]] double bic() const;
   [[nodiscard]] double held_out_log_likelihood() const;
-
-  template <class Archive>
-  void serialize(Archive& archive) {
-    archive(solution.parameters, solution.log_factors, log_likelihood, responses, predicted,
-            held_out, held_out_units, finished, effort.worst, effort.median_size, replicate_gaps);
-  }
 };
-
-template <class Archive>
-void serialize(Archive& archive, FitParameter& parameter) {
-  auto& [name, value, least, most, free, low, high, mcse] = parameter;
-  archive(name, value, least, most, free, low, high, mcse);
-}
 
 /// With `intervals`, the free parameters get those and their Monte Carlo errors.
 GroupFit fit_group(const FitPlan& plan, std::size_t group, Learner& learner, bool intervals,
-                   Allowance allowance);
+                   Scheduler scheduler);
 
 }  // namespace gramarye

@@ -36,21 +36,17 @@ std::string form_of(const Grammar& grammar, Derivation rule) {
   return fmt::to_string(fmt::join(terms, kOr));
 }
 
-const Derivation& tree_of(const ExtensionPosterior& posterior, std::size_t rule) {
-  return posterior.pool->trees()[posterior.masses->simplest[posterior.extension(rule)]].derivation;
-}
-
 void add_rules(const Grammar& grammar, const ExtensionPosterior& posterior, PersonRun& run) {
   const auto held = [&](std::size_t rule, double probability) {
     const auto wrong = static_cast<double>(posterior.disagreements(rule));
-    return HeldRule{posterior.formula(grammar, rule, tree_of(posterior, rule)), probability,
+    return HeldRule{posterior.formula(grammar, rule), probability,
                     1 - wrong / static_cast<double>(posterior.responses.size())};
   };
   const std::vector<double> explained = posterior.given_responses();
   const std::size_t best = std::ranges::max_element(explained) - explained.begin();
   run.rule = held(best, explained[best]);
   run.judged = posterior.responses.size();
-  run.form = form_of(grammar, tree_of(posterior, best));
+  run.form = form_of(grammar, posterior.tree(best));
   std::vector<std::size_t> order(explained.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::greater(),
@@ -85,7 +81,7 @@ std::vector<Solution> spread_over(const std::vector<Solution>& grid, std::size_t
 /// For each point of the grid, each response's log probability of the concept and of the rest.
 std::vector<std::vector<std::pair<float, float>>> grid_logs(const Answers& answers, Solution start,
                                                             const Learner& learner,
-                                                            const Allowance& allowance) {
+                                                            const Scheduler& scheduler) {
   constexpr int kPoints = 10;
   start.log_factors.clear();
   std::vector<Solution> grid = {start};
@@ -94,7 +90,7 @@ std::vector<std::vector<std::pair<float, float>>> grid_logs(const Answers& answe
   for (const std::size_t i : own) grid = spread_over(grid, i, own.size() == 1 ? kPoints : 2);
   std::vector<std::vector<std::pair<float, float>>> logs;
   for (const Solution& point : grid) {
-    const Beliefs beliefs = learner.believe(answers, point.learner_parameters(), false, allowance);
+    const Beliefs beliefs = learner.believe(answers, point.learner_parameters(), false, scheduler);
     std::vector<Solution> noisy = {point};
     if (start.parameters[start.own()].free) noisy = spread_over(noisy, start.own(), kPoints);
     for (const Solution& each : noisy) {
@@ -122,7 +118,7 @@ std::vector<Episode::Row> pattern_items(const Experiment& experiment) {
 
 std::vector<PersonRun> explain_runs(const FitPlan& plan, std::size_t group,
                                     const RuleLearner& learner, const Solution& solution,
-                                    const Allowance& allowance) {
+                                    const Scheduler& scheduler) {
   const Answers& answers = plan.answers[group];
   if (answers.tallying != Tallying::trials ||
       std::ranges::max(answers.blocks, {}, &ResponseBlock::size).size() < kFewestForRule) {
@@ -132,7 +128,7 @@ std::vector<PersonRun> explain_runs(const FitPlan& plan, std::size_t group,
   const auto fits_of = [&](const Answers& some) {
     const bool sampling = plan.request.choice == Choice::sampling;
     return block_fits(some,
-                      learner.believe(some, solution.learner_parameters(), sampling, allowance),
+                      learner.believe(some, solution.learner_parameters(), sampling, scheduler),
                       solution.noise());
   };
   const Answers transfer = answers.only(
@@ -151,7 +147,7 @@ std::vector<PersonRun> explain_runs(const FitPlan& plan, std::size_t group,
     }
     if (answers.blocks[fullest].size() < kFewestForRule) continue;
     learner.for_each_posterior(answers, solution.learner_parameters(), fullest, fullest + 1,
-                               allowance, [&](std::size_t, const ExtensionPosterior& posterior) {
+                               scheduler, [&](std::size_t, const ExtensionPosterior& posterior) {
                                  add_rules(problem.grammar, posterior, run);
                                });
     run.pattern = pattern_of(items, transfer.of(transfer.blocks[fullest]));
@@ -162,9 +158,9 @@ std::vector<PersonRun> explain_runs(const FitPlan& plan, std::size_t group,
 }
 
 std::vector<double> permuted_fits(const FitPlan& plan, std::size_t group, const Learner& learner,
-                                  const Allowance& allowance) {
+                                  const Scheduler& scheduler) {
   const Answers& answers = plan.answers[group];
-  const auto logs = grid_logs(answers, plan.start(learner), learner, allowance);
+  const auto logs = grid_logs(answers, plan.start(learner), learner, scheduler);
   std::vector<Response> responses = answers.responses;
   Random random(mix_hash(plan.request.settings.seed, group), Stream::permutations);
   std::vector<double> fits;
@@ -178,8 +174,8 @@ std::vector<double> permuted_fits(const FitPlan& plan, std::size_t group, const 
       best = std::max(best, fit);
     }
     fits.push_back(best);
-    allowance.report(static_cast<double>(fits.size()) / (plan.request.permutations + 1));
-    if (allowance.spent()) break;
+    scheduler.report(static_cast<double>(fits.size()) / (plan.request.permutations + 1));
+    if (scheduler.spent()) break;
     ResponseBlock opening = answers.blocks[0];
     for (const ResponseBlock& block : answers.blocks) {
       if (block.episode != opening.episode) opening = block;

@@ -11,11 +11,6 @@ struct HeldRule {
   double probability = 0;
   /// The share of the responses that follow it.
   double agreement = 0;
-
-  template <class Archive>
-  void serialize(Archive& archive) {
-    archive(formula, probability, agreement);
-  }
 };
 
 /// One episode, at the block in which it has the most responses.
@@ -40,12 +35,6 @@ struct PersonRun {
   [[nodiscard]] long agreeing() const {
     return std::lround(rule.agreement * static_cast<double>(judged));
   }
-
-  template <class Archive>
-  void serialize(Archive& archive) {
-    archive(episode, responses, log_likelihood, judged, rule, form, candidates, pattern,
-            pattern_probability);
-  }
 };
 
 /// The unlabelled rows of the first episode, if they are few and all the episodes have one design.
@@ -54,12 +43,12 @@ std::vector<Episode::Row> pattern_items(const Experiment& experiment);
 /// Episodes with too few responses in any one block are left out.
 std::vector<PersonRun> explain_runs(const FitPlan& plan, std::size_t group,
                                     const RuleLearner& learner, const Solution& solution,
-                                    const Allowance& allowance);
+                                    const Scheduler& scheduler);
 
 /// The best log likelihood under probability matching on a grid of the free parameters, for the
 /// responses as they are and then for each shuffle of them within their episodes. The grid is fixed
 /// beforehand, so the shuffles get the same freedom as the real responses.
 std::vector<double> permuted_fits(const FitPlan& plan, std::size_t group, const Learner& learner,
-                                  const Allowance& allowance);
+                                  const Scheduler& scheduler);
 
 }  // namespace gramarye

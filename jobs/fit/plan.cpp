@@ -91,6 +91,8 @@ FitPlan::FitPlan(ProblemRequest problem, FitRequest its_request)
     }
   }
   experiment = std::make_shared<Experiment>(std::move(problem), request.episodes);
+  experiment->problem.require_concept("this job");
+  components = components_of(experiment->problem, request.two_category);
   if (request.predict_rows && experiment->problem.data.examples.empty()) {
     warnings.push_back(
         describe({}, "no row has a label, so these predictions come from the prior alone",
@@ -105,7 +107,7 @@ FitPlan::FitPlan(ProblemRequest problem, FitRequest its_request)
   answers = read_answers(*experiment, request.responses, notes, warnings);
   concepts = find_concepts(*experiment);
   folds = deal_folds(*experiment, concepts, answers, request.hold_out, request.settings.seed);
-  if (std::ranges::any_of(folds, [](const Folds& each) { return !each.unit.empty(); })) {
+  if (!folds.empty() && request.hold_out.by.empty()) {
     std::ranges::move(concept_notes(*experiment, concepts), std::back_inserter(notes));
   }
   for (const auto& warning :

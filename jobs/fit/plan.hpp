@@ -53,6 +53,7 @@ struct FitPlan {
   FitRequest request;
   SetValues set;
   std::shared_ptr<const Experiment> experiment;
+  std::vector<Component> components;
   Concepts concepts;
   /// For each group; empty if rows are only to be predicted.
   std::vector<Answers> answers;

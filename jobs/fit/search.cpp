@@ -67,7 +67,7 @@ double Search::log_likelihood(const Solution& solution, Beliefs* slopes) {
   constexpr std::size_t kResponsesRemembered = 1'000'000;
   // How many evaluations a search takes is not known, so its progress only approaches the end.
   constexpr double kUsualEvaluations = 100;
-  allowance_.heed_interrupt();
+  scheduler_.heed_interrupt();
   const Parameters parameters = solution.learner_parameters();
   const auto known = std::ranges::find(recent_, parameters, &std::pair<Parameters, Beliefs>::first);
   if (known != recent_.end()) {
@@ -76,9 +76,9 @@ double Search::log_likelihood(const Solution& solution, Beliefs* slopes) {
     const std::size_t room = kResponsesRemembered / (answers_.responses.size() + 1);
     if (recent_.size() > std::min(room + 1, kMostRemembered)) recent_.erase(recent_.begin());
     recent_.emplace_back(parameters, learner_.believe(answers_, parameters,
-                                                      choice_ == Choice::sampling, allowance_));
+                                                      choice_ == Choice::sampling, scheduler_));
     const auto done = static_cast<double>(++evaluations_);
-    allowance_.report(done / (done + kUsualEvaluations));
+    scheduler_.report(done / (done + kUsualEvaluations));
   }
   return gramarye::log_likelihood(answers_, recent_.back().second, solution.noise(), slopes);
 }
@@ -91,7 +91,7 @@ double Search::objective(const Solution& solution, std::span<const std::size_t> 
   Beliefs slopes;
   const double value = log_likelihood(solution, own || weights ? &slopes : nullptr);
   const std::vector<double> exact =
-      own ? learner_.parameter_slopes(answers_, solution.learner_parameters(), slopes, allowance_)
+      own ? learner_.parameter_slopes(answers_, solution.learner_parameters(), slopes, scheduler_)
           : std::vector<double>();
   // From the last, so that the noise is done while these beliefs are still remembered.
   for (std::size_t i = free.size(); i-- > 0 && !slope.empty();) {
@@ -107,7 +107,7 @@ double Search::objective(const Solution& solution, std::span<const std::size_t> 
   }
   if (!weights) return value;
   const std::vector<double> by_weight =
-      learner_.weight_slopes(answers_, solution.learner_parameters(), slopes, allowance_);
+      learner_.weight_slopes(answers_, solution.learner_parameters(), slopes, scheduler_);
   double penalty = 0;
   for (std::size_t i = 0; i < by_weight.size(); ++i) {
     const double pull = solution.log_factors[i] / std::pow(solution.factor_spread, 2);

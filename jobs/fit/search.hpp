@@ -41,8 +41,8 @@ struct Scored {
 /// The learner and the answers must outlive it.
 class Search {
  public:
-  Search(const Learner& learner, const Answers& answers, Choice choice, Allowance allowance)
-      : learner_(learner), answers_(answers), choice_(choice), allowance_(std::move(allowance)) {}
+  Search(const Learner& learner, const Answers& answers, Choice choice, Scheduler scheduler)
+      : learner_(learner), answers_(answers), choice_(choice), scheduler_(std::move(scheduler)) {}
 
   /// Remembers recent beliefs, so that changing only the noise is cheap.
   double log_likelihood(const Solution& solution, Beliefs* slopes = nullptr);
@@ -54,7 +54,7 @@ class Search {
   std::vector<Scored> maximise(const Solution& start);
 
   /// By an interrupt or the time limit.
-  [[nodiscard]] bool stopped() const { return allowance_.spent(); }
+  [[nodiscard]] bool stopped() const { return scheduler_.spent(); }
 
  private:
   Scored climb_in(const Solution& start, std::span<const std::size_t> free, bool weights);
@@ -68,7 +68,7 @@ class Search {
   const Learner& learner_;
   const Answers& answers_;
   Choice choice_;
-  Allowance allowance_;
+  Scheduler scheduler_;
   /// The latest to be used is last.
   std::vector<std::pair<Parameters, Beliefs>> recent_;
   std::size_t evaluations_ = 0;

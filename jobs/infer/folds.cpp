@@ -5,9 +5,10 @@
 
 #include <fmt/format.h>
 
-#include "core/exec/archive.hpp"
+#include "core/exec/pieces.hpp"
 #include "core/random.hpp"
 #include "data/cells.hpp"
+#include "grammar/option.hpp"
 #include "jobs/infer/best_rule.hpp"
 
 namespace gramarye {
@@ -15,25 +16,16 @@ namespace {
 
 /// What one fold says of its held-out rows.
 struct HeldOut {
-  Predictions predictions;
-  Predictions by_rule;
+  std::vector<Prediction> predictions;
+  std::vector<Prediction> by_rule;
   bool converged = false;
-
-  template <class Archive>
-  void serialize(Archive& archive) {
-    for (Predictions* each : {&predictions, &by_rule}) {
-      archive(each->estimates, each->label_probabilities, each->unanswered, each->ids,
-              each->observed);
-    }
-    archive(converged);
-  }
 };
 
 /// Nothing after an interrupt, or if no time is left to start it.
-std::optional<HeldOut> hold_out(const Problem& problem, std::span<const Target> targets,
+std::optional<HeldOut> hold_out(const Problem& problem, std::span<const Component> components,
                                 std::span<const std::uint32_t> assignment, std::size_t fold,
-                                Schedule& schedule) {
-  if (schedule.interrupted() || schedule.out_of_time()) return std::nullopt;
+                                const RunSettings& settings, const Scheduler& scheduler) {
+  if (scheduler.spent()) return std::nullopt;
   const Data& data = problem.data;
   std::vector<Observation> kept;
   std::vector<std::uint32_t> rows;
@@ -48,18 +40,20 @@ std::optional<HeldOut> hold_out(const Problem& problem, std::span<const Target> 
     example.trial = kept.empty() ? 0 : kept.back().trial + (new_trial ? 1 : 0);
     kept.push_back(example);
   }
-  const std::vector<Run> runs = run_targets(problem, targets, kept, data.rows.objects, schedule);
-  if (schedule.interrupted()) return std::nullopt;
+  std::vector<Run> runs = solve_components(problem, components, kept, data.rows.objects, settings,
+                                           scheduler, (1 + fold) * components.size());
+  if (scheduler.interrupted()) return std::nullopt;
   RuleLister lister(problem);
-  std::vector<BestRule> best;
-  best.reserve(runs.size());
-  for (const Run& run : runs)
-    best.push_back(best_rule_of(run, lister.list(run.posterior, 1).merged));
-  HeldOut result{no_predictions(problem.labels),
-                 predict_by_rule(problem.labels, best, lister.on_data(), problem.labels.data, rows),
-                 std::ranges::all_of(runs, [](const Run& run) { return run.posterior.converged; })};
-  add_predictions(result.predictions, runs, data.rows, problem.labels.data, rows);
-  return result;
+  const std::vector<BestRule> best = transformed(runs, [&](const Run& run) {
+    return best_rule_of(run, lister.list(run.posterior, 1).merged);
+  });
+  const auto held_out = [&](const std::vector<Prediction>& all) {
+    return all.empty() ? all : transformed(rows, [&](std::uint32_t row) { return all[row]; });
+  };
+  return HeldOut{
+      held_out(predict_table(problem, take_means(runs), data.rows, problem.labels.data)),
+      held_out(predict_by_rule(problem, best, lister.on_data(), data.rows, problem.labels.data)),
+      std::ranges::all_of(runs, [](const Run& run) { return run.posterior.converged; })};
 }
 
 }  // namespace
@@ -80,8 +74,7 @@ std::vector<std::uint32_t> assign_folds(const Problem& problem, std::uint32_t fo
   Random random(seed, Stream::folds);
   for (const Observation& example : problem.data.examples) {
     Unit& unit = units[key_of(example)];
-    unit = {key_of(example), unit.label_sum + problem.labels.data[example.row], unit.size + 1,
-            random.bits()};
+    unit = {key_of(example), unit.label_sum + example.label, unit.size + 1, random.bits()};
   }
   std::erase_if(units, [](const Unit& unit) { return unit.size == 0; });
   if (folds < 2 || folds > units.size()) {
@@ -97,32 +90,43 @@ std::vector<std::uint32_t> assign_folds(const Problem& problem, std::uint32_t fo
   });
   std::vector<std::uint32_t> fold_of_key(objects.rows);
   for (std::uint32_t i = 0; i < units.size(); ++i) fold_of_key[units[i].key] = i % folds;
-  std::vector<std::uint32_t> assignment;
-  assignment.reserve(problem.data.examples.size());
-  for (const Observation& example : problem.data.examples) {
-    assignment.push_back(fold_of_key[key_of(example)]);
-  }
-  return assignment;
+  return transformed(problem.data.examples,
+                     [&](const Observation& example) { return fold_of_key[key_of(example)]; });
 }
 
-CrossValidation cross_validate(const Problem& problem, std::span<const Target> targets,
-                               std::span<const std::uint32_t> assignment, Schedule& schedule) {
+CrossValidation cross_validate(const Problem& problem, std::span<const Component> components,
+                               std::span<const std::uint32_t> assignment,
+                               const RunSettings& settings, const Scheduler& scheduler,
+                               std::vector<std::string>& warnings) {
   CrossValidation result{.folds = std::size_t{std::ranges::max(assignment)} + 1};
-  const auto compute = [&](std::size_t fold, Schedule& own) {
-    return to_bytes(hold_out(problem, targets, assignment, fold, own));
+  const auto compute = [&](std::size_t fold, const Scheduler& own) {
+    return hold_out(problem, components, assignment, fold, settings, own);
   };
-  Predictions predictions = no_predictions(problem.labels);
-  Predictions by_rule = predictions;
-  for (const std::string& bytes : schedule.spread(result.folds, targets.size(), compute)) {
-    const auto fold = from_bytes<std::optional<HeldOut>>(bytes);
+  HeldOut all;
+  for (const std::optional<HeldOut>& fold : run_pieces(scheduler, result.folds, compute)) {
     if (!fold) continue;
-    predictions.append(fold->predictions);
-    by_rule.append(fold->by_rule);
+    append(all.predictions, fold->predictions);
+    append(all.by_rule, fold->by_rule);
     ++result.finished;
     result.converged += fold->converged ? 1 : 0;
   }
-  result.scores = score_predictions(predictions);
-  result.best_rule_scores = score_predictions(by_rule);
+  result.scores = score_predictions(problem, all.predictions);
+  result.best_rule_scores = score_predictions(problem, all.by_rule);
+
+  warn_of_unscored(result.scores, "held-out score", warnings);
+  if (result.finished < result.folds) {
+    warnings.push_back(with_hint(
+        fmt::format("only {} of the {} folds were run, and the held-out scores leave out the rest",
+                    result.finished, result.folds),
+        fmt::format("raise {}, or let it run to the end", Option::time_limit)));
+  }
+  if (result.converged < result.finished) {
+    warnings.push_back(
+        with_hint(fmt::format("only {} of the {} folds converged, so the held-out scores are rough",
+                              result.converged, result.finished),
+                  fmt::format("allow more work with {}, {} or {}", Option::budget, Option::steps,
+                              Option::time_limit)));
+  }
   return result;
 }
 

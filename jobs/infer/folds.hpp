@@ -26,7 +26,9 @@ struct CrossValidation {
 std::vector<std::uint32_t> assign_folds(const Problem& problem, std::uint32_t folds,
                                         std::uint64_t seed);
 
-CrossValidation cross_validate(const Problem& problem, std::span<const Target> targets,
-                               std::span<const std::uint32_t> assignment, Schedule& schedule);
+CrossValidation cross_validate(const Problem& problem, std::span<const Component> components,
+                               std::span<const std::uint32_t> assignment,
+                               const RunSettings& settings, const Scheduler& scheduler,
+                               std::vector<std::string>& warnings);
 
 }  // namespace gramarye

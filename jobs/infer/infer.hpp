@@ -1,5 +1,4 @@
-// The posterior of a problem. Running and summarising are separate steps, so that a job that needs
-// only evidence or predictions pays for no more.
+// The posterior of a problem, and its summaries.
 #pragma once
 
 #include <memory>
@@ -10,6 +9,7 @@
 #include "jobs/infer/best_rule.hpp"
 #include "jobs/infer/folds.hpp"
 #include "jobs/infer/learned_noise.hpp"
+#include "jobs/infer/patterns.hpp"
 #include "jobs/infer/predictions.hpp"
 #include "jobs/infer/profile.hpp"
 #include "jobs/infer/rules.hpp"
@@ -30,36 +30,28 @@ struct InferRequest {
   std::optional<double> pattern_noise;
 };
 
-/// How one run, or several taken together, went.
-struct Outcome {
-  /// The class that was learned, if the answer took several runs.
+/// One component of the answer.
+struct InferredComponent {
+  /// The class that was learned, if there are several components.
   std::optional<std::string> category;
-  Engine engine = Engine::exact;
-  Stop stop = Stop::exact;
-  bool converged = false;
-  std::uint64_t steps = 0;
-  std::uint32_t chains = 0;
-  std::optional<Estimate> log_evidence;
-  Diagnostics diagnostics;
+  /// Without its statistics.
+  Posterior posterior;
+  BestRule best_rule;
+  LearnedNoise noise;
 };
-
-struct GeneralisationPatterns;
 
 struct InferResult {
   Setup setup;
   InferRequest request;
-  /// The total steps, and otherwise the worst of `runs`.
-  Outcome outcome;
-  std::vector<Outcome> runs;
+  /// How the runs went together: the total steps, and otherwise the worst of each. It has no trees.
+  Posterior outcome;
+  std::vector<InferredComponent> runs;
   std::vector<Rule> rules;
   std::vector<Rule> merged_rules;
   /// The posterior mass that each list covers; the mean over classes, if each has its own rules.
   double rules_mass = 0;
   double merged_rules_mass = 0;
-  Predictions predictions;
-  /// One of each for each of `runs`.
-  std::vector<BestRule> best_rules;
-  std::vector<LearnedNoise> noise;
+  std::vector<Prediction> predictions;
   std::optional<Scores> test_scores;
   /// Of the first merged rule alone.
   std::optional<Scores> best_rule_scores;
@@ -71,13 +63,8 @@ struct InferResult {
   /// Those of the problem come first.
   std::vector<std::string> warnings;
   double seconds = 0;
-  std::shared_ptr<const GeneralisationPatterns> patterns;
-  /// One for each of `runs`, without its statistics. Only `infer` fills them in.
-  std::vector<Posterior> posteriors;
+  std::optional<GeneralisationPatterns> patterns;
 };
-
-InferResult summarise_runs(const Problem& problem, const InferRequest& request,
-                           std::span<const Run> runs);
 
 InferResult infer(const Problem& problem, const InferRequest& request, const Monitor& monitor = {});
 

@@ -38,9 +38,9 @@ LearnedNoise learn_noise(const Problem& problem, const Run& run) {
   const std::vector<Setup::Parameter> parameters = setup_of(problem).parameters;
   const auto known = [](const Setup::Parameter& parameter) { return parameter.value.has_value(); };
   if (!run.posterior.possible || std::ranges::all_of(parameters, known)) return {};
-  const bool classes = problem.labels.task != Task::real;
+  const bool classes = !problem.labels.classes.empty();
   const Weighted trees = trees_to_run(problem, run.posterior, classes);
-  const std::vector<RuleNoise> noise = run.model.model->learn_noise(trees.rules);
+  const std::vector<RuleNoise> noise = run.model->learn_noise(trees.rules);
   LearnedNoise learned;
   const auto add_mean = [&](const std::string& name, const auto& value_of) {
     double mean = 0;

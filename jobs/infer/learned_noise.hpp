@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "jobs/problem/runs.hpp"
+#include "jobs/problem/request.hpp"
 
 namespace gramarye {
 

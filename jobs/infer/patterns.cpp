@@ -9,6 +9,9 @@
 
 #include <fmt/format.h>
 
+#include "grammar/option.hpp"
+#include "semantics/rule_runner.hpp"
+
 namespace gramarye {
 namespace {
 
@@ -38,13 +41,13 @@ Intentions intentions_of(const Problem& problem, std::span<const Run> runs,
   std::map<std::string, double> shares;
   std::string pattern(rows.size(), ' ');
   for (const Run& run : runs) {
-    const bool of_concept = run.target.category == 1;
+    const bool of_concept = !run.request.component.opposite();
     for (const WeightedTree& tree : run.posterior.sample) {
-      const std::span<const double> values = runner.values(tree.derivation);
+      const std::vector<double> values = runner.values(tree.derivation);
       for (std::size_t i = 0; i < rows.size(); ++i) {
         pattern[i] = (values[rows[i]] == 1) == of_concept ? 'A' : 'B';
       }
-      shares[pattern] += run.target.weight * tree.probability;
+      shares[pattern] += run.request.component.weight * tree.probability;
     }
   }
   Intentions intentions{.answers = std::vector<std::string>(rows.size())};
@@ -107,12 +110,7 @@ void check_patterns(const Problem& problem, double eta) {
     throw InputError(fmt::format("--patterns takes a response noise from 0 to 0.5, not {}", eta),
                      "it is the chance of answering against one's own rule, such as 0.1");
   }
-  if (problem.labels.task != Task::binary) {
-    throw InputError("--patterns needs two classes and rules that give true or false",
-                     problem.labels.task == Task::one_vs_rest
-                         ? "--positive sets one class against the rest"
-                         : "");
-  }
+  problem.require_concept(spelling_of(Option::patterns));
   const std::size_t rows = transfer_rows(problem).size();
   if (rows == 0 || rows > kMostRows) {
     throw InputError(

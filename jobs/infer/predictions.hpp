@@ -1,5 +1,5 @@
-// From the statistics of one or more runs to predictions, and from those to scores. They are kept
-// flat, because there may be a million rows.
+// From the posterior means of statistics to predictions, and from those to scores. What they mean
+// is left to the output kind.
 #pragma once
 
 #include <optional>
@@ -7,79 +7,50 @@
 #include <string>
 #include <vector>
 
-#include "jobs/problem/runs.hpp"
+#include "jobs/problem/request.hpp"
 
 namespace gramarye {
 
-/// Log loss takes no probability as lower than this, so that one sure mistake is not infinite.
-inline constexpr double kLeastProbability = 1e-6;
+/// `parts` has the means of the row's statistics under each component.
+Prediction predict_row(const Problem& problem, std::span<const RowMeans> parts, std::string id,
+                       double observed);
 
-struct Predictions {
-  Task task = Task::binary;
-  /// Estimates a row: the probability of the concept, the mean, or the probability of each class.
-  std::size_t width = 1;
-  /// NaN where there is no prediction.
-  std::vector<Estimate> estimates;
-  /// For each of `estimates`, the chance that a new label is that class, noise included. NaN or
-  /// absent where it is not known.
-  std::vector<double> label_probabilities;
-  /// For numbers, and rules that give the class: each row's share of the posterior that gives it no
-  /// number, or none of the classes.
-  std::vector<double> unanswered;
-  std::vector<std::string> ids;
-  /// Coded as in Labels.
-  std::vector<double> observed;
-
-  [[nodiscard]] std::size_t size() const { return observed.size(); }
-  [[nodiscard]] std::span<const Estimate> of(std::size_t row) const {
-    return std::span(estimates).subspan(row * width, width);
-  }
-  [[nodiscard]] bool known(std::size_t row) const;
-  /// Whether most of the posterior gives the row no answer, so that none is predicted.
-  [[nodiscard]] bool mostly_unanswered(std::size_t row) const;
-  /// The most probable class; the concept at exactly one half.
-  [[nodiscard]] std::size_t likeliest(std::size_t row) const;
-  [[nodiscard]] Estimate probability(std::size_t row, double label) const;
-  /// NaN if it is not known.
-  [[nodiscard]] double label_probability(std::size_t row, double label) const;
-  void append(const Predictions& more);
+/// What one component's posterior says of a whole table.
+struct TableMeans {
+  Component component;
+  Statistics layout;
+  /// Empty if no rule was found.
+  std::vector<Estimate> means;
 };
 
-Predictions no_predictions(const Labels& labels);
+/// Takes the statistics out of the runs' posteriors.
+std::vector<TableMeans> take_means(std::span<Run> runs);
 
-/// What one run says of one row; no statistics if it found no rule.
-struct RowStatistics {
-  /// Null if they are means over some trees. A number then has two: its mean where it is defined,
-  /// and the share that is.
-  const TableModel* model = nullptr;
-  std::span<const Estimate> statistics;
-  /// Without a model: the noise, if it is the same for all the trees.
-  std::optional<LabelNoise> noise;
-};
-
-/// Appends a row, given its statistics in each target's run.
-void add_prediction(Predictions& predictions, std::span<const RowStatistics> runs, std::string id,
-                    double observed);
-
-/// Appends some rows of the table that the runs predicted. `labels` is that table's, or empty.
-void add_predictions(Predictions& predictions, std::span<const Run> runs, const Rows& table,
-                     std::span<const double> labels, std::span<const std::uint32_t> rows);
+/// Every row of the table that the means are of. `labels` is that table's, or empty.
+std::vector<Prediction> predict_table(const Problem& problem, std::span<const TableMeans> parts,
+                                      const Rows& table, std::span<const double> labels);
 
 /// Says which rows most of the posterior gives no answer, if there are any.
-void warn_of_unanswered(const Predictions& predictions, std::vector<std::string>& warnings);
+void warn_of_unanswered(const Problem& problem, std::span<const Prediction> predictions,
+                        std::vector<std::string>& warnings);
 
 struct Scores {
   /// The labelled rows that have a prediction.
   std::size_t rows = 0;
   /// Those that have none, and so do not count.
   std::size_t unscored = 0;
-  std::optional<double> accuracy;
-  /// Of the labels, noise included; none if their probabilities are not known.
-  std::optional<double> log_loss;
-  std::optional<double> rmse;
+  std::vector<Measurement> measurements;
 };
 
 /// None if no row has both a label and a prediction.
-std::optional<Scores> score_predictions(const Predictions& predictions);
+std::optional<Scores> score_predictions(const Problem& problem,
+                                        std::span<const Prediction> predictions);
+/// `score` is what the warning calls it, such as "test score".
+void warn_of_unscored(const std::optional<Scores>& scores, std::string_view score,
+                      std::vector<std::string>& warnings);
+
+/// The mean error on the labelled rows; NaN if one has no prediction. The rows' Monte Carlo errors
+/// may all lean one way, so the mean's is taken to be the mean of theirs.
+Estimate mean_error(const Problem& problem, std::span<const Prediction> predictions);
 
 }  // namespace gramarye

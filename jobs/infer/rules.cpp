@@ -116,7 +116,8 @@ RuleLister::RuleLister(const Problem& problem)
       probes_(make_probes(problem)),
       on_probes_(problem.grammar, *problem.registry,
                  probes_ ? *probes_ : problem.data.rows.objects),
-      on_data_(problem.grammar, *problem.registry, problem.data.rows.objects),
+      on_data_(problem.grammar, *problem.registry, problem.data.rows.objects,
+               problem.labels.values),
       probe_cost_(cost_per_node(problem.grammar, probes_ ? *probes_ : problem.data.rows.objects)) {}
 
 RuleLists RuleLister::list(const Posterior& posterior, std::size_t top) {
@@ -233,7 +234,7 @@ void RuleLister::simplify(Rule& rule, double& work) {
 
 std::optional<std::string> undefined_rows(RuleRunner& runner, const Derivation& rule,
                                           const Rows& table) {
-  const std::span<const double> values = runner.values(rule);
+  const std::vector<double> values = runner.values(rule);
   std::vector<std::string> ids;
   for (std::size_t row = 0; row < values.size(); ++row) {
     if (std::isnan(values[row])) ids.push_back(table.name(row));
@@ -252,21 +253,21 @@ void warn_of_clamping(const Rule& rule, std::vector<std::string>& warnings) {
       "allow more noise, as with --set sd=unknown"));
 }
 
-std::optional<RuleFit> measure_fit(RuleRunner& runner, const Derivation& rule, const Target& target,
-                                   const Observations& observations) {
-  if (!target.category || observations.rows.empty()) return std::nullopt;
-  const std::span<const double> values = runner.values(rule);
+std::optional<RuleFit> measure_fit(RuleRunner& runner, const Derivation& rule,
+                                   const PosteriorRequest& request) {
+  if (!request.component.category || request.examples.empty()) return std::nullopt;
+  const std::vector<double> values = runner.values(rule);
   RuleFit fit;
   double covered = 0;
   double hits = 0;
-  for (const Observation& example : observations.rows) {
+  for (const Observation& example : request.examples) {
     const double value = values[example.row];
     if (value != example.label) ++fit.errors;
     if (value != 1) continue;
     ++covered;
     hits += example.label;
   }
-  fit.coverage = covered / static_cast<double>(observations.rows.size());
+  fit.coverage = covered / static_cast<double>(request.examples.size());
   if (covered > 0) fit.precision = hits / covered;
   return fit;
 }

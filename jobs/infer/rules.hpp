@@ -8,7 +8,8 @@
 #include <vector>
 
 #include "grammar/formula.hpp"
-#include "jobs/problem/runs.hpp"
+#include "jobs/problem/request.hpp"
+#include "semantics/rule_runner.hpp"
 
 namespace gramarye {
 
@@ -78,8 +79,8 @@ std::optional<std::string> undefined_rows(RuleRunner& runner, const Derivation& 
 void warn_of_clamping(const Rule& rule, std::vector<std::string>& warnings);
 
 /// `runner` is on the data. None unless there are labels and the rule is Boolean.
-std::optional<RuleFit> measure_fit(RuleRunner& runner, const Derivation& rule, const Target& target,
-                                   const Observations& observations);
+std::optional<RuleFit> measure_fit(RuleRunner& runner, const Derivation& rule,
+                                   const PosteriorRequest& request);
 
 /// Most probable first, keeping `top`.
 void rank_rules(std::vector<Rule>& rules, std::size_t top);

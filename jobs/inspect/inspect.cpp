@@ -76,11 +76,20 @@ void count_constant_rules(const Problem& problem, const PriorDraws& draws, Check
     if (nodes_left < 0 && result.draws >= kFewestCheckDraws) break;
     nodes_left -= static_cast<double>(rule.size());
     ++result.draws;
-    if (runner.is_constant(rule)) ++constant;
+    const std::vector<double> values = runner.values(rule);
+    const auto as_first = [&](double value) {
+      return value == values[0] || (std::isnan(value) && std::isnan(values[0]));
+    };
+    if (std::ranges::all_of(values, as_first)) ++constant;
   }
   const auto count = static_cast<double>(result.draws);
   const double share = constant / count;
   result.constant_rules = Estimate{share, std::sqrt(share * (1 - share) / count)};
+}
+
+PosteriorRequest first_request(const Problem& problem) {
+  return request_for(problem, components_of(problem, false)[0], problem.data.rows.objects,
+                     problem.data.examples);
 }
 
 CheckResult::Group name_group(const Grammar& grammar, const RecursiveGroup& group) {
@@ -97,7 +106,7 @@ CheckResult::Group name_group(const Grammar& grammar, const RecursiveGroup& grou
 }  // namespace
 
 ScoreResult score_formula(Problem problem, const std::string& formula) {
-  if (problem.labels.task == Task::one_vs_rest) {
+  if (problem.has_rule_for_each_class()) {
     throw InputError(
         "a formula is scored for one class, but the data have several",
         fmt::format("choose it, as in --positive {}; the classes are {}",
@@ -118,16 +127,15 @@ ScoreResult score_formula(Problem problem, const std::string& formula) {
                  "raise --max-nodes"));
   }
 
-  const Target target = targets_of(problem, false)[0];
   const Objects& objects = problem.data.rows.objects;
-  const auto [observations, model] =
-      make_target_model(problem, target, problem.data.examples, objects);
+  const PosteriorRequest request = first_request(problem);
+  const std::unique_ptr<TableModel> model = model_for(problem, request);
   Tree tree = make_tree(problem.grammar, rule.derivation);
   const double score =
       model->evaluator(model->trials())->score(tree, every_node(tree.size()), kNoFloor);
   rule.log_likelihood = is_possible(score) ? score : kLogZero;
   RuleRunner runner(problem.grammar, *problem.registry, objects);
-  rule.fit = measure_fit(runner, rule.derivation, target, *observations);
+  rule.fit = measure_fit(runner, rule.derivation, request);
   if (const auto rows = undefined_rows(runner, rule.derivation, problem.data.rows)) {
     result.warnings.push_back(
         fmt::format("the formula is undefined on {}, where it fits no label", *rows));
@@ -153,10 +161,7 @@ CheckResult check_problem(const Problem& problem, std::uint64_t seed) {
     result.expected_size = analysis.expected_size;
   }
   // Making a model finds the faults that lie between the likelihood and the data.
-  if (problem.data.reading.label) {
-    make_target_model(problem, targets_of(problem, false)[0], problem.data.examples,
-                      problem.data.rows.objects);
-  }
+  if (problem.data.reading.label) model_for(problem, first_request(problem));
   const PriorDraws draws = draw_from_prior(grammar, problem.prior, kCheckDraws, seed);
   result.beyond_limit = draws.beyond_limit;
   try {

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "core/exec/scheduler.hpp"
 #include "jobs/experiment/answers.hpp"
-#include "jobs/reweighting/allowance.hpp"
 #include "jobs/reweighting/pool_checks.hpp"
 
 namespace gramarye {
@@ -57,14 +57,14 @@ class Learner {
   [[nodiscard]] virtual std::size_t weights() const { return 0; }
 
   [[nodiscard]] virtual Beliefs believe(const Answers& answers, const Parameters& parameters,
-                                        bool disagreements, const Allowance& allowance) const = 0;
+                                        bool disagreements, const Scheduler& scheduler) const = 0;
 
   /// The slope of a function of the beliefs in each parameter, given its slope in each belief.
   /// Empty if the learner cannot say, and the search must take differences.
   [[nodiscard]] virtual std::vector<double> parameter_slopes(const Answers& /*answers*/,
                                                              const Parameters& /*parameters*/,
                                                              const Beliefs& /*slopes*/,
-                                                             const Allowance& /*allowance*/) const {
+                                                             const Scheduler& /*scheduler*/) const {
     return {};
   }
 
@@ -72,14 +72,14 @@ class Learner {
   [[nodiscard]] virtual std::vector<double> weight_slopes(const Answers& /*answers*/,
                                                           const Parameters& /*parameters*/,
                                                           const Beliefs& /*slopes*/,
-                                                          const Allowance& /*allowance*/) const {
+                                                          const Scheduler& /*scheduler*/) const {
     return {};
   }
 
   /// Makes its beliefs under these sets of parameters more accurate if they need it, and says
   /// whether it did.
   virtual bool refresh(const Answers& /*answers*/, std::span<const Parameters> /*parameter_sets*/,
-                       const Allowance& /*allowance*/) {
+                       const Scheduler& /*scheduler*/) {
     return false;
   }
 
@@ -91,7 +91,7 @@ class Learner {
   /// InputError if no rule was found that allows a block's examples.
   [[nodiscard]] virtual std::vector<Reliability> reliability(const Answers& /*answers*/,
                                                              const Parameters& /*parameters*/,
-                                                             const Allowance& /*allowance*/) const {
+                                                             const Scheduler& /*scheduler*/) const {
     return {};
   }
 
@@ -99,14 +99,14 @@ class Learner {
   /// beliefs are exact.
   [[nodiscard]] virtual std::vector<std::unique_ptr<const Learner>> replicates(
       const Answers& /*answers*/, const Parameters& /*parameters*/,
-      const Allowance& /*allowance*/) const {
+      const Scheduler& /*scheduler*/) const {
     return {};
   }
 
   /// Refreshes for one set of parameters until there is no need, or a few times.
-  void prepare(const Answers& answers, const Parameters& parameters, Allowance allowance) {
+  void prepare(const Answers& answers, const Parameters& parameters, Scheduler scheduler) {
     for (int round = 0; round < kRefreshRounds; ++round) {
-      if (!refresh(answers, {&parameters, 1}, allowance.take(0.5, 0.5))) return;
+      if (!refresh(answers, {&parameters, 1}, scheduler.take(0.5, 0.5))) return;
     }
   }
 };

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <set>
 
-#include "core/exec/archive.hpp"
+#include "core/exec/pieces.hpp"
 #include "grammar/formula.hpp"
 #include "jobs/reweighting/pool_noise.hpp"
 
@@ -57,9 +57,8 @@ void add_mass_slopes(const ExtensionPosterior& posterior, std::span<const double
 
 }  // namespace
 
-std::string ExtensionPosterior::formula(const Grammar& grammar, std::size_t rule,
-                                        const Derivation& tree) const {
-  const std::string text = print_tidy_formula(grammar, tree);
+std::string ExtensionPosterior::formula(const Grammar& grammar, std::size_t rule) const {
+  const std::string text = print_tidy_formula(grammar, tree(rule));
   return opposite(rule) ? "not (" + text + ")" : text;
 }
 
@@ -88,12 +87,11 @@ std::vector<double> ExtensionPosterior::given_responses() const {
 
 RuleLearner::RuleLearner(Pools pools, const RuleOptions& options)
     : pools_(std::move(pools)), options_(options) {
-  const Experiment& experiment = pools_.experiment();
-  const Problem& problem = experiment.problem;
+  const Problem& problem = pools_.experiment().problem;
   if (options.fit_weights) {
     factors_ = weight_factors(problem.document, problem.grammar, problem.prior.dirichlet);
   }
-  const ParameterValues values = pools_.request_for(experiment.episodes[0], 0, false).parameters;
+  const std::vector<std::optional<double>>& values = problem.likelihood.parameters;
   for (std::size_t i = 0; i < values.size(); ++i) {
     if (std::isfinite(values[i].value_or(HUGE_VAL))) fitted_.push_back(i);
   }
@@ -103,11 +101,11 @@ std::vector<FitParameter> RuleLearner::parameters() const {
   // Beyond this a log odds is as good as infinite. Just inside a range, no label is impossible.
   constexpr double kWidest = 20;
   constexpr double kInside = 1e-6;
-  const PosteriorRequest blank = pools_.request_for(pools_.experiment().episodes[0], 0, false);
+  const ChosenLikelihood& likelihood = pools_.experiment().problem.likelihood;
   std::vector<FitParameter> parameters;
   for (const std::size_t i : fitted_) {
-    const Parameter& parameter = blank.likelihood->parameters[i];
-    const double value = blank.parameters[i].value_or(0);
+    const Parameter& parameter = likelihood.info->parameters[i];
+    const double value = likelihood.parameters[i].value_or(0);
     const double reach = std::max(kWidest, 2 * std::abs(value));
     parameters.push_back({parameter.name, value, std::max(parameter.low, -reach) + kInside,
                           std::isinf(parameter.high) ? reach : parameter.high, true});
@@ -141,11 +139,12 @@ Masses RuleLearner::masses(std::uint32_t design, const Parameters& parameters) c
 }
 
 PosteriorRequest RuleLearner::request_for(const ResponseBlock& block, const Parameters& parameters,
-                                          bool opposite) const {
+                                          const Component& component) const {
+  const Experiment& experiment = pools_.experiment();
   PosteriorRequest request =
-      pools_.request_for(pools_.experiment().episodes[block.episode], block.trials, opposite);
+      experiment.after(experiment.episodes[block.episode], block.trials, component);
   for (std::size_t i = 0; i < fitted_.size(); ++i)
-    request.parameters[fitted_[i]] = parameters.values[i];
+    request.likelihood.parameters[fitted_[i]] = parameters.values[i];
   return request;
 }
 
@@ -153,28 +152,27 @@ std::vector<double> RuleLearner::rule_probabilities(const ResponseBlock& block,
                                                     const Parameters& parameters,
                                                     const Masses& masses) const {
   constexpr double kTie = 1e-9;
-  const int sides = options_.two_category ? 2 : 1;
   const Pool& pool = pools_[pools_.experiment().episodes[block.episode].design];
   const std::vector<double>& log_priors =
       options_.best_only ? masses.simplest_log_prior : masses.log_mass;
   std::vector<double> both;
-  for (int side = 0; side < sides; ++side) {
-    std::vector<double> logs = pool.scores(request_for(block, parameters, side == 1));
+  for (const Component& component : pools_.components()) {
+    std::vector<double> logs = pool.scores(request_for(block, parameters, component));
     for (std::size_t i = 0; i < logs.size(); ++i) logs[i] += log_priors[i];
     if (options_.best_only) {
       const double best = std::ranges::max(logs);
       for (double& value : logs) value = value < best - kTie ? -HUGE_VAL : 0;
     }
     normalise_logs(logs);
-    if (sides == 1) return logs;
-    for (const double probability : logs) both.push_back(probability / 2);
+    if (component.weight == 1) return logs;
+    for (const double probability : logs) both.push_back(probability * component.weight);
   }
   return both;
 }
 
 void RuleLearner::for_each_posterior(
     const Answers& answers, const Parameters& parameters, std::size_t first, std::size_t last,
-    const Allowance& allowance,
+    const Scheduler& scheduler,
     const std::function<void(std::size_t, const ExtensionPosterior&)>& visit) const {
   const Experiment& experiment = pools_.experiment();
   ExtensionPosterior posterior;
@@ -183,7 +181,7 @@ void RuleLearner::for_each_posterior(
   for (std::size_t index = first; index < last; ++index) {
     const ResponseBlock& block = answers.blocks[index];
     if (block.size() == 0) continue;
-    allowance.heed_interrupt();
+    scheduler.heed_interrupt();
     const Episode& episode = experiment.episodes[block.episode];
     const Pool& pool = pools_[episode.design];
     if (std::exchange(posterior.pool, &pool) != &pool) {
@@ -201,7 +199,7 @@ void RuleLearner::for_each_posterior(
     posterior.responses = answers.of(block);
     posterior.places.clear();
     for (const Response& response : posterior.responses) {
-      posterior.places.push_back(experiment.designs[episode.design]->space.place(response.object));
+      posterior.places.push_back(pool.place(response.object));
     }
     visit(index, posterior);
   }
@@ -222,13 +220,13 @@ std::vector<std::size_t> RuleLearner::stretches(const Answers& answers) const {
 }
 
 Beliefs RuleLearner::believe(const Answers& answers, const Parameters& parameters,
-                             bool disagreements, const Allowance& allowance) const {
+                             bool disagreements, const Scheduler& scheduler) const {
   const std::vector<std::size_t> starts = stretches(answers);
   const auto believe_some = [&](std::size_t piece) {
     Beliefs some;
     if (disagreements) some.disagreements.resize(starts[piece + 1] - starts[piece]);
     for_each_posterior(
-        answers, parameters, starts[piece], starts[piece + 1], allowance,
+        answers, parameters, starts[piece], starts[piece + 1], scheduler,
         [&](std::size_t at, const ExtensionPosterior& posterior) {
           const std::size_t count = posterior.responses.size();
           some.inside.resize(some.inside.size() + count);
@@ -244,21 +242,19 @@ Beliefs RuleLearner::believe(const Answers& answers, const Parameters& parameter
             }
           }
         });
-    return to_bytes(some.inside, some.disagreements);
+    return some;
   };
   Beliefs beliefs;
-  for (const std::string& bytes : allowance.share(starts.size() - 1, believe_some)) {
-    Beliefs some;
-    load_bytes(bytes, some.inside, some.disagreements);
+  for (const Beliefs& some : run_small_pieces(scheduler, starts.size() - 1, believe_some)) {
     for (const double inside : some.inside) beliefs.inside.push_back(std::min(inside, 1.0));
-    std::ranges::move(some.disagreements, std::back_inserter(beliefs.disagreements));
+    append(beliefs.disagreements, some.disagreements);
   }
   return beliefs;
 }
 
 std::vector<double> RuleLearner::weight_slopes(const Answers& answers, const Parameters& parameters,
                                                const Beliefs& slopes,
-                                               const Allowance& allowance) const {
+                                               const Scheduler& scheduler) const {
   const TreePrior prior(pools_.experiment().problem, production_weights(parameters));
   const std::vector<std::size_t> starts = stretches(answers);
   const auto slope_of_some = [&](std::size_t piece) {
@@ -266,7 +262,7 @@ std::vector<double> RuleLearner::weight_slopes(const Answers& answers, const Par
     std::vector<double> shares;
     std::vector<double> by_mass;
     for_each_posterior(
-        answers, parameters, starts[piece], starts[piece + 1], allowance,
+        answers, parameters, starts[piece], starts[piece + 1], scheduler,
         [&](std::size_t at, const ExtensionPosterior& posterior) {
           if (std::exchange(pool, posterior.pool) == nullptr) {
             shares = posterior.masses->share;
@@ -283,11 +279,10 @@ std::vector<double> RuleLearner::weight_slopes(const Answers& answers, const Par
       const Pool::Member& tree = pool->trees()[i];
       prior.add_slope(tree.tally, shares[i] * by_mass[tree.extension], sums);
     }
-    return to_bytes(prior.slopes(sums));
+    return prior.slopes(sums);
   };
   std::vector<double> by_factor(factors_.size());
-  for (const std::string& bytes : allowance.share(starts.size() - 1, slope_of_some)) {
-    const auto by_production = from_bytes<std::vector<double>>(bytes);
+  for (const auto& by_production : run_small_pieces(scheduler, starts.size() - 1, slope_of_some)) {
     for (std::size_t i = 0; i < factors_.size(); ++i) {
       for (const ProductionId id : factors_[i].productions) by_factor[i] += by_production[id];
     }
@@ -297,32 +292,32 @@ std::vector<double> RuleLearner::weight_slopes(const Answers& answers, const Par
 
 std::vector<Reliability> RuleLearner::reliability(const Answers& answers,
                                                   const Parameters& parameters,
-                                                  const Allowance& allowance) const {
+                                                  const Scheduler& scheduler) const {
   const std::vector<ResponseBlock>& blocks = answers.blocks;
   std::vector<Reliability> all;
   std::map<const Pool*, PoolChecks> checks;
   for_each_posterior(
-      answers, parameters, 0, blocks.size(), allowance,
+      answers, parameters, 0, blocks.size(), scheduler,
       [&](std::size_t at, const ExtensionPosterior& posterior) {
         const Pool& pool = *posterior.pool;
         const PoolChecks& check = checks.try_emplace(&pool, pool).first->second;
         const bool last = at + 1 == blocks.size() || blocks[at + 1].episode != blocks[at].episode;
         Reliability& worst = all.emplace_back();
-        for (int side = 0; side < (options_.two_category ? 2 : 1); ++side) {
-          const std::vector<double> category = one_side(posterior.probabilities, pool, side == 1);
+        for (const Component& component : pools_.components()) {
+          const std::vector<double> category =
+              one_side(posterior.probabilities, pool, component.opposite());
           worst.include({effective_size(category, *posterior.masses), check.doubt(category)});
-          if (last &&
-              std::ranges::none_of(pool.scores(request_for(blocks[at], parameters, side == 1)),
-                                   is_possible)) {
-            refuse_examples(pools_.experiment());
-          }
+          if (!last) continue;
+          const PosteriorRequest request = request_for(blocks[at], parameters, component);
+          if (std::ranges::none_of(pool.scores(request), is_possible))
+            refuse_examples(pools_.experiment().problem, request);
         }
       });
   return all;
 }
 
 std::vector<std::unique_ptr<const Learner>> RuleLearner::replicates(
-    const Answers& answers, const Parameters& parameters, const Allowance& allowance) const {
+    const Answers& answers, const Parameters& parameters, const Scheduler& scheduler) const {
   constexpr std::uint64_t kReplicates = 10;
   std::set<std::uint32_t> sampled;
   for (const ResponseBlock& block : answers.blocks) {
@@ -331,7 +326,7 @@ std::vector<std::unique_ptr<const Learner>> RuleLearner::replicates(
   }
   std::vector<RuleLearner> copies(sampled.empty() ? 0 : kReplicates, *this);
   for (const std::uint32_t design : sampled) {
-    allowance.heed_interrupt();
+    scheduler.heed_interrupt();
     const PoolNoise noise(pools_[design], masses(design, parameters));
     for (std::size_t i = 0; i < copies.size(); ++i) {
       // Groups that share a pool share its errors too, so they take the same streams.
@@ -346,31 +341,29 @@ std::vector<std::unique_ptr<const Learner>> RuleLearner::replicates(
   return learners;
 }
 
-/// The posteriors most in need of draws: a few for each design, at trials well apart, since each
-/// serves its neighbours too. To `explain` a person's responses takes draws of the rules that fit
-/// them, however unlikely the examples alone make those.
+/// The posteriors most in need of draws. To `explain` a person's responses takes draws of the rules
+/// that fit them, however unlikely the examples alone make those.
 std::vector<PosteriorRequest> RuleLearner::lacking(const Answers& answers,
                                                    const Parameters& parameters, bool explain,
-                                                   const Allowance& allowance) {
-  constexpr std::size_t kMostAtOnce = 3;
+                                                   const Scheduler& scheduler) {
+  constexpr std::size_t kMostTopUps = 16;
   constexpr std::size_t kMostToExplain = 2;
-  const std::size_t most_for_design = options_.two_category ? 32 : 16;
   constexpr double kExplainingShare = 0.1;
-  struct Lack {
-    double size;
-    ResponseBlock block;
-    bool opposite;
-  };
-  const Problem& problem = pools_.experiment().problem;
-  std::vector<Lack> lacks;
+  const Experiment& experiment = pools_.experiment();
+  std::vector<Shortfall> shortfalls;
   std::vector<PosteriorRequest> requests;
   for_each_posterior(
-      answers, parameters, 0, answers.blocks.size(), allowance,
+      answers, parameters, 0, answers.blocks.size(), scheduler,
       [&](std::size_t at, const ExtensionPosterior& posterior) {
         const ResponseBlock& block = answers.blocks[at];
-        for (int side = 0; side < (options_.two_category ? 2 : 1); ++side) {
-          const double size = size_of_side(posterior.probabilities, posterior, side == 1);
-          if (size < pools_.wanted_size()) lacks.push_back({size, block, side == 1});
+        const std::uint32_t design = experiment.episodes[block.episode].design;
+        for (const Component& component : pools_.components()) {
+          const double size =
+              size_of_side(posterior.probabilities, posterior, component.opposite());
+          if (size >= pools_.wanted_size()) continue;
+          shortfalls.push_back(
+              {pools_.wanted_size() / size, design, component, block.trials,
+               [&, component] { return request_for(block, parameters, component); }});
         }
         if (!explain || block.size() < kFewestForRule) return;
         const std::vector<double> explained = posterior.given_responses();
@@ -380,33 +373,22 @@ std::vector<PosteriorRequest> RuleLearner::lacking(const Answers& answers,
           return;
         if (runs_for_block_[at]++ >= kMostToExplain) return;
         PosteriorRequest& taught = requests.emplace_back(
-            PosteriorRequest{.design = pools_.experiment().episodes[block.episode].design,
-                             .likelihood = &problem.registry->likelihood({.name = "outlier"}),
-                             .parameters = {std::nullopt}});
+            PosteriorRequest{&experiment.designs[design],
+                             {},
+                             experiment.problem.registry->likelihood({.name = "outlier"})});
+        taught.likelihood.parameters = {std::nullopt};
         for (const Response& response : posterior.responses) {
           taught.examples.push_back({response.object, 0, opposite ? response.no : response.yes});
         }
       });
-  std::ranges::stable_sort(lacks, {}, &Lack::size);
-  std::map<std::pair<std::uint32_t, bool>, std::vector<std::uint32_t>> chosen;
-  for (const auto& [size, block, opposite] : lacks) {
-    const std::uint32_t design = pools_.experiment().episodes[block.episode].design;
-    auto& taken = chosen[{design, opposite}];
-    const auto near = [trials = block.trials](std::uint32_t other) {
-      return 2 * std::max(trials, other) <= 3 * std::min(trials, other);
-    };
-    if (taken.size() == kMostAtOnce || std::ranges::any_of(taken, near)) continue;
-    if (runs_for_design_[design]++ >= most_for_design) continue;
-    taken.push_back(block.trials);
-    requests.push_back(request_for(block, parameters, opposite));
-  }
+  append(requests, pools_.choose_top_ups(std::move(shortfalls), kMostTopUps));
   for (PosteriorRequest& each : requests) each.weights = production_weights(parameters);
   return requests;
 }
 
 bool RuleLearner::refresh(const Answers& answers, std::span<const Parameters> parameter_sets,
-                          const Allowance& allowance) {
-  Allowance rest = allowance;
+                          const Scheduler& scheduler) {
+  Scheduler rest = scheduler;
   bool sampled = false;
   for (std::size_t i = 0; i < parameter_sets.size() && !options_.best_only && !rest.spent(); ++i) {
     const std::vector<PosteriorRequest> requests =

@@ -12,7 +12,6 @@ namespace gramarye {
 inline constexpr std::uint32_t kFewestForRule = 4;
 
 struct RuleOptions {
-  bool two_category = false;
   bool fit_weights = false;
   /// Holds only the most probable formula, or those that tie for that.
   bool best_only = false;
@@ -35,9 +34,11 @@ struct ExtensionPosterior {
   [[nodiscard]] bool says_yes(std::size_t rule, std::size_t response) const {
     return bit_at(pool->holds(extension(rule)), places[response]) != opposite(rule);
   }
-  /// One of its trees, as a rule for the concept.
-  [[nodiscard]] std::string formula(const Grammar& grammar, std::size_t rule,
-                                    const Derivation& tree) const;
+  /// The most probable of its trees, and that as a rule for the concept.
+  [[nodiscard]] const Derivation& tree(std::size_t rule) const {
+    return pool->trees()[masses->simplest[extension(rule)]].derivation;
+  }
+  [[nodiscard]] std::string formula(const Grammar& grammar, std::size_t rule) const;
   /// With how many of the responses, which are single trials, a rule disagrees.
   [[nodiscard]] std::size_t disagreements(std::size_t rule) const;
   /// The probability of each rule once the responses are known too, with their noise unknown.
@@ -51,26 +52,26 @@ class RuleLearner final : public Learner {
   [[nodiscard]] std::vector<FitParameter> parameters() const override;
   [[nodiscard]] std::size_t weights() const override { return factors_.size(); }
   [[nodiscard]] Beliefs believe(const Answers& answers, const Parameters& parameters,
-                                bool disagreements, const Allowance& allowance) const override;
+                                bool disagreements, const Scheduler& scheduler) const override;
   [[nodiscard]] std::vector<double> weight_slopes(const Answers& answers,
                                                   const Parameters& parameters,
                                                   const Beliefs& slopes,
-                                                  const Allowance& allowance) const override;
+                                                  const Scheduler& scheduler) const override;
   bool refresh(const Answers& answers, std::span<const Parameters> parameter_sets,
-               const Allowance& allowance) override;
+               const Scheduler& scheduler) override;
 
-  void begin_fit() override { runs_for_design_.clear(); }
+  void begin_fit() override { pools_.reset_top_ups(); }
   [[nodiscard]] std::vector<Reliability> reliability(const Answers& answers,
                                                      const Parameters& parameters,
-                                                     const Allowance& allowance) const override;
+                                                     const Scheduler& scheduler) const override;
   [[nodiscard]] std::vector<std::unique_ptr<const Learner>> replicates(
       const Answers& answers, const Parameters& parameters,
-      const Allowance& allowance) const override;
+      const Scheduler& scheduler) const override;
 
   /// Calls `visit` with the index and posterior of each of the blocks [first, last) but the empty.
   void for_each_posterior(
       const Answers& answers, const Parameters& parameters, std::size_t first, std::size_t last,
-      const Allowance& allowance,
+      const Scheduler& scheduler,
       const std::function<void(std::size_t, const ExtensionPosterior&)>& visit) const;
 
   [[nodiscard]] const Pools& pools() const { return pools_; }
@@ -79,22 +80,22 @@ class RuleLearner final : public Learner {
   [[nodiscard]] std::vector<double> production_weights(const Parameters& parameters) const;
   [[nodiscard]] Masses masses(std::uint32_t design, const Parameters& parameters) const;
   [[nodiscard]] PosteriorRequest request_for(const ResponseBlock& block,
-                                             const Parameters& parameters, bool opposite) const;
+                                             const Parameters& parameters,
+                                             const Component& component) const;
   [[nodiscard]] std::vector<double> rule_probabilities(const ResponseBlock& block,
                                                        const Parameters& parameters,
                                                        const Masses& masses) const;
   [[nodiscard]] std::vector<std::size_t> stretches(const Answers& answers) const;
   [[nodiscard]] std::vector<PosteriorRequest> lacking(const Answers& answers,
                                                       const Parameters& parameters, bool explain,
-                                                      const Allowance& allowance);
+                                                      const Scheduler& scheduler);
 
   Pools pools_;
   RuleOptions options_;
   std::vector<WeightFactor> factors_;
   /// The likelihood's parameters that have a finite value, and so can be fitted.
   std::vector<std::size_t> fitted_;
-  /// The further runs made for each design, and to explain each block.
-  std::map<std::uint32_t, std::size_t> runs_for_design_;
+  /// The further runs made to explain each block.
   std::map<std::size_t, std::size_t> runs_for_block_;
   /// In a replicate: what is added to the log masses of each design.
   std::map<std::uint32_t, std::vector<float>> mass_errors_;

@@ -141,9 +141,9 @@ class SimilarityLearner final : public Learner {
   }
 
   [[nodiscard]] Beliefs believe(const Answers& answers, const Parameters& parameters,
-                                bool /*disagreements*/, const Allowance& allowance) const override {
+                                bool /*disagreements*/, const Scheduler& scheduler) const override {
     Beliefs beliefs;
-    judge(answers, parameters, false, allowance,
+    judge(answers, parameters, false, scheduler,
           [&](double inside, Vector /*odds_slopes*/) { beliefs.inside.push_back(inside); });
     return beliefs;
   }
@@ -151,10 +151,10 @@ class SimilarityLearner final : public Learner {
   [[nodiscard]] std::vector<double> parameter_slopes(const Answers& answers,
                                                      const Parameters& parameters,
                                                      const Beliefs& slopes,
-                                                     const Allowance& allowance) const override {
+                                                     const Scheduler& scheduler) const override {
     std::vector<double> sums(parameters.values.size());
     auto by_belief = slopes.inside.begin();
-    judge(answers, parameters, true, allowance, [&](double inside, Vector odds_slopes) {
+    judge(answers, parameters, true, scheduler, [&](double inside, Vector odds_slopes) {
       const double by_odds = *by_belief++ * inside * (1 - inside);
       for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += by_odds * odds_slopes[i];
     });
@@ -166,7 +166,7 @@ class SimilarityLearner final : public Learner {
   /// slope of that belief's log odds in each parameter.
   template <class Visit>
   void judge(const Answers& answers, const Parameters& parameters, bool with_slopes,
-             const Allowance& allowance, const Visit& visit) const {
+             const Scheduler& scheduler, const Visit& visit) const {
     std::vector<double> sensitivities(features_.size());
     for (std::size_t i = 0; i < features_.size(); ++i)
       sensitivities[i] = parameters.values[index(i)];
@@ -178,7 +178,7 @@ class SimilarityLearner final : public Learner {
     bool one_class = false;
     for (const ResponseBlock& block : answers.blocks) {
       const Episode& episode = experiment_.episodes[block.episode];
-      const Objects& objects = experiment_.designs[episode.design]->objects;
+      const Objects& objects = experiment_.designs[episode.design];
       if (std::exchange(current, &episode) != &episode) {
         memories = {};
         next = 0;
@@ -192,7 +192,7 @@ class SimilarityLearner final : public Learner {
         memory->add(example.row, coordinates(objects, example.row));
       }
       for (const Response& response : answers.of(block)) {
-        allowance.heed_interrupt();
+        scheduler.heed_interrupt();
         const std::vector<double> point = coordinates(objects, response.object);
         std::ranges::fill(slopes, 0);
         double log_odds = 0;

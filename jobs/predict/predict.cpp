@@ -9,6 +9,7 @@
 
 #include "data/cells.hpp"
 #include "grammar/formula.hpp"
+#include "grammar/vectors.hpp"
 #include "jobs/infer/best_rule.hpp"
 #include "jobs/predict/sample_means.hpp"
 #include "semantics/registry.hpp"
@@ -37,70 +38,56 @@ Grammar expand_as_saved(const Problem& problem, const SavedPosterior& saved) {
   return expand(problem.document, vocabulary).grammar;
 }
 
-void check_task(const Problem& problem, const SavedPosterior& saved, const std::string& run) {
+/// Sets the problem's output kind and classes, and returns the component of each sample.
+std::vector<Component> restore_output(const SavedPosterior& saved, const std::string& run,
+                                      Problem& problem) {
   const Type& rule = problem.grammar.nonterminals[kStart].type;
-  const Output output = output_of(*problem.registry, problem.likelihood, rule);
-  const Task task = saved.labels.task;
-  const bool boolean = task == Task::binary || task == Task::one_vs_rest;
-  const auto suits = [&](const Value& value) {
-    return (value.type.kind == Kind::text) == (rule.kind == Kind::text);
-  };
-  if (boolean != (output == Output::boolean) || (task == Task::real) != (output == Output::real) ||
-      !std::ranges::all_of(saved.labels.values, suits)) {
+  problem.output = &output_of(*problem.registry, problem.likelihood, rule);
+  const bool boolean = problem.output == &concept_output();
+  if (boolean && saved.task == one_vs_rest_output().name()) problem.output = &one_vs_rest_output();
+  if (problem.output->name() != saved.task ||
+      !problem.output->could_have_coded(saved.labels, rule)) {
     fail_misfit(run, "they give another kind of label");
   }
+  problem.labels = saved.labels;
+  std::vector<Component> components =
+      components_of(problem, problem.output == &concept_output() && saved.samples.size() == 2);
+  if (components.size() != saved.samples.size())
+    fail_misfit(run, "they are of too few or too many runs");
+  return components;
 }
 
-/// Turns saved trees into derivations of the grammar, and refuses any that is not one.
-class TreeReader {
- public:
-  TreeReader(const Grammar& grammar, const SavedPosterior& saved, const std::string& run)
-      : grammar_(grammar), run_(run) {
-    std::unordered_map<std::string, ProductionId> by_text;
-    for (ProductionId id = 0; id < grammar.productions.size(); ++id) {
-      by_text.emplace(print_production(grammar, id), id);
-    }
-    for (const std::string& text : saved.productions) {
-      const auto found = by_text.find(text);
-      if (found == by_text.end()) fail_misfit(run, "it has no production " + quote(text));
-      ids_.push_back(found->second);
-    }
+/// Turns the saved trees into derivations of the grammar, and refuses any that is not one.
+void restore_trees(const Grammar& grammar, const std::string& run, SavedPosterior& saved) {
+  std::unordered_map<std::string, ProductionId> by_text;
+  for (ProductionId id = 0; id < grammar.productions.size(); ++id) {
+    by_text.emplace(print_production(grammar, id), id);
   }
-
-  [[nodiscard]] std::vector<WeightedTree> read(const std::vector<SavedTree>& trees) const {
-    std::vector<WeightedTree> read;
-    read.reserve(trees.size());
-    for (const SavedTree& tree : trees) read.push_back({derivation_of(tree), tree.probability});
-    return read;
-  }
-
-  [[nodiscard]] BestRule read_best(const std::optional<SavedTree>& tree) const {
-    if (!tree) return {};
-    return {derivation_of(*tree), tree->probability, tree->noise.value_or(LabelNoise{})};
-  }
-
- private:
-  [[nodiscard]] Derivation derivation_of(const SavedTree& tree) const {
-    Derivation derivation;
+  const std::vector<ProductionId> ids =
+      transformed(saved.productions, [&](const std::string& text) {
+        if (!by_text.contains(text)) fail_misfit(run, "it has no production " + quote(text));
+        return by_text[text];
+      });
+  const auto restore = [&](SavedTree& tree) {
     std::vector<NonterminalId> open = {kStart};
-    for (const std::uint32_t number : tree.productions) {
-      if (open.empty() || number >= ids_.size()) break;
-      const Production& production = grammar_.productions[ids_[number]];
-      if (production.parent != open.back()) break;
+    for (std::uint32_t& number : tree.productions) {
+      if (open.empty() || number >= ids.size() ||
+          grammar.productions[ids[number]].parent != open.back()) {
+        fail_misfit(run, "one is not a tree of it");
+      }
+      const std::vector<NonterminalId>& children =
+          grammar.productions[number = ids[number]].children;
       open.pop_back();
-      open.insert(open.end(), production.children.rbegin(), production.children.rend());
-      derivation.push_back(ids_[number]);
+      open.insert(open.end(), children.rbegin(), children.rend());
     }
-    if (!open.empty() || derivation.size() != tree.productions.size()) {
-      fail_misfit(run_, "one is not a tree of it");
-    }
-    return derivation;
+    if (!open.empty()) fail_misfit(run, "one is not a tree of it");
+  };
+  for (SavedSample& sample : saved.samples) {
+    std::ranges::for_each(sample.listed, restore);
+    std::ranges::for_each(sample.drawn, restore);
+    if (sample.best_rule) restore(*sample.best_rule);
   }
-
-  const Grammar& grammar_;
-  const std::string& run_;
-  std::vector<ProductionId> ids_;
-};
+}
 
 DataOptions columns_for(const SavedPosterior& saved, const PredictRequest& request) {
   const Table& table = request.tables.data;
@@ -141,49 +128,28 @@ void arrange_relations(const SavedPosterior& saved, const PredictRequest& reques
   }
 }
 
-Problem restore_problem(const SavedPosterior& saved, PredictRequest& request) {
-  Problem problem = open_problem(request.grammar);
-  Directives directives = settle_directives(problem.document, *problem.registry, saved.overrides);
-  problem.prior = directives.prior;
-  problem.likelihood = std::move(directives.likelihood);
-  problem.grammar = expand_as_saved(problem, saved);
-  check_task(problem, saved, request.run);
-
-  std::vector<Feature> features;
-  features.reserve(saved.features.size());
-  for (const SavedFeature& column : saved.features) features.push_back(column.feature);
-  problem.data =
-      prepare_data_like(features, request.tables, columns_for(saved, request), problem.warnings);
+void read_rows(const SavedPosterior& saved, PredictRequest& request, Problem& problem) {
+  problem.data = prepare_data_like(transformed(saved.features, &SavedFeature::feature),
+                                   request.tables, columns_for(saved, request), problem.warnings);
   arrange_relations(saved, request, problem);
   const Table& table = request.tables.data;
   const std::optional<std::string>& label = problem.data.reading.label;
-  problem.labels = saved.labels;
-  problem.labels.data = code_labels_like(
+  problem.labels.data = problem.output->code_like(
       saved.labels, {&table, label ? find_column(table, *label) : std::nullopt}, problem.warnings);
-  return problem;
 }
 
-/// `means` has those of each run, or none for a run that found no rule.
-Predictions gather_predictions(const Problem& problem,
-                               const std::vector<std::vector<Estimate>>& means,
-                               const std::optional<LabelNoise>& noise) {
-  constexpr double kNone = std::numeric_limits<double>::quiet_NaN();
-  const Labels& labels = problem.labels;
-  const Rows& rows = problem.data.rows;
-  Predictions predictions = no_predictions(labels);
-  for (std::size_t row = 0; row < rows.objects.rows; ++row) {
-    std::vector<RowStatistics> parts(means.size());
-    for (std::size_t i = 0; i < means.size(); ++i) {
-      const std::size_t width = means[i].size() / rows.objects.rows;
-      parts[i] = {.statistics = std::span(means[i]).subspan(row * width, width), .noise = noise};
-    }
-    add_prediction(predictions, parts, rows.name(row),
-                   labels.data.empty() ? kNone : labels.data[row]);
-  }
-  return predictions;
+/// For a run that did not save the centre of its labels: the median of its first rule's values.
+double guess_centre(const SavedPosterior& saved, RuleRunner& runner) {
+  const SavedSample& sample = saved.samples[0];
+  const std::vector<SavedTree>& trees = sample.listed.empty() ? sample.drawn : sample.listed;
+  if (trees.empty() || !saved.labels.classes.empty()) return 0;
+  std::vector<double> values = runner.values(trees[0].productions);
+  std::erase_if(values, [](double value) { return std::isnan(value); });
+  std::ranges::sort(values);
+  return values.empty() ? 0 : values[values.size() / 2];
 }
 
-void add_warnings(const SavedPosterior& saved, bool noise_learned, PredictResult& result) {
+void add_warnings(const SavedPosterior& saved, bool noise_lost, PredictResult& result) {
   const auto found_none = [](const SavedSample& sample) {
     return sample.listed.empty() && sample.drawn.empty();
   };
@@ -194,48 +160,56 @@ void add_warnings(const SavedPosterior& saved, bool noise_learned, PredictResult
         describe({}, "the saved run had not converged, so the errors may be larger than they look",
                  "run `infer` again with a higher --budget, --steps or --time-limit"));
   }
-  if (noise_learned && !std::ranges::all_of(saved.samples, &SavedSample::has_noise)) {
+  if (noise_lost) {
     result.warnings.push_back(describe(
         {},
         "the saved run lacks the noise that it learned, so there is no `label_probability` and no "
         "log loss",
         "run `infer` again with --out"));
   }
-  warn_of_unanswered(result.predictions, result.warnings);
-  if (result.scores && result.scores->unscored > 0) {
-    result.warnings.push_back(
-        fmt::format("the score leaves out {} with no prediction, so it may flatter the rules",
-                    counted(result.scores->unscored, "labelled row")));
-  }
 }
 
 }  // namespace
 
-PredictResult predict(const SavedPosterior& saved, PredictRequest request, const Monitor& monitor) {
-  const Problem problem = restore_problem(saved, request);
+PredictResult predict(SavedPosterior saved, PredictRequest request, const Monitor& monitor) {
+  request.grammar.overrides = saved.overrides;
+  Problem problem = open_problem(request.grammar);
+  problem.grammar = expand_as_saved(problem, saved);
+  const std::vector<Component> components = restore_output(saved, request.run, problem);
+  read_rows(saved, request, problem);
+  restore_trees(problem.grammar, request.run, saved);
   PredictResult result{.run = request.run,
                        .setup = setup_of(problem),
                        .converged = saved.converged,
                        .warnings = problem.warnings};
-  const TreeReader reader(problem.grammar, saved, request.run);
-  RuleRunner runner(problem.grammar, *problem.registry, problem.data.rows.objects);
-  std::vector<std::vector<Estimate>> means;
+
+  const Rows& rows = problem.data.rows;
+  const Labels& labels = problem.labels;
+  RuleRunner runner(problem.grammar, *problem.registry, rows.objects, labels.values);
+  const LabelScale scale{saved.centre ? *saved.centre : guess_centre(saved, runner), saved.unit};
+  std::optional<LabelNoise> noise = problem.likelihood.label_noise(labels.classes.size());
+  const bool noise_lost = !noise && !std::ranges::all_of(saved.samples, &SavedSample::has_noise);
+  if (noise_lost) noise = {kUndefined, kUndefined};
+  std::vector<TableMeans> parts;
   std::vector<BestRule> best;
   for (const SavedSample& sample : saved.samples) {
+    const Component& component = components[parts.size()];
+    const Statistics layout = runner.layout(*problem.output, noise, scale);
+    parts.push_back({component, layout, sample_means(sample, runner, layout, monitor)});
+    const SavedTree first = sample.best_rule.value_or(SavedTree());
+    best.push_back(
+        {component, first.productions, first.probability, first.noise.value_or(LabelNoise{})});
     result.trees += sample.listed.size() + sample.drawn.size();
-    means.push_back(sample_means({problem, runner, saved.unit, monitor}, sample,
-                                 reader.read(sample.listed), reader.read(sample.drawn)));
-    best.push_back(reader.read_best(sample.best_rule));
   }
-  const Labels& labels = problem.labels;
-  const LikelihoodInfo& info = problem.registry->likelihood(problem.likelihood);
-  const std::optional<LabelNoise> noise =
-      fixed_label_noise(info, parameter_values(info, problem.likelihood), labels.classes.size());
-  result.predictions = gather_predictions(problem, means, noise);
-  result.scores = score_predictions(result.predictions);
-  result.best_rule_scores = score_best_rule(labels, best, runner, labels.data);
-  add_warnings(saved, !noise, result);
-  warn_of_undefined_rules(labels, best, runner, problem.data.rows, result.warnings);
+  result.predictions = predict_table(problem, parts, rows, labels.data);
+  result.scores = score_predictions(problem, result.predictions);
+  result.best_rule_scores =
+      score_predictions(problem, predict_by_rule(problem, best, runner, rows, labels.data));
+
+  add_warnings(saved, noise_lost, result);
+  warn_of_unanswered(problem, result.predictions, result.warnings);
+  warn_of_unscored(result.scores, "score", result.warnings);
+  warn_of_undefined_rules(best, runner, rows, result.warnings);
   if (monitor.stopping()) {
     result.warnings.emplace_back("interrupted, so there may be no predictions");
   }

@@ -27,7 +27,7 @@ struct PredictResult {
   bool converged = false;
   /// How many trees the predictions average, over all runs.
   std::size_t trees = 0;
-  Predictions predictions;
+  std::vector<Prediction> predictions;
   std::optional<Scores> scores;
   /// Of the run's first merged rule alone, if it was saved.
   std::optional<Scores> best_rule_scores;
@@ -35,7 +35,6 @@ struct PredictResult {
 };
 
 /// After an interrupt there are no predictions: a mean over some of the trees would be biased.
-PredictResult predict(const SavedPosterior& saved, PredictRequest request,
-                      const Monitor& monitor = {});
+PredictResult predict(SavedPosterior saved, PredictRequest request, const Monitor& monitor = {});
 
 }  // namespace gramarye

@@ -74,23 +74,10 @@ std::vector<SavedFeature> save_features(const Problem& problem) {
   return features;
 }
 
-double spread_of_labels(const Problem& problem) {
-  if (problem.labels.task != Task::real) return 1;
-  const std::vector<Observation>& examples = problem.data.examples;
-  const auto count = static_cast<double>(examples.size());
-  double mean = 0;
-  double spread = 0;
-  for (const Observation& example : examples) mean += problem.labels.data[example.row] / count;
-  for (const Observation& example : examples) {
-    spread = std::hypot(spread, (problem.labels.data[example.row] - mean) / std::sqrt(count));
-  }
-  return spread > 0 && std::isfinite(spread) ? spread : 1;
-}
-
 /// Numbers the productions that trees use, in order of first use.
-class Glossary {
+class ProductionNumbers {
  public:
-  Glossary(const Grammar& grammar, std::vector<std::string>& texts)
+  ProductionNumbers(const Grammar& grammar, std::vector<std::string>& texts)
       : grammar_(grammar), texts_(texts) {}
 
   SavedTree save(const Derivation& derivation, double probability,
@@ -116,7 +103,7 @@ double log_scale_of(const WeightedTree& tree) {
 }
 
 SavedSample save_sample(const Posterior& posterior, std::span<const LabelNoise> noise,
-                        Estimator estimator, double unit, Glossary& glossary) {
+                        Estimator estimator, double unit, ProductionNumbers& numbers) {
   /// No run of SMC draws fewer trees from its particles.
   constexpr double kFewestParticleDraws = 4096;
   SavedSample sample{.exact = posterior.engine == Engine::exact};
@@ -130,8 +117,8 @@ SavedSample save_sample(const Posterior& posterior, std::span<const LabelNoise> 
     const bool computed = gap < 1e-7 || tree.probability < 1e-12;
     const bool listed = distinct || (computed && !particles);
     (listed ? sample.listed : sample.drawn)
-        .push_back(glossary.save(tree.derivation, tree.probability,
-                                 noise.empty() ? std::nullopt : std::optional(noise[i])));
+        .push_back(numbers.save(tree.derivation, tree.probability,
+                                noise.empty() ? std::nullopt : std::optional(noise[i])));
     if (!listed) least = std::min(least, tree.probability);
   }
   if (!sample.exact && !distinct && !particles) {
@@ -157,30 +144,31 @@ bool SavedSample::has_noise() const {
 SavedPosterior save_posterior(const Problem& problem, const InferResult& result,
                               const Overrides& overrides, const DataOptions& columns) {
   const Labels& labels = problem.labels;
-  SavedPosterior saved{.overrides = overrides,
-                       .columns = {.label = columns.label,
-                                   .id = columns.id,
-                                   .context = columns.context,
-                                   .split = columns.split,
-                                   .missing = columns.missing},
-                       .features = save_features(problem),
-                       .labels = {.task = labels.task,
-                                  .classes = labels.classes,
-                                  .values = labels.values,
-                                  .closed = labels.closed},
-                       .unit = spread_of_labels(problem),
-                       .data_digest = digest_data(problem),
-                       .converged = result.outcome.converged};
+  const LabelScale scale = problem.output->scale_of(problem.data.examples);
+  SavedPosterior saved{
+      .overrides = overrides,
+      .columns = {.label = columns.label,
+                  .id = columns.id,
+                  .context = columns.context,
+                  .split = columns.split,
+                  .missing = columns.missing},
+      .features = save_features(problem),
+      .task = std::string(problem.output->name()),
+      .labels = {.classes = labels.classes, .values = labels.values, .closed = labels.closed},
+      .centre = scale.centre,
+      .unit = scale.spread,
+      .data_digest = digest_data(problem),
+      .converged = result.outcome.converged};
   for (const Relation& relation : problem.data.rows.objects.relations) {
     saved.relations.push_back(relation.name);
   }
-  Glossary glossary(problem.grammar, saved.productions);
-  for (std::size_t run = 0; run < result.posteriors.size(); ++run) {
-    SavedSample& sample = saved.samples.emplace_back(
-        save_sample(result.posteriors[run], result.noise[run].of_sample,
-                    result.request.settings.estimator, saved.unit, glossary));
-    if (const BestRule& best = result.best_rules[run]; !best.derivation.empty()) {
-      sample.best_rule = glossary.save(best.derivation, best.probability, best.noise);
+  ProductionNumbers numbers(problem.grammar, saved.productions);
+  for (const InferredComponent& run : result.runs) {
+    SavedSample& sample = saved.samples.emplace_back(save_sample(run.posterior, run.noise.of_sample,
+                                                                 result.request.settings.estimator,
+                                                                 saved.unit, numbers));
+    if (const BestRule& best = run.best_rule; !best.derivation.empty()) {
+      sample.best_rule = numbers.save(best.derivation, best.probability, best.noise);
     }
   }
   return saved;

@@ -21,7 +21,7 @@ struct SavedFeature {
 };
 
 struct SavedTree {
-  /// In preorder, as positions in SavedPosterior::productions.
+  /// In preorder, as positions in SavedPosterior::productions until `predict` looks them up.
   std::vector<std::uint32_t> productions;
   double probability = 0;
   /// Kept for a best rule, and for every tree if the noise of classes was learned.
@@ -53,15 +53,17 @@ struct SavedPosterior {
   DataOptions columns;
   std::vector<SavedFeature> features;
   std::vector<std::string> relations;
-  /// With no rows.
+  /// The name of the output kind, and its classes, with no rows.
+  std::string task;
   Labels labels;
-  /// The labels' standard deviation for Task::real, and otherwise 1.
+  /// LabelScale. Not every saved run has the centre.
+  std::optional<double> centre;
   double unit = 1;
   /// Of the features, scenes, relations and labels as they were read, however they were spelled.
   std::string data_digest;
   bool converged = false;
   std::vector<std::string> productions;
-  /// One for each target.
+  /// One for each component.
   std::vector<SavedSample> samples;
 };
 

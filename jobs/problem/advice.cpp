@@ -11,10 +11,6 @@ namespace {
 
 constexpr double kNotableMass = 0.02;
 
-std::string advise(std::string_view what, std::string_view hint) {
-  return describe({}, what, hint);
-}
-
 std::string_view how_it_stopped(Stop stop) {
   switch (stop) {
     case Stop::steps:
@@ -50,7 +46,7 @@ std::string how_to_mix(const Problem& problem, const RunSettings& settings, Engi
     return "leave out --engine mcmc: the default engine moves between rules more easily";
   }
   std::string hint = how_to_go_on(stop, settings);
-  if (problem.likelihood.name == "outlier") {
+  if (problem.likelihood.info->name == "outlier") {
     hint += ", or make the likelihood less strict with a lower b";
   }
   return hint;
@@ -83,7 +79,7 @@ std::string shortfall(const Problem& problem, const UndervisitedRule& rule) {
 
 std::string one_start_warning(const RunSettings& settings) {
   const bool one_chain = settings.chains == 1U;
-  return advise(
+  return with_hint(
       fmt::format(
           "convergence could not be checked: {}, so nothing shows that no other rule fits "
           "as well",
@@ -98,24 +94,25 @@ std::optional<std::string> evidence_warning(const Problem& problem, const RunSet
     return std::nullopt;
   }
   // Classes against the rest have no joint evidence in any case.
-  if (!posterior.log_evidence && problem.labels.task != Task::one_vs_rest) {
-    return advise(
+  if (!posterior.log_evidence && !problem.has_rule_for_each_class()) {
+    return with_hint(
         "there is no log evidence: no rule travelled from the prior to the posterior and back, and "
         "the posterior is spread over too many formulas to add up",
         "if you need it, " + how_to_go_on(posterior.stop, settings) + ", or try --engine smc");
   }
   if (diagnostics.round_trips == std::uint64_t{0}) return std::nullopt;
-  return advise("the log evidence may be further off than its standard error says",
-                "before comparing grammars by it, see whether it holds with another --seed and a "
-                "lower --tolerance or higher --budget");
+  return with_hint(
+      "the log evidence may be further off than its standard error says",
+      "before comparing grammars by it, see whether it holds with another --seed and a "
+      "lower --tolerance or higher --budget");
 }
 
 std::optional<std::string> size_limit_warning(const Problem& problem, double mass_near_limit) {
   if (mass_near_limit <= kNotableMass) return std::nullopt;
-  return advise(fmt::format("the size limit shapes the answer: {:.0f}% of the posterior is on "
-                            "trees of over half the limit of {} nodes",
-                            100 * mass_near_limit, problem.prior.max_nodes),
-                "raise --max-nodes, unless the limit is meant as part of the model");
+  return with_hint(fmt::format("the size limit shapes the answer: {:.0f}% of the posterior is on "
+                               "trees of over half the limit of {} nodes",
+                               100 * mass_near_limit, problem.prior.max_nodes),
+                   "raise --max-nodes, unless the limit is meant as part of the model");
 }
 
 std::string distinct_warning(const Diagnostics& diagnostics) {
@@ -123,10 +120,11 @@ std::string distinct_warning(const Diagnostics& diagnostics) {
   if (const auto coverage = diagnostics.distinct_coverage) {
     held = fmt::format("about {:.0f}%", 100 * coverage->value);
   }
-  return advise(fmt::format("--estimator distinct renormalises the formulas that a chain visited, "
-                            "which hold {} of the posterior, so it overstates them",
-                            held),
-                "leave the option out for the true posterior");
+  return with_hint(
+      fmt::format("--estimator distinct renormalises the formulas that a chain visited, "
+                  "which hold {} of the posterior, so it overstates them",
+                  held),
+      "leave the option out for the true posterior");
 }
 
 }  // namespace
@@ -159,10 +157,10 @@ std::optional<std::string> growth_warning(const Problem& problem) {
 }
 
 std::string_view leniency_hint(const Problem& problem) {
-  if (problem.labels.task == Task::real) {
+  if (problem.labels.classes.empty()) {
     return "see to missing cells and divisions by zero: a rule needs a value on each labelled row";
   }
-  return problem.likelihood.name == "outlier"
+  return problem.likelihood.info->name == "outlier"
              ? "allow for wrong labels with a finite b, as in --set b=6"
              : "allow for noise in the likelihood's parameters, with --set";
 }
@@ -170,27 +168,27 @@ std::string_view leniency_hint(const Problem& problem) {
 std::string unconverged_warning(const Problem& problem, Stop stop, double largest_mcse,
                                 const RunSettings& settings) {
   const std::string_view unit =
-      problem.labels.task == Task::real ? " of the labels' standard deviation" : "";
+      problem.labels.classes.empty() ? " of the labels' standard deviation" : "";
   const std::string state =
       std::isfinite(largest_mcse) && largest_mcse > settings.tolerance
           ? fmt::format("with standard errors up to {:.2g}{}, above the tolerance of {:g}",
                         largest_mcse, unit, settings.tolerance)
           : "before the standard errors could be trusted";
-  return advise(fmt::format("not converged: {} {}", how_it_stopped(stop), state),
-                how_to_go_on(stop, settings));
+  return with_hint(fmt::format("not converged: {} {}", how_it_stopped(stop), state),
+                   how_to_go_on(stop, settings));
 }
 
 std::vector<std::string> doubt_warnings(const Problem& problem, const RunSettings& settings,
                                         Engine engine, Stop stop, const Diagnostics& diagnostics) {
   if (diagnostics.unchecked == Unchecked::too_short) {
-    return {advise(fmt::format("convergence could not be checked: {} before there were enough "
-                               "draws to compare, so the answer cannot be trusted",
-                               how_it_stopped(stop)),
-                   how_to_go_on(stop, settings))};
+    return {with_hint(fmt::format("convergence could not be checked: {} before there were enough "
+                                  "draws to compare, so the answer cannot be trusted",
+                                  how_it_stopped(stop)),
+                      how_to_go_on(stop, settings))};
   }
   const std::string hint = how_to_mix(problem, settings, engine, stop);
   const auto distrust = [&](const std::string& cause) {
-    return advise(cause + ", so the answer and its standard errors cannot be trusted", hint);
+    return with_hint(cause + ", so the answer and its standard errors cannot be trusted", hint);
   };
   std::vector<std::string> warnings;
   if (diagnostics.unchecked) {
@@ -203,10 +201,10 @@ std::vector<std::string> doubt_warnings(const Problem& problem, const RunSetting
   }
   if (diagnostics.round_trips == std::uint64_t{0}) {
     warnings.push_back(
-        advise("there was no round trip: no rule travelled from the prior to the posterior and "
-               "back, so other rules that fit as well may have been missed, and the standard "
-               "errors of the predictions and the log evidence do not allow for that",
-               "see whether the answer holds with another --seed; " + hint));
+        with_hint("there was no round trip: no rule travelled from the prior to the posterior and "
+                  "back, so other rules that fit as well may have been missed, and the standard "
+                  "errors of the predictions and the log evidence do not allow for that",
+                  "see whether the answer holds with another --seed; " + hint));
   }
   return warnings;
 }
@@ -215,14 +213,14 @@ std::vector<std::string> run_warnings(const Problem& problem, const RunSettings&
                                       const Posterior& posterior) {
   const std::string_view ending = how_it_stopped(posterior.stop);
   if (!posterior.possible && is_halt(posterior.stop)) {
-    return {advise(fmt::format("there is no answer: {} before {}", ending,
-                               posterior.engine == Engine::exact
-                                   ? "the exact sum was complete"
-                                   : "any rule that allows every label had been found"),
-                   how_to_go_on(posterior.stop, settings))};
+    return {with_hint(fmt::format("there is no answer: {} before {}", ending,
+                                  posterior.engine == Engine::exact
+                                      ? "the exact sum was complete"
+                                      : "any rule that allows every label had been found"),
+                      how_to_go_on(posterior.stop, settings))};
   }
   if (!posterior.possible) {
-    return {advise(
+    return {with_hint(
         fmt::format("no valid rule was found: every rule tried before {} makes the data "
                     "impossible, though a valid one may exist",
                     ending),
@@ -247,9 +245,9 @@ std::vector<std::string> run_warnings(const Problem& problem, const RunSettings&
   } else if (posterior.engine == Engine::mcmc && problem.prior.dirichlet &&
              !problem.analysis.groups.empty() && problem.prior.max_nodes > kShortTail) {
     warnings.push_back(
-        advise("--engine mcmc seldom reaches the long rules that a Dirichlet prior "
-               "allows, so it may be further off than its standard errors say",
-               "leave the option out for the default engine"));
+        with_hint("--engine mcmc seldom reaches the long rules that a Dirichlet prior "
+                  "allows, so it may be further off than its standard errors say",
+                  "leave the option out for the default engine"));
   }
   return warnings;
 }

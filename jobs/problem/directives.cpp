@@ -7,27 +7,18 @@
 
 #include "data/cells.hpp"
 #include "data/table.hpp"
-#include "semantics/registry.hpp"
+#include "grammar/vectors.hpp"
 
 namespace gramarye {
 namespace {
 
 using Names = std::vector<std::string>;
 
-bool holds(const Names& names, const std::string& name) {
-  return std::ranges::find(names, name) != names.end();
-}
-
-std::string suggest(const std::string& name, const Names& names) {
-  const std::string guess = did_you_mean(name, names);
-  return guess.empty() ? "the choices are " + list_some(names) : guess;
-}
-
 Names prior_parameters(const Directive& prior) {
   if (prior.name == "fixed") return {"max_nodes"};
   if (prior.name == "dirichlet") return {"alpha", "max_nodes"};
   throw InputError(prior.place, fmt::format("there is no prior {}", quote(prior.name)),
-                   suggest(prior.name, {"fixed", "dirichlet"}));
+                   suggest(prior.name, Names{"fixed", "dirichlet"}));
 }
 
 void set_argument(Directive& directive, Argument argument) {
@@ -51,7 +42,7 @@ PriorSettings read_prior(const Directive& prior) {
   const Names names = prior_parameters(prior);
   PriorSettings settings{.dirichlet = prior.name == "dirichlet"};
   for (const Argument& argument : prior.arguments) {
-    if (!holds(names, argument.name)) {
+    if (!contains(names, argument.name)) {
       throw InputError(
           argument.place,
           fmt::format("the prior `{}` has no parameter {}", prior.name, quote(argument.name)),
@@ -91,23 +82,24 @@ Directives settle_directives(const Document& document, const Registry& registry,
     likelihood = {.name = *overrides.likelihood};
   }
 
-  const LikelihoodInfo& info = registry.likelihood(likelihood);
+  const LikelihoodInfo& info =
+      *registry.likelihood({.name = likelihood.name, .place = likelihood.place}).info;
   const Names of_prior = prior_parameters(prior);
   Names names = of_prior;
   for (const Parameter& parameter : info.parameters) names.push_back(parameter.name);
   for (const std::string& text : overrides.parameters) {
     Argument argument = parse_setting(text);
-    if (!holds(names, argument.name)) {
+    if (!contains(names, argument.name)) {
       throw InputError(fmt::format("--set: neither the prior `{}` nor the likelihood `{}` has a "
                                    "parameter {}",
                                    prior.name, likelihood.name, quote(argument.name)),
                        suggest(argument.name, names));
     }
-    Directive& owner = holds(of_prior, argument.name) ? prior : likelihood;
+    Directive& owner = contains(of_prior, argument.name) ? prior : likelihood;
     set_argument(owner, std::move(argument));
   }
   if (overrides.max_nodes) set_argument(prior, {"max_nodes", number_value(*overrides.max_nodes)});
-  return {read_prior(prior), std::move(likelihood)};
+  return {read_prior(prior), registry.likelihood(likelihood)};
 }
 
 }  // namespace gramarye

@@ -9,10 +9,9 @@
 
 #include "core/prior_settings.hpp"
 #include "grammar/load.hpp"
+#include "semantics/registry.hpp"
 
 namespace gramarye {
-
-class Registry;
 
 struct Overrides {
   std::optional<std::string> prior;
@@ -24,7 +23,7 @@ struct Overrides {
 
 struct Directives {
   PriorSettings prior;
-  Directive likelihood;
+  ChosenLikelihood likelihood;
 };
 
 Directives settle_directives(const Document& document, const Registry& registry,

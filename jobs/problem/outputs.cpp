@@ -92,11 +92,11 @@ void warn_of_no_others(Problem& problem) {
 }  // namespace
 
 void match_labels_to_rules(Problem& problem) {
-  if (problem.labels.task == Task::real) {
+  if (problem.labels.classes.empty()) {
     warn_of_gaps(problem);
   } else if (is_text(problem.grammar.nonterminals[kStart].type)) {
     match_classes(problem);
-  } else if (problem.likelihood.name == "size_principle") {
+  } else if (problem.likelihood.info->name == "size_principle") {
     warn_of_no_others(problem);
   }
 }

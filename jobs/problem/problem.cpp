@@ -9,6 +9,7 @@
 #include "data/cells.hpp"
 #include "data/features.hpp"
 #include "data/stray_labels.hpp"
+#include "grammar/option.hpp"
 #include "jobs/problem/advice.hpp"
 #include "jobs/problem/outputs.hpp"
 #include "jobs/problem/stand_in.hpp"
@@ -124,22 +125,27 @@ void list_negatives(const Table& table, const std::vector<double>& codes, Readin
 
 }  // namespace
 
+void Problem::require_concept(std::string_view what) const {
+  if (output == &concept_output()) return;
+  throw InputError(fmt::format("{} needs two classes and rules that give true or false", what),
+                   has_rule_for_each_class()
+                       ? fmt::format("{} sets one class against the rest", Option::positive)
+                       : "");
+}
+
 Problem open_problem(const GrammarRequest& request) {
   Problem problem;
   problem.name = request.source.name;
   problem.document = read_and_record(request, problem.files);
   problem.registry = load_registry(request, problem.document, problem.files);
+  Directives directives = settle_directives(problem.document, *problem.registry, request.overrides);
+  problem.prior = directives.prior;
+  problem.likelihood = std::move(directives.likelihood);
   return problem;
 }
 
 Problem prepare_problem(ProblemRequest request) {
   Problem problem = open_problem(request.grammar);
-  Directives directives =
-      settle_directives(problem.document, *problem.registry, request.grammar.overrides);
-  problem.prior = directives.prior;
-  problem.likelihood = std::move(directives.likelihood);
-  parameter_values(problem.registry->likelihood(problem.likelihood), problem.likelihood);
-
   const Needs needs =
       guess_needs(problem.document, make_vocabulary({}, *problem.registry, 1).functions);
   problem.stand_in = !request.tables;
@@ -158,12 +164,16 @@ Problem prepare_problem(ProblemRequest request) {
   if (request.label_use == LabelUse::ignored) return problem;
 
   const Type& rule = problem.grammar.nonterminals[kStart].type;
-  const Output output = output_of(*problem.registry, problem.likelihood, rule);
+  const OutputKind& output = output_of(*problem.registry, problem.likelihood, rule);
   if (!problem.data.reading.label) return problem;
-  problem.labels = code_labels(
-      label_column(tables.data, problem.data.reading),
-      tables.test ? label_column(*tables.test, *problem.data.test_reading) : LabelColumn{}, output,
-      rule, request.options.labels, problem.warnings);
+  LabelSource source{
+      label_column(tables.data, problem.data.reading), {}, rule, request.options.labels};
+  if (tables.test) source.test = label_column(*tables.test, *problem.data.test_reading);
+  check_label_options(source);
+  problem.output = &output.for_labels(source);
+  problem.labels = problem.output->code_labels(source, problem.warnings);
+  for (Observation& example : problem.data.examples)
+    example.label = problem.labels.data[example.row];
   if (request.options.labels.positive) {
     list_negatives(tables.data, problem.labels.data, problem.data.reading);
     if (tables.test) list_negatives(*tables.test, problem.labels.test, *problem.data.test_reading);
@@ -175,16 +185,15 @@ Problem prepare_problem(ProblemRequest request) {
 Setup setup_of(const Problem& problem) {
   Setup setup{.grammar = problem.name,
               .prior = problem.prior,
-              .likelihood = problem.likelihood.name,
+              .likelihood = problem.likelihood.info->name,
               .data = problem.data.reading,
               .test = problem.data.test_reading,
               .stand_in = problem.stand_in,
-              .task = problem.labels.task,
+              .output = problem.output,
               .classes = problem.labels.classes};
-  const LikelihoodInfo& info = problem.registry->likelihood(problem.likelihood);
-  const auto values = parameter_values(info, problem.likelihood);
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    setup.parameters.push_back({info.parameters[i].name, values[i]});
+  for (const std::optional<double>& value : problem.likelihood.parameters) {
+    setup.parameters.push_back(
+        {problem.likelihood.info->parameters[setup.parameters.size()].name, value});
   }
   return setup;
 }

@@ -12,6 +12,7 @@
 #include "grammar/analysis.hpp"
 #include "grammar/load.hpp"
 #include "jobs/problem/directives.hpp"
+#include "semantics/registry.hpp"
 
 namespace gramarye {
 
@@ -71,7 +72,7 @@ struct Setup {
   Reading data;
   std::optional<Reading> test;
   bool stand_in = false;
-  Task task = Task::binary;
+  const OutputKind* output = nullptr;
   std::vector<std::string> classes;
 };
 
@@ -83,17 +84,23 @@ struct Problem {
   Grammar grammar;
   Analysis analysis;
   PriorSettings prior;
-  Directive likelihood;
+  ChosenLikelihood likelihood;
   Data data;
   bool stand_in = false;
+  const OutputKind* output = &concept_output();
   Labels labels;
   std::vector<std::string> warnings;
   GrammarFiles files;
   /// For each feature, whether expanding the grammar read its values.
   std::vector<bool> values_read;
+
+  /// Such rules are separate models of separate data, with no joint posterior or evidence.
+  [[nodiscard]] bool has_rule_for_each_class() const { return output == &one_vs_rest_output(); }
+  /// Throws InputError unless a Boolean rule picks out one class. `what` is what needs that.
+  void require_concept(std::string_view what) const;
 };
 
-/// A problem that has only its document, its files and its registry so far.
+/// A problem that has no data yet, and so no grammar but its document.
 Problem open_problem(const GrammarRequest& request);
 
 Problem prepare_problem(ProblemRequest request);

@@ -6,7 +6,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "core/exec/archive.hpp"
 #include "core/exec/pieces.hpp"
 #include "core/random.hpp"
 #include "core/summaries/best_trees.hpp"
@@ -64,21 +63,12 @@ Problem problem_of(const Case& asked) {
   return prepare_problem(std::move(request));
 }
 
-/// The rows' errors may all lean one way, so the mean's is taken to be the mean of theirs.
-void add_rows(const Problem& problem, std::span<const Run> runs, Findings& findings) {
-  std::vector<std::uint32_t> rows(problem.data.rows.objects.rows);
-  for (std::uint32_t row = 0; row < rows.size(); ++row) rows[row] = row;
-  Predictions predictions = no_predictions(problem.labels);
-  add_predictions(predictions, runs, problem.data.rows, problem.labels.data, rows);
-  Estimate error;
-  const auto count = static_cast<double>(problem.data.examples.size());
-  for (const Observation& example : problem.data.examples) {
-    const Estimate wrong =
-        predictions.probability(example.row, 1 - problem.labels.data[example.row]);
-    error = {error.value + wrong.value / count, error.mcse + wrong.mcse / count};
-  }
-  at(findings, Quantity::prediction) = std::move(predictions.estimates);
-  at(findings, Quantity::error) = {error};
+void add_rows(const Problem& problem, std::span<Run> runs, Findings& findings) {
+  const std::vector<Prediction> rows =
+      predict_table(problem, take_means(runs), problem.data.rows, problem.labels.data);
+  at(findings, Quantity::prediction) =
+      transformed(rows, [](const Prediction& row) { return row.entries[0].estimate; });
+  at(findings, Quantity::error) = {mean_error(problem, rows)};
 }
 
 /// The mean over the runs' samples of something from 0 to 1, with the largest error that so many
@@ -86,7 +76,8 @@ void add_rows(const Problem& problem, std::span<const Run> runs, Findings& findi
 Estimate share_of(double mean, std::span<const Run> runs) {
   double variance = 0;
   for (const Run& run : runs) {
-    variance += std::pow(run.target.weight, 2) / run.posterior.diagnostics.ess.value_or(kNone);
+    variance +=
+        std::pow(run.request.component.weight, 2) / run.posterior.diagnostics.ess.value_or(kNone);
   }
   return {mean, std::sqrt(std::max(0.0, mean * (1 - mean)) * variance)};
 }
@@ -145,16 +136,14 @@ struct RunGroup {
 };
 
 /// Nothing if it was interrupted.
-std::optional<Findings> run_group(const Case& asked, RunSettings settings,
-                                  const Resources& resources) {
-  settings.threads = resources.threads;
-  Schedule schedule(settings, resources.monitor, asked.two_category ? 2 : 1);
-  if (schedule.interrupted()) return std::nullopt;
+std::optional<Findings> run_group(const Case& asked, const RunSettings& settings,
+                                  const Scheduler& scheduler) {
+  if (scheduler.interrupted()) return std::nullopt;
   const Problem problem = problem_of(asked);
-  const std::vector<Run> runs =
-      run_targets(problem, targets_of(problem, asked.two_category), problem.data.examples,
-                  problem.data.rows.objects, schedule);
-  if (schedule.interrupted()) return std::nullopt;
+  std::vector<Run> runs =
+      solve_components(problem, components_of(problem, asked.two_category), problem.data.examples,
+                       problem.data.rows.objects, settings, scheduler);
+  if (scheduler.interrupted()) return std::nullopt;
   Findings findings;
   add_rows(problem, runs, findings);
   add_profile(problem, runs, findings);
@@ -194,13 +183,14 @@ std::vector<Solved> solve(std::span<const Case> cases, const ReproduceRequest& r
     }
     solved.push_back({asked});
   }
-  const std::vector<std::string> results = run_pieces(
-      monitor, request.threads, groups.size(), [&](std::size_t i, const Resources& resources) {
-        return to_bytes(run_group(cases[groups[i].asked], groups[i].settings, resources));
-      });
+  const auto results =
+      run_pieces(Scheduler({.threads = request.threads}, monitor), groups.size(),
+                 [&](std::size_t i, const Scheduler& own) {
+                   return run_group(cases[groups[i].asked], groups[i].settings, own);
+                 });
   for (std::size_t i = 0; i < groups.size(); ++i) {
     Solved& whole = solved[groups[i].asked];
-    if (const auto findings = from_bytes<std::optional<Findings>>(results[i])) {
+    if (const std::optional<Findings>& findings = results[i]) {
       add_batch(whole.findings[static_cast<std::size_t>(groups[i].method)], *findings,
                 groups[i].weight);
     } else {

@@ -8,7 +8,8 @@
 #include <fmt/format.h>
 
 #include "data/cells.hpp"
-#include "jobs/saved/run_json.hpp"
+#include "grammar/error.hpp"
+#include "grammar/vectors.hpp"
 
 namespace gramarye {
 namespace {
@@ -66,7 +67,7 @@ bool serves(const Cut& cut, std::string_view command) {
 FrameCell cell_of(const Json& value) {
   if (value.is_boolean()) return value.get<bool>();
   if (value.is_string()) return value.get<std::string>();
-  if (!value.is_number()) return {};
+  if (!value.is_number() || !std::isfinite(value.get<double>())) return {};
   const bool too_large = value.is_number_unsigned() && value.get<std::uint64_t>() > INT64_MAX;
   if (value.is_number_float() || too_large) return value.get<double>();
   return value.get<std::int64_t>();
@@ -84,8 +85,12 @@ class Cutter {
   }
 
   /// None if the document does not have the path.
-  std::optional<ResultFrame> run(const Json& document) {
-    descend(document, 0, {});
+  std::optional<ResultFrame> run(const ResultDocument& document) {
+    const bool listed = document.for_each(path_[0], [&](const Json& item) {
+      descend(item, 0, {});
+      return true;
+    });
+    found_ = found_ || (listed && path_.size() == 1);
     if (!found_) return std::nullopt;
     for (std::vector<FrameCell>& row : frame_.rows) row.resize(frame_.columns.size());
     if (frame_.rows.empty()) frame_.columns.clear();
@@ -128,28 +133,22 @@ class Cutter {
     row[entry->second] = cell_of(value);
   }
 
-  void descend(const Json& parent, std::size_t level, const Row& carried) {
-    const auto child = parent.find(path_[level]);
-    if (child == parent.end() || !child->is_structured()) return;
-    const bool last = level + 1 == path_.size();
-    found_ = found_ || last;
-    const auto visit = [&](const Json& item) {
-      if (!item.is_object()) return;
-      Row row = carried;
-      if (last) {
-        for (const auto& [key, value] : item.items()) put(key, value, row);
-        frame_.rows.push_back(std::move(row));
-        return;
-      }
-      for (const auto& [key, name] : carried_) {
-        // A series has a name too, and must not take the place of its result's.
-        const bool series = path_[level] == "series" && key == "name";
-        if (item.contains(key)) put(series ? "series" : name, item[key], row);
-      }
-      descend(item, level + 1, row);
-    };
-    if (child->is_object()) return visit(*child);
-    for (const Json& item : *child) visit(item);
+  /// `item` is at this level of the path, and `row` has what was carried to it.
+  void descend(const Json& item, std::size_t level, Row row) {
+    if (!item.is_object()) return;
+    if (level + 1 == path_.size()) {
+      for (const auto& [key, value] : item.items()) put(key, value, row);
+      return frame_.rows.push_back(std::move(row));
+    }
+    for (const auto& [key, name] : carried_) {
+      // A series has a name too, and must not take the place of its result's.
+      const bool series = path_[level] == "series" && key == "name";
+      if (item.contains(key)) put(series ? "series" : name, item[key], row);
+    }
+    const auto child = item.find(path_[level + 1]);
+    if (child == item.end() || !child->is_array()) return;
+    found_ = found_ || level + 2 == path_.size();
+    for (const Json& inner : *child) descend(inner, level + 1, row);
   }
 
   std::vector<std::string> path_;
@@ -176,16 +175,19 @@ void list_cells(Json& table) {
     ++number;
     for (std::size_t i = 0; row.is_array() && i < std::min(row.size(), columns.size()); ++i) {
       const bool text = row[i].is_string();
-      cells.push_back(Object()("row", number)("column", columns[i])(
-                          "value", text ? Json() : row[i])("text", text ? row[i] : Json())
-                          .done());
+      cells.push_back({{"row", number},
+                       {"column", columns[i]},
+                       {"value", text ? Json() : row[i]},
+                       {"text", text ? row[i] : Json()}});
     }
   }
   if (table.is_object()) table["cells"] = std::move(cells);
 }
 
 /// Gives a key to each value that the document has only by its position in a list.
-void name_positions(Json& document) {
+void name_positions(ResultDocument& whole) {
+  Json document;
+  for (const char* key : {"results", "models", "groups"}) document[key] = whole.get(key);
   for (Json& result : items_at(document, "results")) {
     for (Json& table : items_at(result, "tables")) list_cells(table);
   }
@@ -199,6 +201,7 @@ void name_positions(Json& document) {
     }
     if (!named.empty()) group["log_likelihood"] = std::move(named);
   }
+  whole.put(std::move(document));
 }
 
 }  // namespace
@@ -213,14 +216,13 @@ std::vector<std::string> frame_names(std::string_view command) {
   return names;
 }
 
-std::vector<ResultFrame> frames_of(std::string_view text, std::span<const std::string> wanted) {
-  Json document = parse_result("the result", text);
+std::vector<ResultFrame> frames_of(ResultDocument document, std::span<const std::string> wanted) {
   name_positions(document);
-  const auto command = document.find("command");
+  const Json command = document.get("command");
   std::vector<ResultFrame> frames;
-  if (command == document.end() || !command->is_string()) return frames;
+  if (!command.is_string()) return frames;
   for (const Cut& cut : kCuts) {
-    if (!serves(cut, command->get<std::string>())) continue;
+    if (!serves(cut, command.get<std::string>())) continue;
     if (!wanted.empty() && std::ranges::count(wanted, cut.name) == 0) continue;
     if (auto frame = Cutter(cut).run(document)) frames.push_back(std::move(*frame));
   }

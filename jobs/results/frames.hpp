@@ -1,5 +1,5 @@
-// A result as tidy tables, for CSV and for data frames. They are cut from its JSON document, so a
-// saved run gives the same ones as the job that made it, and a new key becomes a new column.
+// A result as tidy tables, for CSV and for data frames. They are cut from its document, so a new
+// key becomes a new column.
 #pragma once
 
 #include <cstdint>
@@ -8,6 +8,8 @@
 #include <string_view>
 #include <variant>
 #include <vector>
+
+#include "jobs/results/document.hpp"
 
 namespace gramarye {
 
@@ -24,8 +26,8 @@ struct ResultFrame {
 /// The tables that a result of this command may have; with no command, those of any.
 std::vector<std::string> frame_names(std::string_view command = {});
 
-/// The tables of a JSON result or a saved run: all that it has, or those among `wanted`. Throws
-/// InputError if the text is neither.
-std::vector<ResultFrame> frames_of(std::string_view text, std::span<const std::string> wanted = {});
+/// All the tables that a result has, or those among `wanted`.
+std::vector<ResultFrame> frames_of(ResultDocument document,
+                                   std::span<const std::string> wanted = {});
 
 }  // namespace gramarye

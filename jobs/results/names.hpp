@@ -1,11 +1,10 @@
-// The words for the core's enumerations: the same in options, text and JSON.
+// The words for enumerations: the same in options, text and JSON.
 #pragma once
 
 #include <array>
 #include <string_view>
 
 #include "core/posterior.hpp"
-#include "data/labels.hpp"
 
 namespace gramarye {
 
@@ -15,12 +14,14 @@ inline constexpr std::array<std::string_view, 5> kEngineNames = {"auto", "temper
 inline constexpr std::array<std::string_view, 2> kEstimatorNames = {"visits", "distinct"};
 inline constexpr std::array<std::string_view, 6> kStopNames = {
     "exact", "tolerance", "steps", "budget", "time_limit", "interrupted"};
-inline constexpr std::array<std::string_view, 4> kTaskNames = {"binary", "one_vs_rest", "classes",
-                                                               "real"};
+inline constexpr std::array<std::string_view, 2> kChoiceNames = {"matching", "sampling"};
+inline constexpr std::array<std::string_view, 3> kMeasureNames = {"answer", "error", "correct"};
+inline constexpr std::array kTallyingNames = {"trials", "counts", "proportions"};
+inline constexpr std::array kCurveUnitNames = {"trial", "block", "whole"};
+inline constexpr std::array kHeldUnitNames = {"", "concept", "episode", "trial", "stimulus"};
 
 constexpr std::string_view name_of(Engine engine) { return kEngineNames[static_cast<int>(engine)]; }
 constexpr std::string_view name_of(Stop stop) { return kStopNames[static_cast<int>(stop)]; }
-constexpr std::string_view name_of(Task task) { return kTaskNames[static_cast<int>(task)]; }
 constexpr std::string_view name_of(Estimator estimator) {
   return kEstimatorNames[static_cast<int>(estimator)];
 }

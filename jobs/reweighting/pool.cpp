@@ -29,8 +29,8 @@ void Pool::add(const PosteriorRequest& request, const WeightedSample& sample) {
     }
     trees_[members.emplace_back(entry->second)].draws += sample.draws[i];
   }
-  const std::vector<Word> extensions = design_->space.extensions_of(fresh);
-  const std::size_t width = 2 * design_->space.words();
+  const std::vector<Word> extensions = space_->extensions_of(fresh);
+  const std::size_t width = 2 * space_->words();
   for (std::size_t i = 0; i < fresh.size(); ++i) {
     const auto words = std::span(extensions).subspan(i * width, width);
     const auto [entry, is_new] = index_.try_emplace({words.begin(), words.end()}, index_.size());
@@ -119,8 +119,7 @@ Masses Pool::masses(const TreePrior& prior) const {
 std::vector<double> Pool::scores(const PosteriorRequest& request,
                                  std::span<LabelNoise> noise) const {
   std::vector<double> scores(size());
-  design_->space.score(*request.likelihood, request.parameters, request.examples, extensions_,
-                       scores, noise);
+  space_->score(request.likelihood, request.examples, extensions_, scores, noise);
   return scores;
 }
 

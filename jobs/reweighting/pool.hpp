@@ -12,21 +12,9 @@
 
 #include "jobs/experiment/episodes.hpp"
 #include "jobs/reweighting/tree_prior.hpp"
+#include "semantics/extensions.hpp"
 
 namespace gramarye {
-
-/// One for each parameter of a likelihood; none for one that is integrated out.
-using ParameterValues = std::vector<std::optional<double>>;
-
-/// What sets one posterior of a design.
-struct PosteriorRequest {
-  std::uint32_t design = 0;
-  std::vector<Observation> examples;
-  const LikelihoodInfo* likelihood = nullptr;
-  ParameterValues parameters;
-  /// For each production; empty for the grammar's own.
-  std::vector<double> weights;
-};
 
 /// What speaks against a sampled run, from the least to the worst.
 enum class Doubt { none, unchecked, no_round_trip, chains_disagree, undervisited, runs_disagree };
@@ -82,7 +70,9 @@ class Pool {
   };
 
   /// Both must outlive it.
-  Pool(const Problem& problem, const Design& design) : problem_(&problem), design_(&design) {}
+  Pool(const Problem& problem, const Objects& objects)
+      : problem_(&problem),
+        space_(std::make_shared<ExtensionSpace>(problem.grammar, *problem.registry, objects)) {}
 
   /// Nothing else may be called after this until `balance` has been.
   void add(const PosteriorRequest& request, const WeightedSample& sample);
@@ -93,11 +83,12 @@ class Pool {
   [[nodiscard]] bool exact() const { return exact_; }
   [[nodiscard]] std::span<const Member> trees() const { return trees_; }
   [[nodiscard]] std::span<const Proposal> proposals() const { return proposals_; }
-  /// The words in which ExtensionSpace::place gives a row's bit.
+  /// An object's bit in the words of `holds`.
+  [[nodiscard]] std::uint32_t place(std::uint32_t object) const { return space_->place(object); }
   [[nodiscard]] const Word* holds(std::size_t extension) const {
-    return &extensions_[2 * design_->space.words() * extension];
+    return &extensions_[2 * space_->words() * extension];
   }
-  [[nodiscard]] std::size_t places() const { return design_->space.words() * kWordBits; }
+  [[nodiscard]] std::size_t places() const { return space_->words() * kWordBits; }
 
   /// Under the grammar's own weights, and under others.
   [[nodiscard]] const Masses& masses() const { return masses_; }
@@ -114,7 +105,7 @@ class Pool {
   [[nodiscard]] std::vector<std::vector<double>> log_densities() const;
 
   const Problem* problem_;
-  const Design* design_;
+  std::shared_ptr<const ExtensionSpace> space_;
   std::vector<Proposal> proposals_;
   std::vector<Member> trees_;
   std::map<Derivation, std::uint32_t> tree_index_;

@@ -19,11 +19,6 @@ struct Reliability {
   Doubt doubt = Doubt::none;
 
   void include(const Reliability& other);
-
-  template <class Archive>
-  void serialize(Archive& archive) {
-    archive(effective_size, doubt);
-  }
 };
 
 Reliability worst_of(std::span<const Reliability> all);

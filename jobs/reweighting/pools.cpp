@@ -2,20 +2,11 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
-
-#include "core/exec/archive.hpp"
+#include "core/exec/pieces.hpp"
 #include "core/random.hpp"
-#include "jobs/problem/advice.hpp"
 #include "jobs/reweighting/pool_checks.hpp"
 
 namespace gramarye {
-
-template <class Archive>
-void serialize(Archive& archive, WeightedSample& sample) {
-  archive(sample.trees, sample.draws, sample.log_normaliser, sample.complete, sample.check.doubt,
-          sample.check.thorough);
-}
 
 namespace {
 
@@ -61,59 +52,26 @@ PosteriorRequest repeated(PosteriorRequest request, std::size_t times) {
 
 }  // namespace
 
-void refuse_examples(const Experiment& experiment) {
-  throw InputError(fmt::format("{}: some examples are impossible under the likelihood `{}`: no "
-                               "rule was found that allows every label",
-                               experiment.table.name, experiment.problem.likelihood.name),
-                   leniency_hint(experiment.problem));
-}
-
-Directive directive_of(const LikelihoodInfo& info, const ParameterValues& parameters) {
-  Directive directive{.name = info.name};
-  for (std::size_t i = 0; i < parameters.size(); ++i) {
-    const std::optional<double>& value = parameters[i];
-    directive.arguments.push_back(
-        {info.parameters[i].name, value ? number_value(*value) : text_value("unknown")});
-  }
-  return directive;
-}
-
-Posterior solve(const Experiment& experiment, const PosteriorRequest& request,
-                const RunSettings& settings, const Allowance& allowance) {
-  const Problem& problem = experiment.problem;
-  const Objects& objects = experiment.designs[request.design]->objects;
-  const Directive likelihood = directive_of(*request.likelihood, request.parameters);
-  const Observations observations{request.examples};
-  const std::unique_ptr<TableModel> model =
-      make_model({problem.grammar, *problem.registry, likelihood, objects, observations, objects});
-  Grammar reweighted = request.weights.empty() ? Grammar() : problem.grammar;
-  for (std::size_t i = 0; i < request.weights.size(); ++i) {
-    reweighted.productions[i].weight = request.weights[i];
-  }
-  return run_engine(request.weights.empty() ? problem.grammar : reweighted, problem.prior, *model,
-                    allowance.applied_to(settings), allowance.monitor());
-}
-
 Pools::Pools(const Experiment& experiment, std::span<const Episode> episodes,
-             const RunSettings& settings, bool two_category, const Allowance& allowance)
-    : experiment_(&experiment), settings_(settings) {
+             const RunSettings& settings, std::vector<Component> components,
+             const Scheduler& scheduler)
+    : experiment_(&experiment), settings_(settings), components_(std::move(components)) {
   constexpr std::uint32_t kFactor = 3;
   constexpr std::size_t kFewExamples = 40;
   const Problem& problem = experiment.problem;
   settings_.budget *= kBudgetShare;
-  blank_.likelihood = &problem.registry->likelihood(problem.likelihood);
-  blank_.parameters = parameter_values(*blank_.likelihood, problem.likelihood);
   std::vector<PosteriorRequest> requests;
   std::map<std::uint32_t, std::size_t> whole_sizes;
   for (const Episode& episode : episodes) {
     if (pools_.contains(episode.design)) continue;
-    pools_[episode.design] = std::make_shared<Pool>(problem, *experiment.designs[episode.design]);
+    pools_[episode.design] = std::make_shared<Pool>(problem, experiment.designs[episode.design]);
     whole_sizes[episode.design] = episode.examples.size();
-    requests.push_back(request_for(episode, 0, false));
-    for (int side = 0; side < (two_category ? 2 : 1) && episode.trials() > 0; ++side) {
-      const PosteriorRequest whole = request_for(episode, episode.trials(), side == 1);
+    requests.push_back(experiment.after(episode, 0, components_[0]));
+    if (episode.trials() == 0) continue;
+    for (const Component& component : components_) {
+      const PosteriorRequest whole = experiment.after(episode, episode.trials(), component);
       for (std::uint32_t trials = episode.trials() / kFactor; trials > 1; trials /= kFactor) {
-        requests.push_back(request_for(episode, trials, side == 1));
+        requests.push_back(experiment.after(episode, trials, component));
       }
       requests.push_back(whole);
       if (whole.examples.size() >= kFewExamples) continue;
@@ -124,7 +82,7 @@ Pools::Pools(const Experiment& experiment, std::span<const Episode> episodes,
   // The longest runs go first, so that threads and ranks finish together.
   std::ranges::stable_sort(requests, std::greater(),
                            [](const PosteriorRequest& each) { return each.examples.size(); });
-  Allowance rest = allowance;
+  Scheduler rest = scheduler;
   const std::vector<RunCheck> checks = sample(requests, rest.take(0.8, 0.8));
   // A short run that seldom started afresh may have missed a narrow mode and still look sound.
   // Further runs of the same posterior find the mode, or show that chains get stuck.
@@ -133,7 +91,7 @@ Pools::Pools(const Experiment& experiment, std::span<const Episode> episodes,
       std::clamp<std::size_t>(2 * kMostRepeats / experiment.designs.size(), 1, kMostRepeats);
   std::vector<PosteriorRequest> again;
   for (std::size_t i = 0; i < requests.size() && !settings.steps; ++i) {
-    const bool whole = requests[i].examples.size() == whole_sizes[requests[i].design];
+    const bool whole = requests[i].examples.size() == whole_sizes[design_of(requests[i])];
     if (whole && !checks[i].thorough && checks[i].doubt == Doubt::none) {
       again.insert(again.end(), repeats, requests[i]);
     }
@@ -142,53 +100,62 @@ Pools::Pools(const Experiment& experiment, std::span<const Episode> episodes,
 }
 
 bool Pools::sample_if_time_allows(std::span<const PosteriorRequest> requests,
-                                  const Allowance& allowance) {
+                                  const Scheduler& scheduler) {
   // Shorter runs than this would add more doubt than draws.
   constexpr double kLeastSecondsEach = 0.02;
   if (requests.empty() ||
-      allowance.spent(kLeastSecondsEach * static_cast<double>(requests.size()))) {
+      scheduler.spent(kLeastSecondsEach * static_cast<double>(requests.size()))) {
     return false;
   }
-  sample(requests, allowance);
+  sample(requests, scheduler);
   return true;
 }
 
 std::vector<RunCheck> Pools::sample(std::span<const PosteriorRequest> requests,
-                                    const Allowance& allowance) {
-  const auto sample_one = [&](std::size_t i, const Allowance& own) {
-    RunSettings settings = settings_;
-    settings.seed = mix_hash(mix_hash(settings_.seed, runs_ + i), requests[i].design);
-    const Posterior posterior = solve(*experiment_, requests[i], settings, own);
-    if (!posterior.possible && posterior.stop == Stop::exact) refuse_examples(*experiment_);
-    return to_bytes(thinned_sample(posterior, kSurplus * wanted_size(),
-                                   Random(settings.seed, Stream::pool_thinning)));
+                                    const Scheduler& scheduler) {
+  const auto sample_one = [&](std::size_t i, const Scheduler& own) {
+    own.heed_interrupt();
+    RunSettings settings = own.applied_to(settings_);
+    settings.seed = mix_hash(mix_hash(settings_.seed, runs_ + i), design_of(requests[i]));
+    const Problem& problem = experiment_->problem;
+    return thinned_sample(
+        solve(problem, requests[i], *model_for(problem, requests[i]), settings, own.monitor()),
+        kSurplus * wanted_size(), Random(settings.seed, Stream::pool_thinning));
   };
-  const std::vector<std::string> samples = allowance.run(requests.size(), sample_one);
+  const std::vector<WeightedSample> samples = run_pieces(scheduler, requests.size(), sample_one);
   runs_ += requests.size();
   std::map<std::uint32_t, Pool> grown;
-  std::vector<RunCheck> checks;
   for (std::size_t i = 0; i < requests.size(); ++i) {
-    allowance.heed_interrupt();
-    const std::uint32_t design = requests[i].design;
-    const auto sample = from_bytes<WeightedSample>(samples[i]);
-    grown.try_emplace(design, *pools_[design]).first->second.add(requests[i], sample);
-    checks.push_back(sample.check);
+    scheduler.heed_interrupt();
+    const std::uint32_t design = design_of(requests[i]);
+    grown.try_emplace(design, *pools_[design]).first->second.add(requests[i], samples[i]);
   }
   for (auto& [design, pool] : grown) {
     if (pool.size() == 0) throw std::runtime_error("stopped before any rule had been sampled");
-    allowance.heed_interrupt();
+    scheduler.heed_interrupt();
     pool.balance();
     pools_[design] = std::make_shared<Pool>(std::move(pool));
   }
-  return checks;
+  return transformed(samples, &WeightedSample::check);
 }
 
-PosteriorRequest Pools::request_for(const Episode& episode, std::uint32_t trials,
-                                    bool opposite) const {
-  PosteriorRequest request = blank_;
-  request.design = episode.design;
-  request.examples = episode.seen(trials, opposite);
-  return request;
+std::vector<PosteriorRequest> Pools::choose_top_ups(std::vector<Shortfall> shortfalls,
+                                                    std::size_t most) {
+  constexpr std::size_t kMostAtOnce = 3;
+  std::ranges::stable_sort(shortfalls, std::greater(), &Shortfall::need);
+  std::map<std::pair<std::uint32_t, bool>, std::vector<std::uint32_t>> chosen;
+  std::vector<PosteriorRequest> requests;
+  for (const Shortfall& each : shortfalls) {
+    std::vector<std::uint32_t>& taken = chosen[{each.design, each.component.opposite()}];
+    const auto near = [&](std::uint32_t other) {
+      return 2 * std::max(each.trials, other) <= 3 * std::min(each.trials, other);
+    };
+    if (taken.size() == kMostAtOnce || std::ranges::any_of(taken, near)) continue;
+    if (top_ups_[each.design]++ >= most * components_.size()) continue;
+    taken.push_back(each.trials);
+    requests.push_back(each.request());
+  }
+  return requests;
 }
 
 // A probability's standard error is then at most about twice the tolerance, and usually under it.

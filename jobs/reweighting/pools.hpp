@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "jobs/reweighting/allowance.hpp"
+#include "core/exec/scheduler.hpp"
 #include "jobs/reweighting/pool.hpp"
 
 namespace gramarye {
@@ -14,25 +14,42 @@ namespace gramarye {
 /// Reweighting makes many small runs, so each aims at this standard error unless told otherwise.
 inline constexpr double kPoolTolerance = 0.01;
 
+/// A posterior that its pool may estimate too roughly.
+struct Shortfall {
+  /// How many times its present draws it needs.
+  double need = 0;
+  std::uint32_t design = 0;
+  Component component;
+  std::uint32_t trials = 0;
+  std::function<PosteriorRequest()> request;
+};
+
 /// A copy shares its pools until it samples again, so copies may go to different threads.
 class Pools {
  public:
   /// Samples the prior of each design of these episodes, and posteriors after more and more of the
   /// examples of its first, under the grammar's own parameters.
   Pools(const Experiment& experiment, std::span<const Episode> episodes,
-        const RunSettings& settings, bool two_category, const Allowance& allowance);
+        const RunSettings& settings, std::vector<Component> components, const Scheduler& scheduler);
 
   /// Samples these posteriors too.
   std::vector<RunCheck> sample(std::span<const PosteriorRequest> requests,
-                               const Allowance& allowance);
+                               const Scheduler& scheduler);
   /// Says whether it sampled any.
   bool sample_if_time_allows(std::span<const PosteriorRequest> requests,
-                             const Allowance& allowance);
+                             const Scheduler& scheduler);
 
-  /// The request of an episode's first trials, under the grammar's own parameters and weights.
-  [[nodiscard]] PosteriorRequest request_for(const Episode& episode, std::uint32_t trials,
-                                             bool opposite) const;
+  /// Chooses which posteriors to sample afresh: the neediest few for each design, at trials well
+  /// apart, since each serves its neighbours too. Some posteriors are beyond any number of short
+  /// runs, so a design gets at most `most` for each component, until the counts are reset.
+  std::vector<PosteriorRequest> choose_top_ups(std::vector<Shortfall> shortfalls, std::size_t most);
+  void reset_top_ups() { top_ups_.clear(); }
 
+  /// One, or the two categories.
+  [[nodiscard]] std::span<const Component> components() const { return components_; }
+  [[nodiscard]] std::uint32_t design_of(const PosteriorRequest& request) const {
+    return static_cast<std::uint32_t>(request.objects - experiment_->designs.data());
+  }
   [[nodiscard]] const Pool& operator[](std::uint32_t design) const { return *pools_.at(design); }
   [[nodiscard]] const Experiment& experiment() const { return *experiment_; }
   [[nodiscard]] std::uint64_t seed() const { return settings_.seed; }
@@ -44,19 +61,10 @@ class Pools {
  private:
   const Experiment* experiment_;
   RunSettings settings_;
-  PosteriorRequest blank_;
+  std::vector<Component> components_;
+  std::map<std::uint32_t, std::size_t> top_ups_;
   std::map<std::uint32_t, std::shared_ptr<const Pool>> pools_;
   std::size_t runs_ = 0;
 };
-
-/// Throws the InputError for examples that no rule allows.
-[[noreturn]] void refuse_examples(const Experiment& experiment);
-
-/// A likelihood's statement with these values for its parameters.
-Directive directive_of(const LikelihoodInfo& info, const ParameterValues& parameters);
-
-/// Runs an engine on one request.
-Posterior solve(const Experiment& experiment, const PosteriorRequest& request,
-                const RunSettings& settings, const Allowance& allowance);
 
 }  // namespace gramarye

@@ -5,13 +5,11 @@
 
 #include <algorithm>
 #include <charconv>
-#include <sstream>
 
 #include <fmt/format.h>
 #include <xxhash.h>
 
 #include "data/files/files.hpp"
-#include "jobs/saved/run_json.hpp"
 
 namespace gramarye {
 namespace {
@@ -111,49 +109,41 @@ Json parse_object(std::string_view text) {
   return within_limits(text) ? Json::parse(text, nullptr, false) : Json();
 }
 
-Json parse_document(const std::string& name, std::string_view text) {
-  Json document = parse_object(text);
-  if (!document.is_object()) {
-    if (text.starts_with("{\n  \"format\"")) fail_damaged(name, "it is cut short or altered");
-    fail_foreign(name);
-  }
-  const auto format = document.find("format");
-  if (format != document.end() && format->is_number()) refuse_newer(name, *format, kFormat);
-  return document;
-}
-
 }  // namespace
 
-std::string run_file_text(std::string_view document, const SavedModel* model) {
-  const auto unended = [](std::string_view json) {
-    return json.substr(0, json.find_last_not_of('\n') + 1);
+std::string run_file_text(const ResultDocument& result, const std::optional<SavedModel>& model) {
+  const auto unended = [](const ResultDocument& document) {
+    std::string text = document.text();
+    text.pop_back();
+    return text;
   };
-  std::ostringstream written;
-  if (model != nullptr) write_model(written, *model);
-  const std::string body =
-      fmt::format("{}{}{}{}{}", kBeforeResult, unended(document), kBeforeModel,
-                  model != nullptr ? unended(written.view()) : "null", kEnding);
+  const std::string body = fmt::format("{}{}{}{}{}", kBeforeResult, unended(result), kBeforeModel,
+                                       model ? unended(document_of(*model)) : "null", kEnding);
   return first_line(body) + body;
 }
+
+bool is_saved_run(std::string_view text) { return stated_format(text).has_value(); }
 
 Source read_run_source(const std::string& path) {
   InputFile file(path, kMostRunBytes);
   return {file.name(), file.rest()};
 }
 
-Json parse_result(const std::string& name, std::string_view text) {
-  return stated_format(text) ? parse_document(name, open_run(name, text).result)
-                             : parse_document(name, text);
-}
-
-std::string result_document(const Source& run) {
-  std::string text = stated_format(run.text) ? open_run(run.name, run.text).result : run.text;
-  if (!parse_document(run.name, text).contains("command")) fail_foreign(run.name);
-  return text;
+ResultDocument result_document(const Source& run) {
+  const std::string text = is_saved_run(run.text) ? open_run(run.name, run.text).result : run.text;
+  Json document = parse_object(text);
+  if (!document.is_object()) {
+    if (text.starts_with("{\n  \"format\"")) fail_damaged(run.name, "it is cut short or altered");
+    fail_foreign(run.name);
+  }
+  const auto format = document.find("format");
+  if (format != document.end() && format->is_number()) refuse_newer(run.name, *format, kFormat);
+  if (!document.contains("command")) fail_foreign(run.name);
+  return ResultDocument(std::move(document));
 }
 
 SavedModel read_saved_model(const Source& run) {
-  if (!stated_format(run.text)) {
+  if (!is_saved_run(run.text)) {
     if (run.text.empty() || (run.text.starts_with('{') && kMark.starts_with(run.text.substr(1)))) {
       fail_damaged(run.name, "it is cut short");
     }

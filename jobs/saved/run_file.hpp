@@ -3,34 +3,22 @@
 // docs/reference/runs.md describes the format.
 #pragma once
 
-#include <optional>
 #include <string>
-#include <utility>
-#include <vector>
 
-#include "jobs/predict/saved_posterior.hpp"
-#include "jobs/saved/stored_grammar.hpp"
+#include "jobs/saved/run_model.hpp"
 
 namespace gramarye {
 
 inline constexpr int kRunFormat = 1;
 
-/// What `predict` needs of a run.
-struct SavedModel {
-  StoredGrammar grammar;
-  /// From `infer`. A fit has none: its grammar holds what it learned.
-  std::optional<SavedPosterior> posterior;
-  /// A fit's options, as they would be typed.
-  std::vector<std::pair<std::string, std::string>> options;
-};
-
-/// `document` is a job's JSON result; `model` may be null.
-std::string run_file_text(std::string_view document, const SavedModel* model);
+std::string run_file_text(const ResultDocument& result, const std::optional<SavedModel>& model);
+/// False for anything else, such as a result alone.
+bool is_saved_run(std::string_view text);
 
 /// These throw InputError for a file that is cut short, altered, too new or no run at all.
 Source read_run_source(const std::string& path);
-/// The JSON result in a saved run. The output of --json is accepted too, and is its own result.
-std::string result_document(const Source& run);
+/// The result in a saved run. A result alone, as JSON, is accepted too.
+ResultDocument result_document(const Source& run);
 SavedModel read_saved_model(const Source& run);
 
 }  // namespace gramarye

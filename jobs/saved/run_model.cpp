@@ -1,5 +1,7 @@
 // The model of a saved run, to JSON and back. A checksum guards against accidents only, so whatever
 // the layers below take for granted is checked on the way in.
+#include "jobs/saved/run_model.hpp"
+
 #include <algorithm>
 
 #include <boost/algorithm/hex.hpp>
@@ -7,8 +9,7 @@
 
 #include "data/cells.hpp"
 #include "data/files/files.hpp"
-#include "jobs/results/names.hpp"
-#include "jobs/saved/run_json.hpp"
+#include "grammar/vectors.hpp"
 
 namespace gramarye {
 namespace {
@@ -29,23 +30,7 @@ std::size_t position_in(const std::array<std::string_view, Count>& names, const 
 
 template <class Convert>
 auto list_from(const Json& list, Convert convert) {
-  std::vector<decltype(convert(list))> items;
-  for (const Json& item : list.get_ref<const Json::array_t&>()) items.push_back(convert(item));
-  return items;
-}
-
-template <class Items, class Convert>
-Json list_json(const Items& items, Convert convert) {
-  Json list = Json::array();
-  for (const auto& item : items) list.push_back(convert(item));
-  return list;
-}
-
-std::string text_from(const Json& json) { return json.get<std::string>(); }
-double number_from(const Json& json) { return json.get<double>(); }
-
-std::optional<std::string> optional_text(const Json& json) {
-  return json.is_null() ? std::nullopt : std::optional(text_from(json));
+  return transformed(list.get_ref<const Json::array_t&>(), convert);
 }
 
 std::uint32_t whole_from(const Json& json) {
@@ -55,16 +40,15 @@ std::uint32_t whole_from(const Json& json) {
 
 Json source_json(const Source& source) {
   const bool text = find_invalid_text(source.text) == std::string_view::npos;
-  return Object()("name", source.name)(text ? "text" : "hex",
-                                       text ? source.text : boost::algorithm::hex(source.text))
-      .done();
+  return {{"name", source.name},
+          {text ? "text" : "hex", text ? source.text : boost::algorithm::hex(source.text)}};
 }
 
 Source source_from(const Json& json) {
-  Source source{text_from(json.at("name"))};
+  Source source{json.at("name")};
   try {
-    source.text = json.contains("hex") ? boost::algorithm::unhex(text_from(json.at("hex")))
-                                       : text_from(json.at("text"));
+    source.text = json.contains("hex") ? boost::algorithm::unhex(json.at("hex").get<std::string>())
+                                       : json.at("text").get<std::string>();
   } catch (const boost::algorithm::hex_decode_error&) {
     require(false, "the copy of " + quote(source.name));
   }
@@ -72,37 +56,36 @@ Source source_from(const Json& json) {
 }
 
 Json include_json(const GrammarFiles::Include& link) {
-  return Object()("from", link.from)("path", link.path)("source", link.source).done();
+  return {{"from", link.from}, {"path", link.path}, {"source", link.source}};
 }
 
 GrammarFiles::Include include_from(const Json& json) {
-  return {text_from(json.at("from")), text_from(json.at("path")), text_from(json.at("source"))};
+  return {json.at("from"), json.at("path"), json.at("source")};
 }
 
 Json feature_json(const SavedFeature& saved) {
   const Feature& feature = saved.feature;
-  Json json = Object()("name", feature.name).done();
-  json["type"] = kKindNames.at(static_cast<std::size_t>(feature.type.kind));
-  json["categorical"] = feature.categorical;
-  json["values"] = feature.type.kind == Kind::text ? Json(feature.texts) : Json(feature.numbers);
-  json["thresholds"] = saved.thresholds;
-  return json;
+  return {{"name", feature.name},
+          {"type", kKindNames.at(static_cast<std::size_t>(feature.type.kind))},
+          {"categorical", feature.categorical},
+          {"values", feature.type.kind == Kind::text ? Json(feature.texts) : Json(feature.numbers)},
+          {"thresholds", saved.thresholds}};
 }
 
 SavedFeature feature_from(const Json& json) {
-  Feature feature{text_from(json.at("name")),
+  Feature feature{json.at("name"),
                   {static_cast<Kind>(position_in(kKindNames, json.at("type")))},
                   json.at("categorical").get<bool>()};
   if (feature.type.kind == Kind::text) {
-    feature.texts = list_from(json.at("values"), text_from);
+    json.at("values").get_to(feature.texts);
   } else {
-    feature.numbers = list_from(json.at("values"), number_from);
+    json.at("values").get_to(feature.numbers);
   }
   const auto whole = [](double value) { return number_value(value).type.kind == Kind::integer; };
   require(std::ranges::is_sorted(feature.texts) && std::ranges::is_sorted(feature.numbers) &&
               (feature.type.kind == Kind::real || std::ranges::all_of(feature.numbers, whole)),
           "the values of " + quote(feature.name));
-  return {std::move(feature), list_from(json.at("thresholds"), number_from)};
+  return {std::move(feature), json.at("thresholds")};
 }
 
 Json value_json(const Value& value) {
@@ -111,8 +94,8 @@ Json value_json(const Value& value) {
 }
 
 Value value_from(const Json& json) {
-  if (json.is_string()) return text_value(text_from(json));
-  return json.is_boolean() ? boolean_value(json.get<bool>()) : number_value(number_from(json));
+  if (json.is_string()) return text_value(json);
+  return json.is_boolean() ? boolean_value(json.get<bool>()) : number_value(json);
 }
 
 Json tree_json(const SavedTree& tree) {
@@ -122,11 +105,11 @@ Json tree_json(const SavedTree& tree) {
 }
 
 SavedTree tree_from(const Json& json) {
-  SavedTree tree{list_from(json.at(1), whole_from), number_from(json.at(0))};
+  SavedTree tree{list_from(json.at(1), whole_from), json.at(0)};
   require(tree.probability > 0 && tree.probability < 1.001 && tree.productions.size() <= kMostNodes,
           "a tree");
   if (json.size() > 2) {
-    const LabelNoise noise{number_from(json.at(2).at(0)), number_from(json.at(2).at(1))};
+    const LabelNoise noise{json.at(2).at(0), json.at(2).at(1)};
     const auto is_chance = [](double value) { return value > -0.001 && value < 1.001; };
     require(is_chance(noise.base) && is_chance(noise.base + noise.gain), "the noise of a tree");
     tree.noise = noise;
@@ -135,12 +118,12 @@ SavedTree tree_from(const Json& json) {
 }
 
 Json sample_json(const SavedSample& sample) {
-  Json json = Object()("exact", sample.exact).done();
-  json["effective_draws"] = or_null(sample.effective_draws);
-  json["further_error"] = sample.further_error;
+  Json json = {{"exact", sample.exact},
+               {"effective_draws", sample.effective_draws},
+               {"further_error", sample.further_error}};
   if (sample.best_rule) json["best_rule"] = tree_json(*sample.best_rule);
-  json["listed"] = list_json(sample.listed, tree_json);
-  json["drawn"] = list_json(sample.drawn, tree_json);
+  json["listed"] = transformed(sample.listed, tree_json);
+  json["drawn"] = transformed(sample.drawn, tree_json);
   return json;
 }
 
@@ -148,92 +131,77 @@ SavedSample sample_from(const Json& json) {
   SavedSample sample{.listed = list_from(json.at("listed"), tree_from),
                      .drawn = list_from(json.at("drawn"), tree_from),
                      .exact = json.at("exact").get<bool>(),
-                     .further_error = number_from(json.at("further_error"))};
-  if (const Json& draws = json.at("effective_draws"); !draws.is_null()) {
-    sample.effective_draws = number_from(draws);
-  }
+                     .further_error = json.at("further_error")};
+  json.at("effective_draws").get_to(sample.effective_draws);
   if (json.contains("best_rule")) sample.best_rule = tree_from(json.at("best_rule"));
   require(sample.effective_draws.value_or(1) > 0 && sample.further_error >= 0, "an error");
   return sample;
 }
 
-void put_posterior(ObjectWriter& writer, const SavedPosterior& saved) {
+void put_posterior(ResultDocument& document, const SavedPosterior& saved) {
   const Overrides& overrides = saved.overrides;
-  writer.put("prior", or_null(overrides.prior));
-  writer.put("likelihood", or_null(overrides.likelihood));
-  writer.put("set", overrides.parameters);
-  writer.put("max_nodes", or_null(overrides.max_nodes));
-  writer.put("label", or_null(saved.columns.label));
-  writer.put("id", or_null(saved.columns.id));
-  writer.put("context", saved.columns.context);
-  writer.put("split", saved.columns.split);
-  if (saved.columns.missing) writer.put("missing", *saved.columns.missing);
-  writer.put_each("features", saved.features, feature_json);
-  writer.put("relations", saved.relations);
-  writer.put("task", name_of(saved.labels.task));
-  writer.put("classes", saved.labels.classes);
-  writer.put("class_values", list_json(saved.labels.values, value_json));
-  writer.put("two_labels", saved.labels.closed);
-  writer.put("unit", saved.unit);
-  writer.put("data_digest", saved.data_digest);
-  writer.put("converged", saved.converged);
-  writer.put_each("productions", saved.productions, [](const std::string& text) { return text; });
-  writer.put_each("samples", saved.samples, sample_json);
-}
-
-bool counts_agree(const SavedPosterior& saved) {
-  const std::size_t classes = saved.labels.classes.size();
-  const std::size_t runs = saved.samples.size();
-  const Task task = saved.labels.task;
-  if (saved.labels.values.size() != (task == Task::classes ? classes : 0)) return false;
-  if (task == Task::binary) return classes == 2 && (runs == 1 || runs == 2);
-  if (task == Task::one_vs_rest) return classes >= 2 && runs == classes;
-  return runs == 1 && (classes == 0) == (task == Task::real);
+  const DataOptions& columns = saved.columns;
+  document.put({{"prior", overrides.prior},
+                {"likelihood", overrides.likelihood},
+                {"set", overrides.parameters},
+                {"max_nodes", overrides.max_nodes},
+                {"label", columns.label},
+                {"id", columns.id},
+                {"context", columns.context},
+                {"split", columns.split},
+                {"missing", columns.missing},
+                {"features", transformed(saved.features, feature_json)},
+                {"relations", saved.relations},
+                {"task", saved.task},
+                {"classes", saved.labels.classes},
+                {"class_values", transformed(saved.labels.values, value_json)},
+                {"two_labels", saved.labels.closed},
+                {"centre", saved.centre},
+                {"unit", saved.unit},
+                {"data_digest", saved.data_digest},
+                {"converged", saved.converged},
+                {"productions", saved.productions}});
+  document.put_list("samples", saved.samples, sample_json);
 }
 
 SavedPosterior posterior_from(const Json& json) {
-  const auto texts = [&](const char* key) { return list_from(json.at(key), text_from); };
-  SavedPosterior saved{
-      .overrides = {optional_text(json.at("prior")), optional_text(json.at("likelihood")),
-                    texts("set")},
-      .columns = {.label = optional_text(json.at("label")),
-                  .id = optional_text(json.at("id")),
-                  .context = texts("context"),
-                  .split = texts("split")},
-      .features = list_from(json.at("features"), feature_from),
-      .relations = texts("relations"),
-      .labels = {.task = static_cast<Task>(position_in(kTaskNames, json.at("task"))),
-                 .classes = texts("classes"),
-                 .values = list_from(json.at("class_values"), value_from),
-                 .closed = json.at("two_labels").get<bool>()},
-      .unit = number_from(json.at("unit")),
-      .data_digest = text_from(json.at("data_digest")),
-      .converged = json.at("converged").get<bool>(),
-      .productions = texts("productions"),
-      .samples = list_from(json.at("samples"), sample_from)};
-  if (const Json& nodes = json.at("max_nodes"); !nodes.is_null()) {
-    saved.overrides.max_nodes = whole_from(nodes);
-  }
-  if (json.contains("missing")) saved.columns.missing = texts("missing");
-  require(counts_agree(saved), "the number of classes or runs");
+  SavedPosterior saved{.features = list_from(json.at("features"), feature_from),
+                       .relations = json.at("relations"),
+                       .task = json.at("task"),
+                       .labels = {.classes = json.at("classes"),
+                                  .values = list_from(json.at("class_values"), value_from),
+                                  .closed = json.at("two_labels")},
+                       .unit = json.at("unit"),
+                       .data_digest = json.at("data_digest"),
+                       .converged = json.at("converged"),
+                       .productions = json.at("productions"),
+                       .samples = list_from(json.at("samples"), sample_from)};
+  json.at("prior").get_to(saved.overrides.prior);
+  json.at("likelihood").get_to(saved.overrides.likelihood);
+  json.at("set").get_to(saved.overrides.parameters);
+  if (!json.at("max_nodes").is_null()) saved.overrides.max_nodes = whole_from(json["max_nodes"]);
+  json.at("label").get_to(saved.columns.label);
+  json.at("id").get_to(saved.columns.id);
+  json.at("context").get_to(saved.columns.context);
+  json.at("split").get_to(saved.columns.split);
+  // The first runs to be saved lack these.
+  json.value("missing", Json()).get_to(saved.columns.missing);
+  json.value("centre", Json()).get_to(saved.centre);
+  require(saved.unit > 0, "the spread of the labels");
   return saved;
 }
 
 }  // namespace
 
-void write_model(std::ostream& out, const SavedModel& model) {
-  ObjectWriter writer(out);
-  writer.put("kind", model.posterior ? "posterior" : "fit");
-  writer.put_each("sources", model.grammar.sources, source_json);
-  writer.put_each("includes", model.grammar.includes, include_json);
-  writer.put_each("plugin_inputs", model.grammar.plugin_inputs, source_json);
-  if (model.posterior) {
-    put_posterior(writer, *model.posterior);
-  } else {
-    writer.put_each("options", model.options,
-                    [](const auto& option) { return Json::array({option.first, option.second}); });
-  }
-  writer.finish();
+ResultDocument document_of(const SavedModel& model) {
+  ResultDocument document(
+      {{"kind", model.posterior ? "posterior" : "fit"},
+       {"sources", transformed(model.grammar.sources, source_json)},
+       {"includes", transformed(model.grammar.includes, include_json)},
+       {"plugin_inputs", transformed(model.grammar.plugin_inputs, source_json)}});
+  if (model.posterior) put_posterior(document, *model.posterior);
+  if (!model.posterior) document.put({{"options", model.options}});
+  return document;
 }
 
 SavedModel model_from(const Json& json) {
@@ -245,11 +213,9 @@ SavedModel model_from(const Json& json) {
   constexpr std::array<std::string_view, 2> kModelNames = {"posterior", "fit"};
   if (position_in(kModelNames, json.at("kind")) == 0) {
     model.posterior = posterior_from(json);
-    return model;
+  } else {
+    json.at("options").get_to(model.options);
   }
-  model.options = list_from(json.at("options"), [](const Json& option) {
-    return std::pair(text_from(option.at(0)), text_from(option.at(1)));
-  });
   return model;
 }
 

@@ -4,20 +4,14 @@
 #include <chrono>
 #include <numeric>
 
-#include <cereal/types/map.hpp>
 #include <fmt/format.h>
 
-#include "core/exec/archive.hpp"
+#include "core/exec/pieces.hpp"
 #include "core/random.hpp"
 #include "data/cells.hpp"
 #include "jobs/fit/fit_warnings.hpp"
 
 namespace gramarye {
-
-template <class Archive>
-void serialize(Archive& archive, SimulateResult::Learnt& rule) {
-  archive(rule.learner, rule.episode, rule.formula);
-}
 
 namespace {
 
@@ -41,6 +35,14 @@ std::size_t draw(std::size_t count, Random& random, const Weight& weight) {
   }
   return last;
 }
+
+/// What the learners of one design did.
+struct SimulatedDesign {
+  std::vector<SimulateResult::Learnt> rules;
+  /// For each of the problem's rows that was asked about, whether each learner chose the concept.
+  std::map<std::uint32_t, std::vector<bool>> chosen;
+  Reliability reliability;
+};
 
 /// The learners of the episodes that have one design.
 class Simulator {
@@ -66,7 +68,6 @@ class Simulator {
 
   /// Each learner's rule is drawn anew in every block; `named` asks for its formula.
   void hold_rules(const ExtensionPosterior& posterior, const std::optional<std::string>& named) {
-    const std::span<const Pool::Member> trees = posterior.pool->trees();
     for (std::uint32_t learner = 0; learner < request_.learners; ++learner) {
       const std::size_t rule = draw(posterior.probabilities.size(), random_,
                                     [&](std::size_t i) { return posterior.probabilities[i]; });
@@ -74,20 +75,16 @@ class Simulator {
         respond(posterior.responses[i], posterior.says_yes(rule, i) ? 1 : 0);
       }
       if (!named) continue;
-      const Derivation& tree =
-          trees[posterior.masses->simplest[posterior.extension(rule)]].derivation;
-      rules.push_back(
-          {learner + 1, *named, posterior.formula(experiment_.problem.grammar, rule, tree)});
+      done.rules.push_back(
+          {learner + 1, *named, posterior.formula(experiment_.problem.grammar, rule)});
     }
   }
 
-  std::vector<SimulateResult::Learnt> rules;
-  /// For each of the problem's rows that was asked about, whether each learner chose the concept.
-  std::map<std::uint32_t, std::vector<bool>> chosen;
+  SimulatedDesign done;
 
  private:
   void respond(const Response& question, double inside) {
-    chosen[question.row].push_back(random_.uniform() < noise_.probability(inside));
+    done.chosen[question.row].push_back(random_.uniform() < noise_.probability(inside));
   }
 
   const Experiment& experiment_;
@@ -97,25 +94,27 @@ class Simulator {
 };
 
 /// Its pool lasts no longer than this, so memory does not grow with the number of concepts.
-std::string simulate_design(const Experiment& experiment, const Answers& questions,
-                            const SimulateResult& result, Allowance allowance) {
+SimulatedDesign simulate_design(const Experiment& experiment, const Answers& questions,
+                                const SimulateResult& result, Scheduler scheduler) {
   const SimulateRequest& request = result.request;
   const Episode& first = experiment.episodes[questions.blocks[0].episode];
   // A fit with the same seed must not reweight the very rules that these learners are drawn from.
   RunSettings settings = request.settings;
-  settings.seed = mix_hash(settings.seed, kMissing);
+  constexpr std::uint64_t kSeedOffset = 0xFFFF'FFFF;
+  settings.seed = mix_hash(settings.seed, kSeedOffset);
   RuleLearner learner(
-      Pools(experiment, {&first, 1}, settings, request.two_category, allowance.take(0.7, 0.7)),
-      {.two_category = request.two_category});
+      Pools(experiment, {&first, 1}, settings,
+            components_of(experiment.problem, request.two_category), scheduler.take(0.7, 0.7)),
+      {});
   Solution solution{learner.parameters()};
   solution.parameters.insert(solution.parameters.end(), result.noise.begin(), result.noise.end());
   const Parameters parameters = solution.learner_parameters();
-  learner.prepare(questions, parameters, allowance.take(1));
-  const Reliability worst = worst_of(learner.reliability(questions, parameters, allowance));
+  learner.prepare(questions, parameters, scheduler.take(1));
   Simulator simulator(experiment, request, solution.noise(), first.design);
+  simulator.done.reliability = worst_of(learner.reliability(questions, parameters, scheduler));
   const std::vector<ResponseBlock>& blocks = questions.blocks;
   learner.for_each_posterior(
-      questions, parameters, 0, blocks.size(), allowance,
+      questions, parameters, 0, blocks.size(), scheduler,
       [&](std::size_t at, const ExtensionPosterior& posterior) {
         if (request.choice == Choice::matching) return simulator.match(posterior);
         const std::uint32_t episode = blocks[at].episode;
@@ -123,7 +122,7 @@ std::string simulate_design(const Experiment& experiment, const Answers& questio
         simulator.hold_rules(
             posterior, last ? std::optional(experiment.episodes[episode].name) : std::nullopt);
       });
-  return to_bytes(simulator.chosen, simulator.rules, worst);
+  return std::move(simulator.done);
 }
 
 bool is_copied(const Column& column) { return fold_case(column.name) != "response"; }
@@ -186,7 +185,7 @@ std::vector<std::string> SimulateResult::trial(std::size_t index) const {
 
 SimulateResult simulate(ProblemRequest problem, const SimulateRequest& request,
                         const Monitor& monitor) {
-  const auto start = std::chrono::steady_clock::now();
+  const Scheduler scheduler(request.settings, monitor);
   SimulateResult result{.request = request, .noise = take_noise(problem.grammar.overrides).noise};
   check_noise(request.choice, result.noise);
   if (problem.tables) {
@@ -199,24 +198,21 @@ SimulateResult simulate(ProblemRequest problem, const SimulateRequest& request,
   }
   result.experiment = std::make_shared<Experiment>(std::move(problem), request.episodes);
   const Experiment& experiment = *result.experiment;
+  experiment.problem.require_concept("this job");
   const std::size_t rows = experiment.problem.data.rows.objects.rows;
   check_size(request.learners * rows, kMostTrials, "lower --learners");
   std::vector<std::vector<std::uint32_t>> by_design(experiment.designs.size());
   for (std::uint32_t i = 0; i < experiment.episodes.size(); ++i) {
     by_design[experiment.episodes[i].design].push_back(i);
   }
-  const auto simulate_one = [&](std::size_t design, Allowance own) {
+  const auto simulate_one = [&](std::size_t design, Scheduler own) {
     const Answers questions = ask_every_row(experiment, by_design[design], request.online);
     return simulate_design(experiment, questions, result, std::move(own));
   };
   result.chosen.resize(request.learners * rows);
   Reliability worst;
-  for (const std::string& bytes :
-       Allowance(request.settings, monitor).run(by_design.size(), simulate_one)) {
-    decltype(Simulator::chosen) chosen;
-    decltype(Simulator::rules) rules;
-    Reliability reliability;
-    load_bytes(bytes, chosen, rules, reliability);
+  for (const auto& [rules, chosen, reliability] :
+       run_pieces(scheduler, by_design.size(), simulate_one)) {
     for (const auto& [row, choices] : chosen) {
       for (std::size_t i = 0; i < choices.size(); ++i) result.chosen[i * rows + row] = choices[i];
     }
@@ -229,7 +225,7 @@ SimulateResult simulate(ProblemRequest problem, const SimulateRequest& request,
   std::ranges::move(sampling_warnings(experiment.problem.name, worst, request.settings),
                     std::back_inserter(result.warnings));
   if (monitor.stopping()) result.warnings.emplace_back(kCutShort);
-  result.seconds = seconds_since(start);
+  result.seconds = scheduler.seconds();
   return result;
 }
 

@@ -9,7 +9,7 @@ namespace gramarye {
 namespace {
 
 using Wire = Circuit::Wire;
-using Table = std::span<const Word* const>;
+using TruthTable = std::span<const Word* const>;
 
 bool qualifies(const Grammar& grammar, const Program& program) {
   const auto plain = [](const Layout& layout) {
@@ -52,7 +52,7 @@ std::vector<const Word*> tabulate(Circuit& circuit, Machine& machine, const Rout
 }
 
 /// Builds steps for a table by splitting it on its last child, and returns the result's wire.
-Wire wire_up(const Circuit& circuit, Table table, std::vector<Circuit::Step>& steps) {
+Wire wire_up(const Circuit& circuit, TruthTable table, std::vector<Circuit::Step>& steps) {
   const auto uniform = [&](const Word* plane) {
     return plane == circuit.always.data() || plane == circuit.never.data();
   };
@@ -64,8 +64,8 @@ Wire wire_up(const Circuit& circuit, Table table, std::vector<Circuit::Step>& st
     return Wire{nullptr, kMostCircuitChildren + steps.size() - 1};
   };
   if (table.size() == 1) return {table[0]};
-  const Table low = table.first(table.size() / 2);
-  const Table high = table.last(table.size() / 2);
+  const TruthTable low = table.first(table.size() / 2);
+  const TruthTable high = table.last(table.size() / 2);
   if (std::ranges::equal(low, high)) return wire_up(circuit, low, steps);
   const Wire child{nullptr, static_cast<std::size_t>(std::countr_zero(low.size()))};
   if (table.size() == 4 && std::ranges::all_of(table, uniform)) {
@@ -138,7 +138,7 @@ std::optional<Circuit> make_circuit(const Grammar& grammar, const Program& progr
   Buffer scratch = make_buffer(2 * words);
   for (ProductionId id = 0; id < grammar.productions.size(); ++id) {
     const std::size_t arity = grammar.productions[id].children.size();
-    const Table table = circuit.tables.emplace_back(
+    const TruthTable table = circuit.tables.emplace_back(
         tabulate(circuit, machine, program.routines[id], arity, scratch));
     if (table.empty() || circuit.planes.size() * words * sizeof(Word) > kMostConstantBytes) {
       return std::nullopt;

@@ -98,6 +98,13 @@ struct Outputs {
   const Word* holds = nullptr;
   const Word* fails = nullptr;
   const double* cells = nullptr;
+
+  /// As a cell, where a Boolean is 1, 0 or NaN.
+  [[nodiscard]] double at(std::size_t object) const {
+    if (cells != nullptr) return cells[object];
+    if (bit_at(holds, object)) return 1;
+    return fails == nullptr || bit_at(fails, object) ? 0 : kUndefined;
+  }
 };
 
 }  // namespace gramarye

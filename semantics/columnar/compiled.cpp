@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/exec/work_costs.hpp"
+#include "semantics/columnar/evaluators.hpp"
 
 namespace gramarye {
 namespace {
@@ -79,8 +80,6 @@ class ProgramWalk final : public Walk {
     return hash_bytes(canonical_.data(), canonical_.size() * sizeof(Word));
   }
 
-  double cell_of(const Value& value) override { return machine_.strings.cell_of(value); }
-
  private:
   [[nodiscard]] const Layout& layout_of(ProductionId production) const {
     return program_.layouts[grammar_.productions[production].parent];
@@ -115,13 +114,40 @@ class ProgramWalk final : public Walk {
   std::size_t collect_at_ = kScratchBytes;
 };
 
+/// Gives a copy of each tree the notes of its own walk.
+class WalkRunner final : public TreeRunner {
+ public:
+  explicit WalkRunner(std::unique_ptr<Walk> walk) : walk_(std::move(walk)) {}
+
+  Outputs outputs(TreeView tree) override { return walk_->outputs(with_notes(tree), {}); }
+  std::uint64_t fingerprint(TreeView tree) override {
+    // With the root as the one change, its children are cached for the next tree that has them.
+    constexpr std::array<std::uint32_t, 1> kRoot = {0};
+    return walk_->fingerprint(with_notes(tree), kRoot);
+  }
+  std::uint64_t take_work() override { return std::exchange(walk_->work, 0); }
+
+ private:
+  TreeView with_notes(TreeView tree) {
+    tree_.assign(tree.begin(), tree.end());
+    while (positions_.size() < tree.size()) {
+      positions_.push_back(static_cast<std::uint32_t>(positions_.size()));
+    }
+    walk_->renew(tree_, Stale(positions_).first(tree.size()));
+    return tree_;
+  }
+
+  std::unique_ptr<Walk> walk_;
+  LineVector<Node> tree_;
+  LineVector<std::uint32_t> positions_;
+};
+
 }  // namespace
 
 Compiled::Compiled(const Grammar& source, const Registry& registry, const Objects& objects,
                    std::vector<std::uint32_t> object_rows, std::span<const Value> classes)
-    : grammar(source),
-      rows(std::move(object_rows)),
-      program(compile(source, registry, objects, rows)) {
+    : grammar(source), program(compile(source, registry, objects, object_rows)) {
+  rows = std::move(object_rows);
   for (const Value& value : classes) class_cells.push_back(program.strings.cell_of(value));
   circuit = make_circuit(grammar, program);
   for (ProductionId id = 0; id < grammar.productions.size(); ++id) {
@@ -136,24 +162,24 @@ std::unique_ptr<Walk> Compiled::walk() const {
   return circuit ? make_circuit_walk(*circuit) : std::make_unique<ProgramWalk>(*this);
 }
 
-ClassIndex::ClassIndex(std::span<const double> cells) {
-  for (const double cell : cells) sorted_.emplace_back(cell, std::ssize(sorted_));
-  std::ranges::sort(sorted_);
+std::unique_ptr<TreeRunner> Compiled::runner() const {
+  return std::make_unique<WalkRunner>(walk());
 }
 
-std::ptrdiff_t ClassIndex::find(double cell) const {
-  const auto found = std::ranges::partition_point(
-      sorted_, [cell](const auto& entry) { return entry.first < cell; });
-  return found != sorted_.end() && found->first == cell ? found->second : -1;
+BackEnd::MakeEvaluator Compiled::evaluators(const BackEnd& predicted,
+                                            const Statistics& statistics) const {
+  return [this, &predicted, &statistics, words = make_word_circuit(*this, predicted)](
+             std::shared_ptr<const Likelihood> likelihood) {
+    const Setting setting{*this, predicted, statistics, std::move(likelihood)};
+    return words ? make_word_evaluator(*words, setting) : make_walk_evaluator(setting);
+  };
 }
 
-TreeView ReannotatedTree::of(TreeView tree) {
-  tree_.assign(tree.begin(), tree.end());
-  while (positions_.size() < tree.size()) {
-    positions_.push_back(static_cast<std::uint32_t>(positions_.size()));
-  }
-  walk->renew(tree_, Stale(positions_).first(tree.size()));
-  return tree_;
+std::unique_ptr<const BackEnd> make_back_end(const Grammar& grammar, const Registry& registry,
+                                             const Objects& objects,
+                                             std::vector<std::uint32_t> rows,
+                                             std::span<const Value> classes) {
+  return std::make_unique<Compiled>(grammar, registry, objects, std::move(rows), classes);
 }
 
 }  // namespace gramarye

@@ -3,32 +3,14 @@
 #pragma once
 
 #include "semantics/columnar/compiled.hpp"
-#include "semantics/likelihoods/likelihood.hpp"
 
 namespace gramarye {
-
-/// Turns outputs on the predicted objects into statistics.
-struct Statistics {
-  Output output = Output::boolean;
-  std::size_t objects = 0;
-  ClassIndex classes{{}};
-  double centre = 0;
-  double scale = 1;
-  double far_scale = 1;
-  /// None if each rule has its own.
-  std::optional<LabelNoise> noise = LabelNoise{};
-
-  [[nodiscard]] std::size_t per_object() const;
-  /// `learned` is the rule's own noise, if it has one. Returns the work done.
-  [[nodiscard]] std::uint64_t add(const Outputs& outputs, const LabelNoise& learned, double weight,
-                                  std::span<double> sums) const;
-};
 
 /// What an evaluator shares with the others of its model.
 struct Setting {
   const Compiled& scored;
   /// May be `scored` itself.
-  const Compiled& predicted;
+  const BackEnd& predicted;
   const Statistics& statistics;
   std::shared_ptr<const Likelihood> likelihood;
 };
@@ -37,16 +19,24 @@ struct Setting {
 class Predictor {
  public:
   explicit Predictor(const Setting& setting)
-      : statistics_(setting.statistics), reannotated_(setting.predicted) {}
+      : statistics_(setting.statistics), runner_(setting.predicted.runner()) {}
 
   /// Returns the work done.
   std::uint64_t add_statistics(TreeView tree, const LabelNoise& learned, double weight,
-                               std::span<double> sums);
-  std::uint64_t fingerprint(TreeView tree, std::uint64_t& work);
+                               std::span<double> sums) {
+    const std::uint64_t work =
+        statistics_.kind->accumulate(statistics_, runner_->outputs(tree), learned, weight, sums);
+    return work + runner_->take_work();
+  }
+  std::uint64_t fingerprint(TreeView tree, std::uint64_t& work) {
+    const std::uint64_t hash = runner_->fingerprint(tree);
+    work += runner_->take_work();
+    return hash;
+  }
 
  private:
   const Statistics& statistics_;
-  ReannotatedTree reannotated_;
+  std::unique_ptr<TreeRunner> runner_;
 };
 
 /// Remembers recent scores by the root's note, since chains propose the same few trees often.
@@ -92,7 +82,7 @@ struct WordCircuit {
 };
 
 /// Nothing unless `scored` has a circuit that fits in a word.
-std::optional<WordCircuit> make_word_circuit(const Compiled& scored, const Compiled& predicted);
+std::optional<WordCircuit> make_word_circuit(const Compiled& scored, const BackEnd& predicted);
 
 std::unique_ptr<Evaluator> make_word_evaluator(const WordCircuit& circuit, const Setting& setting);
 std::unique_ptr<Evaluator> make_walk_evaluator(const Setting& setting);

@@ -6,9 +6,9 @@
 #include <span>
 #include <vector>
 
+#include "data/dataset.hpp"
 #include "grammar/grammar.hpp"
 #include "semantics/columnar/column.hpp"
-#include "semantics/dataset.hpp"
 #include "semantics/primitive.hpp"
 
 namespace gramarye {

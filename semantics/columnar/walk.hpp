@@ -42,8 +42,6 @@ class alignas(kCacheLine) Walk {
   virtual Outputs outputs(TreeView tree, Stale stale) = 0;
   /// A hash of the value of a tree rooted at any nonterminal.
   virtual std::uint64_t fingerprint(TreeView tree, Stale stale) = 0;
-  /// The cell that a constant has in the latest outputs.
-  virtual double cell_of(const Value& value) { return value.number; }
 
   static constexpr std::uint32_t kNoSite = std::numeric_limits<std::uint32_t>::max();
   /// The root's column, with `substitute` as the value of the node at `site`.

@@ -48,7 +48,8 @@ class alignas(kCacheLine) WalkEvaluator final : public Evaluator {
       work += predictor_->add_statistics(tree, learned, weight, sums);
       return;
     }
-    work += statistics_.add(walk_->outputs(tree, {}), learned, weight, sums);
+    work +=
+        statistics_.kind->accumulate(statistics_, walk_->outputs(tree, {}), learned, weight, sums);
     collect_work();
   }
 

@@ -46,8 +46,8 @@ class alignas(kCacheLine) WordEvaluator final : public Evaluator {
     const Word holds = tree[0].note >> shift_;
     if (predictor_) {
       work += predictor_->add_statistics(tree, learned_, weight, sums);
-    } else if (!statistics_.noise) {
-      work += statistics_.add({&holds}, learned_, weight, sums);
+    } else if (!counts_truths_) {
+      work += statistics_.kind->accumulate(statistics_, {&holds}, learned_, weight, sums);
     } else {
       for_each_bit(holds, 0, [&](std::size_t object) { sums[object] += weight; });
       work += cost::kWordStatistics(sums.size());
@@ -166,6 +166,7 @@ class alignas(kCacheLine) WordEvaluator final : public Evaluator {
   std::array<std::array<std::int64_t, kByteValues>, Bytes> errors_{};
   std::shared_ptr<const Likelihood> likelihood_;
   const Statistics& statistics_;
+  bool counts_truths_ = statistics_.kind->counts_truths(statistics_);
   LabelNoise learned_;
   std::optional<Word> learned_from_;
   std::unique_ptr<ScoreMemo> memo_;
@@ -186,18 +187,18 @@ std::unique_ptr<Evaluator> make_sized(const WordCircuit& circuit, const Setting&
 
 }  // namespace
 
-std::optional<WordCircuit> make_word_circuit(const Compiled& scored, const Compiled& predicted) {
+std::optional<WordCircuit> make_word_circuit(const Compiled& scored, const BackEnd& predicted) {
   const std::size_t width = scored.rows.size();
   if (!scored.circuit || width > kWordBits) return std::nullopt;
   WordCircuit circuit;
-  const bool appended = &scored != &predicted && predicted.circuit && width < kWordBits &&
-                        width + predicted.rows.size() <= kWordBits;
+  const auto* other = dynamic_cast<const Compiled*>(&predicted);
+  const bool appended = other != nullptr && other != &scored && other->circuit &&
+                        width < kWordBits && width + predicted.rows.size() <= kWordBits;
   if (appended || &scored == &predicted) circuit.predicted_from = appended ? width : 0;
   for (std::size_t id = 0; id < scored.circuit->tables.size(); ++id) {
     std::vector<Word> table;
     for (const Word* plane : scored.circuit->tables[id]) {
-      table.push_back(*plane |
-                      (appended ? *predicted.circuit->tables[id][table.size()] << width : 0));
+      table.push_back(*plane | (appended ? *other->circuit->tables[id][table.size()] << width : 0));
     }
     const auto arity = static_cast<std::uint32_t>(std::countr_zero(table.size()));
     const auto entry = [&](std::size_t row) { return table[row % table.size()]; };

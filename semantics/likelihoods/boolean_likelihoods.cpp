@@ -13,8 +13,8 @@ namespace {
 constexpr double kFineUnit = 4294967296.0;
 
 /// The weight of each object's labels.
-struct Labels {
-  explicit Labels(const LikelihoodInputs& inputs, double decay = 0)
+struct LabelWeights {
+  explicit LabelWeights(const LikelihoodInputs& inputs, double decay = 0)
       : positive(inputs.rows.size()), negative(positive), unit(decay > 0 ? kFineUnit : 1) {
     for (const Observation& seen : inputs.observations) {
       std::int64_t weight = 1;
@@ -52,9 +52,9 @@ LabelNoise errors_at_odds(double odds) {
 class ErrorCount final : public CountingLikelihood {
  public:
   ErrorCount(const LikelihoodInputs& inputs, std::optional<Line> fixed)
-      : ErrorCount(Labels(inputs), fixed) {}
+      : ErrorCount(LabelWeights(inputs), fixed) {}
 
-  ErrorCount(Labels labels, std::optional<Line> fixed)
+  ErrorCount(LabelWeights labels, std::optional<Line> fixed)
       : observations_(static_cast<double>(labels.positives + labels.negatives)) {
     negatives = Tally(labels.negative);
     for (std::size_t i = 0; i < labels.negative.size(); ++i) {
@@ -118,7 +118,7 @@ struct Confusion {
 /// Its first two sums are the negative and the positive labels inside the rule.
 class TwoSided : public CountingLikelihood {
  protected:
-  explicit TwoSided(const Labels& labels)
+  explicit TwoSided(const LabelWeights& labels)
       : positives_(labels.positives), negatives_(labels.negatives), unit_(labels.unit) {
     negatives = tallies.emplace_back(labels.negative);
     work = negatives.work() + tallies.emplace_back(labels.positive).work() + cost::kTwoSidedNoise;
@@ -138,7 +138,7 @@ class TwoSided : public CountingLikelihood {
 
 class NoisyLabels final : public TwoSided {
  public:
-  NoisyLabels(const LikelihoodInputs& inputs, const Labels& labels)
+  NoisyLabels(const LikelihoodInputs& inputs, const LabelWeights& labels)
       : TwoSided(labels),
         false_positive_(inputs.parameters[0]),
         false_negative_(inputs.parameters[1]) {
@@ -182,7 +182,7 @@ class NoisyLabels final : public TwoSided {
   }
 
   /// With fixed rates, each object can be given its better side.
-  [[nodiscard]] double best_by_object(const Labels& labels) const {
+  [[nodiscard]] double best_by_object(const LabelWeights& labels) const {
     Sums sums{};
     for (std::size_t i = 0; i < labels.positive.size(); ++i) {
       const auto positive = static_cast<double>(labels.positive[i]);
@@ -204,7 +204,7 @@ class NoisyLabels final : public TwoSided {
   }
 
   /// The score is convex in the two sums.
-  [[nodiscard]] double best_corner(const Labels& labels) const {
+  [[nodiscard]] double best_corner(const LabelWeights& labels) const {
     return std::max({from_sums({0, 0}), from_sums({0, labels.positives}),
                      from_sums({labels.negatives, 0}),
                      from_sums({labels.negatives, labels.positives})});
@@ -218,7 +218,7 @@ class NoisyLabels final : public TwoSided {
 
 class SizePrinciple final : public TwoSided {
  public:
-  SizePrinciple(const LikelihoodInputs& inputs, const Labels& labels)
+  SizePrinciple(const LikelihoodInputs& inputs, const LabelWeights& labels)
       : TwoSided(labels), noise_(*inputs.parameters[0]), universe_(size_of(inputs.universe)) {
     work += tallies.emplace_back(inputs.universe).work();
     // No way of drawing examples explains them better than their own frequencies.
@@ -284,7 +284,7 @@ double CountingLikelihood::score_plane(const Blend& holds) const {
 
 std::unique_ptr<Likelihood> lopsided_errors(const LikelihoodInputs& inputs, bool favour_positives) {
   constexpr std::int64_t kFactor = 8;
-  Labels labels(inputs);
+  LabelWeights labels(inputs);
   for (std::int64_t& weight : favour_positives ? labels.positive : labels.negative)
     weight *= kFactor;
   (favour_positives ? labels.positives : labels.negatives) *= kFactor;
@@ -297,7 +297,7 @@ void add_boolean_likelihoods(Registry& registry) {
   registry.add_likelihood({"outlier",
                            {{"b", 1, 0, kInfinity, true}},
                            kinds,
-                           Output::boolean,
+                           &concept_output(),
                            outlier,
                            Scope::labelled,
                            [](auto b, std::size_t) { return errors_at_odds(std::exp(-*b[0])); }});
@@ -307,19 +307,19 @@ void add_boolean_likelihoods(Registry& registry) {
         {"false_negative", 0.05, 0, 0.5, true},
         {"decay", 0, 0, 10}},
        kinds,
-       Output::boolean,
+       &concept_output(),
        [](const LikelihoodInputs& inputs) {
-         return std::make_unique<NoisyLabels>(inputs, Labels(inputs, *inputs.parameters[2]));
+         return std::make_unique<NoisyLabels>(inputs, LabelWeights(inputs, *inputs.parameters[2]));
        },
        Scope::labelled,
        [](auto rates, std::size_t) { return flipped_labels(*rates[0], *rates[1]); }});
   const std::vector<Parameter> noise = {{"noise", 0.01, 0, 1}};
-  registry.add_likelihood({"size_principle", noise, kinds, Output::boolean,
+  registry.add_likelihood({"size_principle", noise, kinds, &concept_output(),
                            [](const LikelihoodInputs& inputs) {
-                             return std::make_unique<SizePrinciple>(inputs, Labels(inputs));
+                             return std::make_unique<SizePrinciple>(inputs, LabelWeights(inputs));
                            },
                            Scope::universe});
-  registry.add_likelihood({"weak_sampling", noise, kinds, Output::boolean, weak_sampling,
+  registry.add_likelihood({"weak_sampling", noise, kinds, &concept_output(), weak_sampling,
                            Scope::universe,
                            [](auto odds, std::size_t) { return errors_at_odds(*odds[0]); }});
 }

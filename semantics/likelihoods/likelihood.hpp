@@ -9,13 +9,18 @@
 #include <span>
 
 #include "core/model.hpp"
+#include "data/dataset.hpp"
 #include "semantics/columnar/kernels.hpp"
-#include "semantics/dataset.hpp"
-#include "semantics/table_model.hpp"
+#include "semantics/registry.hpp"
 
 namespace gramarye {
 
-class Registry;
+/// The noise that the labels suggest, if a certain rule is the true one.
+struct RuleNoise {
+  LabelNoise label;
+  /// The likelihood's first parameters, of which only those that are `unknown` mean anything.
+  std::array<double, 2> parameters{};
+};
 
 /// The spans are valid only while the likelihood is being made.
 struct LikelihoodInputs {

@@ -187,7 +187,7 @@ void add_valued_likelihoods(Registry& registry) {
   registry.add_likelihood({"exact_match",
                            {{"noise", 0.05, 0, 1, true}},
                            {Kind::integer, Kind::real, Kind::text},
-                           Output::classes,
+                           &class_output(),
                            make<ExactMatch>,
                            Scope::labelled,
                            [](auto noise, std::size_t classes) {
@@ -196,7 +196,7 @@ void add_valued_likelihoods(Registry& registry) {
   registry.add_likelihood({"gaussian",
                            {{"sd", 1, 1e-100, 1e100, true}},
                            {Kind::integer, Kind::real},
-                           Output::real,
+                           &number_output(),
                            make<Gaussian>});
 }
 

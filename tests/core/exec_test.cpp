@@ -7,6 +7,7 @@
 
 #include "core/exec/execution_context.hpp"
 #include "core/exec/pieces.hpp"
+#include "core/exec/scheduler.hpp"
 #include "toy.hpp"
 
 namespace gramarye {
@@ -37,21 +38,25 @@ struct MemoryStore final : CheckpointStore {
 TEST_CASE("pieces come back in order, may nest, and share out the threads") {
   for (const std::uint32_t threads : {1U, 2U, 8U}) {
     const Strings results =
-        run_pieces({}, threads, 5, [](std::size_t i, const Resources& resources) {
-          const Strings inner = share_pieces(
-              resources.monitor, resources.threads, 2,
-              [&](std::size_t k, const Resources&) { return std::to_string(10 * i + k); });
-          return inner[0] + "," + inner[1];
+        Scheduler({.threads = threads}).run(5, [](std::size_t i, const Scheduler& own) {
+          const std::vector<std::size_t> inner =
+              run_small_pieces(own, 2, [&](std::size_t k) { return 10 * i + k; });
+          return std::to_string(inner[0]) + "," + std::to_string(inner[1]);
         });
     CHECK(results == Strings{"0,1", "10,11", "20,21", "30,31", "40,41"});
   }
-  const Piece report = [](std::size_t, const Resources& resources) {
-    return std::to_string(resources.threads) + " in " + std::to_string(resources.turns);
+  const auto shares = [](std::uint32_t threads, std::size_t count) {
+    const Scheduler whole({.time_limit_seconds = 1e6, .threads = threads});
+    return whole.run(count, [](std::size_t, const Scheduler& own) {
+      const RunSettings allowed = own.applied_to({});
+      const long turns = std::lround(1e6 / allowed.time_limit_seconds.value_or(1));
+      return std::to_string(allowed.threads) + " in " + std::to_string(turns);
+    });
   };
-  CHECK(run_pieces({}, 8, 0, report).empty());
-  CHECK(run_pieces({}, 8, 1, report) == Strings{"8 in 1"});
-  CHECK(run_pieces({}, 8, 2, report) == Strings{"4 in 1", "4 in 1"});
-  CHECK(run_pieces({}, 2, 3, report) == Strings{"1 in 2", "1 in 2", "2 in 1"});
+  CHECK(shares(8, 0).empty());
+  CHECK(shares(8, 1) == Strings{"8 in 1"});
+  CHECK(shares(8, 2) == Strings{"4 in 1", "4 in 1"});
+  CHECK(shares(2, 3) == Strings{"1 in 2", "1 in 2", "2 in 1"});
 }
 
 TEST_CASE("the progress of pieces is told on the calling thread") {
@@ -61,38 +66,40 @@ TEST_CASE("the progress of pieces is told on the calling thread") {
     elsewhere = elsewhere || std::this_thread::get_id() != caller;
     latest = done;
   }};
-  run_pieces(monitor, 2, 2, [&](std::size_t, const Resources& resources) {
-    resources.monitor.progress(0.5);
+  run_pieces(Scheduler({.threads = 2}, monitor), 2, [&](std::size_t, const Scheduler& own) {
+    own.report(0.5);
     while (latest < 0.5) std::this_thread::sleep_for(std::chrono::milliseconds(1));
-    return "";
+    return 0;
   });
   CHECK_FALSE(elsewhere);
 }
 
 TEST_CASE("the lowest-numbered piece's exception wins, even if it comes last") {
   std::atomic<bool> thrown = false;
-  const Piece piece = [&](std::size_t i, const Resources&) -> std::string {
+  const Scheduler::Piece piece = [&](std::size_t i, const Scheduler&) -> std::string {
     if (i == 0) return "";
     if (i == 1) thrown.wait(false);
     thrown = true;
     thrown.notify_all();
     throw InputError("piece " + std::to_string(i));
   };
-  CHECK_THROWS_WITH_AS(run_pieces({}, 2, 9, piece), "piece 1", InputError);
+  CHECK_THROWS_WITH_AS(run_pieces(Scheduler({.threads = 2}), 9, piece), "piece 1", InputError);
 }
 
 TEST_CASE("finished pieces are kept and not run again, and those cut short are not kept") {
   MemoryStore first;
   Strings ran;
-  const Piece piece = [&](std::size_t i, const Resources&) { return ran.emplace_back(1, 'a' + i); };
+  const Scheduler::Piece piece = [&](std::size_t i, const Scheduler&) {
+    return ran.emplace_back(1, 'a' + i);
+  };
   const Monitor stopped = first.monitor([&] { return ran.size() >= 4; });
-  share_pieces(stopped, 1, 1, piece);
-  CHECK(run_pieces(stopped, 1, 4, piece) == Strings{"a", "b", "c", "d"});
+  CHECK(Scheduler({}, stopped).run(1, piece, true) == Strings{"a"});
+  CHECK(Scheduler({.threads = 1}, stopped).run(4, piece) == Strings{"a", "b", "c", "d"});
 
   MemoryStore second;
   second.earlier.insert(first.written.begin(), first.written.end());
   ran.clear();
-  CHECK(run_pieces(second.monitor(), 1, 4, piece) == Strings{"a", "b", "c", "d"});
+  CHECK(Scheduler({.threads = 1}, second.monitor()).run(4, piece) == Strings{"a", "b", "c", "d"});
   CHECK(ran == Strings{"c", "d"});
 }
 

@@ -64,11 +64,8 @@ TEST_CASE("a link resolves only if its file and its heading exist") {
 }
 
 TEST_CASE("every relative link resolves") {
-  // These two still link to pages by their paths from before the manual had folders.
-  const std::set<std::string> unchecked = {"docs/architecture.md", "docs/extending.md"};
   const std::regex link(R"(\]\(([^)]+)\))");
   for (const std::string& page : Words{"README.md"} + pages_in("docs") + pages_in("examples")) {
-    if (unchecked.contains(page)) continue;
     CAPTURE(page);
     for (const std::string& line : prose_of(page)) {
       for (const std::string& target : all_matches(line, link)) {

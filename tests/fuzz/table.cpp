@@ -62,13 +62,15 @@ void use_columns(const Table& table, std::size_t choice) {
   std::vector<std::string> warnings;
   prepare_data(tables, options, warnings);
   const LabelColumn labels{&tables.data, table.columns.size() - 1};
-  const std::array<std::pair<Output, Kind>, 3> rules = {{{Output::boolean, Kind::boolean},
-                                                         {Output::classes, Kind::integer},
-                                                         {Output::real, Kind::real}}};
-  const auto [output, kind] = rules[table.rows % rules.size()];
-  LabelOptions coding;
-  if (output == Output::boolean && choice % 2 == 0) coding.positive = table.columns.back().cell(0);
-  code_labels(labels, labels, output, {kind}, coding, warnings);
+  LabelSource source{labels, labels, {table.rows % 3 == 0 ? Kind::boolean : Kind::integer}};
+  if (choice % 2 == 0) source.options.positive = table.columns.back().cell(0);
+  if (table.rows % 3 == 2) {
+    code_numbers(labels);
+  } else if (source.rule.kind == Kind::boolean && has_one_concept(source)) {
+    code_concept_labels(source, warnings);
+  } else {
+    code_class_labels(source, warnings);
+  }
 }
 
 }  // namespace

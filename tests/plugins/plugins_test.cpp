@@ -45,7 +45,7 @@ TEST_CASE("a plugin's functions and likelihoods work like built-in ones") {
   real.label({0, 1, 3, 2});
   CHECK(real.score({0}) == -2 * (1 + 200 + 1000));
   Problem classes("use probe; likelihood first_class; S -> x.word | \"z\";", table(), kFolders);
-  classes.observations.classes = {text_value("b"), text_value("a")};
+  classes.classes = {text_value("b"), text_value("a")};
   CHECK(classes.score({0}) == -1);
   CHECK(classes.score({1}) == kMiss);
 }

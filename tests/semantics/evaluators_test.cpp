@@ -123,16 +123,17 @@ class Chain {
   Chain(const Case& given, double labelled, bool test)
       : problem_(given.grammar, random_table(given.rows, random_)),
         test_(random_table(7, random_)),
-        predicted_(test ? test_ : problem_.objects),
-        runner_(problem_.grammar, problem_.registry, problem_.objects) {
+        predicted_(test ? test_ : problem_.objects) {
     const Kind kind = problem_.grammar.nonterminals[kStart].type.kind;
-    if (kind == Kind::text) problem_.observations.classes = {text_value("ab"), text_value("aa")};
-    if (kind == Kind::integer) problem_.observations.classes = {number_value(0), number_value(1)};
+    if (kind == Kind::text) problem_.classes = {text_value("ab"), text_value("aa")};
+    if (kind == Kind::integer) problem_.classes = {number_value(0), number_value(1)};
     const auto count = static_cast<std::uint32_t>(labelled * static_cast<double>(given.rows));
     for (std::uint32_t i = 0; i < count + count / 3; ++i) {
       const auto row = static_cast<std::uint32_t>(i < count ? i : random_() % count);
-      problem_.observations.rows.push_back({row, i / 2, static_cast<double>(random_() % 2)});
+      problem_.examples.push_back({row, i / 2, static_cast<double>(random_() % 2)});
     }
+    runner_ = std::make_unique<RuleRunner>(problem_.grammar, problem_.registry, problem_.objects,
+                                           problem_.classes);
     model_ = problem_.model(&predicted_);
     evaluator_ = model_->evaluator(model_->trials());
     tree_ = grow(kStart);
@@ -144,8 +145,7 @@ class Chain {
     Tree proposal = tree_;
     const std::vector<std::uint32_t> stale = graft(proposal, site, grow(parent_at(tree_, site)));
     const std::vector<double> expected = interpret(problem_, problem_.objects, proposal);
-    REQUIRE(same_values(runner_.values(derivation_of(proposal), problem_.observations.classes),
-                        expected));
+    REQUIRE(same_values(problem_.values(derivation_of(proposal), *runner_), expected));
 
     Tree copy = proposal;
     const double exact = score_afresh(*model_->evaluator(model_->trials()), copy);
@@ -176,9 +176,10 @@ class Chain {
 
   /// Every case has outlier(b = 1), or exact_match(noise = 0.05) over two classes.
   void check_score(double score, const std::vector<double>& values, std::size_t trials) const {
-    const double wrong = model_->output() == Output::boolean ? 1 / (1 + std::exp(1.0)) : 0.025;
+    const double wrong =
+        model_->layout().kind == &concept_output() ? 1 / (1 + std::exp(1.0)) : 0.025;
     double expected = 0;
-    for (const Observation& seen : problem_.observations.rows) {
+    for (const Observation& seen : problem_.examples) {
       if (seen.trial < trials)
         expected += std::log(values[seen.row] == seen.label ? 1 - wrong : wrong);
     }
@@ -213,10 +214,10 @@ class Chain {
         &predicted_ == &test_ ? interpret(problem_, test_, tree_) : meaning;
     std::vector<double> sums(model_->statistics(), 1);
     evaluator_->add_statistics(tree_, 0.5, sums);
-    const bool classes = model_->output() == Output::classes;
+    const bool classes = model_->layout().kind == &class_output();
     std::size_t wrong = 0;
     for (std::size_t row = 0; row < values.size(); ++row) {
-      const double* own = &sums[model_->first_statistic(row)];
+      const double* own = &sums[model_->layout().first(row)];
       wrong += own[classes ? 1 : 0] != (values[row] == 1 ? 1.5 : 1);
       wrong += classes && own[0] != (values[row] == 0 ? 1.5 : 1);
     }
@@ -228,7 +229,7 @@ class Chain {
     if (&predicted_ == &test_) {
       // Unlabelled rows of the data are not predicted, so they need not count.
       std::vector<bool> labelled(problem_.objects.rows);
-      for (const Observation& seen : problem_.observations.rows) labelled[seen.row] = true;
+      for (const Observation& seen : problem_.examples) labelled[seen.row] = true;
       for (std::size_t row = 0; row < labelled.size(); ++row) {
         if (!labelled[row]) meaning[row] = 0;
       }
@@ -240,7 +241,7 @@ class Chain {
   Problem problem_;
   Objects test_;
   const Objects& predicted_;
-  RuleRunner runner_;
+  std::unique_ptr<RuleRunner> runner_;
   std::unique_ptr<TableModel> model_;
   std::unique_ptr<Evaluator> evaluator_;
   Tree tree_;

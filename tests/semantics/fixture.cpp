@@ -45,13 +45,14 @@ Problem::Problem(const std::string& text, Objects table,
 }
 
 std::unique_ptr<TableModel> Problem::model(const Objects* predicted) const {
-  return make_model({grammar, registry, likelihood, objects, observations,
-                     predicted != nullptr ? *predicted : objects});
+  return std::make_unique<TableModel>(
+      ModelInputs{grammar, registry, registry.likelihood(likelihood), objects, examples, classes,
+                  predicted != nullptr ? *predicted : objects});
 }
 
 void Problem::label(const std::vector<double>& labels) {
   for (std::uint32_t row = 0; row < labels.size(); ++row) {
-    observations.rows.push_back({row, row, labels[row]});
+    examples.push_back({row, row, labels[row]});
   }
 }
 
@@ -62,9 +63,16 @@ double Problem::score(const Derivation& rule) const {
 }
 
 std::vector<double> Problem::values(const Derivation& rule) const {
-  RuleRunner runner(grammar, registry, objects);
-  const std::span<const double> cells = runner.values(rule, observations.classes);
-  return {cells.begin(), cells.end()};
+  RuleRunner runner(grammar, registry, objects, classes);
+  return values(rule, runner);
+}
+
+std::vector<double> Problem::values(const Derivation& rule, RuleRunner& runner) const {
+  std::vector<double> cells = runner.values(rule);
+  if (grammar.nonterminals[kStart].type.kind != Kind::text) return cells;
+  const ClassIndex index = runner.layout(class_output(), {}).classes;
+  for (double& cell : cells) cell = std::isnan(cell) ? cell : static_cast<double>(index.find(cell));
+  return cells;
 }
 
 Derivation random_derivation(const Grammar& grammar, NonterminalId root, int size, Random& random) {

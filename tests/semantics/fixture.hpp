@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "semantics/registry.hpp"
+#include "semantics/rule_runner.hpp"
+#include "semantics/table_model.hpp"
 
 namespace gramarye::test {
 
@@ -26,15 +28,17 @@ struct Problem {
   /// Gives rows 0, 1, ... these labels, each in a trial of its own.
   void label(const std::vector<double>& labels);
   [[nodiscard]] double score(const Derivation& rule) const;
-  /// The rule's value on each row.
+  /// The rule's value on each row; for text, its place in `classes` or -1.
   [[nodiscard]] std::vector<double> values(const Derivation& rule) const;
+  [[nodiscard]] std::vector<double> values(const Derivation& rule, RuleRunner& runner) const;
 
   Registry registry;
   Objects objects;
   Vocabulary vocabulary;
   Grammar grammar;
   Directive likelihood{"outlier"};
-  Observations observations;
+  std::vector<Observation> examples;
+  std::vector<Value> classes;
 };
 
 /// A derivation that stops growing after about `size` nodes.

@@ -219,7 +219,7 @@ struct Interpreter {
 }  // namespace
 
 std::vector<double> interpret(const Problem& problem, const Objects& objects, TreeView tree) {
-  const std::vector<Value>& classes = problem.observations.classes;
+  const std::vector<Value>& classes = problem.classes;
   std::vector<double> values;
   for (std::uint32_t row = 0; row < objects.rows; ++row) {
     Thing value = Interpreter{problem, objects, tree, row}.node(0);

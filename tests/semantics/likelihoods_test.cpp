@@ -125,7 +125,7 @@ TEST_CASE("likelihoods of classes and numbers match their closed forms") {
     Problem problem("likelihood " + likelihood + "; S -> x.n - 1 | 1 / (x.n - 1) | 1e200 * x.n;",
                     table());
     if (likelihood.starts_with("exact")) {
-      problem.observations.classes = {number_value(0), number_value(1), number_value(2)};
+      problem.classes = {number_value(0), number_value(1), number_value(2)};
     }
     problem.label({0, 1, 2, 1, 1});
     CHECK(problem.score({rule}) <= problem.model()->evaluator(5)->ceiling());
@@ -161,12 +161,12 @@ TEST_CASE("real predictions are centred and scaled, and say where they are defin
   score_afresh(*evaluator, tree);
   std::vector<double> sums(model->statistics());
   evaluator->add_statistics(tree, 2, sums);
-  CHECK(model->centre() == 3);
-  CHECK(model->scale() == 2);
-  CHECK(sums[model->first_statistic(0) + 1] == 0);
-  CHECK(sums[model->first_statistic(1)] == 9);
-  CHECK(sums[model->first_statistic(1) + 1] == 2);
-  CHECK(sums[model->first_statistic(1) + 2] * model->far_scale() == 24);
+  CHECK(model->layout().scale.centre == 3);
+  CHECK(model->layout().scale.spread == 2);
+  CHECK(sums[model->layout().first(0) + 1] == 0);
+  CHECK(sums[model->layout().first(1)] == 9);
+  CHECK(sums[model->layout().first(1) + 1] == 2);
+  CHECK(sums[model->layout().first(1) + 2] * 2 * 0x1p40 == 24);
 }
 
 TEST_CASE("a bad likelihood is refused with its place and a hint") {

@@ -21,7 +21,7 @@ function parametersText(parameters) {
  * Every point of every curve. With no blocks, the curves run along the first swept parameter.
  * @param {CurveResult} result
  */
-function curvePoints({ curves = [], unit }) {
+function curvePoints({ curves = [], unit, task }) {
   const along = unit === "whole" ? Object.keys(curves[0].parameters)[0] : undefined;
   const points = curves.flatMap(({ concept, parameters, points: own }) => {
     const { [along ?? ""]: swept, ...others } = parameters;
@@ -32,18 +32,17 @@ function curvePoints({ curves = [], unit }) {
       setting: parametersText(others),
     }));
   });
-  return { points, title: along ?? (unit === "trial" ? "Trial" : "Block") };
+  const title = along ?? (unit === "trial" ? "Trial" : "Block");
+  return { points, title, error: task === "real" ? "Mean absolute error" : "Error rate" };
 }
 
 /**
  * Concepts are compared within a chart; with one concept, parameters are.
  * @param {ReturnType<typeof curvePoints>} curves
  */
-function curveCharts({ points, title }) {
-  const y = shareAxis(
-    "Error rate",
-    points.map((point) => point.error),
-  );
+function curveCharts({ points, title, error }) {
+  const errors = points.map((point) => point.error);
+  const y = error === "Error rate" ? shareAxis(error, errors) : { title: error };
   if (points[0].x === undefined) {
     return [
       chart({
@@ -89,7 +88,7 @@ function curveSection(result) {
         { title: "Concept", cell: (point) => point.concept },
         { title: "Parameters", cell: (point) => point.setting },
         { title: curves.title, number: true, cell: (point) => brief(point.x) },
-        { title: "Error rate", number: true, cell: (point) => withError(point.error, point.mcse) },
+        { title: curves.error, number: true, cell: (point) => withError(point.error, point.mcse) },
       ]),
     ),
   );

@@ -6,6 +6,7 @@ import { allDrawn } from "./figure.js";
 import { fitReport } from "./fit.js";
 import { grammarName, shorten } from "./format.js";
 import { inferReport } from "./infer.js";
+import { plainReport } from "./plain.js";
 import { reproduceReport } from "./reproduce.js";
 import { abridgedNote, dataSection, settingsSection, warningBox } from "./setup.js";
 
@@ -41,7 +42,8 @@ function contents(sections) {
 
 /** @param {Common} result */
 function layOut(result) {
-  const report = REPORTS[result.command](result);
+  const known = Object.hasOwn(REPORTS, result.command);
+  const report = (known ? REPORTS[result.command] : plainReport)(result);
   const sections = [...report.sections, dataSection(result), settingsSection(result)].flatMap(
     (each) => (each ? [each] : []),
   );

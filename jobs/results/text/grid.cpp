@@ -1,8 +1,6 @@
 #include "jobs/results/text/grid.hpp"
 
 #include <algorithm>
-#include <array>
-#include <cmath>
 
 #include <boost/locale/utf.hpp>
 #include <fmt/format.h>
@@ -44,28 +42,6 @@ std::string printable(std::string_view text, bool keep_lines) {
     }
   }
   return safe;
-}
-
-std::string shorten(std::string_view text, std::size_t most) {
-  auto next = text.begin();
-  auto cut = next;
-  for (std::size_t count = 0; next != text.end(); ++count) {
-    if (count == most) return std::string(text.begin(), cut) + "…";
-    cut = next;
-    utf::utf_traits<char>::decode(next, text.end());
-  }
-  return std::string(text);
-}
-
-std::string bar(double fraction, std::size_t width) {
-  static constexpr std::array<std::string_view, 8> kEighths = {"",  "▏", "▎", "▍",
-                                                               "▌", "▋", "▊", "▉"};
-  if (!(fraction > 0)) return {};
-  const auto eighths = static_cast<std::size_t>(
-      std::lround(std::min(fraction, 1.0) * 8 * static_cast<double>(width)));
-  std::string drawn;
-  for (std::size_t i = 0; i < eighths / 8; ++i) drawn += "█";
-  return drawn.append(kEighths[eighths % 8]);
 }
 
 void Grid::add(std::vector<std::string> cells) {

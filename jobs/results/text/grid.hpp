@@ -7,16 +7,12 @@
 #include <string_view>
 #include <vector>
 
+#include "data/formatting.hpp"
+
 namespace gramarye {
 
 /// With control characters and broken UTF-8 replaced; line breaks too, unless `keep_lines`.
 std::string printable(std::string_view text, bool keep_lines = false);
-
-/// Cut to at most `most` characters, with an ellipsis.
-std::string shorten(std::string_view text, std::size_t most);
-
-/// A bar `width` characters long at a fraction of 1.
-std::string bar(double fraction, std::size_t width);
 
 using Lines = std::vector<std::string>;
 

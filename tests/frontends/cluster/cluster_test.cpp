@@ -7,7 +7,7 @@
 #include <sys/resource.h>
 
 #include "../../core/toy.hpp"
-#include "core/exec/pieces.hpp"
+#include "core/exec/scheduler.hpp"
 #include "frontends/cluster/checkpoint.hpp"
 #include "scratch.hpp"
 
@@ -100,14 +100,14 @@ TEST_CASE("nested pieces are each computed once, however many ranks there are") 
   for (const std::size_t size : {2, 3, 4, 7}) {
     std::atomic<int> calls = 0;
     const auto program = [&](const Monitor& monitor, Cluster&) {
-      return joined(run_pieces(monitor, 2, 3, [&](std::size_t i, const Resources& resources) {
-        const auto spread = i == 1 ? share_pieces : run_pieces;
-        return joined(
-            spread(resources.monitor, resources.threads, 4, [&](std::size_t k, const Resources&) {
+      return joined(
+          Scheduler({.threads = 2}, monitor).run(3, [&](std::size_t i, const Scheduler& own) {
+            const auto letter = [&](std::size_t k, const Scheduler&) {
               ++calls;
               return std::string(1, static_cast<char>('a' + 4 * i + k));
-            }));
-      }));
+            };
+            return joined(own.run(4, letter, i == 1));
+          }));
     };
     CHECK(on_ranks(size, program) == Strings(size, "abcdefghijkl"));
     CHECK(calls == 12);
@@ -117,7 +117,7 @@ TEST_CASE("nested pieces are each computed once, however many ranks there are") 
 TEST_CASE("a rank that is busy with a long piece leaves the rest to the others") {
   std::atomic<int> done = 0;
   const auto program = [&](const Monitor& monitor, Cluster& cluster) {
-    return joined(run_pieces(monitor, 1, 6, [&](std::size_t i, const Resources&) {
+    return joined(Scheduler({.threads = 1}, monitor).run(6, [&](std::size_t i, const Scheduler&) {
       while (i == 0 && done < 5) std::this_thread::sleep_for(std::chrono::milliseconds(1));
       ++done;
       return std::to_string(cluster.rank());
@@ -128,9 +128,10 @@ TEST_CASE("a rank that is busy with a long piece leaves the rest to the others")
 
 TEST_CASE("a fault on one rank reaches all, and none hangs") {
   CHECK(on_ranks(3, [](const Monitor& monitor, Cluster&) {
-          return joined(run_pieces(monitor, 1, 8, [](std::size_t i, const Resources&) {
-            return i < 4 ? "" : throw InputError("piece " + std::to_string(i));
-          }));
+          return joined(
+              Scheduler({.threads = 1}, monitor).run(8, [](std::size_t i, const Scheduler&) {
+                return i < 4 ? "" : throw InputError("piece " + std::to_string(i));
+              }));
         }) == Strings(3, "input: piece 4"));
   const RunSettings endless{.engine = Engine::tempering, .tolerance = 1e-9, .budget = 1e6};
   CHECK(on_ranks(2, [&](const Monitor& monitor, Cluster& cluster) {
@@ -169,10 +170,11 @@ TEST_CASE("pieces and states from every rank reach the checkpoint, for any numbe
   const auto program = [&](const Monitor& monitor, Cluster& cluster) {
     Checkpoint checkpoint(path, 1e6, &cluster, [&] { return read_journal(path); });
     monitor.context->store = &checkpoint;
-    const Strings results = run_pieces(monitor, 1, 4, [&](std::size_t i, const Resources&) {
-      ++calls;
-      return std::to_string(i);
-    });
+    const Strings results =
+        Scheduler({.threads = 1}, monitor).run(4, [&](std::size_t i, const Scheduler&) {
+          ++calls;
+          return std::to_string(i);
+        });
     checkpoint.keep("/9/" + std::to_string(cluster.rank()), "old");
     checkpoint.keep("/9/" + std::to_string(cluster.rank()), "new");
     checkpoint.flush();

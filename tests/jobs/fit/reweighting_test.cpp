@@ -52,19 +52,16 @@ TEST_CASE("an extension scores as its rule does, undefined values and decay incl
                                             table),
                                 {});
     const Problem& problem = experiment.problem;
-    const Design& design = *experiment.designs[0];
-    const Observations seen{experiment.episodes[0].seen(120, false)};
-    const auto model = make_model({problem.grammar, *problem.registry, problem.likelihood,
-                                   design.objects, seen, design.objects});
+    const PosteriorRequest asked = experiment.after(experiment.episodes[0], 120, {1});
+    const auto model = model_for(problem, asked);
     const auto evaluator = model->evaluator(model->trials());
     const std::vector<Derivation> trees =
         draw_from_prior(problem.grammar, problem.prior, 300, 2).derivations;
     std::vector<const Derivation*> rules(trees.size());
     std::ranges::transform(trees, rules.begin(), [](const Derivation& tree) { return &tree; });
-    const LikelihoodInfo& info = problem.registry->likelihood(problem.likelihood);
+    const ExtensionSpace space(problem.grammar, *problem.registry, *asked.objects);
     std::vector<double> scores(trees.size());
-    design.space.score(info, parameter_values(info, problem.likelihood), seen.rows,
-                       design.space.extensions_of(rules), scores);
+    space.score(asked.likelihood, asked.examples, space.extensions_of(rules), scores);
     for (std::size_t i = 0; i < trees.size(); ++i) {
       Tree tree = make_tree(problem.grammar, trees[i]);
       CHECK(scores[i] ==
@@ -82,19 +79,19 @@ TEST_CASE("the slope in the weights is that of differences") {
                          .choice = choice};
       request.settings.steps = 500;
       const FitPlan plan(request_for(prior + kRules), request);
-      const Allowance allowance;
-      const RuleLearner learner(
-          Pools(*plan.experiment, plan.experiment->episodes, request.settings, true, allowance),
-          {true, true});
+      const Scheduler scheduler;
+      const RuleLearner learner(Pools(*plan.experiment, plan.experiment->episodes, request.settings,
+                                      plan.components, scheduler),
+                                {.fit_weights = true});
       Solution solution = plan.start(learner);
       solution.parameters.back().value = 1.7;
       REQUIRE(solution.log_factors.size() == (prior == "prior fixed;" ? 7 : 8));
       for (std::size_t i = 0; i < 7; ++i) solution.log_factors[i] = std::sin(i);
-      Search search(learner, plan.answers[0], choice, allowance);
+      Search search(learner, plan.answers[0], choice, scheduler);
       Beliefs by_belief;
       const double here = search.log_likelihood(solution, &by_belief);
       const std::vector<double> slopes = learner.weight_slopes(
-          plan.answers[0], solution.learner_parameters(), by_belief, allowance);
+          plan.answers[0], solution.learner_parameters(), by_belief, scheduler);
       for (std::size_t i = 0; i < slopes.size(); ++i) {
         Solution near = solution;
         near.log_factors[i] += 1e-6;

@@ -53,6 +53,15 @@ Problem dnf(const Strings& columns, DataOptions options = {}) {
   return problem("rr_dnf", {table(columns)}, std::move(options));
 }
 
+std::string predicted(const InferResult& result, std::size_t row) {
+  return result.setup.output->cells(result.predictions.at(row), result.setup.classes).at(1);
+}
+
+double measured(const Scores& scores, const std::string& name) {
+  const auto found = std::ranges::find(scores.measurements, name, &Measurement::name);
+  return found != scores.measurements.end() ? found->value : NAN;
+}
+
 bool warns(const Strings& warnings, std::string_view part) {
   return std::ranges::any_of(warnings, [&](const std::string& warning) {
     return warning.find(part) != std::string::npos;
@@ -276,7 +285,7 @@ TEST_CASE("two categories mix two runs evenly") {
   const Problem made = problem("S -> x.a == 1;", {table({"a:1 0", "label:1 0"})});
   const InferResult result = infer(made, {.two_category = true});
   const double right = 1 / (1 + std::exp(-1));
-  CHECK(result.predictions.of(0)[0].value == Approx(0.5));
+  CHECK(result.predictions[0].entries[0].estimate.value == Approx(0.5));
   CHECK(result.outcome.log_evidence->value ==
         Approx(std::log((right * right + (1 - right) * (1 - right)) / 2)));
   REQUIRE(result.rules.size() == 2);
@@ -290,15 +299,15 @@ TEST_CASE("rules may give classes or numbers") {
                        K -> "cat" | "dog";)",
                     {table({"a:1 0 2", "label:dog cat _"})}),
             {});
-  CHECK(classes.setup.classes[classes.predictions.likeliest(2)] == "cat");
-  CHECK(classes.predictions.probability(0, 1).value == Approx(1));
+  CHECK(predicted(classes, 2) == "cat");
+  CHECK(classes.predictions[0].entries[1].estimate.value == Approx(1));
 
   const InferResult numbers =
       infer(problem("likelihood gaussian(sd = 0.1); S -> k * x.a for k in 1..4;",
                     {table({"a:1 2", "label:3.1 5.9"}), table({"a:10 20", "label:33 56"})}),
             {});
-  CHECK(numbers.predictions.of(0)[0].value == Approx(30));
-  CHECK(*numbers.test_scores->rmse == Approx(std::sqrt(12.5)));
+  CHECK(numbers.predictions[0].entries[0].estimate.value == Approx(30));
+  CHECK(measured(*numbers.test_scores, "rmse") == Approx(std::sqrt(12.5)));
 }
 
 TEST_CASE("a class is matched in any letter case, and one out of reach draws a warning") {
@@ -306,7 +315,7 @@ TEST_CASE("a class is matched in any letter case, and one out of reach draws a w
                                {table({"a:1 2 3", "label:Dog dog eel"})});
   const InferResult result = infer(made, {});
   CHECK(result.rules.at(0).probability > 0.99);
-  CHECK(result.setup.classes[result.predictions.likeliest(0)] == "Dog");
+  CHECK(predicted(result, 0) == "Dog");
   CHECK(warns(result.warnings, "no rule can give the label `eel`"));
 }
 
@@ -373,7 +382,7 @@ TEST_CASE("relations reach the rules") {
               {table({"id:p q r", "a:0 1 0", "label:1 0 _"}),
                {},
                table({"relation:eats eats", "from:p r", "to:q q"})});
-  CHECK(infer(made, {}).predictions.of(2)[0].value == Approx(1));
+  CHECK(infer(made, {}).predictions[2].entries[0].estimate.value == Approx(1));
 }
 
 TEST_CASE("folds are stratified, seeded, and keep scenes whole") {
@@ -395,25 +404,29 @@ TEST_CASE("a held-out label is not seen") {
   // Each row alone supports the rule that gets the other wrong.
   const Problem made = problem("S -> x.a == 1 | x.a == 0;", {table({"a:1 0", "label:1 1"})});
   const Scores scores = *infer(made, {.folds = 2}).cross_validation->scores;
-  CHECK(*scores.accuracy == 0);
+  CHECK(measured(scores, "accuracy") == 0);
   // The label needs that rule and an error, or the other rule and none.
   const double error = 1 / (1 + std::exp(1));
-  CHECK(*scores.log_loss == Approx(-std::log(2 * error * (1 - error))));
+  CHECK(measured(scores, "log_loss") == Approx(-std::log(2 * error * (1 - error))));
 }
 
 TEST_CASE("a curve predicts each trial from the earlier ones") {
-  const Problem made =
-      problem("S -> x.a == 1 | x.a == 0;", {table({"t:1 2 2 3", "a:1 1 0 1", "label:1 1 0 1"})},
-              {.trial = {"t"}});
-  const CurveResult result = learning_curve(made, {.settings = {.tolerance = 0.005}});
-  REQUIRE(result.trials.size() == 3);
-  const std::vector<double> log_odds = {0, 1, -1, 3};
-  for (std::size_t row = 0; row < 4; ++row) {
-    CHECK(std::abs(result.predictions.of(row)[0].value - 1 / (1 + std::exp(-log_odds[row]))) <
-          0.02);
+  const Experiment experiment({{.source = {"g", "S -> x.a == 1 | x.a == 0;"}},
+                               Tables{table({"t:1 2 2 3", "a:1 1 0 1", "label:1 1 0 1"})},
+                               {.trial = {"t"}, .one_learner = true}},
+                              {});
+  const auto trials =
+      learning_curves(experiment, {.settings = {.tolerance = 0.005}}).curves.at(0).points;
+  const std::vector<std::vector<double>> log_odds = {{0}, {1, -1}, {3}};
+  REQUIRE(trials.size() == 3);
+  for (std::size_t trial = 0; trial < 3; ++trial) {
+    for (std::size_t row = 0; row < log_odds[trial].size(); ++row) {
+      const double chance = trials[trial].predictions.at(row).entries[0].estimate.value;
+      CHECK(std::abs(chance - 1 / (1 + std::exp(-log_odds[trial][row]))) < 0.02);
+    }
   }
-  CHECK(std::abs(result.trials[2].log_evidence->value -
-                 infer(made, {}).outcome.log_evidence->value) < 0.05);
+  CHECK(std::abs(trials[2].log_evidence->value -
+                 infer(experiment.problem, {}).outcome.log_evidence->value) < 0.05);
 }
 
 TEST_CASE("check measures the prior") {

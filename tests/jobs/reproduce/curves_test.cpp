@@ -237,5 +237,66 @@ TEST_CASE("bad requests for curves and patterns are explained") {
   }
 }
 
+/// Two concepts, with their rows mixed. The last row has no label.
+const std::string kTwoConcepts = "c,a,label\np,1,2\nq,1,3\np,1,2\nq,1,1\np,1,1\nq,1,3\np,1,\n";
+
+/// `weigh(rule, label)` is the likelihood, and `expect(posterior, label)` the error of a trial.
+template <class Weigh, class Expect>
+void check_concept_curves(const std::string& grammar, const Weigh& weigh, const Expect& expect) {
+  const Scratch scratch;
+  const Words words = {"curve", scratch.write("g.gram", grammar), "-", "--concept", "c"};
+  const Json by_trial = run_json(words, kTwoConcepts);
+  const Json by_block = run_json(words + Words{"--blocks", "3"}, kTwoConcepts);
+  CHECK(by_trial["converged"] == true);
+  const std::vector<std::vector<int>> labels = {{2, 2, 1}, {3, 1, 3}};
+  for (std::size_t curve = 0; curve < labels.size(); ++curve) {
+    std::array posterior = {1.0 / 3, 1.0 / 3, 1.0 / 3};
+    for (std::size_t trial = 0; trial < 7; ++trial) {
+      const int label = labels[curve][trial % 3];
+      if (trial < 3) {
+        const Json& point = by_trial["curves"][curve]["points"].at(trial);
+        CHECK(agrees(point["error"], point["mcse"], expect(posterior, label)));
+      }
+      if (trial % 3 == 0) {
+        double mean = 0;
+        for (const int each : labels[curve]) mean += expect(posterior, each) / 3;
+        const Json& point = by_block["curves"][curve]["points"].at(trial / 3);
+        CHECK(agrees(point["error"], point["mcse"], mean));
+      }
+      for (int rule = 0; rule < 3; ++rule) posterior.at(rule) *= weigh(rule + 1, label);
+      const double total = posterior[0] + posterior[1] + posterior[2];
+      for (double& probability : posterior) probability /= total;
+    }
+  }
+}
+
+TEST_CASE("each concept's curve is right when rules give the class") {
+  check_concept_curves(
+      "likelihood exact_match(noise = 0.6); S -> 1 | 2 | 3;",
+      [](int rule, int label) { return 0.2 + (rule == label ? 0.4 : 0); },
+      [](const auto& posterior, int label) { return 1 - posterior.at(label - 1); });
+}
+
+TEST_CASE("each concept's curve is right when rules give a number") {
+  check_concept_curves(
+      "likelihood gaussian(sd = 1.5); S -> 1 | 2 | 3;",
+      [](int rule, int label) { return std::exp(-std::pow((rule - label) / 1.5, 2) / 2); },
+      [](const auto& posterior, int label) {
+        return std::abs(posterior[0] + 2 * posterior[1] + 3 * posterior[2] - label);
+      });
+}
+
+TEST_CASE("each concept's curve is right when each class is set against the rest") {
+  const Scratch scratch;
+  const Json result = run_json(
+      {"curve", scratch.write("g.gram", "S -> x.a == 1 | x.a != 1;"), "-", "--concept", "c"},
+      kTwoConcepts);
+  CHECK(result["task"] == "one_vs_rest");
+  // After two examples of class 2, the log odds that a class's rule holds are 2 for it, else -2.
+  const double taught = 1 / (1 + std::exp(-2));
+  const Json& third = result["curves"][0]["points"][2];
+  CHECK(agrees(third["error"], third["mcse"], 1 - (1 - taught) / (2 - taught)));
+}
+
 }  // namespace
 }  // namespace gramarye::test

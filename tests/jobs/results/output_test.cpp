@@ -8,7 +8,7 @@
 #include "jobs/problem/grammar_files.hpp"
 #include "jobs/results/csv.hpp"
 #include "jobs/results/text/grid.hpp"
-#include "jobs/results/text/text_parts.hpp"
+#include "jobs/results/text/parts.hpp"
 #include "jobs/saved/run_file.hpp"
 #include "scratch.hpp"
 
@@ -75,7 +75,10 @@ TEST_CASE("nested results become tidy tables") {
        R"({"command":"reproduce","results":[{"name":"r","figures":[{"title":"f","series":[{"name":"s","points":[{"x":1}]}]}]}]})",
        "result,figure,series,x\nr,f,s,1\n"}};
   for (const auto& [table, document, csv] : cases) {
-    CHECK(csv_of(frames_of(run_file_text(document, nullptr), Cells{table}).at(0)) == csv);
+    CHECK(csv_of(frames_of(result_document(
+                               {"run", run_file_text(result_document({"json", document}), {})}),
+                           Cells{table})
+                     .at(0)) == csv);
   }
 }
 
@@ -84,15 +87,18 @@ TEST_CASE("a saved run can reach no file, and its trees must be trees of its gra
   const std::string outside = scratch.write("outside.gram", "S -> true;");
   const SavedModel sound{{.sources = {{"g", "S -> x.a == 1 | not S;"}}},
                          SavedPosterior{.features = {{{"a", {Kind::integer}, true, {0, 1}}}},
+                                        .task = "binary",
                                         .labels = {.classes = {"no", "yes"}},
                                         .productions = {"S -> not S", "S -> x.a == 1"},
                                         .samples = {{.listed = {{{1}, 0.75}, {{0, 1}, 0.25}}}}}};
   const auto first_prediction = [](const SavedModel& model) {
-    const SavedModel back = read_saved_model({"run", run_file_text("{}", &model)});
+    const SavedModel back =
+        read_saved_model({"run", run_file_text(ResultDocument(Json{{"format", 1}}), model)});
     const Tables tables{{"t", 1, {make_column("a", Cells{"1"})}}};
     return predict(*back.posterior, {"run", stored_request(back.grammar), tables})
-        .predictions.estimates.at(0)
-        .value;
+        .predictions.at(0)
+        .entries[0]
+        .estimate.value;
   };
   CHECK(first_prediction(sound) == 0.75);
   const auto refuses = [&](const char* message, const auto& change) {
@@ -106,16 +112,18 @@ TEST_CASE("a saved run can reach no file, and its trees must be trees of its gra
   refuses("not a tree",
           [](auto&, auto& saved) { saved.samples[0].listed[0].productions = {1, 1}; });
   refuses("not a tree", [](auto&, auto& saved) { saved.samples[0].listed[0].productions = {2}; });
-  refuses("damaged", [](auto&, auto& saved) { saved.samples.clear(); });
-  refuses("another kind of label", [](auto&, auto& saved) { saved.labels = {Task::real}; });
+  refuses("too few", [](auto&, auto& saved) { saved.samples.clear(); });
+  refuses("another kind of label", [](auto&, auto& saved) { saved.task = "real"; });
+  refuses("another kind of label", [](auto&, auto& saved) { saved.labels.classes.pop_back(); });
   CHECK_THROWS_WITH(stored_request(sound.grammar).locate(outside), Contains("no copy of"));
 
   SavedModel binary = sound;
   binary.grammar.plugin_inputs = {{"../up", std::string("\xFF\0a", 3)}};
   std::string copy;
   {
-    const GrammarRequest request =
-        stored_request(read_saved_model({"run", run_file_text("{}", &binary)}).grammar);
+    const GrammarRequest request = stored_request(
+        read_saved_model({"run", run_file_text(ResultDocument(Json{{"format", 1}}), binary)})
+            .grammar);
     copy = request.locate("../up");
     CHECK(InputFile(copy, 10).rest() == binary.grammar.plugin_inputs[0].text);
   }
@@ -154,8 +162,11 @@ TEST_CASE("only all shows as 100%, and only none as 0%") {
       {0, "0%"},    {1e-4, "<0.1%"},    {0.004, "0.4%"},
       {0.5, "50%"}, {0.9999, ">99.9%"}, {1 - 1e-15, "100%"}};
   for (const auto& [fraction, text] : cases) CHECK(percent(fraction) == text);
-  CHECK(describe_scores({.rows = 8000, .accuracy = 7999.0 / 8000, .log_loss = 0})
-            .starts_with("accuracy >99.9%"));
+  const Prediction right{.observed = 1, .entries = {{{1, 0}, 1}}};
+  const Prediction wrong{.observed = 0, .entries = right.entries};
+  std::vector<const Prediction*> rows(8000, &right);
+  rows[0] = &wrong;
+  CHECK(describe_scores({8000, 0, concept_output().score(rows)}).starts_with("accuracy >99.9%"));
 }
 
 TEST_CASE("the fuzzers' seeds are accepted, and what they once found is harmless") {

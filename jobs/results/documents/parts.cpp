@@ -1,0 +1,80 @@
+#include "jobs/results/documents/parts.hpp"
+
+#include "jobs/infer/rules.hpp"
+
+namespace gramarye {
+
+Json number_or_text(double number) {
+  if (std::isfinite(number)) return number;
+  return number > 0 ? "inf" : "-inf";
+}
+
+void to_json(Json& json, const Estimate& estimate) {
+  json = {{"value", estimate.value}, {"mcse", estimate.mcse}};
+}
+
+void to_json(Json& json, const Reading& reading) {
+  json = {{"name", reading.name},
+          {"rows", reading.rows},
+          {"labelled", reading.labelled},
+          {"label", reading.label},
+          {"id", reading.id},
+          {"categorical", reading.categorical},
+          {"numeric", reading.numeric},
+          {"missing_cells", reading.missing_cells},
+          {"scenes", reading.scenes},
+          {"capped_thresholds", reading.capped},
+          {"remarks", reading.remarks}};
+}
+
+void to_json(Json& json, const Rule& rule) {
+  json = {{"formula", rule.formula},
+          {"probability", rule.probability},
+          {"log_prior", rule.log_prior},
+          {"log_likelihood", rule.log_likelihood}};
+  if (rule.category) json["category"] = rule.category;
+  if (const std::optional<RuleFit>& fit = rule.fit) {
+    json.update(
+        {{"errors", fit->errors}, {"coverage", fit->coverage}, {"precision", fit->precision}});
+  }
+}
+
+void to_json(Json& json, const Scores& scores) {
+  json = {{"rows", scores.rows}};
+  for (const Measurement& each : scores.measurements) json[each.name] = each.value;
+}
+
+Json prediction_json(const Setup& setup, const Prediction& prediction) {
+  Json json;
+  json["id"] = prediction.id;
+  setup.output->add_fields(prediction, setup.classes, json);
+  return json;
+}
+
+Json settings_of(const Setup& setup) {
+  Json prior = {{"name", setup.prior.dirichlet ? "dirichlet" : "fixed"}};
+  if (setup.prior.dirichlet) prior["alpha"] = setup.prior.alpha;
+  Json parameters = Json::object();
+  for (const auto& [name, value] : setup.parameters) {
+    parameters[name] = value ? number_or_text(*value) : "unknown";
+  }
+  return {{"grammar", setup.grammar},
+          {"prior", prior},
+          {"likelihood", {{"name", setup.likelihood}, {"parameters", parameters}}},
+          {"max_thresholds", setup.data.max_thresholds}};
+}
+
+ResultDocument open_document(std::string_view command, const Setup& setup,
+                             std::optional<std::uint64_t> seed) {
+  ResultDocument document({{"format", kFormat}, {"command", command}});
+  if (seed) document.put({{"seed", seed}});
+  document.put({{"max_nodes", setup.prior.max_nodes}});
+  return document;
+}
+
+void put_data(ResultDocument& document, const Setup& setup) {
+  document.put({{"task", setup.output->name()}, {"classes", setup.classes}, {"data", setup.data}});
+  if (setup.test) document.put({{"test_data", setup.test}});
+}
+
+}  // namespace gramarye

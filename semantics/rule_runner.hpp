@@ -1,0 +1,34 @@
+// Applies finished rules to a table, for summaries and predictions.
+#pragma once
+
+#include "semantics/back_end.hpp"
+#include "semantics/grouping.hpp"
+
+namespace gramarye {
+
+/// Not thread-safe.
+class RuleRunner {
+ public:
+  RuleRunner(const Grammar& grammar, const Registry& registry, const Objects& objects,
+             std::span<const Value> classes = {});
+
+  /// On the objects of `layout`. Valid until the next call.
+  Outputs outputs(const Derivation& rule) { return runner_->outputs(make_tree(grammar_, rule)); }
+  /// The rule's cell on each row, NaN where it is undefined. A Boolean is 1 or 0.
+  std::vector<double> values(const Derivation& rule);
+  /// Equal for rules that agree on every row. Far cheaper than `values`.
+  std::uint64_t fingerprint(const Derivation& rule) {
+    return runner_->fingerprint(make_tree(grammar_, rule));
+  }
+  /// Of the statistics that predict this table.
+  [[nodiscard]] Statistics layout(const OutputKind& kind, std::optional<LabelNoise> noise,
+                                  LabelScale scale = {}) const;
+
+ private:
+  const Grammar& grammar_;
+  Grouping groups_;
+  std::unique_ptr<const BackEnd> back_end_;
+  std::unique_ptr<TreeRunner> runner_;
+};
+
+}  // namespace gramarye
