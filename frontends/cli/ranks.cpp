@@ -38,10 +38,10 @@ void take_part(std::span<const std::string> words, Host& host, Cluster& cluster)
   execute(*call, host);
 }
 
-/// A rank that has no wire cannot pass its fault to rank 0, so it speaks for itself.
-std::unique_ptr<Wire> wire_of_rank(std::size_t rank, const std::string& module) {
+/// A rank that has no transport cannot pass its fault to rank 0, so it speaks for itself.
+std::unique_ptr<Transport> transport_of_rank(std::size_t rank, const std::string& module) {
   try {
-    return open_wire(module);
+    return open_transport(module);
   } catch (const InputError& error) {
     throw InputError(fmt::format("rank {}: {}", rank, error.what()));
   }
@@ -61,7 +61,7 @@ void execute_on_ranks(std::span<const std::string> words, Host host, const std::
     host.tell = nullptr;
     host.out = nullptr;
   }
-  Cluster cluster(wire_of_rank(*rank, module), host.monitor.interrupted);
+  Cluster cluster(transport_of_rank(*rank, module), host.monitor.interrupted);
   try {
     take_part(words, host, cluster);
   } catch (const std::exception& error) {

@@ -12,7 +12,7 @@ namespace gramarye {
 class Checkpoint final : public CheckpointStore {
  public:
   /// Gives the records to start from. It is called on rank 0 alone, and only when the job first
-  /// looks, since by then it has read all its input. It may throw.
+  /// looks up a record, since by then it has read all its input. It may throw.
   using Open = std::function<JournalRecords()>;
 
   /// `cluster` may be null. Only rank 0 touches the file.

@@ -8,29 +8,29 @@
 namespace gramarye {
 namespace {
 
-/// The carrier's sleep grows from one to the other while nothing happens, so a wait is drawn out by
-/// only a small part of itself.
-constexpr std::chrono::microseconds kShortestNap{20};
-constexpr std::chrono::microseconds kLongestNap{2000};
+/// While nothing happens, the communication thread's sleep grows from the shortest to the longest,
+/// so polling adds only a small fraction to any wait.
+constexpr std::chrono::microseconds kShortestSleep{20};
+constexpr std::chrono::microseconds kLongestSleep{2000};
 
 }  // namespace
 
-Cluster::Cluster(std::unique_ptr<Wire> wire, std::function<bool()> interrupted)
-    : wire_(std::move(wire)),
-      rank_(wire_->rank()),
+Cluster::Cluster(std::unique_ptr<Transport> transport, std::function<bool()> interrupted)
+    : transport_(std::move(transport)),
+      rank_(transport_->rank()),
       own_signal_(std::move(interrupted)),
-      peers_(wire_->size()),
-      carrier_([this] { carry(); }) {}
+      peers_(transport_->size()),
+      communicator_([this] { communicate(); }) {}
 
 Cluster::~Cluster() {
   const std::lock_guard lock(mutex_);
-  send(all(), Kind::farewell, {}, failure_);
-  peers_[rank_].farewell = failure_;
+  send(all(), Kind::exit, {}, failure_);
+  peers_[rank_].exit_reason = failure_;
 }
 
 void Cluster::send(Ranks to, Kind kind, const std::string& key, std::string_view body) {
-  // A farewell is the last letter, so that a rank which has them all may go.
-  if (peers_[rank_].farewell) return;
+  // Nothing is sent after `exit`, so a rank that has had it from all the others may shut down.
+  if (peers_[rank_].exit_reason) return;
   const auto bytes = std::make_shared<std::string>(static_cast<char>(kind) + key + '\n');
   bytes->append(body);
   for (std::size_t peer = to.first; peer < to.first + to.count; ++peer) {
@@ -42,12 +42,12 @@ void Cluster::send(Ranks to, Kind kind, const std::string& key, std::string_view
 Cluster::Message Cluster::await(std::unique_lock<std::mutex>& lock, std::size_t from, Kind kind) {
   Peer& peer = peers_[from];
   const auto next = [&] { return std::ranges::find(peer.inbox, kind, &Message::kind); };
-  arrived_.wait(lock, [&] { return next() != peer.inbox.end() || peer.farewell; });
+  arrived_.wait(lock, [&] { return next() != peer.inbox.end() || peer.exit_reason; });
   const auto found = next();
   if (found == peer.inbox.end()) {
-    throw std::runtime_error(
-        fmt::format("rank {} stopped: {}", from,
-                    peer.farewell->empty() ? "it finished before the others" : *peer.farewell));
+    throw std::runtime_error(fmt::format(
+        "rank {} stopped: {}", from,
+        peer.exit_reason->empty() ? "it finished before the others" : *peer.exit_reason));
   }
   Message message = std::move(*found);
   peer.inbox.erase(found);
@@ -90,37 +90,37 @@ void Cluster::collect(Collector collector) {
   collector_ = std::move(collector);
 }
 
-bool Cluster::all_left() const {
-  return std::ranges::all_of(peers_, [](const Peer& peer) { return peer.farewell.has_value(); });
+bool Cluster::all_exited() const {
+  return std::ranges::all_of(peers_, [](const Peer& peer) { return peer.exit_reason.has_value(); });
 }
 
-void Cluster::carry() {
-  for (std::chrono::microseconds nap = kShortestNap;;) {
-    const bool signalled = !alarm_ && own_signal_ && own_signal_();
+void Cluster::communicate() {
+  for (std::chrono::microseconds sleep = kShortestSleep;;) {
+    const bool signalled = !interrupted_ && own_signal_ && own_signal_();
     std::unique_lock lock(mutex_);
     if (signalled) {
-      alarm_ = true;
-      send(all(), Kind::alarm, {}, {});
+      interrupted_ = true;
+      send(all(), Kind::interrupt, {}, {});
     }
-    const bool over = all_left();
-    const auto letters = std::exchange(outbox_, {});
+    const bool finished = all_exited();
+    const auto packets = std::exchange(outbox_, {});
     lock.unlock();
 
-    for (const auto& [to, bytes] : letters) wire_->send(to, bytes);
-    bool busy = wire_->sending();
-    if (over && !busy) return;
-    while (std::optional<Wire::Letter> letter = wire_->receive()) {
-      take(std::move(*letter));
+    for (const auto& [to, bytes] : packets) transport_->send(to, bytes);
+    bool busy = transport_->sending();
+    if (finished && !busy) return;
+    while (std::optional<Transport::Packet> packet = transport_->receive()) {
+      handle(std::move(*packet));
       busy = true;
     }
-    nap = busy || !letters.empty() ? kShortestNap : std::min(kLongestNap, nap * 5 / 4);
+    sleep = busy || !packets.empty() ? kShortestSleep : std::min(kLongestSleep, sleep * 5 / 4);
     lock.lock();
-    to_send_.wait_for(lock, nap, [this] { return !outbox_.empty(); });
+    to_send_.wait_for(lock, sleep, [this] { return !outbox_.empty(); });
   }
 }
 
-void Cluster::take(Wire::Letter letter) {
-  std::string& bytes = letter.bytes;
+void Cluster::handle(Transport::Packet packet) {
+  std::string& bytes = packet.bytes;
   const std::size_t end = bytes.find('\n');
   Message message{static_cast<Kind>(bytes[0]), bytes.substr(1, end - 1), {}};
   message.body = std::move(bytes.erase(0, end + 1));
@@ -131,14 +131,14 @@ void Cluster::take(Wire::Letter letter) {
   }
   const std::lock_guard lock(mutex_);
   if (message.kind == Kind::claim) {
-    send({letter.from, 1}, Kind::grant, {}, std::to_string(claims_[message.key]++));
-  } else if (message.kind == Kind::alarm) {
-    alarm_ = true;
-  } else if (message.kind == Kind::farewell) {
-    if (!message.body.empty()) alarm_ = true;
-    peers_[letter.from].farewell = std::move(message.body);
+    send({packet.from, 1}, Kind::grant, {}, std::to_string(claims_[message.key]++));
+  } else if (message.kind == Kind::interrupt) {
+    interrupted_ = true;
+  } else if (message.kind == Kind::exit) {
+    if (!message.body.empty()) interrupted_ = true;
+    peers_[packet.from].exit_reason = std::move(message.body);
   } else {
-    peers_[letter.from].inbox.push_back(std::move(message));
+    peers_[packet.from].inbox.push_back(std::move(message));
   }
   arrived_.notify_all();
 }

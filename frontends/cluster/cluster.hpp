@@ -1,6 +1,6 @@
-// The ranks of one job. Each has a thread that only carries letters, so rank 0 can hand out pieces
-// and write the checkpoint while it computes like the rest. That thread sleeps between looks, since
-// MPI's own waits spin and would take a core from the work.
+// The ranks of one job. Each has a thread that only sends and receives, so rank 0 can hand out
+// pieces and write the checkpoint while it computes like the rest. That thread sleeps between
+// polls, since MPI's own waits spin and would take a core from the work.
 #pragma once
 
 #include <condition_variable>
@@ -10,7 +10,7 @@
 #include <thread>
 
 #include "core/exec/execution_context.hpp"
-#include "frontends/cluster/wire.hpp"
+#include "frontends/cluster/transport.hpp"
 
 namespace gramarye {
 
@@ -21,7 +21,7 @@ class Cluster final : public Network {
   using Collector = std::function<void(const std::string& key, std::string bytes)>;
 
   /// `interrupted` is this rank's own signal, and may be empty.
-  Cluster(std::unique_ptr<Wire> wire, std::function<bool()> interrupted);
+  Cluster(std::unique_ptr<Transport> transport, std::function<bool()> interrupted);
   /// Waits until every rank has left.
   ~Cluster() override;
   Cluster(const Cluster&) = delete;
@@ -34,16 +34,17 @@ class Cluster final : public Network {
 
   /// Sends bytes to rank 0's collector. They get there before any later exchange of this rank does.
   void post(const std::string& key, std::string_view bytes);
-  /// The collector runs on the carrier's thread and must not throw. An empty one drops what comes.
+  /// The collector runs on the communication thread and must not throw. An empty one drops what
+  /// comes.
   void collect(Collector collector);
 
   /// Whether any rank has been interrupted or has failed.
-  [[nodiscard]] bool interrupted() const { return alarm_; }
+  [[nodiscard]] bool interrupted() const { return interrupted_; }
   /// Gives the reason that the others will get when this rank leaves.
   void fail(std::string reason) { failure_ = std::move(reason); }
 
  private:
-  enum class Kind : char { exchange, claim, grant, post, alarm, farewell };
+  enum class Kind : char { exchange, claim, grant, post, interrupt, exit };
   struct Message {
     Kind kind;
     std::string key;
@@ -51,22 +52,22 @@ class Cluster final : public Network {
   };
   struct Peer {
     std::deque<Message> inbox;
-    /// Once it has left: why, or nothing if it was done.
-    std::optional<std::string> farewell;
+    /// Set once the rank has exited: its error, or empty if it finished.
+    std::optional<std::string> exit_reason;
   };
 
   // These three need the lock.
   void send(Ranks to, Kind kind, const std::string& key, std::string_view body);
   Message await(std::unique_lock<std::mutex>& lock, std::size_t from, Kind kind);
-  [[nodiscard]] bool all_left() const;
+  [[nodiscard]] bool all_exited() const;
 
-  void carry();
-  void take(Wire::Letter letter);
+  void communicate();
+  void handle(Transport::Packet packet);
 
-  std::unique_ptr<Wire> wire_;
+  std::unique_ptr<Transport> transport_;
   std::size_t rank_;
   std::function<bool()> own_signal_;
-  std::atomic<bool> alarm_ = false;
+  std::atomic<bool> interrupted_ = false;
   std::string failure_;
 
   std::mutex mutex_;
@@ -78,7 +79,7 @@ class Cluster final : public Network {
 
   std::mutex collector_mutex_;
   Collector collector_;
-  std::jthread carrier_;
+  std::jthread communicator_;
 };
 
 }  // namespace gramarye

@@ -11,6 +11,7 @@
 #include "data/files/files.hpp"
 #include "data/files/output_file.hpp"
 #include "grammar/error.hpp"
+#include "grammar/option.hpp"
 
 namespace gramarye {
 namespace {
@@ -56,7 +57,7 @@ JournalRecords decode_journal(std::string_view bytes, const std::string& name) {
   if (bytes.empty()) return {};
   if (!bytes.starts_with(kMagic)) {
     throw InputError(fmt::format("{} is not a checkpoint, and will not be overwritten", name),
-                     "give --checkpoint another file");
+                     fmt::format("give {} another file", Option::checkpoint));
   }
   if (!bytes.starts_with(kFirstLine)) {
     throw InputError(fmt::format("{} is a checkpoint from another version of gramarye", name),
@@ -108,7 +109,7 @@ void Journal::write(std::string_view record) {
   if (file_ && file_bytes_ < kSmallFile + 2 * (live_bytes_ + kRecordHead * records_.size())) {
     if (std::fwrite(record.data(), 1, record.size(), file_.get()) != record.size() ||
         std::fflush(file_.get()) != 0) {
-      throw std::system_error(errno, std::generic_category(), "cannot write " + path_);
+      fail_to_write(path_, errno);
     }
     return;
   }

@@ -18,7 +18,7 @@ namespace gramarye {
 /// "/1".
 using JournalRecords = std::map<std::string, std::string>;
 
-/// Any other record describes the run.
+/// Whether a record holds results or state. The other records describe the run.
 inline bool is_work(const JournalRecords::value_type& record) {
   return record.first.starts_with('/');
 }

@@ -49,7 +49,7 @@ std::optional<std::size_t> launched_rank() {
   return std::nullopt;
 }
 
-std::unique_ptr<Wire> open_wire(const std::string& module) {
+std::unique_ptr<Transport> open_transport(const std::string& module) {
   std::error_code absent;
   if (!std::filesystem::exists(module, absent)) {
     throw InputError(
@@ -58,18 +58,19 @@ std::unique_ptr<Wire> open_wire(const std::string& module) {
   }
   // Open MPI's own components look for its symbols globally. It cannot be unloaded.
   void* library = dlopen(module.c_str(), RTLD_NOW | RTLD_GLOBAL);
-  void* entry = library != nullptr ? dlsym(library, kOpenWire) : nullptr;
+  void* entry = library != nullptr ? dlsym(library, kOpenTransport) : nullptr;
   if (entry == nullptr) {
     throw InputError(fmt::format("cannot load MPI: {}", dlerror()),
                      "gramarye needs the MPI that it was built with");
   }
-  std::unique_ptr<Wire> wire(reinterpret_cast<OpenWire>(entry)());
-  if (!wire) throw InputError("this MPI does not support MPI_THREAD_SERIALIZED, which is needed");
-  if (wire->size() == 1) {
+  std::unique_ptr<Transport> transport(reinterpret_cast<OpenTransport>(entry)());
+  if (!transport)
+    throw InputError("this MPI does not support MPI_THREAD_SERIALIZED, which is needed");
+  if (transport->size() == 1) {
     throw InputError("the launcher started several processes, but MPI sees each alone",
                      "launch with the MPI that gramarye was built with");
   }
-  return wire;
+  return transport;
 }
 
 std::uint32_t usable_cores() {
@@ -81,10 +82,11 @@ std::uint32_t usable_cores() {
 std::uint32_t threads_of_rank(Cluster& cluster) {
   cpu_set_t allowed{};
   sched_getaffinity(0, sizeof allowed, &allowed);
-  std::string place(256, '\0');
-  gethostname(place.data(), place.size());
-  place.append(reinterpret_cast<const char*>(&allowed), sizeof allowed);
-  const auto sharers = std::ranges::count(cluster.exchange("place", cluster.all(), place), place);
+  std::string host_and_cpus(256, '\0');
+  gethostname(host_and_cpus.data(), host_and_cpus.size());
+  host_and_cpus.append(reinterpret_cast<const char*>(&allowed), sizeof allowed);
+  const auto sharers =
+      std::ranges::count(cluster.exchange("place", cluster.all(), host_and_cpus), host_and_cpus);
   return std::max<std::uint32_t>(1, CPU_COUNT(&allowed) / sharers);
 }
 

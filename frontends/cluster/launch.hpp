@@ -15,7 +15,7 @@ namespace gramarye {
 std::optional<std::size_t> launched_rank();
 
 /// Starts MPI through the module at this path. Throws InputError if it cannot.
-std::unique_ptr<Wire> open_wire(const std::string& module);
+std::unique_ptr<Transport> open_transport(const std::string& module);
 
 /// This rank's part of the processors that it may run on. Every rank must ask.
 std::uint32_t threads_of_rank(Cluster& cluster);

@@ -1,4 +1,5 @@
-// A Wire over MPI. Errors in MPI itself, such as a lost rank, end the whole job, as is its default.
+// A Transport over MPI. Errors in MPI itself, such as a lost rank, end the whole job, as is its
+// default.
 #include <algorithm>
 #include <list>
 #include <map>
@@ -6,22 +7,22 @@
 
 #include <mpi.h>
 
-#include "frontends/cluster/wire.hpp"
+#include "frontends/cluster/transport.hpp"
 
 namespace gramarye {
 namespace {
 
-/// MPI counts bytes in an int, so a long letter goes in parts.
+/// MPI counts bytes in an int, so a long packet goes in parts.
 constexpr std::size_t kLargestPart = std::size_t{1} << 30U;
 enum Tag : int { last_part, earlier_part };
 
-class MpiWire final : public Wire {
+class MpiTransport final : public Transport {
  public:
-  MpiWire() {
+  MpiTransport() {
     MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
     MPI_Comm_size(MPI_COMM_WORLD, &size_);
   }
-  ~MpiWire() override { MPI_Finalize(); }
+  ~MpiTransport() override { MPI_Finalize(); }
 
   [[nodiscard]] std::size_t rank() const override { return rank_; }
   [[nodiscard]] std::size_t size() const override { return size_; }
@@ -46,7 +47,7 @@ class MpiWire final : public Wire {
     return !sends_.empty();
   }
 
-  std::optional<Letter> receive() override {
+  std::optional<Packet> receive() override {
     // A probe may only fetch a message, leaving it for the next to report.
     for (int misses = 0; misses < 2;) {
       int found = 0;
@@ -63,7 +64,7 @@ class MpiWire final : public Wire {
       bytes.resize(bytes.size() + count);
       MPI_Mrecv(bytes.data() + bytes.size() - count, count, MPI_BYTE, &message, MPI_STATUS_IGNORE);
       if (status.MPI_TAG == earlier_part) continue;
-      return Letter{static_cast<std::size_t>(status.MPI_SOURCE), std::exchange(bytes, {})};
+      return Packet{static_cast<std::size_t>(status.MPI_SOURCE), std::exchange(bytes, {})};
     }
     return std::nullopt;
   }
@@ -83,9 +84,9 @@ class MpiWire final : public Wire {
 }  // namespace
 }  // namespace gramarye
 
-extern "C" [[gnu::visibility("default")]] gramarye::Wire* gramarye_open_wire() {
+extern "C" [[gnu::visibility("default")]] gramarye::Transport* gramarye_open_transport() {
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
-  auto wire = std::make_unique<gramarye::MpiWire>();
-  return provided >= MPI_THREAD_SERIALIZED ? wire.release() : nullptr;
+  auto transport = std::make_unique<gramarye::MpiTransport>();
+  return provided >= MPI_THREAD_SERIALIZED ? transport.release() : nullptr;
 }

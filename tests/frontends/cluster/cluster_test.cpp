@@ -19,12 +19,12 @@ using test::Scratch;
 
 struct Post {
   std::mutex mutex;
-  std::vector<std::deque<Wire::Letter>> boxes;
+  std::vector<std::deque<Transport::Packet>> boxes;
 };
 
-class ThreadWire final : public Wire {
+class ThreadTransport final : public Transport {
  public:
-  ThreadWire(Post& post, std::size_t rank) : post_(post), rank_(rank) {}
+  ThreadTransport(Post& post, std::size_t rank) : post_(post), rank_(rank) {}
   [[nodiscard]] std::size_t rank() const override { return rank_; }
   [[nodiscard]] std::size_t size() const override { return post_.boxes.size(); }
   void send(std::size_t to, std::shared_ptr<const std::string> bytes) override {
@@ -32,13 +32,13 @@ class ThreadWire final : public Wire {
     post_.boxes[to].push_back({rank_, *bytes});
   }
   bool sending() override { return false; }
-  std::optional<Letter> receive() override {
+  std::optional<Packet> receive() override {
     const std::lock_guard lock(post_.mutex);
-    std::deque<Letter>& box = post_.boxes[rank_];
+    std::deque<Packet>& box = post_.boxes[rank_];
     if (box.empty()) return std::nullopt;
-    Letter letter = std::move(box.front());
+    Packet packet = std::move(box.front());
     box.pop_front();
-    return letter;
+    return packet;
   }
 
  private:
@@ -57,7 +57,7 @@ Strings on_ranks(std::size_t size,
   ranks.reserve(size);
   for (std::size_t rank = 0; rank < size; ++rank) {
     ranks.emplace_back([&, rank] {
-      Cluster cluster(std::make_unique<ThreadWire>(post, rank),
+      Cluster cluster(std::make_unique<ThreadTransport>(post, rank),
                       rank + 1 == size ? signal : nullptr);
       const auto context = std::make_shared<ExecutionContext>();
       context->network = &cluster;

@@ -10,25 +10,25 @@
 namespace gramarye {
 
 /// Used by one thread at a time. No call waits for another rank to act.
-class Wire {
+class Transport {
  public:
-  struct Letter {
+  struct Packet {
     std::size_t from = 0;
     std::string bytes;
   };
 
-  virtual ~Wire() = default;
+  virtual ~Transport() = default;
 
   [[nodiscard]] virtual std::size_t rank() const = 0;
   [[nodiscard]] virtual std::size_t size() const = 0;
   virtual void send(std::size_t to, std::shared_ptr<const std::string> bytes) = 0;
   /// Moves earlier sends along, and says whether any is unfinished.
   virtual bool sending() = 0;
-  virtual std::optional<Letter> receive() = 0;
+  virtual std::optional<Packet> receive() = 0;
 };
 
 /// The module's one export. It gives null if MPI cannot be used from a second thread.
-using OpenWire = Wire* (*)();
-inline constexpr const char* kOpenWire = "gramarye_open_wire";
+using OpenTransport = Transport* (*)();
+inline constexpr const char* kOpenTransport = "gramarye_open_transport";
 
 }  // namespace gramarye
