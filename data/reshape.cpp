@@ -10,6 +10,7 @@
 #include "data/dataset.hpp"
 #include "data/missing.hpp"
 #include "grammar/option.hpp"
+#include "grammar/vectors.hpp"
 
 namespace gramarye {
 namespace {
@@ -19,7 +20,7 @@ std::vector<std::size_t> matching_levels(const Table& table, const Column& colum
   const bool any_gap = value.empty() || (!table.missing && is_usual_marker(value));
   const std::vector<std::string>& cells = column.levels_as_written();
   // Letter case counts only where the column holds the very text asked for.
-  const bool verbatim = !parse_number(value) && std::ranges::find(cells, value) != cells.end();
+  const bool verbatim = !parse_number(value) && contains(cells, value);
   const std::string key = cell_key(value);
   std::vector<std::size_t> levels;
   for (std::size_t level = 0; level < column.levels.size(); ++level) {
@@ -32,15 +33,15 @@ std::vector<std::size_t> matching_levels(const Table& table, const Column& colum
   return levels;
 }
 
-struct Verdicts {
+struct LevelFilter {
   std::vector<std::size_t> wanted;
   std::vector<std::size_t> refused;
 };
 
-std::vector<bool> allowed_levels(const Column& column, const Verdicts& verdicts) {
-  std::vector<bool> allowed(column.levels.size(), verdicts.wanted.empty());
-  for (const std::size_t level : verdicts.wanted) allowed[level] = true;
-  for (const std::size_t level : verdicts.refused) allowed[level] = false;
+std::vector<bool> allowed_levels(const Column& column, const LevelFilter& filter) {
+  std::vector<bool> allowed(column.levels.size(), filter.wanted.empty());
+  for (const std::size_t level : filter.wanted) allowed[level] = true;
+  for (const std::size_t level : filter.refused) allowed[level] = false;
   return allowed;
 }
 
@@ -63,8 +64,7 @@ void keep_rows(Column& column, std::span<const std::uint32_t> rows) {
 std::vector<std::string> characters_of(std::string_view text) {
   std::vector<std::string> characters;
   for (const char byte : text) {
-    const bool continues = (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U;
-    if (!continues || characters.empty()) characters.emplace_back();
+    if (!continues_character(byte) || characters.empty()) characters.emplace_back();
     characters.back() += byte;
   }
   return characters;
@@ -87,7 +87,7 @@ Condition parse_condition(const std::string& text) {
 
 std::vector<std::uint32_t> select_rows(Table& table, std::span<const Condition> conditions,
                                        std::vector<std::string>& warnings) {
-  std::map<std::size_t, Verdicts> verdicts;
+  std::map<std::size_t, LevelFilter> filters;
   for (const Condition& condition : conditions) {
     const std::size_t index = require_column(table, condition.column, Option::where);
     const Column& column = table.columns[index];
@@ -99,17 +99,17 @@ std::vector<std::uint32_t> select_rows(Table& table, std::span<const Condition> 
       if (hint.empty()) hint = "it holds " + list_some(column.levels_as_written());
       if (condition.equal) throw InputError(what, hint);
       warnings.push_back(
-          describe({}, fmt::format("{}, so {} leaves none out", what, Option::where), hint));
+          with_hint(fmt::format("{}, so {} leaves none out", what, Option::where), hint));
     }
-    auto& list = condition.equal ? verdicts[index].wanted : verdicts[index].refused;
+    auto& list = condition.equal ? filters[index].wanted : filters[index].refused;
     list.insert(list.end(), levels.begin(), levels.end());
   }
 
   std::vector<std::uint32_t> rows(table.rows);
   std::iota(rows.begin(), rows.end(), 0);
-  for (const auto& [index, verdict] : verdicts) {
+  for (const auto& [index, filter] : filters) {
     const Column& column = table.columns[index];
-    const std::vector<bool> allowed = allowed_levels(column, verdict);
+    const std::vector<bool> allowed = allowed_levels(column, filter);
     std::erase_if(rows, [&](std::uint32_t row) { return !allowed[column.codes[row]]; });
   }
   if (rows.size() == table.rows) return rows;
@@ -154,7 +154,7 @@ void split_column(Table& table, std::size_t column) {
   }
   for (std::size_t i = 0; i < pieces.size(); ++i) {
     Column piece = make_column(fmt::format("{}{}", whole.name, i + 1), pieces[i]);
-    if (std::ranges::find(table.columns, piece.name, &Column::name) != table.columns.end()) {
+    if (contains(table.columns, piece.name, &Column::name)) {
       throw InputError(fmt::format("{}: {} would make a second column {}", table.name,
                                    Option::split, quote(piece.name)));
     }

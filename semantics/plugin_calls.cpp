@@ -17,9 +17,9 @@ std::shared_ptr<void> own(void* state, void (*destroy)(void*)) {
 }
 
 /// Collects the results of one call as cells.
-class Results : public gramarye_results {
+class PluginResults : public gramarye_results {
  public:
-  Results(const std::string& owner, Kind kind, Strings* strings, LineVector<double>& cells)
+  PluginResults(const std::string& owner, Kind kind, Strings* strings, LineVector<double>& cells)
       : gramarye_results{on_number, on_bytes, on_fail},
         owner_(owner),
         kind_(kind),
@@ -30,9 +30,9 @@ class Results : public gramarye_results {
 
   /// Makes the call, and throws whatever went wrong in it.
   template <class Call>
-  void during(const Call& call) {
-    guarded(call);
-    if (fault_) refuse(*fault_);
+  void collect(const Call& call) {
+    fault_.guard(call);
+    if (fault_.message) refuse(*fault_.message);
   }
 
   [[noreturn]] void refuse(std::string_view why) const {
@@ -40,20 +40,9 @@ class Results : public gramarye_results {
   }
 
  private:
-  template <class Action>
-  void guarded(const Action& action) {
-    try {
-      action();
-    } catch (const std::exception& error) {
-      if (!fault_) fault_ = error.what();
-    } catch (...) {
-      if (!fault_) fault_ = "it threw an exception";
-    }
-  }
-
   static void on_number(gramarye_results* results, double number) {
-    auto& self = static_cast<Results&>(*results);
-    self.guarded([&] {
+    auto& self = static_cast<PluginResults&>(*results);
+    self.fault_.guard([&] {
       if (std::isnan(number)) return self.cells_.push_back(kUndefined);
       if (is_interned(self.kind_, 0))
         throw std::runtime_error("it gave a number in place of bytes");
@@ -65,8 +54,8 @@ class Results : public gramarye_results {
   }
 
   static void on_bytes(gramarye_results* results, const char* data, std::size_t size) {
-    auto& self = static_cast<Results&>(*results);
-    self.guarded([&] {
+    auto& self = static_cast<PluginResults&>(*results);
+    self.fault_.guard([&] {
       if (!is_interned(self.kind_, 0))
         throw std::runtime_error("it gave bytes in place of a number");
       const bool fits = size <= (self.kind_ == Kind::text ? kLongestText : kLongestOpaque);
@@ -75,15 +64,14 @@ class Results : public gramarye_results {
   }
 
   static void on_fail(gramarye_results* results, const char* message) {
-    auto& self = static_cast<Results&>(*results);
-    if (!self.fault_) self.fault_ = message != nullptr ? message : "no reason was given";
+    static_cast<PluginResults&>(*results).fault_.report(message);
   }
 
   const std::string& owner_;
   Kind kind_;
   Strings* strings_;
   LineVector<double>& cells_;
-  std::optional<std::string> fault_;
+  PluginFault fault_;
 };
 
 struct PluginFunction {
@@ -136,8 +124,8 @@ struct PluginFunction {
         batch.strings.work += cost::kTextToPlugin(text.size());
       }
     }
-    Results results(name, result.kind, &batch.strings, cells);
-    results.during([&] { call(state.get(), columns.data(), places.size(), &results); });
+    PluginResults results(name, result.kind, &batch.strings, cells);
+    results.collect([&] { call(state.get(), columns.data(), places.size(), &results); });
     if (result.depth == 0 && cells.size() != places.size()) {
       results.refuse(fmt::format("it gave {} results for {} calls", cells.size(), places.size()));
     }
@@ -155,9 +143,9 @@ Type type_named(const char* name, const Registry& registry) {
 }
 
 /// The data as a plugin sees them while it prepares.
-class Data : public gramarye_data {
+class PluginData : public gramarye_data {
  public:
-  explicit Data(const LikelihoodInputs& inputs) : gramarye_data{}, inputs_(inputs) {
+  explicit PluginData(const LikelihoodInputs& inputs) : gramarye_data{}, inputs_(inputs) {
     for (const Observation& seen : inputs.observations) {
       observations_.push_back({seen.row, seen.trial, seen.label});
     }
@@ -169,7 +157,7 @@ class Data : public gramarye_data {
 
  private:
   static gramarye_column on_feature(gramarye_data* data, const char* name) {
-    auto& self = static_cast<Data&>(*data);
+    auto& self = static_cast<PluginData&>(*data);
     const std::vector<Feature>& features = self.inputs_.table.features;
     const auto found = std::ranges::find(features, name != nullptr ? name : "", &Feature::name);
     return found == features.end() ? gramarye_column{} : self.read(*found);
@@ -210,10 +198,10 @@ class PluginLikelihood final : public Likelihood {
         objects_(inputs.rows.size()),
         classes_(inputs.class_cells),
         score_(calls.score) {
-    Data data(inputs);
+    PluginData data(inputs);
     LineVector<double> unused;
-    Results results(name_, Kind::real, nullptr, unused);
-    results.during([&] {
+    PluginResults results(name_, Kind::real, nullptr, unused);
+    results.collect([&] {
       void* prepared = calls.prepare(calls.state, &data, &results);
       prepared_ = own(prepared, prepared != nullptr ? calls.release : nullptr);
     });
@@ -230,8 +218,8 @@ class PluginLikelihood final : public Likelihood {
         values[i] = static_cast<double>(classes_.find(values[i]));
       }
     }
-    Results results(name_, Kind::real, nullptr, answer);
-    results.during([&] { score_(prepared_.get(), values.data(), &results); });
+    PluginResults results(name_, Kind::real, nullptr, answer);
+    results.collect([&] { score_(prepared_.get(), values.data(), &results); });
     if (answer.size() == 1) answer.push_back(0);
     if (answer.size() != 2 || !(answer[0] < -kMiss) || !(answer[1] >= 0 && answer[1] < -kMiss)) {
       results.refuse("its log likelihood is absent, not a number or infinitely large");
@@ -272,7 +260,7 @@ Primitive adopt_function(const gramarye_function& function, const Registry& regi
   }
   adopted.result = type_named(function.result, registry);
   adopted.result.depth = function.is_domain != 0 ? 1 : 0;
-  return {adopted.name, adopted.parameters, adopted.result, adopted, 20};
+  return {adopted.name, adopted.parameters, adopted.result, adopted, cost::kPluginPrimitive};
 }
 
 LikelihoodInfo adopt_likelihood(const gramarye_likelihood& likelihood) {
