@@ -103,8 +103,9 @@ double regrow_by_weights(Kernel& kernel) {
   const TreeView tree = kernel.walker->tree();
   const std::uint32_t site = kernel.random.below(tree.size());
   if (kernel.prior.dirichlet()) return regrow_by_weights_under_dirichlet(kernel, site);
+  const NonterminalId id = kernel.symbol_at(tree, site);
   kernel.proposal.open(tree, site, kernel.limit);
-  const bool grown = grow_by_weights(kernel, kernel.symbol_at(tree, site));
+  const bool grown = grow_by_weights(kernel, id);
   kernel.own_work += cost::kGrowByWeights(kernel.proposal.size() - site);
   if (!grown || kernel.proposal.unchanged()) return kReject;
   kernel.proposal.close();
