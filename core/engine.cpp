@@ -34,13 +34,13 @@ void check(const RunSettings& settings) {
   if (settings.engine != Engine::smc && settings.engine != Engine::exact) return;
   if (settings.start) {
     throw InputError("only a chain has a rule to start from",
-                     fmt::format("use {} with {} mcmc or {} tempering", Option::start,
-                                 Option::engine, Option::engine));
+                     fmt::format("use {} with {} mcmc or {} tempering", option::kStart,
+                                 option::kEngine, option::kEngine));
   }
   if (settings.estimator == Estimator::distinct) {
     throw InputError(
         "the distinct estimator weights the formulas that a chain visits",
-        fmt::format("use it with {} mcmc or {} tempering", Option::engine, Option::engine));
+        fmt::format("use it with {} mcmc or {} tempering", option::kEngine, option::kEngine));
   }
 }
 
@@ -101,7 +101,7 @@ Posterior run_engine(const Grammar& grammar, const PriorSettings& prior_settings
   if (settings.start && settings.start->size() > prior.max_nodes()) {
     throw InputError(fmt::format("the rule to start from has {} nodes, over the size limit of {}",
                                  settings.start->size(), prior.max_nodes()),
-                     fmt::format("raise {}", Option::max_nodes));
+                     fmt::format("raise {}", option::kMaxNodes));
   }
   Workers workers(settings, monitor);
   const Problem problem{prior, model, settings, workers};
@@ -125,7 +125,7 @@ Posterior run_engine(const Grammar& grammar, const PriorSettings& prior_settings
   throw InputError(fmt::format("there are too many rules of up to {} nodes for the exact engine",
                                prior.max_nodes()),
                    fmt::format("lower {}, raise {}, or leave out {} to sample instead",
-                               Option::max_nodes, Option::budget, Option::engine));
+                               option::kMaxNodes, option::kBudget, option::kEngine));
 }
 
 Curve run_curve(const Grammar& grammar, const PriorSettings& prior_settings, const Model& model,

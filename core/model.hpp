@@ -67,7 +67,9 @@ class Model {
 
   /// Evaluators that score the same trees by distorted likelihoods, whose local optima lie
   /// elsewhere. They serve only to find good trees to start from.
-  [[nodiscard]] virtual std::vector<std::unique_ptr<Evaluator>> scouts() const { return {}; }
+  [[nodiscard]] virtual std::vector<std::unique_ptr<Evaluator>> distorted_evaluators() const {
+    return {};
+  }
 };
 
 }  // namespace gramarye

@@ -1,4 +1,4 @@
-// What an engine returns. It speaks of derivations and statistics; the study layer turns these
+// What an engine returns. It speaks of derivations and statistics; the jobs turn these
 // into formulas, predictions and advice.
 #pragma once
 

@@ -64,7 +64,7 @@ Prior::Prior(const Grammar& grammar, const PriorSettings& settings)
   if (const std::uint32_t smallest = symbols_[kStart].smallest; smallest > max_nodes()) {
     throw InputError(fmt::format("no rule fits the size limit of {} nodes: the smallest has {}{}",
                                  max_nodes(), smallest, smallest == kOversize ? " or more" : ""),
-                     fmt::format("raise {}", Option::max_nodes));
+                     fmt::format("raise {}", option::kMaxNodes));
   }
 }
 

@@ -30,7 +30,7 @@ TreeView PriorSampler::draw(Random& random) {
   throw InputError(fmt::format("almost none of the prior lies within the size limit of {} nodes",
                                prior_.max_nodes()),
                    fmt::format("raise {}, or give more weight to the productions that end a rule",
-                               Option::max_nodes));
+                               option::kMaxNodes));
 }
 
 }  // namespace gramarye::core

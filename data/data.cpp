@@ -38,8 +38,8 @@ void warn_of_totals(const Table& table, std::vector<std::string>& warnings) {
       describe(place_of_cell(table, last, 0),
                "the last row looks like a summary, but is read as an observation",
                table.lines.empty()
-                   ? fmt::format("remove it, or leave it out with {} COLUMN!=VALUE", Option::where)
-                   : fmt::format("remove it, or add {} {}", Option::skip_lines, table.line(last))));
+                   ? fmt::format("remove it, or leave it out with {} COLUMN!=VALUE", option::kWhere)
+                   : fmt::format("remove it, or add {} {}", option::kSkipLines, table.line(last))));
 }
 
 /// The test table need not have the label, the id or the columns of the row filters.
@@ -48,7 +48,7 @@ Roles reshape(Table& table, const DataOptions& options, bool is_test, Rows& rows
   if (table.rows == 0 || table.columns.empty()) {
     throw InputError(fmt::format("{}: the table is empty", table.name));
   }
-  warnings.insert(warnings.end(), table.warnings.begin(), table.warnings.end());
+  append(warnings, table.warnings);
   Roles roles;
   std::vector<Condition> conditions;
   for (const std::string& text : options.where) {
@@ -64,21 +64,21 @@ Roles reshape(Table& table, const DataOptions& options, bool is_test, Rows& rows
     const std::size_t column = *find_column(table, condition.column);
     if (table.columns[column].levels.size() == 1) roles.fixed.push_back(column);
   }
-  roles.split = require_columns(table, options.split, Option::split);
+  roles.split = require_columns(table, options.split, option::kSplit);
   for (const std::size_t column : roles.split) split_column(table, column);
   // Again, so that rows that were left out do not affect whether `null` is a value.
   settle_missing(table);
 
   const auto role = [&](const std::optional<std::string>& name, const std::string& usual,
-                        Option option) {
+                        std::string_view option) {
     return name && !is_test ? require_column(table, *name, option)
                             : find_column(table, name.value_or(usual));
   };
-  roles.label = role(options.label, "label", Option::label);
-  roles.id = role(options.id, "id", Option::id);
+  roles.label = role(options.label, "label", option::kLabel);
+  roles.id = role(options.id, "id", option::kId);
   if (!roles.id) roles.id = find_column(table, "");
   if (roles.id == roles.label) roles.id.reset();
-  roles.context = require_columns(table, options.context, Option::context);
+  roles.context = require_columns(table, options.context, option::kContext);
 
   if (roles.id) rows.ids = table.columns[*roles.id];
   rows.objects.rows = table.rows;
@@ -100,19 +100,19 @@ std::string reason_withheld(const Table& table, std::size_t column, const Roles&
   const bool named = contains(named_columns.features, column);
   if (column == roles.label) {
     if (!named) return "it is the label";
-    throw InputError(fmt::format("{} names {}, which is the label", Option::features,
+    throw InputError(fmt::format("{} names {}, which is the label", option::kFeatures,
                                  quote(table.columns[column].name)));
   }
-  if (contains(named_columns.ignore, column)) return fmt::format("{} names it", Option::ignore);
+  if (contains(named_columns.ignore, column)) return fmt::format("{} names it", option::kIgnore);
   if (std::ranges::all_of(table.columns[column].levels, is_missing)) return "it is empty";
   if (named) return {};
   if (column == roles.id || table.columns[column].name.empty()) return "it names the rows";
   if (contains(roles.context, column)) return "it names the scenes";
   if (contains(named_columns.trial, column)) return "it names the trials";
   if (contains(roles.split, column))
-    return fmt::format("{} made other columns of it", Option::split);
-  if (contains(roles.fixed, column)) return fmt::format("{} holds it to one value", Option::where);
-  return named_columns.features.empty() ? "" : fmt::format("{} leaves it out", Option::features);
+    return fmt::format("{} made other columns of it", option::kSplit);
+  if (contains(roles.fixed, column)) return fmt::format("{} holds it to one value", option::kWhere);
+  return named_columns.features.empty() ? "" : fmt::format("{} leaves it out", option::kFeatures);
 }
 
 Treat treatment(const Table& table, std::size_t column, const NamedColumns& named_columns) {
@@ -120,13 +120,13 @@ Treat treatment(const Table& table, std::size_t column, const NamedColumns& name
   if (!contains(named_columns.numeric, column))
     return categorical ? Treat::categorical : Treat::automatic;
   if (!categorical) return Treat::numeric;
-  throw InputError(fmt::format("both {} and {} name {}", Option::categorical, Option::numeric,
+  throw InputError(fmt::format("both {} and {} name {}", option::kCategorical, option::kNumeric,
                                quote(table.columns[column].name)));
 }
 
 Reading summarise(const Table& table, const Roles& roles, const Objects& objects) {
   Reading reading{.name = table.name, .rows = table.rows, .remarks = table.remarks};
-  std::ranges::move(missing_remarks(table), std::back_inserter(reading.remarks));
+  append(reading.remarks, missing_remarks(table));
   if (roles.id) reading.id = table.columns[*roles.id].name;
   if (roles.label) {
     const Column& labels = table.columns[*roles.label];
@@ -156,7 +156,7 @@ Reading read_like(const std::vector<Feature>& features, Table& table, const Data
   if (const std::string& last = table.columns.back().name;
       table.columns.size() > written && std::ranges::count(features, last, &Feature::name) == 0) {
     warnings.push_back(with_hint(fmt::format("{}: {} makes {}, which is no feature of the rules",
-                                             table.name, Option::split, quote(last)),
+                                             table.name, option::kSplit, quote(last)),
                                  "are these strings longer than those that were learned from?"));
   }
   for (const Feature& feature : features) {
@@ -179,11 +179,11 @@ Data prepare_data(Tables& tables, const DataOptions& options, std::vector<std::s
   Table& table = tables.data;
   const Roles roles = reshape(table, options, false, data.rows, warnings);
   const NamedColumns named_columns{
-      .features = require_columns(table, options.features, Option::features),
-      .ignore = require_columns(table, options.ignore, Option::ignore),
-      .trial = require_columns(table, options.trial, Option::trial),
-      .categorical = require_columns(table, options.categorical, Option::categorical),
-      .numeric = require_columns(table, options.numeric, Option::numeric)};
+      .features = require_columns(table, options.features, option::kFeatures),
+      .ignore = require_columns(table, options.ignore, option::kIgnore),
+      .trial = require_columns(table, options.trial, option::kTrial),
+      .categorical = require_columns(table, options.categorical, option::kCategorical),
+      .numeric = require_columns(table, options.numeric, option::kNumeric)};
   for (std::size_t column = 0; column < table.columns.size(); ++column) {
     const std::string& name = table.columns[column].name;
     const std::string reason = reason_withheld(table, column, roles, named_columns);
@@ -208,7 +208,7 @@ Data prepare_data(Tables& tables, const DataOptions& options, std::vector<std::s
   if (tables.test) {
     data.test_reading =
         read_like(data.rows.objects.features, *tables.test, options,
-                  fmt::format("Add it, or leave it out of both with {}.", Option::ignore),
+                  fmt::format("Add it, or leave it out of both with {}.", option::kIgnore),
                   data.test.emplace(), warnings);
   }
   if (tables.relations) attach_relations(*tables.relations, data, !options.where.empty());

@@ -99,7 +99,7 @@ std::string number_hint(const std::string& cell) {
            "thousands separators";
   }
   return fmt::format("correct the cell, name it in {}, or leave its row out with {} or {}",
-                     Option::missing, Option::where, Option::skip_lines);
+                     option::kMissing, option::kWhere, option::kSkipLines);
 }
 
 }  // namespace
@@ -167,7 +167,8 @@ Feature make_feature(const Table& table, std::size_t column, Treat treat,
   const Column& cells = table.columns[column];
   if (treat == Treat::numeric) {
     Feature feature = number_feature(
-        cells, require_numbers(table, column, fmt::format("{} names its column", Option::numeric)));
+        cells,
+        require_numbers(table, column, fmt::format("{} names its column", option::kNumeric)));
     feature.categorical = false;
     return feature;
   }
@@ -187,8 +188,8 @@ Feature make_feature(const Table& table, std::size_t column, Treat treat,
           place_of_level(table, column, static_cast<std::size_t>(code - cells.levels.begin())),
           fmt::format("column {} is read as text, to keep every digit of {}", quote(cells.name),
                       quote(*code)),
-          fmt::format("{} makes a feature of each digit; {} or {} settles the kind", Option::split,
-                      Option::numeric, Option::categorical)));
+          fmt::format("{} makes a feature of each digit; {} or {} settles the kind", option::kSplit,
+                      option::kNumeric, option::kCategorical)));
     } else if (auto warning = stray_word_warning(table, column, "the column is read as text")) {
       warnings.push_back(std::move(*warning));
     }

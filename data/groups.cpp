@@ -117,11 +117,11 @@ void warn_of_restarts(const Table& table, std::span<const std::size_t> columns,
   warnings.push_back(describe(
       place_of_cell(table, merged->row, columns.back()),
       fmt::format("the {} counter starts again, so this row arrives together with {} {}",
-                  Option::trial, table.lines.empty() ? "row" : "line",
+                  option::kTrial, table.lines.empty() ? "row" : "line",
                   table.line(first_row[merged->trial])),
       fmt::format(
           "if they are different trials, name the column of blocks or participants in {} too",
-          Option::trial)));
+          option::kTrial)));
 }
 
 void attach_relations(const Table& relations, Data& data, bool rows_left_out) {

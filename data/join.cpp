@@ -67,7 +67,7 @@ class Joiner {
     }
     if (!shared.empty()) return;
     throw InputError(
-        fmt::format("{}: {} and {} share no column", Option::join, table.name, other.name),
+        fmt::format("{}: {} and {} share no column", option::kJoin, table.name, other.name),
         fmt::format("give the column that links them one name in both; {} has {}", other.name,
                     list_some(names)));
   }
@@ -97,13 +97,14 @@ class Joiner {
                                                   : fmt::to_string(fmt::join(cells, ", "));
     if (!match.first) {
       throw InputError(
-          place, fmt::format("{}: no row of {} matches {}", Option::join, other_.name, description),
+          place,
+          fmt::format("{}: no row of {} matches {}", option::kJoin, other_.name, description),
           fmt::format("add one, leave this row out with {}, or rename a column that should not "
                       "link the tables",
-                      Option::where));
+                      option::kWhere));
     }
     throw InputError(place,
-                     fmt::format("{}: lines {} and {} of {} both match {}", Option::join,
+                     fmt::format("{}: lines {} and {} of {} both match {}", option::kJoin,
                                  other_.line(*match.first), other_.line(*match.second), other_.name,
                                  description),
                      "remove a repeat, or give both tables a column that tells them apart");

@@ -92,17 +92,17 @@ std::string choose_positive(const LabelColumn& data, const std::vector<std::stri
     if (data.column &&
         std::ranges::count(markers_in(data.table->columns[*data.column]), *options.positive) > 0) {
       throw InputError(fmt::format("{}: the label {} that {} names marks a missing cell",
-                                   data.table->name, quote(*options.positive), Option::positive),
+                                   data.table->name, quote(*options.positive), option::kPositive),
                        fmt::format("list the markers without it in {}, or give {} ''",
-                                   Option::missing, Option::missing));
+                                   option::kMissing, option::kMissing));
     }
     if (seen.empty()) return *options.positive;
     const std::string what =
         fmt::format("{}: no row has the label {} that {} names", data.table->name,
-                    quote(*options.positive), Option::positive);
+                    quote(*options.positive), option::kPositive);
     const std::string hint = "the labels are " + list_some(seen);
     if (seen.size() > 1) throw InputError(what, hint);
-    warnings.push_back(describe({}, what + ", so every example is negative", hint));
+    warnings.push_back(with_hint(what + ", so every example is negative", hint));
     return *options.positive;
   }
   if (seen.empty()) return "1";
@@ -114,10 +114,9 @@ std::string choose_positive(const LabelColumn& data, const std::vector<std::stri
     const std::string& other = seen[seen[0] == clear[0] ? seen.size() - 1 : 0];
     if (other != clear[0] && !opposite_of(other, false)) {
       warnings.push_back(
-          describe({},
-                   fmt::format("the label {} is taken as the concept, and {} as the rest",
-                               quote(clear[0]), quote(other)),
-                   fmt::format("{} says which is meant", Option::positive)));
+          with_hint(fmt::format("the label {} is taken as the concept, and {} as the rest",
+                                quote(clear[0]), quote(other)),
+                    fmt::format("{} says which is meant", option::kPositive)));
     }
     return clear[0];
   }
@@ -128,7 +127,7 @@ std::string choose_positive(const LabelColumn& data, const std::vector<std::stri
   const auto level = std::ranges::find(column.levels, seen[0]) - column.levels.begin();
   throw InputError(place_of_level(*data.table, *data.column, static_cast<std::size_t>(level)),
                    fmt::format("it is not clear which label is the concept: {}", list_some(seen)),
-                   fmt::format("say which, as in {} {}", Option::positive, shell_quoted(seen[0])));
+                   fmt::format("say which, as in {} {}", option::kPositive, shell_quoted(seen[0])));
 }
 
 std::vector<double> code_concept(const LabelColumn& source, const Labels& labels) {
@@ -155,7 +154,7 @@ std::optional<std::string> lone_class_warning(const LabelColumn& source, const L
                                 *source.column),
                   "only this row has this label, which makes it a class of its own",
                   fmt::format("correct it if it is a slip; {} leaves out a heading or a footer",
-                              Option::skip_lines));
+                              option::kSkipLines));
 }
 
 /// Boolean rules would take each measurement for a class.
@@ -167,11 +166,10 @@ std::optional<std::string> measurement_warning(const std::vector<std::string>& c
     fractions = fractions || *number != std::floor(*number);
   }
   if (!fractions) return std::nullopt;
-  return describe({},
-                  fmt::format("the labels look like measurements, but each of the {} values is "
-                              "learned as a class of its own",
-                              classes.size()),
-                  "to predict a number, use the preset `regression` or a `gaussian` likelihood");
+  return with_hint(fmt::format("the labels look like measurements, but each of the {} values is "
+                               "learned as a class of its own",
+                               classes.size()),
+                   "to predict a number, use the preset `regression` or a `gaussian` likelihood");
 }
 
 /// Numbers by value, then words, so that the order of the rows does not matter.
@@ -187,13 +185,13 @@ void sort_classes(std::vector<std::string>& classes) {
 void check_label_options(const LabelSource& source) {
   const LabelOptions& options = source.options;
   if (source.rule.kind != Kind::boolean && (options.positive || options.one_vs_rest)) {
-    throw InputError(fmt::format("{} and {} need rules that give true or false", Option::positive,
-                                 Option::one_vs_rest),
+    throw InputError(fmt::format("{} and {} need rules that give true or false", option::kPositive,
+                                 option::kOneVsRest),
                      "this grammar's rules give the label itself");
   }
   if (options.positive && options.one_vs_rest) {
     throw InputError(fmt::format("{} learns one class and {} learns each: give only one",
-                                 Option::positive, Option::one_vs_rest));
+                                 option::kPositive, option::kOneVsRest));
   }
 }
 
@@ -247,7 +245,7 @@ Labels code_class_labels(const LabelSource& source, std::vector<std::string>& wa
         fmt::format("{}: there are {} different labels, and the limit is {} classes",
                     data.table->name, seen.size(), most),
         fmt::format("check {}; for numbers, use a grammar with a `gaussian` likelihood",
-                    Option::label));
+                    option::kLabel));
   }
   sort_classes(seen);
   Labels labels{.classes = seen};

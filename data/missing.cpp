@@ -112,7 +112,7 @@ void require_cell(const Table& table, std::size_t row, std::size_t column, std::
     hint += fmt::format(
         ". {} marks a missing cell; if it is a name, list the markers without it in {}, or give {} "
         "''",
-        quote(written), Option::missing, Option::missing);
+        quote(written), option::kMissing, option::kMissing);
   }
   throw InputError(place_of_cell(table, row, column),
                    fmt::format("this row has no {}", quote(cells.name)), hint);

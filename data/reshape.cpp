@@ -75,7 +75,7 @@ std::vector<std::string> characters_of(std::string_view text) {
 Condition parse_condition(const std::string& text) {
   const std::size_t at = text.find('=');
   if (at == std::string::npos || at == 0) {
-    throw InputError(fmt::format("{} {} is not a condition", Option::where, quote(text)),
+    throw InputError(fmt::format("{} {} is not a condition", option::kWhere, quote(text)),
                      "write COLUMN=VALUE or COLUMN!=VALUE");
   }
   const bool equal = text[at - 1] != '!';
@@ -89,7 +89,7 @@ std::vector<std::uint32_t> select_rows(Table& table, std::span<const Condition> 
                                        std::vector<std::string>& warnings) {
   std::map<std::size_t, LevelFilter> filters;
   for (const Condition& condition : conditions) {
-    const std::size_t index = require_column(table, condition.column, Option::where);
+    const std::size_t index = require_column(table, condition.column, option::kWhere);
     const Column& column = table.columns[index];
     const auto levels = matching_levels(table, column, condition.value);
     if (levels.empty()) {
@@ -99,10 +99,10 @@ std::vector<std::uint32_t> select_rows(Table& table, std::span<const Condition> 
       if (hint.empty()) hint = "it holds " + list_some(column.levels_as_written());
       if (condition.equal) throw InputError(what, hint);
       warnings.push_back(
-          with_hint(fmt::format("{}, so {} leaves none out", what, Option::where), hint));
+          with_hint(fmt::format("{}, so {} leaves none out", what, option::kWhere), hint));
     }
     auto& list = condition.equal ? filters[index].wanted : filters[index].refused;
-    list.insert(list.end(), levels.begin(), levels.end());
+    append(list, levels);
   }
 
   std::vector<std::uint32_t> rows(table.rows);
@@ -114,7 +114,7 @@ std::vector<std::uint32_t> select_rows(Table& table, std::span<const Condition> 
   }
   if (rows.size() == table.rows) return rows;
   if (rows.empty())
-    throw InputError(fmt::format("{}: no row meets every {}", table.name, Option::where));
+    throw InputError(fmt::format("{}: no row meets every {}", table.name, option::kWhere));
 
   for (Column& column : table.columns) keep_rows(column, rows);
   if (!table.lines.empty()) {
@@ -122,7 +122,7 @@ std::vector<std::uint32_t> select_rows(Table& table, std::span<const Condition> 
     table.lines.resize(rows.size());
   }
   table.remarks.push_back(
-      fmt::format("{} left out {}", Option::where, counted(table.rows - rows.size(), "row")));
+      fmt::format("{} left out {}", option::kWhere, counted(table.rows - rows.size(), "row")));
   table.rows = rows.size();
   return rows;
 }
@@ -138,7 +138,7 @@ void split_column(Table& table, std::size_t column) {
     if (characters.size() > kMostPieces) {
       throw InputError(
           place_of_level(table, column, level),
-          fmt::format("{} takes at most {} characters a cell", Option::split, kMostPieces));
+          fmt::format("{} takes at most {} characters a cell", option::kSplit, kMostPieces));
     }
     if (pieces.empty()) {
       pieces.assign(characters.size(), std::vector<std::string>(whole.levels.size()));
@@ -156,7 +156,7 @@ void split_column(Table& table, std::size_t column) {
     Column piece = make_column(fmt::format("{}{}", whole.name, i + 1), pieces[i]);
     if (contains(table.columns, piece.name, &Column::name)) {
       throw InputError(fmt::format("{}: {} would make a second column {}", table.name,
-                                   Option::split, quote(piece.name)));
+                                   option::kSplit, quote(piece.name)));
     }
     const std::vector<std::uint32_t> by_level = std::exchange(piece.codes, whole.codes);
     for (std::uint32_t& code : piece.codes) code = by_level[code];

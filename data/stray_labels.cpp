@@ -101,7 +101,7 @@ void warn_of_null_label(const LabelColumn& source, std::vector<std::string>& war
       describe(place_of_level(*source.table, *source.column, level),
                "`null` is read as a label like any other",
                fmt::format("if such rows have no label, name it in {}, as in {} null,NA",
-                           Option::missing, Option::missing)));
+                           option::kMissing, option::kMissing)));
 }
 
 }  // namespace
@@ -143,7 +143,7 @@ void warn_of_edge_labels(const LabelColumn& source, const std::vector<double>& c
   const bool several = rows.size() > 1;
   const std::string advice =
       table.lines.empty() ? "remove it"
-                          : fmt::format("add {} {}", Option::skip_lines, fmt::join(lines, ","));
+                          : fmt::format("add {} {}", option::kSkipLines, fmt::join(lines, ","));
   warnings.push_back(
       describe(place_of_cell(table, *rows.begin(), *source.column),
                fmt::format("{}{} {} count{} as negative, but no other row has the label {}",

@@ -77,7 +77,7 @@ std::size_t require_column(const Table& table, std::string_view name, std::strin
   if (table.header_line > 0 && 2 * numbers >= names.size()) {
     advice +=
         fmt::format(" If this line is data and the file has no header, name the columns with {}.",
-                    Option::columns);
+                    option::kColumns);
   }
   const std::string what = fmt::format("there is no column {} {}", quote(name), wanted);
   if (table.header_line == 0 || table.header_line > table.head.size()) {
@@ -87,12 +87,12 @@ std::size_t require_column(const Table& table, std::string_view name, std::strin
                    what, advice);
 }
 
-std::size_t require_column(const Table& table, std::string_view name, Option option) {
+std::size_t require_column(const Table& table, std::string_view name, std::string_view option) {
   return require_column(table, name, fmt::format("for {}", option));
 }
 
 std::vector<std::size_t> require_columns(const Table& table, std::span<const std::string> names,
-                                         Option option) {
+                                         std::string_view option) {
   return transformed(names, [&](const auto& name) { return require_column(table, name, option); });
 }
 

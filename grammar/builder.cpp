@@ -31,7 +31,7 @@ std::string fix_for(const Token& found, std::string_view wanted) {
   if (wanted == "`=`") return "write `def name(a, b) = ...;`, or an argument as `name = value`";
   if (wanted == "an index's name") return "write a special case as `F[i] -> ... if i == 0`";
   if (wanted == "a plugin's name")
-    return fmt::format("write `use name;`: a path goes after {}", Option::plugin);
+    return fmt::format("write `use name;`: a path goes after {}", option::kPlugin);
   if (wanted == "an argument's name") return "arguments are named, as in `outlier(b = 1)`";
   if (wanted == "a column's name") return "write any other name as `x[\"name\"]`";
   if (found.kind == TokenKind::text) return {};

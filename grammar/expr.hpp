@@ -74,4 +74,11 @@ struct Expr {
   Place place;
 };
 
+/// Calls `visit` on an expression and everything in it.
+template <class Visit>
+void for_each_term(const Expr& expr, const Visit& visit) {
+  visit(expr);
+  for (const Expr& arg : expr.args) for_each_term(arg, visit);
+}
+
 }  // namespace gramarye

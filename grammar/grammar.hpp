@@ -69,4 +69,16 @@ struct Grammar {
   }
 };
 
+/// Calls `visit` on every part of every production's meaning.
+template <class Visit>
+void for_each_term(const Grammar& grammar, const Visit& visit) {
+  for (const Production& production : grammar.productions) for_each_term(production.meaning, visit);
+}
+
+inline bool uses(const Grammar& grammar, Op op) {
+  bool found = false;
+  for_each_term(grammar, [&](const Expr& term) { found = found || term.op == op; });
+  return found;
+}
+
 }  // namespace gramarye

@@ -1,82 +1,30 @@
-// The options that a message can name. The layers below the front ends do not spell an option:
-// they pass one of these to fmt::format.
+// The options that messages from below jobs/ can name. Those layers spell no option themselves, and
+// the command line declares each of these by its constant, so the two cannot drift apart.
 #pragma once
 
-#include <string_view>
+namespace gramarye::option {
 
-#include <fmt/format.h>
+inline constexpr const char* kBudget = "--budget";
+inline constexpr const char* kCategorical = "--categorical";
+inline constexpr const char* kColumns = "--columns";
+inline constexpr const char* kContext = "--context";
+inline constexpr const char* kEncoding = "--encoding";
+inline constexpr const char* kEngine = "--engine";
+inline constexpr const char* kFeatures = "--features";
+inline constexpr const char* kId = "--id";
+inline constexpr const char* kIgnore = "--ignore";
+inline constexpr const char* kJoin = "--join";
+inline constexpr const char* kLabel = "--label";
+inline constexpr const char* kMaxNodes = "--max-nodes";
+inline constexpr const char* kMissing = "--missing";
+inline constexpr const char* kNumeric = "--numeric";
+inline constexpr const char* kOneVsRest = "--one-vs-rest";
+inline constexpr const char* kPlugin = "--plugin";
+inline constexpr const char* kPositive = "--positive";
+inline constexpr const char* kSkipLines = "--skip-lines";
+inline constexpr const char* kSplit = "--split";
+inline constexpr const char* kStart = "--start";
+inline constexpr const char* kTrial = "--trial";
+inline constexpr const char* kWhere = "--where";
 
-namespace gramarye {
-
-enum class Option {
-  against,
-  answers,
-  baselines,
-  budget,
-  by,
-  categorical,
-  chains,
-  checkpoint,
-  choice,
-  columns,
-  concepts,
-  context,
-  curve,
-  encoding,
-  engine,
-  estimator,
-  features,
-  fixed,
-  folds,
-  free,
-  hold_out,
-  hold_out_by,
-  id,
-  ignore,
-  join,
-  json,
-  label,
-  learners,
-  likelihood,
-  max_nodes,
-  max_thresholds,
-  measure,
-  missing,
-  negatives,
-  numeric,
-  one_vs_rest,
-  out,
-  out_of,
-  patterns,
-  plugin,
-  positive,
-  positives,
-  relations,
-  response,
-  save_rule,
-  seed,
-  set,
-  skip_lines,
-  split,
-  start,
-  steps,
-  sweep,
-  test,
-  time_limit,
-  tolerance,
-  trial,
-  two_category,
-  where,
-};
-
-/// As a user types it, with its dashes.
-std::string_view spelling_of(Option option);
-
-}  // namespace gramarye
-
-template <>
-struct fmt::formatter<gramarye::Option> : formatter<std::string_view> {
-  auto format(gramarye::Option option, format_context& context) const {
-    return formatter<std::string_view>::format(gramarye::spelling_of(option), context);
-  }
-};
+}  // namespace gramarye::option

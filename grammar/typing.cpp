@@ -160,7 +160,7 @@ Type type_of(Expr& node, const Workspace& workspace) {
   if (op == Op::context && !workspace.vocabulary.has_scenes) {
     throw InputError(
         node.place, "`context` needs scenes, and the data name none",
-        fmt::format("pass {} COLUMN, or write `objects` for every row", Option::context));
+        fmt::format("pass {} COLUMN, or write `objects` for every row", option::kContext));
   }
   switch (op) {
     case Op::self:

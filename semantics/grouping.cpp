@@ -76,7 +76,7 @@ Grouping group_by_meaning(const Grammar& grammar, const Objects& objects) {
   if (looks_beyond_x(grammar)) return each_row_alone(objects.rows);
   std::vector<bool> read(objects.features.size());
   for (const Production& production : grammar.productions) {
-    for_each_part(production.meaning, [&](const Expr& part) {
+    for_each_term(production.meaning, [&](const Expr& part) {
       if (part.op == Op::column) read[part.index] = true;
     });
   }

@@ -87,7 +87,7 @@ std::shared_ptr<Plugin> find_plugin(const Directive& directive,
       directive.place, fmt::format("there is no plugin `{}`", name),
       near.empty()
           ? fmt::format("load it with {} FILE, or put {}.so in a folder of GRAMARYE_PLUGIN_PATH",
-                        Option::plugin, name)
+                        option::kPlugin, name)
           : near);
 }
 

@@ -105,7 +105,7 @@ std::unique_ptr<Evaluator> TableModel::evaluator(std::size_t seen_trials) const 
   return make_evaluator_(likelihood_.info->make(inputs_of({examples_.begin(), end})));
 }
 
-std::vector<std::unique_ptr<Evaluator>> TableModel::scouts() const {
+std::vector<std::unique_ptr<Evaluator>> TableModel::distorted_evaluators() const {
   if (layout_.kind != &concept_output() ||
       std::ranges::adjacent_find(examples_, std::not_equal_to(), &Observation::label) ==
           examples_.end()) {

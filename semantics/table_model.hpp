@@ -36,7 +36,7 @@ class TableModel final : public Model {
   }
   [[nodiscard]] std::size_t statistics() const override { return layout_.size(); }
   [[nodiscard]] std::unique_ptr<Evaluator> evaluator(std::size_t seen_trials) const override;
-  [[nodiscard]] std::vector<std::unique_ptr<Evaluator>> scouts() const override;
+  [[nodiscard]] std::vector<std::unique_ptr<Evaluator>> distorted_evaluators() const override;
 
   /// What its statistics mean.
   [[nodiscard]] const Statistics& layout() const { return layout_; }

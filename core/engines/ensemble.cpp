@@ -64,10 +64,10 @@ void Ensemble::unpack(std::size_t index, std::string_view bytes) {
 }
 
 std::optional<std::string> Ensemble::resume() {
-  if (bookmark_.earlier == nullptr) return std::nullopt;
+  if (checkpoint_slot_.earlier == nullptr) return std::nullopt;
   std::vector<std::string> parts;
   auto rest = saved_state();
-  load_bytes(*bookmark_.earlier, parts, rest);
+  load_bytes(*checkpoint_slot_.earlier, parts, rest);
   index_reference();
   for (std::size_t i = 0; i < chains_.size(); ++i) {
     chains_[i]->renew_evaluator(problem_);
@@ -82,7 +82,7 @@ void Ensemble::end_leg(const std::function<std::string()>& state) {
     chain->renew_evaluator(problem_);
     chain->leg_start = chain->work();
   }
-  bookmark_.keep([&] {
+  checkpoint_slot_.keep([&] {
     std::vector<std::string> parts(chains_.size());
     for (std::size_t i = 0; i < parts.size(); ++i) parts[i] = pack(i);
     parts.push_back(state());

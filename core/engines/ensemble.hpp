@@ -73,7 +73,7 @@ class Ensemble {
   Ensemble(const Problem& problem, std::deque<Kind>& chains)
       : problem_(problem),
         chains_(transformed(chains, [](Chain& chain) { return &chain; })),
-        bookmark_(problem.workers.bookmark()) {}
+        checkpoint_slot_(problem.workers.checkpoint_slot()) {}
 
   /// Makes the next round this many steps of each chain, or as many as the step limit or the budget
   /// leaves.
@@ -134,7 +134,7 @@ class Ensemble {
 
   const Problem& problem_;
   std::vector<Chain*> chains_;
-  Bookmark bookmark_;
+  CheckpointSlot checkpoint_slot_;
   ReferenceSet reference_;
   Round round_;
   std::uint64_t steps_ = 0;

@@ -11,11 +11,6 @@ struct Ladder {
   /// Moves in a turn of each rung, and of the top rung, which is the one recorded.
   int moves = 8;
   int top_moves = 8;
-
-  template <class Archive>
-  void serialize(Archive& archive) {
-    archive(powers, moves, top_moves);
-  }
 };
 
 /// A first guess, from how widely the scores of prior draws are spread.

@@ -13,8 +13,7 @@
 namespace gramarye {
 
 template <class Archive, class Plain>
-  requires std::is_same_v<Plain, Node> || std::is_same_v<Plain, Random> ||
-           std::is_same_v<Plain, LogSum>
+  requires std::is_same_v<Plain, Random> || std::is_same_v<Plain, LogSum>
 void serialize(Archive& archive, Plain& plain) {
   static_assert(std::is_trivially_copyable_v<Plain>);
   archive(cereal::binary_data(&plain, sizeof plain));

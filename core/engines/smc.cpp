@@ -32,11 +32,6 @@ struct ParticleSums {
     for (double& sum : batch.sums) sum *= factor;
     log_scale = log_new;
   }
-
-  template <class Archive>
-  void serialize(Archive& archive) {
-    archive(batch, log_scale);
-  }
 };
 
 /// Populations that run one after another and pool their sums. The standard errors come from the
@@ -70,7 +65,7 @@ class Smc {
         mixture_(sites_, *problem.evaluator()),
         data_batches_(std::move(data_batches)),
         wanted_(wanted),
-        bookmark_(problem.workers.bookmark()) {}
+        checkpoint_slot_(problem.workers.checkpoint_slot()) {}
 
   Stop run() {
     const RunSettings& settings = problem_.settings;
@@ -78,9 +73,9 @@ class Smc {
     const std::size_t groups = problem_.model.statistics() > 200'000 ? 8 : 32;
     groups_.assign(groups, PopulationGroup(problem_.prior,
                                            std::max<std::size_t>(kBestInGroup, settings.best)));
-    if (bookmark_.earlier != nullptr) {
+    if (checkpoint_slot_.earlier != nullptr) {
       std::vector<std::string> packed;
-      load_bytes(*bookmark_.earlier, packed, schedule_, pilot_work_);
+      load_bytes(*checkpoint_slot_.earlier, packed, schedule_, pilot_work_);
       for (std::size_t i = 0; i < groups; ++i) load_bytes(packed[i], groups_[i]);
     } else if (const std::optional<Stop> halt = begin()) {
       return fall_back_on_pilot(*halt);
@@ -253,7 +248,7 @@ class Smc {
       };
       problem_.workers.spread(groups_.size(), advance, codec);
       if (const std::optional<Stop> halt = problem_.workers.halted()) return halt;
-      bookmark_.keep([&] {
+      checkpoint_slot_.keep([&] {
         std::vector<std::string> packed(groups_.size());
         for (std::size_t i = 0; i < packed.size(); ++i) packed[i] = codec.pack(i);
         return to_bytes(packed, schedule_, pilot_work_);
@@ -354,7 +349,7 @@ class Smc {
   Mixture mixture_;
   std::vector<std::size_t> data_batches_;
   std::span<const std::vector<std::size_t>> wanted_;
-  Bookmark bookmark_;
+  CheckpointSlot checkpoint_slot_;
   Schedule schedule_;
   std::uint64_t pilot_work_ = 0;
   std::vector<PopulationGroup> groups_;

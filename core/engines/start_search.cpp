@@ -40,7 +40,7 @@ std::vector<StartTree> search_for_starts(const Problem& problem, const Mixture& 
                                          Kernel& kernel, std::uint64_t steps) {
   std::vector<StartTree> starts;
   Evaluator& undistorted = *kernel.evaluator;
-  for (const std::unique_ptr<Evaluator>& distorted : problem.model.scouts()) {
+  for (const std::unique_ptr<Evaluator>& distorted : problem.model.distorted_evaluators()) {
     Walker walker(problem.prior);
     kernel.use(*distorted);
     kernel.start(walker, redraw_by_weights);

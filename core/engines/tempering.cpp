@@ -54,11 +54,6 @@ struct Progress {
   std::uint64_t end = 0;
   /// Fitting also ends once this share of the run is used.
   double most_used = 0;
-
-  template <class Archive>
-  void serialize(Archive& archive) {
-    archive(phase, round, start, end, most_used);
-  }
 };
 
 class Tempering {

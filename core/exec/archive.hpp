@@ -18,13 +18,10 @@
 #include <cereal/types/utility.hpp>
 #include <cereal/types/vector.hpp>
 
-#include "core/tree.hpp"
-
 namespace cereal {
 
 template <class Archive, class Struct>
   requires(std::is_aggregate_v<Struct> && !std::ranges::range<Struct> &&
-           !std::is_same_v<Struct, gramarye::Node> &&
            !requires(Struct value, Archive archive) { value.serialize(archive); })
 void serialize(Archive& archive, Struct& value) {
   boost::pfr::for_each_field(value, [&](auto& member) { archive(member); });

@@ -82,6 +82,9 @@ inline constexpr Linear kReadList{.each = 1};            // items
 inline constexpr Linear kTextToPlugin{.each = 4};        // bytes
 inline constexpr std::uint64_t kPluginPrimitive = 20;    // for each cell
 
+// A job's forecast for one node of a rule on a table, besides one for each word or cell.
+inline constexpr double kNodeOnObjects = 20;
+
 // Likelihoods, for one score.
 inline constexpr std::uint64_t kTally = 5;
 inline constexpr Linear kTallyPiece{.fixed = 2, .per = 4};  // words

@@ -81,7 +81,7 @@ TaskResults Workers::pool(TaskResults own) {
   return all;
 }
 
-Bookmark Workers::bookmark() {
+CheckpointSlot Workers::checkpoint_slot() {
   if (context_->store == nullptr) return {};
   const std::string key = key_ + '/' + std::to_string(bookmarks_++);
   return {context_->store->find(key), [this, key](const std::function<std::string()>& state) {

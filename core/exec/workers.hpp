@@ -31,7 +31,7 @@ struct StateCodec {
 };
 
 /// An engine's place in the checkpoint. It does nothing if there is none.
-struct Bookmark {
+struct CheckpointSlot {
   /// The state at which an earlier run stopped, or null.
   const std::string* earlier = nullptr;
   /// Calls its argument for the present state, if that is wanted. No task may have been halted.
@@ -58,7 +58,7 @@ class Workers {
   std::optional<Stop> halted();
 
   /// Each call is for another engine of the run.
-  Bookmark bookmark();
+  CheckpointSlot checkpoint_slot();
 
   // Progress is the fraction reported, and of the rest, the share of the expected work that is
   // spent. So it moves even while the engine cannot tell how near the end is. All three are safe on

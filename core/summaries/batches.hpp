@@ -16,16 +16,11 @@ struct BatchSums {
   std::vector<double> sums;
 
   void add(const BatchSums& other);
-
-  template <class Archive>
-  void serialize(Archive& archive) {
-    archive(weight, sums);
-  }
 };
 
 std::vector<const BatchSums*> pointers_to(const std::vector<BatchSums>& batches);
 
-/// The mean of one statistic over at least one batch with weight. PooledBatches may differ in
+/// The mean of one statistic over at least one batch with weight. Batches may differ in
 /// weight. If there is only one, the error is the largest that a probability can have.
 Estimate batch_mean(std::span<const BatchSums* const> batches, std::size_t statistic);
 

@@ -1,4 +1,4 @@
-// What is kept of one chain. PooledBatches merge in pairs and draws are thinned by half as the
+// What is kept of one chain. Batches merge in pairs and draws are thinned by half as the
 // chain grows, so memory does not depend on its length.
 #pragma once
 
@@ -26,11 +26,6 @@ struct ChainBatch {
   std::uint64_t visits = 0;
   /// Sums of the sampler's importance weights, such as those between neighbouring temperatures.
   std::vector<LogSum> weights;
-
-  template <class Archive>
-  void serialize(Archive& archive) {
-    archive(totals, visits, weights);
-  }
 };
 
 class ChainRecord {

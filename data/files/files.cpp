@@ -80,7 +80,7 @@ std::string InputFile::rest() {
 std::string to_utf8(std::string bytes, const std::string& encoding, const std::string& name) {
   iconv_t converter = iconv_open("UTF-8", encoding.c_str());
   if (reinterpret_cast<std::intptr_t>(converter) == -1) {
-    throw InputError(fmt::format("{}: `{}` is not a known encoding", Option::encoding, encoding),
+    throw InputError(fmt::format("{}: `{}` is not a known encoding", option::kEncoding, encoding),
                      "common ones are windows-1252, latin1 and utf-16; `iconv -l` lists all");
   }
   const std::unique_ptr<void, int (*)(iconv_t)> closer(converter, iconv_close);
@@ -95,7 +95,7 @@ std::string to_utf8(std::string bytes, const std::string& encoding, const std::s
       iconv(converter, nullptr, nullptr, &out, &room) == kFailed) {
     throw InputError(
         fmt::format("{}: byte {} is not {} text", name, bytes.size() - unread + 1, encoding),
-        fmt::format("check {}", Option::encoding));
+        fmt::format("check {}", option::kEncoding));
   }
   text.resize(text.size() - room);
   return text;

@@ -63,8 +63,8 @@ void refuse_arff(const std::string& name, std::span<const std::string> lines) {
   const auto data = std::ranges::find(
       lines, "@data", [](const std::string& line) { return fold_case(trim(line)); });
   if (data != lines.end()) {
-    remedy += fmt::format(", or add {} 1..{} and name its attributes with {}", Option::skip_lines,
-                          data - lines.begin() + 1, Option::columns);
+    remedy += fmt::format(", or add {} 1..{} and name its attributes with {}", option::kSkipLines,
+                          data - lines.begin() + 1, option::kColumns);
   }
   refuse(name, "an ARFF file", remedy);
 }

@@ -62,7 +62,7 @@ std::optional<Line> LineReader::next() {
         place_in_line(name(), number_, text->substr(0, at), at), "this is not UTF-8 text",
         fmt::format(
             "name the encoding, as in {} windows-1252 or {} utf-16; save a workbook as CSV first",
-            Option::encoding, Option::encoding));
+            option::kEncoding, option::kEncoding));
   }
   return Line{*text};
 }
@@ -74,12 +74,12 @@ void LineReader::account_for_skipped(Table& table) const {
     const auto [first, last] = ends_of(skip_[i], number_);
     if (first < 1 || first > last || std::cmp_greater(last, number_)) {
       throw InputError(fmt::format("{}: {} names {}, but the file has {}", name(),
-                                   Option::skip_lines, given, counted(number_, "line")));
+                                   option::kSkipLines, given, counted(number_, "line")));
     }
     ranges.push_back(range_text(first, last));
     if (skipped_text_[i]) continue;
     table.warnings.push_back(with_hint(
-        fmt::format("{}: {} {} leaves out only blank lines", name(), Option::skip_lines, given),
+        fmt::format("{}: {} {} leaves out only blank lines", name(), option::kSkipLines, given),
         "blank lines are counted too, from the top and from the end"));
   }
   if (ranges.empty()) return;

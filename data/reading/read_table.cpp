@@ -57,7 +57,7 @@ class TableBuilder {
     if (line.skipped && !parser_.complete()) {
       throw InputError(place(),
                        fmt::format("{} names line {}, which is part of a quoted cell of this row",
-                                   Option::skip_lines, number),
+                                   option::kSkipLines, number),
                        "leave out all the lines of a row, or none");
     }
     if (parser_.complete()) {
@@ -85,7 +85,7 @@ class TableBuilder {
   void finish(bool lines_skipped) {
     if (!parser_.complete()) fail_unclosed();
     if (table_.rows == 0 && lines_skipped) {
-      throw InputError(fmt::format("{}: {} leaves no rows", table_.name, Option::skip_lines));
+      throw InputError(fmt::format("{}: {} leaves no rows", table_.name, option::kSkipLines));
     }
     if (table_.columns.empty()) throw InputError(fmt::format("{}: the file is empty", table_.name));
     if (table_.rows == 0) {
@@ -164,11 +164,11 @@ class TableBuilder {
 
   [[noreturn]] void fail_duplicate(std::string_view name) const {
     const std::string what = fmt::format("two columns are named {}", quote(name));
-    if (headless_) throw InputError(fmt::format("{}: {}", Option::columns, what));
+    if (headless_) throw InputError(fmt::format("{}: {}", option::kColumns, what));
     std::string hint = fmt::format(
         "rename one; if this line is data, name the columns with {}; if the header comes later, "
         "leave out the lines above it with {}",
-        Option::columns, Option::skip_lines);
+        option::kColumns, option::kSkipLines);
     if (layout_.title_lines > 0) hint += " (the lines above it are too short to be the header)";
     throw InputError(place(text_.rfind(name), name.size()), what, hint);
   }
@@ -185,12 +185,12 @@ class TableBuilder {
       throw InputError(
           place(more ? text_.rfind(last) : text_.size(), more ? last.size() : 1),
           fmt::format("this row has {}, but {} {}", counted(cells.size(), "cell"),
-                      headless_ ? fmt::format("{} names", Option::columns) : "the header has",
+                      headless_ ? fmt::format("{} names", option::kColumns) : "the header has",
                       names_.size()),
           more ? "a cell that holds the separator must be in quotes"
                : fmt::format("every row needs every cell, even an empty one; if this line is a "
                              "note or a footer, add {} {}",
-                             Option::skip_lines, line_));
+                             option::kSkipLines, line_));
     }
     for (std::size_t i = 1; !headless_ && sources_.size() < names_.size() && i < cells.size();
          ++i) {

@@ -6,12 +6,13 @@
 #include <sstream>
 
 #include "frontends/cli/arguments.hpp"
+#include "grammar/vectors.hpp"
 
 namespace gramarye {
 
 void Host::warn(std::span<const std::string> warnings) {
   for (const std::string& warning : warnings) {
-    if (std::ranges::find(told, warning) != told.end()) continue;
+    if (contains(told, warning)) continue;
     told.push_back(warning);
     if (tell.function_) tell.function_("warning", warning);
   }

@@ -24,11 +24,11 @@ class Registry;
 
 /// A front end sets it, but only Host can call it. So no warning can be told without also being
 /// kept for the result.
-class Teller {
+class MessageHandler {
  public:
   using Function = std::function<void(std::string_view kind, std::string_view message)>;
 
-  Teller& operator=(Function function) {
+  MessageHandler& operator=(Function function) {
     function_ = std::move(function);
     return *this;
   }
@@ -50,7 +50,7 @@ struct Host {
   /// Called when the work is over, before anything is delivered. May be empty.
   std::function<void()> finished;
   /// Gets each "warning" and "note" as soon as it is known. May be empty.
-  Teller tell;
+  MessageHandler tell;
   /// Where the result is printed; null for a front end that takes it from the Answer.
   std::ostream* out = nullptr;
   /// Then no progress is shown while a result streams to it, since the two would be mixed.
@@ -63,7 +63,7 @@ struct Host {
   std::vector<GivenOption> portable;
   std::vector<std::string> told;
   /// While there is a checkpoint, it gets all input (frontends/cli/resume.hpp).
-  std::function<void(const char* what, std::string_view bytes)> witness;
+  std::function<void(const char* what, std::string_view bytes)> hash_input;
 
   /// Each warning is told once, however often it is passed, and joins those of the result.
   void warn(std::span<const std::string> warnings);

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "frontends/cli/inputs.hpp"
+#include "grammar/option.hpp"
 #include "jobs/curve/curve.hpp"
 #include "jobs/reweighting/pools.hpp"
 
@@ -23,7 +24,7 @@ class CurveCommand final : public Command {
     family.columns("--concept", request_.episodes.concepts,
                    "A curve for each value of these columns");
     Section run = declare_run(usage, request_.settings, request_.two_category);
-    run.flag("--one-vs-rest", inputs_.columns.labels.one_vs_rest,
+    run.flag(option::kOneVsRest, inputs_.columns.labels.one_vs_rest,
              "Learn each class against the rest (default with over two)");
     // No user can ask for zero, so it shows afterwards that none was asked for.
     request_.settings.tolerance = 0;

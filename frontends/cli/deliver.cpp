@@ -166,9 +166,9 @@ std::vector<std::string> Delivery::settle_files(bool interrupted) {
       warnings.push_back(fmt::format("{} is left as it was; the results so far are in {}{}", name,
                                      file.string(), kPartial));
     } else if (claim.written_since()) {
-      warnings.push_back(describe(
-          {}, fmt::format("something else wrote {} during this run, which replaces it", name),
-          "give each run its own files"));
+      warnings.push_back(
+          with_hint(fmt::format("something else wrote {} during this run, which replaces it", name),
+                    "give each run its own files"));
     }
   }
   return warnings;

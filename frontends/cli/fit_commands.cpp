@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "frontends/cli/inputs.hpp"
+#include "grammar/option.hpp"
 #include "grammar/vectors.hpp"
 #include "jobs/compare/compare.hpp"
 #include "jobs/fit/fit.hpp"
@@ -63,14 +64,14 @@ std::vector<GivenOption> options_to_keep(const Host& host, const FitResult& resu
   const auto listable = [](const std::string& name) { return name.find(',') == std::string::npos; };
   if (std::ranges::all_of(reading.categorical, listable) &&
       std::ranges::all_of(reading.numeric, listable)) {
-    std::erase_if(options, [](const GivenOption& given) { return given.first == "--ignore"; });
-    for (const auto& [kind, names] : {std::pair("--categorical", reading.categorical),
-                                      std::pair("--numeric", reading.numeric)}) {
+    std::erase_if(options, [](const GivenOption& given) { return given.first == option::kIgnore; });
+    for (const auto& [kind, names] : {std::pair(option::kCategorical, reading.categorical),
+                                      std::pair(option::kNumeric, reading.numeric)}) {
       for (const std::string& name : names)
-        options.insert(options.end(), {{"--features", name}, {kind, name}});
+        options.insert(options.end(), {{option::kFeatures, name}, {kind, name}});
     }
   }
-  options.emplace_back("--positive", result.setup.classes[1]);
+  options.emplace_back(option::kPositive, result.setup.classes[1]);
   for (const std::string& setting : result.noise) options.emplace_back("--set", setting);
   return options;
 }
@@ -163,7 +164,7 @@ class CompareCommand final : public Command {
 
   [[nodiscard]] std::vector<std::string> inputs() const override {
     std::vector<std::string> names;
-    for (const Inputs& each : split()) std::ranges::move(each.files(), std::back_inserter(names));
+    for (const Inputs& each : split()) append(names, each.files());
     return names;
   }
 

@@ -2,6 +2,7 @@
 
 #include "data/cells.hpp"
 #include "frontends/cli/inputs.hpp"
+#include "grammar/option.hpp"
 #include "jobs/infer/infer.hpp"
 #include "jobs/results/names.hpp"
 #include "jobs/saved/run_file.hpp"
@@ -14,13 +15,13 @@ class InferCommand final : public Command {
   void declare(Usage& usage) override {
     inputs_.declare(usage);
     Section run = declare_run(usage, request_.settings, request_.two_category);
-    run.flag("--one-vs-rest", inputs_.columns.labels.one_vs_rest,
+    run.flag(option::kOneVsRest, inputs_.columns.labels.one_vs_rest,
              "Learn each class against the rest (default with over two)");
-    run.choice("--engine", request_.settings.engine, kEngineNames,
+    run.choice(option::kEngine, request_.settings.engine, kEngineNames,
                "auto (default), tempering, smc, exact, or mcmc, the paper's sampler");
     run.choice("--estimator", request_.settings.estimator, kEstimatorNames,
                "visits (default), or distinct, the paper's biased estimator");
-    run.text("--start", "FORMULA", request_.start, "Start every chain from this rule");
+    run.text(option::kStart, "FORMULA", request_.start, "Start every chain from this rule");
     Section results(usage, "Results");
     results.text("--test", "FILE", inputs_.test,
                  "Predict these rows instead of DATA's, and score any labels");

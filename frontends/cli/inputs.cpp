@@ -12,6 +12,8 @@
 #include "data/reading/records.hpp"
 #include "frontends/cli/resume.hpp"
 #include "frontends/cluster/launch.hpp"
+#include "grammar/option.hpp"
+#include "grammar/vectors.hpp"
 #include "jobs/problem/grammar_files.hpp"
 #include "jobs/problem/presets.hpp"
 #include "jobs/saved/run_file.hpp"
@@ -46,7 +48,7 @@ LineRange parse_line_range(std::string_view text) {
 Table find_table(const Host& host, const std::string& name, const ReadOptions& reading) {
   const auto given = host.tables.find(name);
   Table table = given != host.tables.end() ? given->second : read_table(name, reading);
-  witness(host, table);
+  hash_for_checkpoint(host, table);
   return table;
 }
 
@@ -56,22 +58,21 @@ void warn_of_markers(Table& table) {
     const std::vector<std::string> markers = markers_in(column);
     if (markers.empty() || column.name.empty()) continue;
     table.warnings.push_back(
-        describe({},
-                 fmt::format("the text {} in column {} counts as a missing cell", quote(markers[0]),
-                             quote(column.name)),
-                 "--missing lists the texts that do; with an empty list, none does"));
+        with_hint(fmt::format("the text {} in column {} counts as a missing cell",
+                              quote(markers[0]), quote(column.name)),
+                  "--missing lists the texts that do; with an empty list, none does"));
   }
 }
 
 void join_stimuli(Tables& tables, const Table& stimuli, const DataOptions& options) {
   Table& data = tables.data;
-  data.warnings.insert(data.warnings.end(), stimuli.warnings.begin(), stimuli.warnings.end());
+  append(data.warnings, stimuli.warnings);
   const std::vector<std::size_t> filled = join_table(data, stimuli, options.where);
   const auto label = find_column(data, options.label.value_or("label"));
   if (label && std::ranges::count(filled, *label) > 0) {
     data.warnings.push_back(
-        describe({}, "--join filled in the empty labels, so those rows are now learned from",
-                 "to only predict them, remove the labels from the joined table"));
+        with_hint("--join filled in the empty labels, so those rows are now learned from",
+                  "to only predict them, remove the labels from the joined table"));
   }
   if (tables.test) join_table(*tables.test, stimuli, options.where);
 }
@@ -127,47 +128,48 @@ void Inputs::declare_model(Usage& usage) {
   section.text("--likelihood", "NAME", overrides.likelihood,
                "Use this likelihood instead of the grammar's");
   section.number(
-      "--max-nodes", "N", overrides.max_nodes, 1U, kMostNodes,
+      option::kMaxNodes, "N", overrides.max_nodes, 1U, kMostNodes,
       fmt::format("Largest tree that the prior allows (default {})", PriorSettings().max_nodes));
-  section.repeated("--plugin", "FILE", plugins, "Load a plugin library");
+  section.repeated(option::kPlugin, "FILE", plugins, "Load a plugin library");
 }
 
 void Inputs::declare_data(Usage& usage) {
   Section roles(usage, "Columns", true);
-  roles.text("--label", "COLUMN", columns.label,
+  roles.text(option::kLabel, "COLUMN", columns.label,
              "The labels (default `label`); a row with none is only predicted");
-  roles.text("--positive", "VALUE", columns.labels.positive,
+  roles.text(option::kPositive, "VALUE", columns.labels.positive,
              "The label that is the concept; 1, true, yes and + need no option");
-  roles.text("--id", "COLUMN", columns.id, "The names of the rows (default `id`)");
-  roles.columns("--features", columns.features, "Use only these columns as features");
-  roles.columns("--ignore", columns.ignore, "Leave these columns out");
-  roles.columns("--categorical", columns.categorical, "Treat these columns as categories");
-  roles.columns("--numeric", columns.numeric, "Treat these columns as quantities");
+  roles.text(option::kId, "COLUMN", columns.id, "The names of the rows (default `id`)");
+  roles.columns(option::kFeatures, columns.features, "Use only these columns as features");
+  roles.columns(option::kIgnore, columns.ignore, "Leave these columns out");
+  roles.columns(option::kCategorical, columns.categorical, "Treat these columns as categories");
+  roles.columns(option::kNumeric, columns.numeric, "Treat these columns as quantities");
   roles.number(
       "--max-thresholds", "N", columns.max_thresholds, 1U, 1'000'000U,
       fmt::format("Most thresholds for a numeric column (default {})", columns.max_thresholds));
-  roles.columns("--context", columns.context, "The columns that name each row's scene");
-  roles.columns("--trial", columns.trial, "The columns that say which rows arrive together");
+  roles.columns(option::kContext, columns.context, "The columns that name each row's scene");
+  roles.columns(option::kTrial, columns.trial, "The columns that say which rows arrive together");
   roles
       .text("--relations", "FILE", relations, "Related pairs of ids, in columns relation, from, to")
       .portable = false;
 
   Section tables(usage, "Reading tables");
-  tables.text("--join", "FILE", join,
+  tables.text(option::kJoin, "FILE", join,
               "Add the columns of this table, matching rows on the shared ones");
-  tables.repeated("--where", "COLUMN=VALUE", columns.where,
+  tables.repeated(option::kWhere, "COLUMN=VALUE", columns.where,
                   "Keep only these rows; != leaves them out");
-  OptionSpec& missing = tables.each(
-      "--missing", "A,B", "Only these and the empty cell are missing (default NA, ?, NaN, ...)",
-      [this](const std::string& text) {
-        if (!columns.missing) columns.missing.emplace();
-        for (const std::string& marker : split_text(text, ',')) {
-          if (!trim(marker).empty()) columns.missing->emplace_back(trim(marker));
-        }
-      });
+  OptionSpec& missing =
+      tables.each(option::kMissing, "A,B",
+                  "Only these and the empty cell are missing (default NA, ?, NaN, ...)",
+                  [this](const std::string& text) {
+                    if (!columns.missing) columns.missing.emplace();
+                    for (const std::string& marker : split_text(text, ',')) {
+                      if (!trim(marker).empty()) columns.missing->emplace_back(trim(marker));
+                    }
+                  });
   missing.repeats = missing.portable = true;
   tables
-      .each("--skip-lines", "LIST",
+      .each(option::kSkipLines, "LIST",
             "Leave out these lines of the file: 2,3 or 1..3 or -1, the last",
             [this](const std::string& text) {
               for (const std::string& part : split_text(text, ',')) {
@@ -175,13 +177,14 @@ void Inputs::declare_data(Usage& usage) {
               }
             })
       .repeats = true;
-  tables.columns("--split", columns.split, "Make a feature of each character, as in 0101")
+  tables.columns(option::kSplit, columns.split, "Make a feature of each character, as in 0101")
       .portable = true;
-  tables.columns("--columns", reading.columns,
+  tables.columns(option::kColumns, reading.columns,
                  "Name the columns of a file with no header; an empty name skips one");
   tables.each("--separator", "CHAR", "One of , ; | : tab space (default: found from the file)",
               [this](const std::string& text) { reading.separator = parse_separator(text); });
-  tables.text("--encoding", "NAME", reading.encoding, "If not UTF-8: windows-1252, utf-16, ...");
+  tables.text(option::kEncoding, "NAME", reading.encoding,
+              "If not UTF-8: windows-1252, utf-16, ...");
 }
 
 std::vector<std::string> Inputs::files() const {
@@ -203,7 +206,7 @@ GrammarRequest Inputs::open(const Host& host) const {
   request.plugin_folders = host.plugin_folders;
   request.extend = host.extend;
   request.overrides = overrides;
-  witness(host, request);
+  hash_for_checkpoint(host, request);
   return request;
 }
 
@@ -258,7 +261,7 @@ Section declare_run(Usage& usage, RunSettings& settings, bool& two_category) {
   section.number(
       "--tolerance", "E", settings.tolerance, 1e-9, 1.0,
       fmt::format("Stop when every standard error is below E (default {})", settings.tolerance));
-  section.number("--budget", "X", settings.budget, 1e-6, 1e6, "Allow X times the usual work");
+  section.number(option::kBudget, "X", settings.budget, 1e-6, 1e6, "Allow X times the usual work");
   section.number<std::uint64_t>("--steps", "N", settings.steps, 1, 1'000'000'000'000,
                                 "Run exactly N steps in each chain instead");
   section.number("--chains", "N", settings.chains, 1U, 1024U, "Independent chains or populations");

@@ -7,6 +7,7 @@
 
 #include "data/cells.hpp"
 #include "frontends/cli/inputs.hpp"
+#include "grammar/option.hpp"
 #include "jobs/predict/predict.hpp"
 #include "jobs/results/frames.hpp"
 #include "jobs/results/text/parts.hpp"
@@ -30,9 +31,10 @@ class PredictCommand final : public Command {
     inputs_.declare_model(shared);
     inputs_.declare_data(shared);
     // The run has settled the model, and what kind each feature is.
-    constexpr std::array kTaken = {"--plugin",    "--label",    "--id",      "--context",
-                                   "--relations", "--join",     "--where",   "--columns",
-                                   "--separator", "--encoding", "--missing", "--skip-lines"};
+    constexpr std::array kTaken = {option::kPlugin,   option::kLabel,   option::kId,
+                                   option::kContext,  "--relations",    option::kJoin,
+                                   option::kWhere,    option::kColumns, "--separator",
+                                   option::kEncoding, option::kMissing, option::kSkipLines};
     for (OptionSpec& option : shared) {
       if (std::ranges::count(kTaken, option.name) > 0) usage.push_back(std::move(option));
     }
@@ -40,7 +42,7 @@ class PredictCommand final : public Command {
     bool stored = false;
     declare_run(sampling, settings_, stored);
     for (OptionSpec& option : sampling) {
-      if (option.name != "--budget" && option.name != "--seed" && option.name != "--threads")
+      if (option.name != option::kBudget && option.name != "--seed" && option.name != "--threads")
         continue;
       option.heading = "Sampling, for a saved fit";
       usage.push_back(std::move(option));
@@ -64,7 +66,8 @@ class PredictCommand final : public Command {
     inputs_.stored = std::make_shared<StoredGrammar>(model.grammar);
     // Markers that are typed replace the run's own.
     if (inputs_.columns.missing) {
-      std::erase_if(model.options, [](const auto& option) { return option.first == "--missing"; });
+      std::erase_if(model.options,
+                    [](const auto& given) { return given.first == option::kMissing; });
     } else if (model.posterior) {
       inputs_.columns.missing = model.posterior->columns.missing;
     }

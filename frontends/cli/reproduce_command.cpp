@@ -3,6 +3,7 @@
 
 #include "frontends/cli/inputs.hpp"
 #include "frontends/cluster/launch.hpp"
+#include "grammar/option.hpp"
 #include "jobs/reproduce/reproduce.hpp"
 
 namespace gramarye {
@@ -15,7 +16,7 @@ class ReproduceCommand final : public Command {
     Section section(usage, "Options");
     section.text("NAME", "", request_.name,
                  fmt::format("One result (default: all): {}", fmt::join(exhibit_names(), ", ")));
-    section.number("--budget", "X", request_.budget, 0.01, 100.0,
+    section.number(option::kBudget, "X", request_.budget, 0.01, 100.0,
                    "Do X times the usual work, for smaller or larger errors");
     declare_seed(section, request_.seed);
     section.number("--threads", "N", request_.threads, 1U, 1024U,

@@ -102,7 +102,7 @@ Resumption::Resumption() = default;
 Resumption::~Resumption() {
   if (host_ == nullptr) return;
   host_->monitor = std::move(hosts_monitor_);
-  host_->witness = nullptr;
+  host_->hash_input = nullptr;
 }
 
 void Resumption::declare(Usage& usage, const CommandInfo& info) {
@@ -148,7 +148,7 @@ void Resumption::start_checkpoint(const Invocation& call, Host& host) {
   }
   checkpoint_ = std::make_unique<Checkpoint>(path_, interval_seconds_, host.cluster,
                                              [this] { return open_checkpoint(); });
-  host.witness = [this](const char* what, std::string_view bytes) {
+  host.hash_input = [this](const char* what, std::string_view bytes) {
     if (!opened_ && host_->leads) add_to_digest(facts_[what], bytes);
   };
   // Writes fail on any thread, but only this one may tell.
@@ -199,28 +199,28 @@ void Resumption::finish(bool interrupted) {
   }
 }
 
-void witness(const Host& host, const Table& table) {
-  if (!host.witness) return;
+void hash_for_checkpoint(const Host& host, const Table& table) {
+  if (!host.hash_input) return;
   for (const Column& column : table.columns) {
-    host.witness(kData, column.name);
-    for (const std::string& level : column.levels) host.witness(kData, level);
-    host.witness(kData, {reinterpret_cast<const char*>(column.codes.data()),
-                         column.codes.size() * sizeof column.codes[0]});
+    host.hash_input(kData, column.name);
+    for (const std::string& level : column.levels) host.hash_input(kData, level);
+    host.hash_input(kData, {reinterpret_cast<const char*>(column.codes.data()),
+                            column.codes.size() * sizeof column.codes[0]});
   }
 }
 
-void witness(const Host& host, GrammarRequest& request) {
-  if (!host.witness) return;
-  host.witness(kGrammar, request.source.text);
+void hash_for_checkpoint(const Host& host, GrammarRequest& request) {
+  if (!host.hash_input) return;
+  host.hash_input(kGrammar, request.source.text);
   if (request.includer) {
-    request.includer = [see = host.witness, includer = request.includer](const std::string& path,
-                                                                         const Source& from) {
+    request.includer = [see = host.hash_input, includer = request.includer](const std::string& path,
+                                                                            const Source& from) {
       Source source = includer(path, from);
       see(kGrammar, source.text);
       return source;
     };
   }
-  request.locate = [see = host.witness, locate = request.locate,
+  request.locate = [see = host.hash_input, locate = request.locate,
                     folder = fs::path(request.folder)](const std::string& option) {
     std::string path = locate ? locate(option) : (folder / option).string();
     see(kGrammar, digest_of_file(path));

@@ -50,7 +50,7 @@ class Resumption {
 
 /// These tell the host's checkpoint what is read. A grammar's other files follow as they are
 /// opened.
-void witness(const Host& host, const Table& table);
-void witness(const Host& host, GrammarRequest& request);
+void hash_for_checkpoint(const Host& host, const Table& table);
+void hash_for_checkpoint(const Host& host, GrammarRequest& request);
 
 }  // namespace gramarye

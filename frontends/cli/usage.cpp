@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "data/cells.hpp"
+#include "data/reading/records.hpp"
 #include "grammar/error.hpp"
 #include "grammar/value.hpp"
 
@@ -30,11 +31,6 @@ Number within(std::optional<Number> number, const std::string& option, const std
   throw InputError(fmt::format("{} takes a {} from {} to {}, not {}", option,
                                std::is_integral_v<Number> ? "whole number" : "number", low, high,
                                quote(text)));
-}
-
-std::string trimmed(std::string text) {
-  text.erase(text.find_last_not_of(" \t") + 1);
-  return text.erase(0, text.find_first_not_of(" \t"));
 }
 
 }  // namespace
@@ -68,7 +64,7 @@ OptionSpec& Section::repeated(std::string name, std::string value, std::vector<s
 
 OptionSpec& Section::columns(std::string name, std::vector<std::string>& target, std::string help) {
   const auto take = [&target](const std::string& text) {
-    for (const std::string& part : split_text(text, ',')) target.push_back(trimmed(part));
+    for (const std::string& part : split_text(text, ',')) target.emplace_back(trim(part));
   };
   OptionSpec& option = each(std::move(name), "A,B", std::move(help), take);
   option.repeats = true;

@@ -11,7 +11,6 @@
 #include "data/files/files.hpp"
 #include "data/files/output_file.hpp"
 #include "grammar/error.hpp"
-#include "grammar/option.hpp"
 
 namespace gramarye {
 namespace {
@@ -57,7 +56,7 @@ JournalRecords decode_journal(std::string_view bytes, const std::string& name) {
   if (bytes.empty()) return {};
   if (!bytes.starts_with(kMagic)) {
     throw InputError(fmt::format("{} is not a checkpoint, and will not be overwritten", name),
-                     fmt::format("give {} another file", Option::checkpoint));
+                     "give --checkpoint another file");
   }
   if (!bytes.starts_with(kFirstLine)) {
     throw InputError(fmt::format("{} is a checkpoint from another version of gramarye", name),

@@ -31,7 +31,7 @@ CommandInfo find_command(std::string_view name) {
     if (info.name == name) return std::move(info);
     names.push_back(info.name);
   }
-  throw BadInput(describe({}, "there is no command " + quote(name), suggest(name, names)));
+  throw BadInput(with_hint("there is no command " + quote(name), suggest(name, names)));
 }
 
 std::size_t find_option(const Invocation& call, std::string_view name) {
@@ -39,8 +39,8 @@ std::size_t find_option(const Invocation& call, std::string_view name) {
   for (const OptionSpec& option : call.usage) {
     if (keys.emplace_back(key_of(option.name)) == key_of(name)) return keys.size() - 1;
   }
-  throw BadInput(describe({}, fmt::format("`{}` does not take {}", call.info.name, quote(name)),
-                          suggest(key_of(name), keys)));
+  throw BadInput(with_hint(fmt::format("`{}` does not take {}", call.info.name, quote(name)),
+                           suggest(key_of(name), keys)));
 }
 
 void take_values(Invocation& call, const OptionSpec& option, std::span<const std::string> values) {

@@ -8,6 +8,7 @@
 #include "core/exec/pieces.hpp"
 #include "core/random.hpp"
 #include "data/cells.hpp"
+#include "grammar/vectors.hpp"
 #include "jobs/compare/ranking.hpp"
 #include "jobs/experiment/concepts.hpp"
 #include "jobs/fit/fit_warnings.hpp"
@@ -80,7 +81,7 @@ std::vector<std::string> chosen_baselines(std::vector<std::string> names) {
   const std::vector<std::string> known = {"best_rule", "exemplar", "prototype", "none"};
   if (names.empty()) names = known;
   for (const std::string& name : names) {
-    if (std::ranges::find(known, name) != known.end()) continue;
+    if (contains(known, name)) continue;
     throw InputError(fmt::format("--baselines: there is no baseline {}", quote(name)),
                      suggest(name, known));
   }
@@ -142,21 +143,19 @@ void fit_people(const Plans& plans, std::span<const std::string> baselines, Sche
     for (std::size_t group = 0; group < groups; ++group) {
       GroupFit& fit = fits[m][group] = std::move(pieces[count - 1 - (m * groups + group)]);
       if (model.baseline && model.name == "best_rule") take_doubts(fits[0][group], fit);
-      std::ranges::move(make_cells(first, group, fit), std::back_inserter(cells));
+      append(cells, make_cells(first, group, fit));
     }
     model.quality = quality_of(fits[m], cells);
     result.converged = result.converged && model.quality->converged;
     if (model.log_evidence && std::ranges::any_of(fits[m], got_stuck)) {
-      result.warnings.push_back(describe(
-          {},
+      result.warnings.push_back(with_hint(
           fmt::format("the evidence of {} may lack a rule that is hard to find, since other "
                       "runs on the same examples got stuck",
                       model.name),
           "see whether another --seed gives the same"));
     }
     if (groups == 1) model.parameters = fits[m][0].solution.parameters;
-    std::ranges::move(fit_warnings(model.name, fits[m], first),
-                      std::back_inserter(result.warnings));
+    append(result.warnings, fit_warnings(model.name, fits[m], first));
   }
   rank_models(fits, result);
 }
@@ -167,8 +166,7 @@ void warn_of_unlike_evidence(const Experiments& experiments, CompareResult& resu
   };
   if (std::ranges::count(experiments, scope(experiments[0]), scope) == std::ssize(experiments))
     return;
-  result.warnings.push_back(describe(
-      {},
+  result.warnings.push_back(with_hint(
       "some of these likelihoods explain which objects were shown and others only their labels, "
       "so their evidence is of different data",
       "give them all the same with --likelihood"));
@@ -206,7 +204,7 @@ CompareResult compare(std::vector<ProblemRequest> requests, CompareRequest reque
   }
   if (people) {
     check_free(plans);
-    std::ranges::copy(plans[0]->warnings, std::back_inserter(result.warnings));
+    append(result.warnings, plans[0]->warnings);
   }
   warn_of_unlike_evidence(experiments, result);
   warn(result.warnings);
@@ -226,8 +224,7 @@ CompareResult compare(std::vector<ProblemRequest> requests, CompareRequest reque
     result.models.push_back({.name = experiments[i]->problem.name, .log_evidence = estimate});
     if (reliable && estimate) continue;
     result.converged = false;
-    result.warnings.push_back(describe(
-        {},
+    result.warnings.push_back(with_hint(
         fmt::format("the evidence of {} {}", experiments[i]->problem.name,
                     estimate ? "may be further off than its standard error says, since no rule "
                                "travelled from the prior to the posterior and back"

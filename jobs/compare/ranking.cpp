@@ -7,6 +7,8 @@
 
 #include <fmt/format.h>
 
+#include "grammar/vectors.hpp"
+
 namespace gramarye {
 namespace {
 
@@ -30,10 +32,7 @@ std::vector<double> by_unit(std::span<const GroupFit> groups) {
   for (const GroupFit& fit : groups) {
     for (const auto& [unit, value] : fit.held_out_units) sums[unit] += value;
   }
-  std::vector<double> parts;
-  parts.reserve(sums.size());
-  for (const auto& [unit, sum] : sums) parts.push_back(sum);
-  return parts;
+  return transformed(sums, [](const auto& entry) { return entry.second; });
 }
 
 std::string error_note(std::size_t units, std::size_t groups) {
@@ -76,8 +75,7 @@ void rank_models(std::span<const std::vector<GroupFit>> fits, CompareResult& res
     if (model.difference == 0 ||
         2 * by_seed < std::max(-model.difference / 2, *model.difference_error))
       continue;
-    result.warnings.push_back(describe(
-        {},
+    result.warnings.push_back(with_hint(
         fmt::format("the Monte Carlo error of the gap between {} and {} is about {:.2g}, which is "
                     "large beside that gap and its standard error",
                     best->name, model.name, by_seed),

@@ -6,7 +6,6 @@
 #include <fmt/format.h>
 
 #include "data/cells.hpp"
-#include "grammar/option.hpp"
 
 namespace gramarye {
 namespace {

@@ -218,11 +218,10 @@ void add_verdict(const Problem& problem, CurveResult& result) {
   const RunSettings& settings = result.request.settings;
   if (invalid > 0) {
     result.warnings.push_back(
-        describe({}, fmt::format("no valid rule was found at {} of the points", invalid),
-                 leniency_hint(problem)));
+        with_hint(fmt::format("no valid rule was found at {} of the points", invalid),
+                  leniency_hint(problem)));
   } else if (result.least_ess < kLeastEss) {
-    result.warnings.push_back(describe(
-        {},
+    result.warnings.push_back(with_hint(
         fmt::format("not converged: some points rest on as few as {:.0f} effective draws, so they "
                     "may be further off than their standard errors say",
                     result.least_ess),

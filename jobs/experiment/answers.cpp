@@ -111,8 +111,7 @@ std::optional<std::string> reversal_warning(const Experiment& experiment,
       names.push_back(scores == &by_group ? experiment.groups[i] : experiment.episodes[i].name);
     }
     if (names.empty()) continue;
-    return describe(
-        {},
+    return with_hint(
         fmt::format("{}: {:.0f} of {:.0f} responses{} run against the labels, which is worse than "
                     "guessing",
                     experiment.table.name, sum.against, sum.total,

@@ -40,8 +40,8 @@ void warn_of_lookalikes(const Table& table, std::size_t index, Names& warnings) 
 }
 
 void split_rows(Experiment& experiment, const EpisodeOptions& options) {
-  const auto concepts = require_columns(experiment.table, options.concepts, Option::concepts);
-  const auto by = require_columns(experiment.table, options.by, Option::by);
+  const auto concepts = require_columns(experiment.table, options.concepts, "--concept");
+  const auto by = require_columns(experiment.table, options.by, "--by");
   for (const auto& columns : {concepts, by}) {
     for (const std::size_t column : columns) {
       warn_of_lookalikes(experiment.table, column, experiment.problem.warnings);
@@ -129,7 +129,7 @@ void warn_of_restarts(Experiment& experiment, std::span<const std::size_t> trial
     for (Observation& example : examples) example.row = experiment.position(example.row);
     warn_of_restarts(experiment.table, trial_columns, std::move(examples), warnings);
   }
-  std::ranges::move(warnings, std::back_inserter(experiment.problem.warnings));
+  append(experiment.problem.warnings, warnings);
 }
 
 Key codes_of(const Objects& objects, std::uint32_t row) {
@@ -185,9 +185,9 @@ Key signature(const Objects& objects, const Episode& episode) {
   Key key(objects.rows);
   for (const Observation& example : episode.examples)
     key[example.row] |= example.label != 0 ? 2 : 1;
-  key.insert(key.end(), objects.scenes.begin(), objects.scenes.end());
+  append(key, objects.scenes);
   for (const Feature& feature : objects.features) {
-    key.insert(key.end(), feature.codes.begin(), feature.codes.end());
+    append(key, feature.codes);
   }
   for (const Relation& relation : objects.relations) {
     key.push_back(kMissing);
@@ -232,19 +232,18 @@ Experiment::Experiment(ProblemRequest request, const EpisodeOptions& options) {
     return;
   }
   table = request.tables->data;
-  require_columns(table, options.concepts, Option::concepts);
-  require_columns(table, options.by, Option::by);
+  require_columns(table, options.concepts, "--concept");
+  require_columns(table, options.by, "--by");
   Names names = options.concepts;
-  names.insert(names.end(), options.by.begin(), options.by.end());
+  append(names, options.by);
   DataOptions& columns = request.options;
   const bool by_number = !columns.trial.empty();
-  const auto trial_columns = by_number ? require_columns(table, columns.trial, Option::trial)
-                                       : require_columns(table, columns.context, Option::context);
+  const auto trial_columns = by_number ? require_columns(table, columns.trial, "--trial")
+                                       : require_columns(table, columns.context, "--context");
   const Clock clock(*this, trial_columns);
-  columns.ignore.insert(columns.ignore.end(), names.begin(), names.end());
+  append(columns.ignore, names);
   // Scene 1 of one episode is not scene 1 of another.
-  if (!columns.context.empty())
-    columns.context.insert(columns.context.end(), names.begin(), names.end());
+  if (!columns.context.empty()) append(columns.context, names);
   problem = prepare_problem(std::move(request));
   split_rows(*this, options);
   for (Episode& episode : episodes)

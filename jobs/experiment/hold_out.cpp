@@ -18,7 +18,7 @@ class UnitFinder {
  public:
   UnitFinder(const Experiment& experiment, const Concepts& concepts, const HoldOutOptions& options)
       : experiment_(experiment),
-        columns_(require_columns(experiment.table, options.by, Option::hold_out_by)),
+        columns_(require_columns(experiment.table, options.by, "--hold-out-by")),
         concepts_(concepts.of_episode) {}
 
   /// Sets what the unit is, and each response's.
@@ -124,11 +124,10 @@ std::optional<std::string> uneven_folds_warning(std::span<const Folds> groups) {
     for (const Folds::Size& size : folds.sizes) total += size.responses;
     const double most = std::ranges::max(folds.sizes, {}, &Folds::Size::responses).responses;
     if (folds.sizes.size() == 1 || most <= kLopsided * total) continue;
-    return describe({},
-                    fmt::format("one of the {} folds has {:.0f} of the {:.0f} responses, so they "
-                                "are predicted from very few",
-                                folds.sizes.size(), most, total),
-                    "look for a mistyped example, or choose what is held out with --hold-out-by");
+    return with_hint(fmt::format("one of the {} folds has {:.0f} of the {:.0f} responses, so they "
+                                 "are predicted from very few",
+                                 folds.sizes.size(), most, total),
+                     "look for a mistyped example, or choose what is held out with --hold-out-by");
   }
   return std::nullopt;
 }

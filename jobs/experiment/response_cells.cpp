@@ -81,8 +81,8 @@ class Reader {
     const std::string read =
         fmt::format("the responses were read with {}", fmt::join(matches, " and "));
     if (guessed && spelled.size() == 2) {
-      warnings.push_back(describe({}, read + ", though other cells spell both labels out",
-                                  "if a code means no response, say so, as in --answers 0="));
+      warnings.push_back(with_hint(read + ", though other cells spell both labels out",
+                                   "if a code means no response, say so, as in --answers 0="));
     } else {
       notes.push_back(read + "; --answers can say otherwise");
     }
@@ -132,7 +132,7 @@ class Reader {
     if (options_.out_of && !find_column(table_, name)) fixed_total_ = parse_number(name);
     if (fixed_total_ && *fixed_total_ < 1) throw InputError("--out-of must be at least 1");
     if (fixed_total_) return;
-    other_ = require_column(table_, name, options_.out_of ? Option::out_of : Option::against);
+    other_ = require_column(table_, name, options_.out_of ? "--out-of" : "--against");
     other_numbers_ = read_numbers(table_, other_).values;
   }
 

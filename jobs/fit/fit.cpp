@@ -8,6 +8,7 @@
 
 #include "core/exec/pieces.hpp"
 #include "data/cells.hpp"
+#include "grammar/vectors.hpp"
 #include "jobs/fit/fit_warnings.hpp"
 
 namespace gramarye {
@@ -128,7 +129,7 @@ void add_groups(const FitPlan& plan, std::span<const GroupFit> fits,
   std::vector<ResponseCell> all;
   for (std::size_t i = 0; i < fits.size(); ++i) {
     const std::vector<ResponseCell> cells = make_cells(plan, i, fits[i]);
-    all.insert(all.end(), cells.begin(), cells.end());
+    append(all, cells);
     FitResult::Group group{experiment.groups[i],
                            fits[i].solution.parameters,
                            quality_of(fits.subspan(i, 1), cells),
@@ -168,8 +169,7 @@ void fit_groups(const FitPlan& plan, const Pools& pools, const Scheduler& schedu
   if (!plan.request.curve.empty()) result.curves = error_curves(plan, fits);
   count_forms(result);
   count_patterns(*plan.experiment, result);
-  std::ranges::move(fit_warnings(plan.experiment->problem.name, fits, plan),
-                    std::back_inserter(result.warnings));
+  append(result.warnings, fit_warnings(plan.experiment->problem.name, fits, plan));
   if (is_pooled(plan) && !free_parameters(fits[0].solution).empty()) {
     result.notes.emplace_back(
         "the intervals take every response as independent, so they ignore differences between "
@@ -203,8 +203,7 @@ Pools predict_rows(const FitPlan& plan, const Pools& pools, const Scheduler& sch
     }
   }
   result.quality.converged = is_trusted(worst);
-  std::ranges::move(sampling_warnings(experiment.problem.name, worst, plan.request.settings),
-                    std::back_inserter(result.warnings));
+  append(result.warnings, sampling_warnings(experiment.problem.name, worst, plan.request.settings));
   return learner.pools();
 }
 
@@ -219,7 +218,7 @@ FitResult fit(const FitPlan& plan, const Monitor& monitor) {
                    .folds = plan.folds,
                    .notes = plan.notes,
                    .warnings = experiment.problem.warnings};
-  std::ranges::copy(plan.warnings, std::back_inserter(result.warnings));
+  append(result.warnings, plan.warnings);
   Scheduler scheduler(request.settings, monitor);
   Pools pools(experiment, experiment.episodes, request.settings, plan.components,
               scheduler.take(0.3, 0.4));

@@ -46,11 +46,11 @@ std::vector<std::string> sampling_warnings(std::string_view grammar, const Relia
     warnings.push_back(doubt_warning(reliability.doubt, grammar, settings));
   }
   if (reliability.effective_size < kTooFewDraws) {
-    warnings.push_back(describe({},
-                                fmt::format("the least certain predictions of {} have an effective "
-                                            "sample size of {:.0f}, so they are rough",
-                                            grammar, reliability.effective_size),
-                                more_work_hint(settings)));
+    warnings.push_back(
+        with_hint(fmt::format("the least certain predictions of {} have an effective "
+                              "sample size of {:.0f}, so they are rough",
+                              grammar, reliability.effective_size),
+                  more_work_hint(settings)));
   }
   return warnings;
 }
@@ -62,8 +62,7 @@ std::vector<std::string> fit_warnings(std::string_view model, std::span<const Gr
   for (const GroupFit& fit : fits) worst.include(fit.effort.worst);
   std::vector<std::string> warnings = sampling_warnings(model, worst, settings);
   if (const auto groups = where(fits, plan, [](const GroupFit& fit) { return !fit.finished; })) {
-    warnings.push_back(describe(
-        {},
+    warnings.push_back(with_hint(
         fmt::format(
             "not converged: the fit of {} ended early{}, so it may be short of the maximum, "
             "or lack its intervals and errors",
@@ -77,8 +76,7 @@ std::vector<std::string> fit_warnings(std::string_view model, std::span<const Gr
       return depends_on_seed(fit.solution.parameters[i]);
     });
     if (!groups) continue;
-    warnings.push_back(describe(
-        {},
+    warnings.push_back(with_hint(
         fmt::format("the Monte Carlo error of {} is large beside its interval{}, so another seed "
                     "may give quite another value",
                     quote(parameters[i].name), *groups),

@@ -7,6 +7,7 @@
 
 #include "core/random.hpp"
 #include "grammar/formula.hpp"
+#include "grammar/vectors.hpp"
 
 namespace gramarye {
 namespace {
@@ -14,7 +15,22 @@ namespace {
 constexpr std::size_t kCandidates = 5;
 constexpr std::size_t kLongestPattern = 12;
 
-/// A tree as its formula with `f` in place of each test of a feature.
+/// The positions of the terms of the disjunction at the top of a tree, other than constants.
+std::vector<std::uint32_t> disjuncts(const Grammar& grammar, TreeView tree) {
+  const auto is_hole = [](const Expr& part) { return part.op == Op::hole; };
+  std::vector<std::uint32_t> terms;
+  for (std::uint32_t at = 0; at < tree.size();) {
+    const Expr& shape = grammar.productions[tree[at].production].shape;
+    const bool joins = shape.op == Op::logical_or && std::ranges::all_of(shape.args, is_hole);
+    const bool passed = joins || is_hole(shape) || shape.op == Op::literal;
+    if (!passed) terms.push_back(at);
+    at += passed ? 1 : tree[at].size;
+  }
+  return terms;
+}
+
+/// A tree as its formula with `f` in place of each test of a feature. The order of the terms of a
+/// disjunction is no difference of form, so they are sorted.
 std::string form_of(const Grammar& grammar, Derivation rule) {
   Grammar own{.nonterminals = grammar.nonterminals, .variables = grammar.variables};
   for (ProductionId& id : rule) {
@@ -24,16 +40,15 @@ std::string form_of(const Grammar& grammar, Derivation rule) {
     }
     id = static_cast<ProductionId>(own.productions.size() - 1);
   }
-  std::string form = print_tidy_formula(own, rule);
-  if (form.find_first_of("(:=x") != std::string::npos) return form;
-  // The order of the terms of a plain disjunction is no difference of form.
-  constexpr std::string_view kOr = " or ";
-  std::vector<std::string> terms;
-  for (std::size_t start = 0; start <= form.size(); start += terms.back().size() + kOr.size()) {
-    terms.push_back(form.substr(start, form.find(kOr, start) - start));
+  const Tree tree = make_tree(own, rule);
+  const std::vector<std::uint32_t> places = disjuncts(own, tree);
+  auto terms = transformed(places, [&](auto at) { return derivation_of(subtree(tree, at)); });
+  std::ranges::sort(terms, {}, [&](const auto& term) { return print_tidy_formula(own, term); });
+  for (std::size_t i = places.size(); i-- > 0;) {
+    const auto first = rule.begin() + places[i];
+    rule.insert(rule.erase(first, first + tree[places[i]].size), terms[i].begin(), terms[i].end());
   }
-  std::ranges::sort(terms);
-  return fmt::to_string(fmt::join(terms, kOr));
+  return print_tidy_formula(own, rule);
 }
 
 void add_rules(const Grammar& grammar, const ExtensionPosterior& posterior, PersonRun& run) {

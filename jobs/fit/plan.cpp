@@ -5,15 +5,12 @@
 #include <fmt/format.h>
 
 #include "data/cells.hpp"
+#include "grammar/vectors.hpp"
 
 namespace gramarye {
 namespace {
 
 constexpr std::string_view kWeights = "weights";
-
-bool among(const std::vector<std::string>& names, std::string_view name) {
-  return std::ranges::find(names, name) != names.end();
-}
 
 void check_request(const FitRequest& request) {
   if (!request.hold_out.by.empty() && !request.hold_out.wanted()) {
@@ -41,7 +38,7 @@ bool looks_pooled(const Experiment& experiment) {
 
 }  // namespace
 
-bool FitRequest::fits_weights() const { return among(free, kWeights); }
+bool FitRequest::fits_weights() const { return contains(free, kWeights); }
 
 SetValues take_noise(Overrides& overrides) {
   SetValues set;
@@ -77,17 +74,17 @@ FitPlan::FitPlan(ProblemRequest problem, FitRequest its_request)
     : request(std::move(its_request)), set(take_noise(problem.grammar.overrides)) {
   check_request(request);
   for (FitParameter& parameter : set.noise) {
-    parameter.free = (parameter.free && !among(set.names, parameter.name)) ||
-                     among(request.free, parameter.name);
+    parameter.free = (parameter.free && !contains(set.names, parameter.name)) ||
+                     contains(request.free, parameter.name);
   }
   check_noise(request.choice, set.noise);
   if (problem.tables) {
     const Table& table = problem.tables->data;
     std::vector<std::string>& ignore = problem.options.ignore;
-    std::ranges::move(request.responses.columns(table), std::back_inserter(ignore));
+    append(ignore, request.responses.columns(table));
     for (const std::string& name : request.curve) {
-      require_column(table, name, Option::curve);
-      if (!among(problem.options.features, name)) ignore.push_back(name);
+      require_column(table, name, "--curve");
+      if (!contains(problem.options.features, name)) ignore.push_back(name);
     }
   }
   experiment = std::make_shared<Experiment>(std::move(problem), request.episodes);
@@ -95,8 +92,8 @@ FitPlan::FitPlan(ProblemRequest problem, FitRequest its_request)
   components = components_of(experiment->problem, request.two_category);
   if (request.predict_rows && experiment->problem.data.examples.empty()) {
     warnings.push_back(
-        describe({}, "no row has a label, so these predictions come from the prior alone",
-                 "a fit holds how people learn, not what they learned: give it their examples"));
+        with_hint("no row has a label, so these predictions come from the prior alone",
+                  "a fit holds how people learn, not what they learned: give it their examples"));
   }
   const auto column = find_column(experiment->table, request.responses.column.value_or("response"));
   if (request.predict_rows &&
@@ -108,7 +105,7 @@ FitPlan::FitPlan(ProblemRequest problem, FitRequest its_request)
   concepts = find_concepts(*experiment);
   folds = deal_folds(*experiment, concepts, answers, request.hold_out, request.settings.seed);
   if (!folds.empty() && request.hold_out.by.empty()) {
-    std::ranges::move(concept_notes(*experiment, concepts), std::back_inserter(notes));
+    append(notes, concept_notes(*experiment, concepts));
   }
   for (const auto& warning :
        {reversal_warning(*experiment, answers), uneven_folds_warning(folds)}) {
@@ -116,8 +113,8 @@ FitPlan::FitPlan(ProblemRequest problem, FitRequest its_request)
   }
   if (request.episodes.concepts.empty() && request.episodes.by.empty() &&
       looks_pooled(*experiment)) {
-    warnings.push_back(describe(
-        {}, "every transfer item comes several times, but all the rows are taken as one learner's",
+    warnings.push_back(with_hint(
+        "every transfer item comes several times, but all the rows are taken as one learner's",
         "if they are several people's, name the column of participants in --concept or --by"));
   }
   if (request.choice == Choice::sampling && answers[0].tallying != Tallying::trials) {
@@ -130,9 +127,9 @@ Solution FitPlan::start(const Learner& learner) const {
   Solution solution{learner.parameters(), std::vector<double>(learner.weights()),
                     request.weight_spread};
   for (FitParameter& parameter : solution.parameters) {
-    parameter.free = !among(set.names, parameter.name) || among(request.free, parameter.name);
+    parameter.free = !contains(set.names, parameter.name) || contains(request.free, parameter.name);
   }
-  solution.parameters.insert(solution.parameters.end(), set.noise.begin(), set.noise.end());
+  append(solution.parameters, set.noise);
   for (FitParameter& parameter : solution.parameters) parameter.free &= !request.fixed;
   return solution;
 }
@@ -142,11 +139,11 @@ void check_free(std::span<const std::unique_ptr<const FitPlan>> plans) {
   for (const FitParameter& parameter : noise_parameters()) known.push_back(parameter.name);
   for (const auto& plan : plans) {
     for (const auto& [name, value] : setup_of(plan->experiment->problem).parameters) {
-      if (std::isfinite(value.value_or(HUGE_VAL)) && !among(known, name)) known.push_back(name);
+      if (std::isfinite(value.value_or(HUGE_VAL)) && !contains(known, name)) known.push_back(name);
     }
   }
   for (const std::string& name : plans[0]->request.free) {
-    if (among(known, name)) continue;
+    if (contains(known, name)) continue;
     throw InputError(fmt::format("--free: there is no parameter {} to fit", quote(name)),
                      suggest(name, known));
   }

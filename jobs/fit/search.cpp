@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "grammar/vectors.hpp"
 #include "jobs/fit/optimiser.hpp"
 
 namespace gramarye {
@@ -134,7 +135,7 @@ Scored Search::climb_in(const Solution& start, std::span<const std::size_t> free
     search.low.push_back(start.range(i).first);
     search.high.push_back(start.range(i).second);
   }
-  if (weights) point.insert(point.end(), start.log_factors.begin(), start.log_factors.end());
+  if (weights) append(point, start.log_factors);
   search.low.resize(point.size(), -kWidestLogFactor);
   search.high.resize(point.size(), kWidestLogFactor);
   if (point.empty()) return {log_likelihood(start), start};
@@ -183,7 +184,7 @@ std::vector<Scored> Search::peaks_along(std::size_t parameter, const Scored& thr
     trial.move_to(parameter, std::lerp(low, high, kShares[i]));
     line.push_back(with_best_noise(std::move(trial), start));
   }
-  seen.insert(seen.end(), line.begin(), line.end());
+  append(seen, line);
   const double here = through.solution.coordinate(parameter);
   const auto own = line.insert(
       std::ranges::find_if(
@@ -239,7 +240,7 @@ std::vector<Scored> Search::maximise(const Solution& start) {
   for (int round = 0; round < (own.size() > 1 ? kMostRounds : 1); ++round) {
     std::vector<Scored> peaks;
     for (const std::size_t parameter : own) {
-      std::ranges::move(peaks_along(parameter, best, start, seen), std::back_inserter(peaks));
+      append(peaks, peaks_along(parameter, best, start, seen));
     }
     if (!gains_from(std::move(peaks))) break;
   }

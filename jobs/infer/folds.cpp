@@ -8,7 +8,6 @@
 #include "core/exec/pieces.hpp"
 #include "core/random.hpp"
 #include "data/cells.hpp"
-#include "grammar/option.hpp"
 #include "jobs/infer/best_rule.hpp"
 
 namespace gramarye {
@@ -118,14 +117,13 @@ CrossValidation cross_validate(const Problem& problem, std::span<const Component
     warnings.push_back(with_hint(
         fmt::format("only {} of the {} folds were run, and the held-out scores leave out the rest",
                     result.finished, result.folds),
-        fmt::format("raise {}, or let it run to the end", Option::time_limit)));
+        "raise --time-limit, or let it run to the end"));
   }
   if (result.converged < result.finished) {
     warnings.push_back(
         with_hint(fmt::format("only {} of the {} folds converged, so the held-out scores are rough",
                               result.converged, result.finished),
-                  fmt::format("allow more work with {}, {} or {}", Option::budget, Option::steps,
-                              Option::time_limit)));
+                  "allow more work with --budget, --steps or --time-limit"));
   }
   return result;
 }

@@ -7,7 +7,6 @@
 #include "core/prior.hpp"
 #include "core/summaries/worst.hpp"
 #include "data/cells.hpp"
-#include "grammar/option.hpp"
 #include "grammar/vectors.hpp"
 #include "jobs/problem/advice.hpp"
 

@@ -9,7 +9,6 @@
 
 #include <fmt/format.h>
 
-#include "grammar/option.hpp"
 #include "semantics/rule_runner.hpp"
 
 namespace gramarye {
@@ -110,7 +109,7 @@ void check_patterns(const Problem& problem, double eta) {
     throw InputError(fmt::format("--patterns takes a response noise from 0 to 0.5, not {}", eta),
                      "it is the chance of answering against one's own rule, such as 0.1");
   }
-  problem.require_concept(spelling_of(Option::patterns));
+  problem.require_concept("--patterns");
   const std::size_t rows = transfer_rows(problem).size();
   if (rows == 0 || rows > kMostRows) {
     throw InputError(

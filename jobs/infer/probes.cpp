@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
+#include "core/exec/work_costs.hpp"
 #include "core/random.hpp"
 #include "data/features.hpp"
-#include "jobs/problem/meanings.hpp"
+#include "grammar/vectors.hpp"
 
 namespace gramarye {
 namespace {
@@ -21,7 +22,7 @@ class Builder {
       probes_.features.push_back(
           {feature.name, feature.type, feature.categorical, feature.numbers, feature.texts, {}});
       // Where cells are missing, `a == 0 or a == 1` is not `true`.
-      const bool gaps = std::ranges::find(feature.codes, kMissing) != feature.codes.end();
+      const bool gaps = contains(feature.codes, kMissing);
       choices_.push_back(static_cast<std::uint32_t>(level_count(feature) + (gaps ? 1 : 0)));
     }
   }
@@ -116,7 +117,7 @@ double cost_per_node(const Grammar& grammar, const Objects& objects) {
   } else if (uses(grammar, Op::context)) {
     width *= kLargestMadeUpScene;
   }
-  return 20 + width;
+  return cost::kNodeOnObjects + width;
 }
 
 }  // namespace gramarye

@@ -10,6 +10,7 @@
 #include "core/log_sum.hpp"
 #include "data/cells.hpp"
 #include "grammar/shorten.hpp"
+#include "grammar/vectors.hpp"
 #include "jobs/infer/probes.hpp"
 
 namespace gramarye {
@@ -159,9 +160,7 @@ std::vector<RuleLister::Meaning> RuleLister::merge(const Posterior& posterior,
     return meaning;
   };
 
-  std::vector<const WeightedTree*> order;
-  order.reserve(posterior.sample.size());
-  for (const WeightedTree& tree : posterior.sample) order.push_back(&tree);
+  auto order = transformed(posterior.sample, [](const WeightedTree& tree) { return &tree; });
   std::ranges::stable_sort(order, std::ranges::greater(), [](const WeightedTree* tree) {
     return tree->probability / static_cast<double>(tree->derivation.size());
   });
@@ -245,8 +244,7 @@ std::optional<std::string> undefined_rows(RuleRunner& runner, const Derivation& 
 
 void warn_of_clamping(const Rule& rule, std::vector<std::string>& warnings) {
   if (rule.log_likelihood != kMiss / 2) return;
-  warnings.push_back(describe(
-      {},
+  warnings.push_back(with_hint(
       fmt::format("the log likelihood of {} is below {:g}, where all rules are scored alike, so a "
                   "better fit cannot be told from a worse one",
                   quote(rule.formula), kMiss / 2),

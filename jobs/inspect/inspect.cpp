@@ -7,6 +7,7 @@
 
 #include "core/log_sum.hpp"
 #include "data/cells.hpp"
+#include "grammar/vectors.hpp"
 #include "jobs/infer/probes.hpp"
 #include "semantics/registry.hpp"
 
@@ -54,11 +55,9 @@ std::vector<DerivationClass> derive_on_any_grid(Problem& problem, const std::str
     result.added_thresholds = add_thresholds(problem, formula);
     if (result.added_thresholds.empty()) throw;
   }
-  std::vector<std::string> names;
-  names.reserve(result.added_thresholds.size());
-  for (const auto& [column, value] : result.added_thresholds) {
-    names.push_back(fmt::format("{} for {}", value, quote(column)));
-  }
+  const auto names = transformed(result.added_thresholds, [](const auto& added) {
+    return fmt::format("{} for {}", added.second, quote(added.first));
+  });
   result.warnings.push_back(fmt::format(
       "this table's thresholds do not include {}, so `infer` on it gives the formula a prior of 0. "
       "The prior shown has {} added to them; the likelihood and errors do not depend on that",
@@ -121,10 +120,9 @@ ScoreResult score_formula(Problem problem, const std::string& formula) {
   rule.log_prior = summed_log_prior(problem, derivations);
   if (summed_log_prior(problem, derivations, problem.prior.max_nodes) == kLogZero) {
     result.warnings.push_back(
-        describe({},
-                 fmt::format("the formula has over {} nodes, so inference never considers it",
-                             problem.prior.max_nodes),
-                 "raise --max-nodes"));
+        with_hint(fmt::format("the formula has over {} nodes, so inference never considers it",
+                              problem.prior.max_nodes),
+                  "raise --max-nodes"));
   }
 
   const Objects& objects = problem.data.rows.objects;
@@ -170,8 +168,8 @@ CheckResult check_problem(const Problem& problem, std::uint64_t seed) {
     // A plugin may refuse made-up cells, which is no fault of the grammar's.
     if (!problem.stand_in) throw;
     result.warnings.push_back(
-        describe({}, fmt::format("the rules cannot be run on a made-up table: {}", error.what()),
-                 "give DATA for a full check"));
+        with_hint(fmt::format("the rules cannot be run on a made-up table: {}", error.what()),
+                  "give DATA for a full check"));
   }
   return result;
 }

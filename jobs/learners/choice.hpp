@@ -41,9 +41,9 @@ std::vector<double> block_fits(const Answers& answers, const Beliefs& beliefs, c
 double log_likelihood(const Answers& answers, const Beliefs& beliefs, const Noise& noise,
                       Beliefs* slopes = nullptr);
 
-/// That variance, given some proportions' sum of moment_fits.
+/// That variance, given some proportions' sum of block_fits.
 double error_variance(double count, double fit);
-/// The log likelihood of some bare proportions, given their sum of moment_fits.
+/// The log likelihood of some bare proportions, given their sum of block_fits.
 double normal_log_likelihood(double count, double fit, double variance);
 
 }  // namespace gramarye

@@ -7,6 +7,7 @@
 #include <map>
 
 #include "core/log_sum.hpp"
+#include "grammar/vectors.hpp"
 #include "jobs/learners/learner.hpp"
 
 namespace gramarye {
@@ -42,7 +43,7 @@ class Exemplars {
   void add(std::uint32_t object, Vector point) {
     const auto [entry, fresh] = index_.try_emplace(object, counts_.size());
     if (fresh) counts_.push_back(0);
-    if (fresh) points_.insert(points_.end(), point.begin(), point.end());
+    if (fresh) append(points_, point);
     ++counts_[entry->second];
   }
 

@@ -92,8 +92,8 @@ void restore_trees(const Grammar& grammar, const std::string& run, SavedPosterio
 DataOptions columns_for(const SavedPosterior& saved, const PredictRequest& request) {
   const Table& table = request.tables.data;
   DataOptions columns = request.columns;
-  if (columns.label) require_column(table, *columns.label, Option::label);
-  if (columns.id) require_column(table, *columns.id, Option::id);
+  if (columns.label) require_column(table, *columns.label, "--label");
+  if (columns.id) require_column(table, *columns.id, "--id");
   if (!columns.label) columns.label = saved.columns.label;
   if (!columns.id) columns.id = saved.columns.id;
   if (columns.context.empty()) columns.context = saved.columns.context;
@@ -122,8 +122,8 @@ void arrange_relations(const SavedPosterior& saved, const PredictRequest& reques
     given.erase(found);
   }
   for (const Relation& relation : given) {
-    problem.warnings.push_back(describe(
-        {}, fmt::format("the run had no relation {}, so no rule uses it", quote(relation.name)),
+    problem.warnings.push_back(with_hint(
+        fmt::format("the run had no relation {}, so no rule uses it", quote(relation.name)),
         did_you_mean(relation.name, saved.relations)));
   }
 }
@@ -157,12 +157,11 @@ void add_warnings(const SavedPosterior& saved, bool noise_lost, PredictResult& r
     result.warnings.emplace_back("the saved run found no valid rule, so it predicts nothing");
   } else if (!saved.converged) {
     result.warnings.push_back(
-        describe({}, "the saved run had not converged, so the errors may be larger than they look",
-                 "run `infer` again with a higher --budget, --steps or --time-limit"));
+        with_hint("the saved run had not converged, so the errors may be larger than they look",
+                  "run `infer` again with a higher --budget, --steps or --time-limit"));
   }
   if (noise_lost) {
-    result.warnings.push_back(describe(
-        {},
+    result.warnings.push_back(with_hint(
         "the saved run lacks the noise that it learned, so there is no `label_probability` and no "
         "log loss",
         "run `infer` again with --out"));

@@ -7,7 +7,6 @@
 #include <fmt/format.h>
 
 #include "data/cells.hpp"
-#include "jobs/problem/meanings.hpp"
 
 namespace gramarye {
 namespace {
@@ -53,8 +52,8 @@ void match_classes(Problem& problem) {
   });
   if (unreached.empty() || computed) return;
   problem.warnings.push_back(
-      describe({}, fmt::format("no rule can give the label {}", list_some(unreached)),
-               "add it to the grammar, spelled as in the data"));
+      with_hint(fmt::format("no rule can give the label {}", list_some(unreached)),
+                "add it to the grammar, spelled as in the data"));
 }
 
 void warn_of_gaps(Problem& problem) {
@@ -70,8 +69,7 @@ void warn_of_gaps(Problem& problem) {
       return feature.codes[example.row] == kMissing;
     });
     if (gap == data.examples.end()) continue;
-    problem.warnings.push_back(describe(
-        {},
+    problem.warnings.push_back(with_hint(
         fmt::format("row {} has a label but no {}, which rules out every rule that computes with "
                     "that column",
                     data.rows.positions[gap->row] + 1, quote(feature.name)),
@@ -82,8 +80,7 @@ void warn_of_gaps(Problem& problem) {
 void warn_of_no_others(Problem& problem) {
   const auto is_positive = [](double label) { return label == 1; };
   if (!std::ranges::all_of(problem.labels.data, is_positive)) return;
-  problem.warnings.push_back(describe(
-      {},
+  problem.warnings.push_back(with_hint(
       "`size_principle` measures a rule's size on the rows of the data, and every row is a "
       "positive example, so a narrow rule gains nothing over a broad one",
       "add the other possible objects to the data, as rows with an empty label"));

@@ -9,7 +9,7 @@
 #include "data/cells.hpp"
 #include "data/features.hpp"
 #include "data/stray_labels.hpp"
-#include "grammar/option.hpp"
+#include "grammar/vectors.hpp"
 #include "jobs/problem/advice.hpp"
 #include "jobs/problem/outputs.hpp"
 #include "jobs/problem/stand_in.hpp"
@@ -72,7 +72,7 @@ void expand_grammar(Problem& problem, std::size_t max_thresholds) {
   for (const std::size_t i : capped)
     problem.data.reading.capped.push_back(objects.features[i].name);
   problem.grammar = std::move(expansion.grammar);
-  std::ranges::move(expansion.warnings, std::back_inserter(problem.warnings));
+  append(problem.warnings, expansion.warnings);
 }
 
 /// A column that the grammar or the user asks for by name is meant to be a feature.
@@ -80,12 +80,10 @@ void warn_of_identifiers(Problem& problem, const Needs& needs, const DataOptions
   if (!options.features.empty() || !(needs.categorical || needs.numeric)) return;
   for (const Feature& feature : problem.data.rows.objects.features) {
     if (!looks_like_identifier(feature) ||
-        std::ranges::find(needs.columns, feature.name, &Needs::Column::name) !=
-            needs.columns.end()) {
+        contains(needs.columns, feature.name, &Needs::Column::name)) {
       continue;
     }
-    problem.warnings.push_back(describe(
-        {},
+    problem.warnings.push_back(with_hint(
         fmt::format("the feature {} looks like an identifier, so rules can use it to memorise rows",
                     quote(feature.name)),
         "name it in --id or --ignore, or in --features if it is meant"));
@@ -99,7 +97,7 @@ void miss_relations(const Needs& needs, std::vector<std::string>& warnings) {
     throw InputError(place, fmt::format("there is no relation {}", quote(name)), kHint);
   }
   if (needs.lists_relations) {
-    warnings.push_back(describe({}, "the grammar uses `relations`, but there are none", kHint));
+    warnings.push_back(with_hint("the grammar uses `relations`, but there are none", kHint));
   }
 }
 
@@ -128,9 +126,7 @@ void list_negatives(const Table& table, const std::vector<double>& codes, Readin
 void Problem::require_concept(std::string_view what) const {
   if (output == &concept_output()) return;
   throw InputError(fmt::format("{} needs two classes and rules that give true or false", what),
-                   has_rule_for_each_class()
-                       ? fmt::format("{} sets one class against the rest", Option::positive)
-                       : "");
+                   has_rule_for_each_class() ? "--positive sets one class against the rest" : "");
 }
 
 Problem open_problem(const GrammarRequest& request) {

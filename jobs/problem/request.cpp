@@ -8,7 +8,6 @@
 #include "core/log_sum.hpp"
 #include "core/random.hpp"
 #include "data/cells.hpp"
-#include "grammar/option.hpp"
 #include "jobs/problem/advice.hpp"
 
 namespace gramarye {
@@ -33,7 +32,7 @@ std::optional<std::pair<std::size_t, std::size_t>> find_conflict(
 
 std::vector<Component> components_of(const Problem& problem, bool two_category) {
   if (!two_category) return problem.output->components(problem.labels);
-  problem.require_concept(spelling_of(Option::two_category));
+  problem.require_concept("--two-category");
   return {{1, 0.5}, {0, 0.5}};
 }
 
@@ -99,15 +98,15 @@ Posterior solve(const Problem& problem, const PosteriorRequest& request, const T
 
 Allotment allot(const RunSettings& settings, std::size_t number, std::size_t parts,
                 const Scheduler& scheduler) {
-  constexpr double kMoment = 0.05;
-  const double moment = std::min(
-      kMoment, settings.time_limit_seconds.value_or(HUGE_VAL) / static_cast<double>(parts));
+  constexpr double kLeastSeconds = 0.05;
+  const double least = std::min(
+      kLeastSeconds, settings.time_limit_seconds.value_or(HUGE_VAL) / static_cast<double>(parts));
   Allotment own{scheduler.applied_to(settings), scheduler.monitor()};
   if (number > 0) own.settings.seed = mix_hash(settings.seed, number);
   const bool late = scheduler.interrupted();
   if (late) own.monitor.interrupted = nullptr;
-  if (late || own.settings.time_limit_seconds.value_or(moment) < moment)
-    own.settings.time_limit_seconds = moment;
+  if (late || own.settings.time_limit_seconds.value_or(least) < least)
+    own.settings.time_limit_seconds = least;
   return own;
 }
 

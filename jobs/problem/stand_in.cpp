@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 
-#include "jobs/problem/meanings.hpp"
+#include "grammar/vectors.hpp"
 
 namespace gramarye {
 namespace {
@@ -16,7 +16,7 @@ constexpr std::size_t kMostRows = 256;
 
 template <class Cell>
 void add_column(Table& table, const std::string& name, Cell cell) {
-  if (std::ranges::find(table.columns, name, &Column::name) != table.columns.end()) return;
+  if (contains(table.columns, name, &Column::name)) return;
   std::vector<std::string> cells(table.rows);
   for (std::size_t row = 0; row < table.rows; ++row) cells[row] = fmt::to_string(cell(row));
   table.columns.push_back(make_column(name, cells));

@@ -7,6 +7,7 @@
 #include <fmt/ranges.h>
 
 #include "data/cells.hpp"
+#include "grammar/vectors.hpp"
 #include "jobs/reproduce/exhibits.hpp"
 
 namespace gramarye {
@@ -51,7 +52,7 @@ std::optional<Exhibit> exhibit_of(const Recipe& recipe, std::span<const Solved> 
 std::vector<std::string> exhibit_names() {
   std::vector<std::string> names;
   for (const Recipe& recipe : paper::recipes()) {
-    names.insert(names.end(), recipe.names.begin(), recipe.names.end());
+    append(names, recipe.names);
   }
   return names;
 }

@@ -14,7 +14,7 @@
 namespace gramarye {
 namespace {
 
-struct Cut {
+struct TablePath {
   /// Those whose results may have it, between spaces.
   std::string_view commands;
   std::string_view name;
@@ -25,7 +25,7 @@ struct Cut {
 };
 
 /// `predict` gives the tables of `fit` when it applies a saved fit.
-constexpr auto kCuts = std::to_array<Cut>({
+constexpr auto kTablePaths = std::to_array<TablePath>({
     {"infer fit predict", "predictions", "predictions"},
     {"infer predict", "class_probabilities", "predictions/classes", "id"},
     {"infer simulate", "rules", "rules"},
@@ -60,8 +60,8 @@ constexpr auto kCuts = std::to_array<Cut>({
 /// Well above any result's, and far below what would fill memory if each row had its own.
 constexpr std::size_t kMostFrameColumns = 500;
 
-bool serves(const Cut& cut, std::string_view command) {
-  return std::ranges::count(split_text(cut.commands, ' '), command) > 0;
+bool serves(const TablePath& table, std::string_view command) {
+  return std::ranges::count(split_text(table.commands, ' '), command) > 0;
 }
 
 FrameCell cell_of(const Json& value) {
@@ -73,12 +73,12 @@ FrameCell cell_of(const Json& value) {
   return value.get<std::int64_t>();
 }
 
-class Cutter {
+class FrameBuilder {
  public:
-  explicit Cutter(const Cut& cut)
-      : path_(split_text(cut.path, '/')), frame_{std::string(cut.name)} {
-    if (cut.carried.empty()) return;
-    for (const std::string& entry : split_text(cut.carried, ' ')) {
+  explicit FrameBuilder(const TablePath& table)
+      : path_(split_text(table.path, '/')), frame_{std::string(table.name)} {
+    if (table.carried.empty()) return;
+    for (const std::string& entry : split_text(table.carried, ' ')) {
       const std::vector<std::string> names = split_text(entry, ':');
       carried_.emplace_back(names.front(), names.back());
     }
@@ -208,9 +208,9 @@ void name_positions(ResultDocument& whole) {
 
 std::vector<std::string> frame_names(std::string_view command) {
   std::vector<std::string> names;
-  for (const Cut& cut : kCuts) {
-    if ((command.empty() || serves(cut, command)) && std::ranges::count(names, cut.name) == 0) {
-      names.emplace_back(cut.name);
+  for (const TablePath& table : kTablePaths) {
+    if ((command.empty() || serves(table, command)) && std::ranges::count(names, table.name) == 0) {
+      names.emplace_back(table.name);
     }
   }
   return names;
@@ -221,10 +221,10 @@ std::vector<ResultFrame> frames_of(ResultDocument document, std::span<const std:
   const Json command = document.get("command");
   std::vector<ResultFrame> frames;
   if (!command.is_string()) return frames;
-  for (const Cut& cut : kCuts) {
-    if (!serves(cut, command.get<std::string>())) continue;
-    if (!wanted.empty() && std::ranges::count(wanted, cut.name) == 0) continue;
-    if (auto frame = Cutter(cut).run(document)) frames.push_back(std::move(*frame));
+  for (const TablePath& table : kTablePaths) {
+    if (!serves(table, command.get<std::string>())) continue;
+    if (!wanted.empty() && std::ranges::count(wanted, table.name) == 0) continue;
+    if (auto frame = FrameBuilder(table).run(document)) frames.push_back(std::move(*frame));
   }
   return frames;
 }

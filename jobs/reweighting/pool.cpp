@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "core/log_sum.hpp"
+#include "grammar/vectors.hpp"
 
 namespace gramarye {
 namespace {
@@ -34,7 +35,7 @@ void Pool::add(const PosteriorRequest& request, const WeightedSample& sample) {
   for (std::size_t i = 0; i < fresh.size(); ++i) {
     const auto words = std::span(extensions).subspan(i * width, width);
     const auto [entry, is_new] = index_.try_emplace({words.begin(), words.end()}, index_.size());
-    if (is_new) extensions_.insert(extensions_.end(), words.begin(), words.end());
+    if (is_new) append(extensions_, words);
     trees_[known + i].extension = entry->second;
   }
   proposals_.push_back({request, std::accumulate(sample.draws.begin(), sample.draws.end(), 0.0),

@@ -130,11 +130,10 @@ std::string doubt_warning(Doubt doubt, std::string_view grammar, const RunSettin
       "runs whose chains disagree",
       "runs that visited some rule far less often than its probability demands",
       "runs that disagree with each other"};
-  return describe({},
-                  fmt::format("not converged: some predictions of {} rest on {}, so they may be "
-                              "further off than their Monte Carlo errors say",
-                              grammar, kCauses.at(static_cast<std::size_t>(doubt))),
-                  more_work_hint(settings) + ", and see whether another --seed gives the same");
+  return with_hint(fmt::format("not converged: some predictions of {} rest on {}, so they may be "
+                               "further off than their Monte Carlo errors say",
+                               grammar, kCauses.at(static_cast<std::size_t>(doubt))),
+                   more_work_hint(settings) + ", and see whether another --seed gives the same");
 }
 
 std::string more_work_hint(const RunSettings& settings) {

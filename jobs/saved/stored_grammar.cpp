@@ -19,12 +19,12 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t kMostPluginInputBytes = std::size_t{256} << 20U;
 
-class Shelf {
+class StoredFiles {
  public:
-  explicit Shelf(StoredGrammar grammar) : grammar_(std::move(grammar)) {}
-  Shelf(const Shelf&) = delete;
-  Shelf& operator=(const Shelf&) = delete;
-  ~Shelf() {
+  explicit StoredFiles(StoredGrammar grammar) : grammar_(std::move(grammar)) {}
+  StoredFiles(const StoredFiles&) = delete;
+  StoredFiles& operator=(const StoredFiles&) = delete;
+  ~StoredFiles() {
     std::error_code ignored;
     if (!folder_.empty()) fs::remove_all(folder_, ignored);
   }
@@ -82,10 +82,10 @@ StoredGrammar store_grammar(const GrammarFiles& files) {
 }
 
 GrammarRequest stored_request(const StoredGrammar& grammar) {
-  const auto shelf = std::make_shared<Shelf>(grammar);
+  const auto files = std::make_shared<StoredFiles>(grammar);
   return {.source = grammar.sources.at(0),
-          .includer = std::bind_front(&Shelf::include, shelf),
-          .locate = std::bind_front(&Shelf::locate, shelf)};
+          .includer = std::bind_front(&StoredFiles::include, files),
+          .locate = std::bind_front(&StoredFiles::locate, files)};
 }
 
 }  // namespace gramarye

@@ -9,6 +9,7 @@
 #include "core/exec/pieces.hpp"
 #include "core/random.hpp"
 #include "data/cells.hpp"
+#include "grammar/vectors.hpp"
 #include "jobs/fit/fit_warnings.hpp"
 
 namespace gramarye {
@@ -107,7 +108,7 @@ SimulatedDesign simulate_design(const Experiment& experiment, const Answers& que
             components_of(experiment.problem, request.two_category), scheduler.take(0.7, 0.7)),
       {});
   Solution solution{learner.parameters()};
-  solution.parameters.insert(solution.parameters.end(), result.noise.begin(), result.noise.end());
+  append(solution.parameters, result.noise);
   const Parameters parameters = solution.learner_parameters();
   learner.prepare(questions, parameters, scheduler.take(1));
   Simulator simulator(experiment, request, solution.noise(), first.design);
@@ -194,7 +195,7 @@ SimulateResult simulate(ProblemRequest problem, const SimulateRequest& request,
       throw InputError(fmt::format("{}: there is already a column `learner`", table.name),
                        "rename it");
     }
-    std::ranges::move(ResponseOptions().columns(table), std::back_inserter(problem.options.ignore));
+    append(problem.options.ignore, ResponseOptions().columns(table));
   }
   result.experiment = std::make_shared<Experiment>(std::move(problem), request.episodes);
   const Experiment& experiment = *result.experiment;
@@ -222,8 +223,7 @@ SimulateResult simulate(ProblemRequest problem, const SimulateRequest& request,
 
   result.setup = setup_of(experiment.problem);
   result.warnings = experiment.problem.warnings;
-  std::ranges::move(sampling_warnings(experiment.problem.name, worst, request.settings),
-                    std::back_inserter(result.warnings));
+  append(result.warnings, sampling_warnings(experiment.problem.name, worst, request.settings));
   if (monitor.stopping()) result.warnings.emplace_back(kCutShort);
   result.seconds = scheduler.seconds();
   return result;

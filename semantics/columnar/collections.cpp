@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/exec/work_costs.hpp"
+#include "grammar/vectors.hpp"
 #include "semantics/columnar/kernels.hpp"
 #include "semantics/columnar/program.hpp"
 
@@ -133,7 +134,7 @@ double in_list(double item, double list, Strings& strings) {
   if (is_missing(item)) return 0;
   if (std::isunordered(item, list)) return kUndefined;
   const std::span<const double> items = items_of(list, strings);
-  return std::ranges::find(items, item) != items.end();
+  return contains(items, item);
 }
 
 double in_range(double item, double low, double high) {

@@ -2,6 +2,7 @@
 // depends on, and is lifted only where it meets a value that depends on more.
 #include <algorithm>
 
+#include "grammar/vectors.hpp"
 #include "semantics/columnar/ranges.hpp"
 #include "semantics/columnar/work_forecast.hpp"
 #include "semantics/registry.hpp"
@@ -42,7 +43,7 @@ std::vector<bool> wide_nonterminals(const Grammar& grammar) {
   for (const Production& production : grammar.productions) {
     for (const NonterminalId child : production.children) users[child].push_back(production.parent);
     const Nonterminal& parent = grammar.nonterminals[production.parent];
-    for_each_part(production.meaning, [&](const Expr& part) {
+    for_each_term(production.meaning, [&](const Expr& part) {
       if (part.type.kind == Kind::object || parent.type.kind == Kind::object ||
           !parent.free_variables.empty() || is_binder(part.op)) {
         wide[production.parent] = true;
@@ -64,7 +65,7 @@ std::vector<bool> gappy_nonterminals(const Grammar& grammar, const Objects& obje
       users[production.children[meaning.index]].push_back(production.parent);
     } else if (meaning.op == Op::column && is_truth(meaning.type)) {
       const std::vector<std::uint32_t>& codes = objects.features[meaning.index].codes;
-      if (std::ranges::find(codes, kMissing) != codes.end()) gappy[production.parent] = true;
+      if (contains(codes, kMissing)) gappy[production.parent] = true;
     }
   }
   spread(gappy, users);
@@ -128,9 +129,7 @@ class Compiler {
   Term bits(const Expr& expr) { return out_.as_bits(term(expr)); }
   Term cells(const Expr& expr) { return out_.as_cells(term(expr)); }
   std::vector<Term> all_cells(std::span<const Expr> exprs) {
-    std::vector<Term> terms;
-    for (const Expr& expr : exprs) terms.push_back(cells(expr));
-    return terms;
+    return transformed(exprs, [&](const Expr& expr) { return cells(expr); });
   }
   Term logic(Op op, const Term& a, const Term& b) {
     return out_.map({Code::logic, op}, true, {a, b});

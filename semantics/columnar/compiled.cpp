@@ -170,8 +170,8 @@ BackEnd::MakeEvaluator Compiled::evaluators(const BackEnd& predicted,
                                             const Statistics& statistics) const {
   return [this, &predicted, &statistics, words = make_word_circuit(*this, predicted)](
              std::shared_ptr<const Likelihood> likelihood) {
-    const Setting setting{*this, predicted, statistics, std::move(likelihood)};
-    return words ? make_word_evaluator(*words, setting) : make_walk_evaluator(setting);
+    const EvaluatorInputs inputs{*this, predicted, statistics, std::move(likelihood)};
+    return words ? make_word_evaluator(*words, inputs) : make_walk_evaluator(inputs);
   };
 }
 

@@ -7,7 +7,7 @@
 namespace gramarye {
 
 /// What an evaluator shares with the others of its model.
-struct Setting {
+struct EvaluatorInputs {
   const Compiled& scored;
   /// May be `scored` itself.
   const BackEnd& predicted;
@@ -18,8 +18,8 @@ struct Setting {
 /// Evaluates trees on the predicted objects when their notes do not cover those.
 class Predictor {
  public:
-  explicit Predictor(const Setting& setting)
-      : statistics_(setting.statistics), runner_(setting.predicted.runner()) {}
+  explicit Predictor(const EvaluatorInputs& inputs)
+      : statistics_(inputs.statistics), runner_(inputs.predicted.runner()) {}
 
   /// Returns the work done.
   std::uint64_t add_statistics(TreeView tree, const LabelNoise& learned, double weight,
@@ -84,7 +84,8 @@ struct WordCircuit {
 /// Nothing unless `scored` has a circuit that fits in a word.
 std::optional<WordCircuit> make_word_circuit(const Compiled& scored, const BackEnd& predicted);
 
-std::unique_ptr<Evaluator> make_word_evaluator(const WordCircuit& circuit, const Setting& setting);
-std::unique_ptr<Evaluator> make_walk_evaluator(const Setting& setting);
+std::unique_ptr<Evaluator> make_word_evaluator(const WordCircuit& circuit,
+                                               const EvaluatorInputs& inputs);
+std::unique_ptr<Evaluator> make_walk_evaluator(const EvaluatorInputs& inputs);
 
 }  // namespace gramarye

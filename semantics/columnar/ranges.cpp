@@ -4,6 +4,7 @@
 #include <iterator>
 
 #include "grammar/option.hpp"
+#include "grammar/vectors.hpp"
 
 namespace gramarye {
 namespace {
@@ -30,12 +31,12 @@ Ranges::Ranges(const Grammar& grammar, Program& program, std::span<const std::ui
   std::vector<std::uint32_t> over_sets = {set_axis_};
   Over reach = Over::scene;
   for (const Production& production : grammar.productions) {
-    for_each_part(production.meaning, [&](const Expr& part) {
+    for_each_term(production.meaning, [&](const Expr& part) {
       if (part.op == Op::objects) reach = Over::table;
       if (part.op == Op::context && program.objects->scenes.size() != program.objects->rows) {
         throw InputError(
             part.place, "`context` needs scenes, and this table names none",
-            fmt::format("give it the scene column, and name that with {}", Option::context));
+            fmt::format("give it the scene column, and name that with {}", option::kContext));
       }
       if (!is_binder(part.op)) return;
       if (grammar.variables[part.index].type.kind != Kind::object) {
@@ -122,7 +123,7 @@ void Ranges::unite_lists(std::uint32_t axis) {
   bool wide = false;
   for (const Expr* expr : ranges_[axis].lists) {
     Term list = evaluate_(*expr);
-    if (std::ranges::find(lists, list.key, &Term::key) != lists.end()) continue;
+    if (contains(lists, list.key, &Term::key)) continue;
     key = mix(key, list.key);
     wide = wide || list.frame.wide;
     lists.push_back(std::move(list));

@@ -6,13 +6,6 @@
 
 namespace gramarye {
 
-/// Calls `visit` on an expression and everything in it.
-template <class Visit>
-void for_each_part(const Expr& expr, const Visit& visit) {
-  visit(expr);
-  for (const Expr& argument : expr.args) for_each_part(argument, visit);
-}
-
 constexpr bool is_binder(Op op) { return op >= Op::exists && op <= Op::filter; }
 
 class Ranges {

@@ -10,13 +10,13 @@ namespace {
 
 class alignas(kCacheLine) WalkEvaluator final : public Evaluator {
  public:
-  explicit WalkEvaluator(const Setting& setting)
-      : statistics_(setting.statistics),
-        likelihood_(setting.likelihood),
-        walk_(setting.scored.walk()) {
-    if (&setting.scored != &setting.predicted) predictor_ = std::make_unique<Predictor>(setting);
-    if (setting.scored.circuit) {
-      circuit_ = &*setting.scored.circuit;
+  explicit WalkEvaluator(const EvaluatorInputs& inputs)
+      : statistics_(inputs.statistics),
+        likelihood_(inputs.likelihood),
+        walk_(inputs.scored.walk()) {
+    if (&inputs.scored != &inputs.predicted) predictor_ = std::make_unique<Predictor>(inputs);
+    if (inputs.scored.circuit) {
+      circuit_ = &*inputs.scored.circuit;
       counting_ = dynamic_cast<const CountingLikelihood*>(likelihood_.get());
     }
   }
@@ -98,8 +98,8 @@ class alignas(kCacheLine) WalkEvaluator final : public Evaluator {
 
 }  // namespace
 
-std::unique_ptr<Evaluator> make_walk_evaluator(const Setting& setting) {
-  return std::make_unique<WalkEvaluator>(setting);
+std::unique_ptr<Evaluator> make_walk_evaluator(const EvaluatorInputs& inputs) {
+  return std::make_unique<WalkEvaluator>(inputs);
 }
 
 }  // namespace gramarye

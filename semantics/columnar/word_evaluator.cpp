@@ -13,14 +13,14 @@ constexpr std::size_t kByteValues = 256;
 template <std::size_t Bytes, bool Wide>
 class alignas(kCacheLine) WordEvaluator final : public Evaluator {
  public:
-  WordEvaluator(const WordCircuit& circuit, const Setting& setting)
+  WordEvaluator(const WordCircuit& circuit, const EvaluatorInputs& inputs)
       : gates_(circuit.gates.data()),
         tables_(circuit.tables.data()),
         shift_(circuit.predicted_from.value_or(0)),
-        scored_(setting.scored.circuit->always[0]),
-        likelihood_(setting.likelihood),
-        statistics_(setting.statistics) {
-    if (!circuit.predicted_from) predictor_ = std::make_unique<Predictor>(setting);
+        scored_(inputs.scored.circuit->always[0]),
+        likelihood_(inputs.likelihood),
+        statistics_(inputs.statistics) {
+    if (!circuit.predicted_from) predictor_ = std::make_unique<Predictor>(inputs);
     if constexpr (Bytes > 0) {
       tabulate(static_cast<const CountingLikelihood&>(*likelihood_));
     } else {
@@ -174,15 +174,15 @@ class alignas(kCacheLine) WordEvaluator final : public Evaluator {
 };
 
 template <bool Wide>
-std::unique_ptr<Evaluator> make_sized(const WordCircuit& circuit, const Setting& setting) {
-  const auto* counting = dynamic_cast<const CountingLikelihood*>(setting.likelihood.get());
+std::unique_ptr<Evaluator> make_sized(const WordCircuit& circuit, const EvaluatorInputs& inputs) {
+  const auto* counting = dynamic_cast<const CountingLikelihood*>(inputs.likelihood.get());
   if (counting == nullptr || !counting->line) {
-    return std::make_unique<WordEvaluator<0, Wide>>(circuit, setting);
+    return std::make_unique<WordEvaluator<0, Wide>>(circuit, inputs);
   }
-  if (setting.scored.rows.size() <= 16) {
-    return std::make_unique<WordEvaluator<2, Wide>>(circuit, setting);
+  if (inputs.scored.rows.size() <= 16) {
+    return std::make_unique<WordEvaluator<2, Wide>>(circuit, inputs);
   }
-  return std::make_unique<WordEvaluator<sizeof(Word), Wide>>(circuit, setting);
+  return std::make_unique<WordEvaluator<sizeof(Word), Wide>>(circuit, inputs);
 }
 
 }  // namespace
@@ -210,9 +210,10 @@ std::optional<WordCircuit> make_word_circuit(const Compiled& scored, const BackE
   return circuit;
 }
 
-std::unique_ptr<Evaluator> make_word_evaluator(const WordCircuit& circuit, const Setting& setting) {
-  return circuit.tables.empty() ? make_sized<false>(circuit, setting)
-                                : make_sized<true>(circuit, setting);
+std::unique_ptr<Evaluator> make_word_evaluator(const WordCircuit& circuit,
+                                               const EvaluatorInputs& inputs) {
+  return circuit.tables.empty() ? make_sized<false>(circuit, inputs)
+                                : make_sized<true>(circuit, inputs);
 }
 
 }  // namespace gramarye

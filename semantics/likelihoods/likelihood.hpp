@@ -122,8 +122,9 @@ inline double with_slack(double score) {
   return is_possible(score) ? score + 1e-12 * (1 + std::fabs(score)) : score;
 }
 
-/// For Model::scouts: errors on one kind of label cost several times those on the other. A search
-/// under it passes over a broad, slightly wrong condition for the many narrow ones that are right.
+/// For Model::distorted_evaluators: errors on one kind of label cost several times those on the
+/// other. A search under it passes over a broad, slightly wrong condition for the many narrow ones
+/// that are right.
 std::unique_ptr<Likelihood> lopsided_errors(const LikelihoodInputs& inputs, bool favour_positives);
 
 void add_boolean_likelihoods(Registry& registry);

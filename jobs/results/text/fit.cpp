@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "data/cells.hpp"
+#include "grammar/vectors.hpp"
 #include "jobs/compare/compare.hpp"
 #include "jobs/results/names.hpp"
 #include "jobs/results/text/parts.hpp"
@@ -199,7 +200,7 @@ Lines curve_table(const ErrorCurves& curves, const std::vector<std::string>& col
   std::vector<std::string> xs;
   for (const ErrorCurves::Point& point : curves.points) {
     if (series.empty() || series.back() != point.series) series.push_back(point.series);
-    if (std::ranges::find(xs, point.x) == xs.end()) xs.push_back(point.x);
+    if (!contains(xs, point.x)) xs.push_back(point.x);
   }
   std::ranges::stable_sort(xs, {}, [](const std::string& x) { return parse_number(x); });
   const bool cut = series.size() > kMostListed || xs.size() > kMostPoints;
