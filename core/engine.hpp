@@ -41,7 +41,7 @@ struct RunSettings {
   /// Estimator::distinct: whether to spend a second run on Diagnostics::distinct_coverage.
   bool measure_coverage = true;
   /// The work of a chain between two points at which a run can be checkpointed.
-  std::uint64_t leg_work = 500'000'000;
+  std::uint64_t segment_work = 500'000'000;
 };
 
 struct ExecutionContext;

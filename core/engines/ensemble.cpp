@@ -30,7 +30,7 @@ auto saved_state_of(Chain& chain) {
   Kernel& kernel = chain.kernel();
   return std::tie(chain.proposed, chain.accepted, kernel.random, kernel.own_work,
                   kernel.evaluator->work, chain.record, chain.steps_done, chain.until_visit,
-                  chain.leg_start, chain.statistics_work);
+                  chain.segment_start, chain.statistics_work);
 }
 
 }  // namespace
@@ -77,10 +77,10 @@ std::optional<std::string> Ensemble::resume() {
   return parts.back();
 }
 
-void Ensemble::end_leg(const std::function<std::string()>& state) {
+void Ensemble::end_segment(const std::function<std::string()>& state) {
   for (Chain* chain : chains_) {
     chain->renew_evaluator(problem_);
-    chain->leg_start = chain->work();
+    chain->segment_start = chain->work();
   }
   checkpoint_slot_.keep([&] {
     std::vector<std::string> parts(chains_.size());
@@ -125,15 +125,15 @@ void Ensemble::run(const std::function<std::string()>& state) {
     spread([this](std::size_t index) { return run_slice(*chains_[index]); });
     if (problem_.workers.halted()) break;
     for (const Chain* chain : chains_) {
-      if (leg_is_over(*chain)) end_leg(state);
+      if (segment_is_over(*chain)) end_segment(state);
     }
   } while (total_steps() < steps_ * chains_.size());
   work_per_step_ = (work() - round_.work_before) / static_cast<double>(round_.steps);
   round_ = {};
 }
 
-bool Ensemble::leg_is_over(const Chain& chain) const {
-  return chain.work() - chain.leg_start >= problem_.settings.leg_work;
+bool Ensemble::segment_is_over(const Chain& chain) const {
+  return chain.work() - chain.segment_start >= problem_.settings.segment_work;
 }
 
 bool Ensemble::run_slice(Chain& chain) {
@@ -155,7 +155,7 @@ bool Ensemble::run_slice(Chain& chain) {
   } else {
     problem_.workers.spend(chain.work() - work_before);
   }
-  return chain.steps_done < steps_ && !leg_is_over(chain) && !problem_.workers.halt();
+  return chain.steps_done < steps_ && !segment_is_over(chain) && !problem_.workers.halt();
 }
 
 void Ensemble::index_reference() {

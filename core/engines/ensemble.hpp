@@ -1,7 +1,7 @@
 // Independent Markov chains run side by side in rounds. Decisions are taken only between rounds,
 // from counts, which is why the number of threads cannot change a result.
 //
-// A long round is cut into legs, at whose ends a run can be checkpointed. An evaluator's caches
+// A long round is cut into segments, at whose ends a run can be checkpointed. An evaluator's caches
 // affect its count of work, and so those decisions, but are not saved. So every run, checkpointed
 // or not, gives its chains new evaluators there.
 #pragma once
@@ -46,8 +46,8 @@ class alignas(128) Chain {
   ChainRecord record;
   std::uint64_t steps_done = 0;
   std::uint64_t until_visit = 1;
-  /// The chain's work when its leg began.
-  std::uint64_t leg_start = 0;
+  /// The chain's work when its segment began.
+  std::uint64_t segment_start = 0;
   /// The work of adding up one tree's statistics.
   std::uint64_t statistics_work = 0;
 
@@ -125,8 +125,8 @@ class Ensemble {
   void spread(const Workers::Slice& slice);
 
   bool run_slice(Chain& chain);
-  [[nodiscard]] bool leg_is_over(const Chain& chain) const;
-  void end_leg(const std::function<std::string()>& state);
+  [[nodiscard]] bool segment_is_over(const Chain& chain) const;
+  void end_segment(const std::function<std::string()>& state);
   void index_reference();
   [[nodiscard]] bool spaces_visits() const;
   void choose_stride();

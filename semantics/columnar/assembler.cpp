@@ -70,7 +70,7 @@ Frame join(const Frame& a, const Frame& b) {
 }
 
 Assembler::Assembler(Program& program, std::size_t axes)
-    : slots(axes), program_(program), workspace_{program.strings} {}
+    : slots(axes), program_(program), scratch_space_{program.strings} {}
 
 void Assembler::check_size(double words) const {
   if (words <= kMostFrameWords) return;
@@ -143,7 +143,7 @@ Term Assembler::emit(Instruction instruction, const Frame& frame, bool bits,
       instruction.arguments.push_back({.single = !argument.frame.wide});
       inputs.push_back(argument.operand.constant);
     }
-    execute(program_, instruction, inputs.data(), out, workspace_);
+    execute(program_, instruction, inputs.data(), out, scratch_space_);
     constant_work += work_of(instruction);
   });
 }

@@ -72,7 +72,7 @@ class Assembler {
   [[nodiscard]] Instruction lifting(const Term& term, const Frame& frame) const;
 
   Program& program_;
-  Workspace workspace_;
+  ScratchSpace scratch_space_;
   Routine routine_;
   std::size_t temporary_words_ = 0;
   std::unordered_map<std::uint64_t, std::shared_ptr<const Buffer>> known_;

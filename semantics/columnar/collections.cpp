@@ -89,14 +89,14 @@ void aggregate(const Instruction& step, const Word* const* in, double* out) {
 }
 
 double filter(const Instruction& step, const Word* const* in, std::size_t cell,
-              Workspace& workspace) {
+              ScratchSpace& scratch_space) {
   const Shape& shape = step.shape;
   const double list = as_cells(in[0])[cell];
   if (std::isnan(list)) return kUndefined;
   const std::size_t words = words_for(shape.width);
   const Slots body(in[2], step.slots, shape.planes * words);
-  workspace.items.clear();
-  for (const double item : workspace.strings.list(list)) {
+  scratch_space.items.clear();
+  for (const double item : scratch_space.strings.list(list)) {
     // A variable's slots are in ascending order, with the padding last.
     std::size_t slot = 0;
     for (std::size_t end = step.slots; slot < end;) {
@@ -109,19 +109,19 @@ double filter(const Instruction& step, const Word* const* in, std::size_t cell,
     }
     const std::size_t plane = (slot * shape.planes + cell / shape.width) * words;
     if (bit_at(body.holds + plane, cell % shape.width)) {
-      workspace.items.push_back(item);
+      scratch_space.items.push_back(item);
     } else if (!bit_at(body.fails + plane, cell % shape.width)) {
       return kUndefined;
     }
   }
-  return workspace.strings.intern_list(workspace.items);
+  return scratch_space.strings.intern_list(scratch_space.items);
 }
 
-double make_range(double low, double high, Workspace& workspace) {
+double make_range(double low, double high, ScratchSpace& scratch_space) {
   if (!(high - low < kLongestRange)) return kUndefined;
-  workspace.items.clear();
-  for (int i = 0; low + i <= high; ++i) workspace.items.push_back(low + i);
-  return workspace.strings.intern_list(workspace.items);
+  scratch_space.items.clear();
+  for (int i = 0; low + i <= high; ++i) scratch_space.items.push_back(low + i);
+  return scratch_space.strings.intern_list(scratch_space.items);
 }
 
 std::span<const double> items_of(double list, Strings& strings) {
@@ -156,7 +156,7 @@ double reduce(const Instruction& step, double list, Strings& strings) {
 }  // namespace
 
 void execute_collection(const Instruction& step, const Word* const* in, Word* out,
-                        Workspace& workspace) {
+                        ScratchSpace& scratch_space) {
   const auto at = [&](std::size_t argument, std::size_t cell) {
     return Cells{as_cells(in[argument]), step.arguments[argument].single}[cell];
   };
@@ -167,27 +167,27 @@ void execute_collection(const Instruction& step, const Word* const* in, Word* ou
     case Code::fold:
       return step.shape.bits ? quantify(step, in, out) : aggregate(step, in, as_cells(out));
     case Code::filter:
-      return fill([&](std::size_t i) { return filter(step, in, i, workspace); });
+      return fill([&](std::size_t i) { return filter(step, in, i, scratch_space); });
     case Code::make_list:
       return fill([&](std::size_t i) {
-        workspace.items.clear();
+        scratch_space.items.clear();
         for (std::size_t item = 0; item < step.arguments.size(); ++item) {
           if (std::isnan(at(item, i))) return kUndefined;
-          workspace.items.push_back(at(item, i));
+          scratch_space.items.push_back(at(item, i));
         }
-        return workspace.strings.intern_list(workspace.items);
+        return scratch_space.strings.intern_list(scratch_space.items);
       });
     case Code::make_range:
-      return fill([&](std::size_t i) { return make_range(at(0, i), at(1, i), workspace); });
+      return fill([&](std::size_t i) { return make_range(at(0, i), at(1, i), scratch_space); });
     case Code::in_list:
       return fill_bits(step.shape, out, [&](std::size_t i) {
-        return in_list(at(0, i), at(1, i), workspace.strings);
+        return in_list(at(0, i), at(1, i), scratch_space.strings);
       });
     case Code::in_range:
       return fill_bits(step.shape, out,
                        [&](std::size_t i) { return in_range(at(0, i), at(1, i), at(2, i)); });
     default:
-      return fill([&](std::size_t i) { return reduce(step, at(0, i), workspace.strings); });
+      return fill([&](std::size_t i) { return reduce(step, at(0, i), scratch_space.strings); });
   }
 }
 

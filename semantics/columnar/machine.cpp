@@ -131,7 +131,7 @@ void call(const Instruction& step, Arguments in, double* out, Strings& strings) 
 }  // namespace
 
 void execute(const Program& program, const Instruction& step, Arguments in, Word* out,
-             Workspace& workspace) {
+             ScratchSpace& scratch_space) {
   const Shape& shape = step.shape;
   const auto cells = [&](std::size_t i) {
     return Cells{as_cells(in[i]), step.arguments[i].single};
@@ -155,7 +155,7 @@ void execute(const Program& program, const Instruction& step, Arguments in, Word
     case Code::column:
       return read_column(program, step, as_cells(in[0]), as_cells(out));
     case Code::call:
-      return call(step, in, as_cells(out), workspace.strings);
+      return call(step, in, as_cells(out), scratch_space.strings);
     case Code::arithmetic:
       if (step.op != Op::modulo) {
         return calculate(step.op, cells(0), cells(1), step.limit, as_cells(out), shape.cells());
@@ -177,17 +177,17 @@ void execute(const Program& program, const Instruction& step, Arguments in, Word
                       });
     case Code::related:
       return fill_bits(shape, out, [&](std::size_t i) {
-        return related(program, cells(0)[i], cells(1)[i], cells(2)[i], workspace.strings);
+        return related(program, cells(0)[i], cells(1)[i], cells(2)[i], scratch_space.strings);
       });
     default:
-      return execute_collection(step, in, out, workspace);
+      return execute_collection(step, in, out, scratch_space);
   }
 }
 
 Machine::Machine(const Program& program)
     : strings(&program.strings),
       program_(program),
-      workspace_{strings},
+      scratch_space_{strings},
       temporaries_(make_buffer(program.temporary_words)),
       arguments_(program.most_arguments) {}
 
@@ -204,7 +204,7 @@ const Word* Machine::run(const Routine& routine, const Word* const* children, Wo
     }
     const bool last = &step == &routine.instructions.back();
     execute(program_, step, arguments_.data(), last ? out : temporaries_.data() + step.offset,
-            workspace_);
+            scratch_space_);
   }
   return out;
 }

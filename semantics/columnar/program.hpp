@@ -106,16 +106,16 @@ Program compile(const Grammar& grammar, const Registry& registry, const Objects&
                 std::span<const std::uint32_t> rows);
 
 /// What executing an instruction may write to, besides its result.
-struct Workspace {
+struct ScratchSpace {
   Strings& strings;
   LineVector<double> items;
 };
 
 void execute(const Program& program, const Instruction& instruction, const Word* const* arguments,
-             Word* out, Workspace& workspace);
+             Word* out, ScratchSpace& scratch_space);
 /// The part of `execute` for folds and lists.
 void execute_collection(const Instruction& instruction, const Word* const* arguments, Word* out,
-                        Workspace& workspace);
+                        ScratchSpace& scratch_space);
 
 /// Runs routines for one thread.
 class Machine {
@@ -132,7 +132,7 @@ class Machine {
 
  private:
   const Program& program_;
-  Workspace workspace_;
+  ScratchSpace scratch_space_;
   Buffer temporaries_;
   LineVector<const Word*> arguments_;
 };

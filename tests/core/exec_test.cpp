@@ -105,7 +105,7 @@ TEST_CASE("finished pieces are kept and not run again, and those cut short are n
 
 TEST_CASE("an engine resumed from any of its states gives the result of a plain run") {
   const auto run = toy::run_to_bytes;
-  for (RunSettings settings : toy::runs_in_legs()) {
+  for (RunSettings settings : toy::runs_in_segments()) {
     INFO("engine ", static_cast<int>(settings.engine), ", steps ", settings.steps.value_or(0));
     const std::string plain = run(settings, {});
     MemoryStore unbroken;

@@ -235,15 +235,15 @@ std::unique_ptr<Evaluator> CachingModel::evaluator(std::size_t trials) const {
   return made;
 }
 
-const std::vector<RunSettings>& runs_in_legs() {
+const std::vector<RunSettings>& runs_in_segments() {
   static const std::vector<RunSettings> runs{
-      {.engine = Engine::tempering, .tolerance = 1e-4, .budget = 4e-4, .leg_work = 200'000},
-      {.engine = Engine::tempering, .steps = 8000, .leg_work = 100'000},
-      {.engine = Engine::mcmc, .tolerance = 1e-4, .budget = 6e-4, .leg_work = 1'000'000},
+      {.engine = Engine::tempering, .tolerance = 1e-4, .budget = 4e-4, .segment_work = 200'000},
+      {.engine = Engine::tempering, .steps = 8000, .segment_work = 100'000},
+      {.engine = Engine::mcmc, .tolerance = 1e-4, .budget = 6e-4, .segment_work = 1'000'000},
       {.engine = Engine::mcmc,
        .estimator = Estimator::distinct,
        .steps = 8000,
-       .leg_work = 600'000},
+       .segment_work = 600'000},
       {.engine = Engine::smc, .tolerance = 1e-4, .budget = 6e-4},
       {.tolerance = 1e-4, .budget = 4e-3}};
   return runs;

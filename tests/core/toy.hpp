@@ -64,8 +64,8 @@ class CachingModel final : public Model {
   DiceModel dice_;
 };
 
-/// Short runs of every sampler, each of several legs. Engine::automatic stands for a curve.
-const std::vector<RunSettings>& runs_in_legs();
+/// Short runs of every sampler, each of several segments. Engine::automatic stands for a curve.
+const std::vector<RunSettings>& runs_in_segments();
 
 /// All that a run on a CachingModel finds, as bytes.
 std::string run_to_bytes(const RunSettings& settings, const Monitor& monitor);

@@ -70,10 +70,12 @@ class Result:
         return self._text or f"<gramarye.Result with the tables {', '.join(self.tables)}>"
 
     def _repr_html_(self) -> str | None:
+        if self["command"] in ("check", "score", "sample"):
+            return None  # These have no charts, and read better as text.
         try:
             page = html.escape(self._core.html())
         except InputError:
-            return None  # There is no report of this kind, so the notebook shows the text.
+            return None  # This build cannot write reports.
         return (
             f'<iframe srcdoc="{page}" sandbox="allow-scripts allow-downloads"'
             ' title="Gramarye report" style="width: 100%; height: 720px; border: 0"></iframe>'

@@ -85,7 +85,7 @@ std::string joined(const Strings& parts) {
 }
 
 TEST_CASE("every engine gives every rank the result of a plain run") {
-  for (const RunSettings& settings : toy::runs_in_legs()) {
+  for (const RunSettings& settings : toy::runs_in_segments()) {
     const std::string plain = toy::run_to_bytes(settings, {});
     for (const std::size_t size : {2, 5}) {
       INFO("engine ", static_cast<int>(settings.engine), " on ", size);

@@ -96,7 +96,6 @@ function badInputIsRefused() {
     [read("saved.run").slice(0, 900), /cut short/],
     [read("plain.json").slice(0, 900), /cut short/],
     ["id,label\n", /bad\.run/],
-    [succeed("check rr_dnf --json"), /only the results of infer/],
     ['{"format": 99, "command": "infer"}', /newer Gramarye/],
     [infer(`"rules": ${"[".repeat(1e5)}${"]".repeat(1e5)}`), /bad\.run/],
   ];

@@ -115,7 +115,7 @@ double true_bearing(double wind) {
   double east = 0;
   for (const double turn : {-40, 0, 40}) {
     const double weight = std::exp(
-        2 * (std::cos((350 + turn - 20) * kDegree) + std::cos((90 + turn - 100) * kDegree)));
+        2 * (std::cos((350 + turn - 20) * kDegree) + std::cos((90 + turn - 105) * kDegree)));
     north += weight * std::cos((wind + turn) * kDegree);
     east += weight * std::sin((wind + turn) * kDegree);
   }
@@ -126,7 +126,7 @@ TEST_CASE("a new output kind and likelihood serve infer, curve, CSV, saved runs 
   const test::Scratch scratch;
   const std::string grammar = scratch.write(
       "wind.gram", "likelihood von_mises(kappa = 2); S -> x.wind - 40 | x.wind | x.wind + 40;");
-  const std::string data = scratch.write("data.csv", "wind,label\n350,20\n90,100\n355,\n");
+  const std::string data = scratch.write("data.csv", "wind,label\n350,20\n90,105\n355,\n");
   const std::string saved = scratch.path("run.json");
 
   const Json inferred = Json::parse(run({"infer", grammar, data, "--json", "--out", saved, "--csv",

@@ -221,7 +221,6 @@ TEST_CASE("bad requests for curves and patterns are explained") {
       {{"curve", "--blocks", "1000", "--sweep", "b=1..1000", "--ignore", "task"},
        kBoth,
        "over 5000000"},
-      {{"curve", "--blocks", "2"}, three, "--positive"},
       {{"curve", "--concept", "kind"}, labelled, "`kind`"},
       {{"curve", "--concept", "task"}, "task,f1,label\na,0,1\na,1,0\nb,1,\n", "of the concept `b`"},
       {{"curve", "--whole", "--set", "b=inf"}, labelled + "0,0\n", "impossible"},
