@@ -64,21 +64,21 @@ Roles reshape(Table& table, const DataOptions& options, bool is_test, Rows& rows
     const std::size_t column = *find_column(table, condition.column);
     if (table.columns[column].levels.size() == 1) roles.fixed.push_back(column);
   }
-  roles.split = require_columns(table, options.split, option::kSplit);
+  roles.split = columns_for(table, options.split, option::kSplit);
   for (const std::size_t column : roles.split) split_column(table, column);
   // Again, so that rows that were left out do not affect whether `null` is a value.
   settle_missing(table);
 
   const auto role = [&](const std::optional<std::string>& name, const std::string& usual,
                         std::string_view option) {
-    return name && !is_test ? require_column(table, *name, option)
+    return name && !is_test ? column_for(table, *name, option)
                             : find_column(table, name.value_or(usual));
   };
   roles.label = role(options.label, "label", option::kLabel);
   roles.id = role(options.id, "id", option::kId);
   if (!roles.id) roles.id = find_column(table, "");
   if (roles.id == roles.label) roles.id.reset();
-  roles.context = require_columns(table, options.context, option::kContext);
+  roles.context = columns_for(table, options.context, option::kContext);
 
   if (roles.id) rows.ids = table.columns[*roles.id];
   rows.objects.rows = table.rows;
@@ -179,11 +179,11 @@ Data prepare_data(Tables& tables, const DataOptions& options, std::vector<std::s
   Table& table = tables.data;
   const Roles roles = reshape(table, options, false, data.rows, warnings);
   const NamedColumns named_columns{
-      .features = require_columns(table, options.features, option::kFeatures),
-      .ignore = require_columns(table, options.ignore, option::kIgnore),
-      .trial = require_columns(table, options.trial, option::kTrial),
-      .categorical = require_columns(table, options.categorical, option::kCategorical),
-      .numeric = require_columns(table, options.numeric, option::kNumeric)};
+      .features = columns_for(table, options.features, option::kFeatures),
+      .ignore = columns_for(table, options.ignore, option::kIgnore),
+      .trial = columns_for(table, options.trial, option::kTrial),
+      .categorical = columns_for(table, options.categorical, option::kCategorical),
+      .numeric = columns_for(table, options.numeric, option::kNumeric)};
   for (std::size_t column = 0; column < table.columns.size(); ++column) {
     const std::string& name = table.columns[column].name;
     const std::string reason = reason_withheld(table, column, roles, named_columns);

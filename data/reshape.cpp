@@ -89,7 +89,7 @@ std::vector<std::uint32_t> select_rows(Table& table, std::span<const Condition> 
                                        std::vector<std::string>& warnings) {
   std::map<std::size_t, LevelFilter> filters;
   for (const Condition& condition : conditions) {
-    const std::size_t index = require_column(table, condition.column, option::kWhere);
+    const std::size_t index = column_for(table, condition.column, option::kWhere);
     const Column& column = table.columns[index];
     const auto levels = matching_levels(table, column, condition.value);
     if (levels.empty()) {

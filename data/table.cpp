@@ -87,13 +87,13 @@ std::size_t require_column(const Table& table, std::string_view name, std::strin
                    what, advice);
 }
 
-std::size_t require_column(const Table& table, std::string_view name, std::string_view option) {
+std::size_t column_for(const Table& table, std::string_view name, std::string_view option) {
   return require_column(table, name, fmt::format("for {}", option));
 }
 
-std::vector<std::size_t> require_columns(const Table& table, std::span<const std::string> names,
-                                         std::string_view option) {
-  return transformed(names, [&](const auto& name) { return require_column(table, name, option); });
+std::vector<std::size_t> columns_for(const Table& table, std::span<const std::string> names,
+                                     std::string_view option) {
+  return transformed(names, [&](const auto& name) { return column_for(table, name, option); });
 }
 
 Place place_in_line(const std::string& file, std::size_t line, std::string_view text,

@@ -72,9 +72,9 @@ std::size_t require_column(const Table& table, std::string_view name, std::strin
                            std::string_view hint = {});
 
 /// The same for a name that an option gave, and for each of several.
-std::size_t require_column(const Table& table, std::string_view name, std::string_view option);
-std::vector<std::size_t> require_columns(const Table& table, std::span<const std::string> names,
-                                         std::string_view option);
+std::size_t column_for(const Table& table, std::string_view name, std::string_view option);
+std::vector<std::size_t> columns_for(const Table& table, std::span<const std::string> names,
+                                     std::string_view option);
 
 /// A place in a file of which only one line is at hand.
 Place place_in_line(const std::string& file, std::size_t line, std::string_view text,

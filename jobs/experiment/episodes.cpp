@@ -40,8 +40,8 @@ void warn_of_lookalikes(const Table& table, std::size_t index, Names& warnings) 
 }
 
 void split_rows(Experiment& experiment, const EpisodeOptions& options) {
-  const auto concepts = require_columns(experiment.table, options.concepts, "--concept");
-  const auto by = require_columns(experiment.table, options.by, "--by");
+  const auto concepts = columns_for(experiment.table, options.concepts, "--concept");
+  const auto by = columns_for(experiment.table, options.by, "--by");
   for (const auto& columns : {concepts, by}) {
     for (const std::size_t column : columns) {
       warn_of_lookalikes(experiment.table, column, experiment.problem.warnings);
@@ -232,14 +232,14 @@ Experiment::Experiment(ProblemRequest request, const EpisodeOptions& options) {
     return;
   }
   table = request.tables->data;
-  require_columns(table, options.concepts, "--concept");
-  require_columns(table, options.by, "--by");
+  columns_for(table, options.concepts, "--concept");
+  columns_for(table, options.by, "--by");
   Names names = options.concepts;
   append(names, options.by);
   DataOptions& columns = request.options;
   const bool by_number = !columns.trial.empty();
-  const auto trial_columns = by_number ? require_columns(table, columns.trial, "--trial")
-                                       : require_columns(table, columns.context, "--context");
+  const auto trial_columns = by_number ? columns_for(table, columns.trial, "--trial")
+                                       : columns_for(table, columns.context, "--context");
   const Clock clock(*this, trial_columns);
   append(columns.ignore, names);
   // Scene 1 of one episode is not scene 1 of another.

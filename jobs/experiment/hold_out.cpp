@@ -18,7 +18,7 @@ class UnitFinder {
  public:
   UnitFinder(const Experiment& experiment, const Concepts& concepts, const HoldOutOptions& options)
       : experiment_(experiment),
-        columns_(require_columns(experiment.table, options.by, "--hold-out-by")),
+        columns_(columns_for(experiment.table, options.by, "--hold-out-by")),
         concepts_(concepts.of_episode) {}
 
   /// Sets what the unit is, and each response's.

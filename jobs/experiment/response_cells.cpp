@@ -132,7 +132,7 @@ class Reader {
     if (options_.out_of && !find_column(table_, name)) fixed_total_ = parse_number(name);
     if (fixed_total_ && *fixed_total_ < 1) throw InputError("--out-of must be at least 1");
     if (fixed_total_) return;
-    other_ = require_column(table_, name, options_.out_of ? "--out-of" : "--against");
+    other_ = column_for(table_, name, options_.out_of ? "--out-of" : "--against");
     other_numbers_ = read_numbers(table_, other_).values;
   }
 

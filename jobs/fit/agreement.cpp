@@ -157,7 +157,7 @@ std::vector<CalibrationBin> calibrate(const FitPlan& plan, std::span<const Group
 
 ErrorCurves error_curves(const FitPlan& plan, std::span<const GroupFit> fits) {
   const Experiment& experiment = *plan.experiment;
-  const auto columns = require_columns(experiment.table, plan.request.curve, "--curve");
+  const auto columns = columns_for(experiment.table, plan.request.curve, "--curve");
   ErrorCurves curves;
   std::map<std::string, std::size_t> series_order;
   std::map<std::pair<std::string, std::string>, std::size_t> known;

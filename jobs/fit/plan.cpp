@@ -83,7 +83,7 @@ FitPlan::FitPlan(ProblemRequest problem, FitRequest its_request)
     std::vector<std::string>& ignore = problem.options.ignore;
     append(ignore, request.responses.columns(table));
     for (const std::string& name : request.curve) {
-      require_column(table, name, "--curve");
+      column_for(table, name, "--curve");
       if (!contains(problem.options.features, name)) ignore.push_back(name);
     }
   }

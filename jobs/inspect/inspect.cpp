@@ -56,7 +56,7 @@ std::vector<DerivationClass> derive_on_any_grid(Problem& problem, const std::str
     if (result.added_thresholds.empty()) throw;
   }
   const auto names = transformed(result.added_thresholds, [](const auto& added) {
-    return fmt::format("{} for {}", added.second, quote(added.first));
+    return fmt::format("{} for {}", added.value, quote(added.column));
   });
   result.warnings.push_back(fmt::format(
       "this table's thresholds do not include {}, so `infer` on it gives the formula a prior of 0. "

@@ -92,8 +92,8 @@ void restore_trees(const Grammar& grammar, const std::string& run, SavedPosterio
 DataOptions columns_for(const SavedPosterior& saved, const PredictRequest& request) {
   const Table& table = request.tables.data;
   DataOptions columns = request.columns;
-  if (columns.label) require_column(table, *columns.label, "--label");
-  if (columns.id) require_column(table, *columns.id, "--id");
+  if (columns.label) column_for(table, *columns.label, "--label");
+  if (columns.id) column_for(table, *columns.id, "--id");
   if (!columns.label) columns.label = saved.columns.label;
   if (!columns.id) columns.id = saved.columns.id;
   if (columns.context.empty()) columns.context = saved.columns.context;

@@ -1,4 +1,5 @@
 // Pieces, and engines that resume. A store in memory stands in for the checkpoint.
+#include <cmath>
 #include <map>
 #include <mutex>
 #include <thread>

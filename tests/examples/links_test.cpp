@@ -75,6 +75,17 @@ TEST_CASE("every relative link resolves") {
   }
 }
 
+TEST_CASE("every file and folder that the pages for contributors name exists") {
+  const std::regex path(R"(`(\w+/[\w/.]*)`)");
+  for (const std::string& page : Words{"docs/architecture.md", "docs/extending.md"}) {
+    const Words paths = all_matches(read_source(page), path);
+    REQUIRE_FALSE(paths.empty());
+    for (const std::string& named : paths) {
+      CHECK_MESSAGE(std::filesystem::exists(source_file(named)), named);
+    }
+  }
+}
+
 TEST_CASE("the index lists every page and every option") {
   const std::string index = read_source("docs/README.md");
   for (const std::string& page : pages_in("docs")) {
