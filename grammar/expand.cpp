@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "grammar/stages.hpp"
+#include "grammar/vectors.hpp"
 
 namespace gramarye {
 namespace {
@@ -28,9 +29,9 @@ std::string hint_for_word(const std::string& word, const Workspace& workspace) {
     return fmt::format("write text in quotes: `\"{}\"`", word);
   if (workspace.is_function(word)) return fmt::format("call the function, as in `{}(...)`", word);
   std::vector<std::string> names;
-  for (const auto& entry : workspace.statements.rules_of) names.push_back(entry.first);
-  for (const auto& entry : workspace.statements.definitions) names.push_back(entry.first);
-  names.insert(names.end(), kDataLists.begin(), kDataLists.end());
+  append(names, std::views::keys(workspace.statements.rules_of));
+  append(names, std::views::keys(workspace.statements.definitions));
+  append(names, kDataLists);
   names.insert(names.end(), {"x", "context", "objects", "true", "false"});
   if (std::string nearest = did_you_mean(word, names); !nearest.empty()) return nearest;
   if (std::isupper(static_cast<unsigned char>(word.front())) != 0) {

@@ -7,7 +7,7 @@ namespace gramarye {
 Character take_character(std::string_view& text) {
   const char* next = text.data();
   const auto code = boost::locale::utf::utf_traits<char>::decode(next, text.data() + text.size());
-  const std::string_view bytes(text.data(), next);
+  const std::string_view bytes = text.substr(0, next - text.data());
   text.remove_prefix(bytes.size());
   return {code, bytes};
 }

@@ -10,9 +10,7 @@ namespace gramarye {
 /// What `compute(index, own_scheduler)` gives for each index, in order.
 template <class Compute>
 auto run_pieces(const Scheduler& scheduler, std::size_t count, const Compute& compute) {
-  const auto piece = [&](std::size_t i, Scheduler own) {
-    return to_bytes(compute(i, std::move(own)));
-  };
+  const auto piece = [&](std::size_t i, const Scheduler& own) { return to_bytes(compute(i, own)); };
   return transformed(scheduler.run(count, piece), from_bytes<decltype(compute(0, scheduler))>);
 }
 

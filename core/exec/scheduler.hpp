@@ -39,7 +39,7 @@ class Scheduler {
   [[nodiscard]] std::vector<std::string> run(std::size_t count, const Piece& compute,
                                              bool small = false) const;
 
-  /// For a run of an engine that is to use all of it.
+  /// The settings, with this scheduler's threads and its remaining time as their limit.
   [[nodiscard]] RunSettings applied_to(RunSettings settings) const;
   [[nodiscard]] const Monitor& monitor() const { return monitor_; }
   void report(double done) const;

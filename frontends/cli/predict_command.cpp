@@ -102,7 +102,7 @@ class ExportCommand final : public Command {
 
   Answer run(Host& host) override {
     const Source run = find_run(host, name_);
-    const ResultDocument document = result_document(run);
+    ResultDocument document = result_document(run);
     return {[document](Detail) { return document; },
             std::bind_front(list_tables, run.name, document)};
   }

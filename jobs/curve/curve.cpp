@@ -1,5 +1,6 @@
 #include "jobs/curve/curve.hpp"
 
+#include "grammar/error.hpp"
 #include "grammar/vectors.hpp"
 #include "jobs/curve/plan.hpp"
 
@@ -23,6 +24,14 @@ CurveResult learning_curves(const Experiment& experiment, const CurveRequest& re
       for (const CurveResult::Point& point : curve.points) append(all, point.predictions);
     }
     warn_of_unanswered(problem, all, result.warnings);
+    // Errors of numbers are in standard deviations of the labels.
+    if (result.largest_mcse > 1) {
+      result.warnings.push_back(with_hint(
+          "some predictions have standard errors wider than the spread of the labels. After few "
+          "examples a mean can be ruled by rare formulas with huge values, and then neither it nor "
+          "any score that includes it settles with more work",
+          "go by the later points, whose standard errors are small"));
+    }
     if (!request.is_family()) result.scores = score_predictions(problem, all);
   }
   result.seconds = scheduler.seconds();

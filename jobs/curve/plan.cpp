@@ -11,7 +11,7 @@ namespace gramarye {
 namespace {
 
 constexpr std::size_t kMostValues = 1000;
-constexpr std::size_t kMostPredictions = 5'000'000;
+constexpr std::size_t kMostCurvePredictions = 5'000'000;
 constexpr std::string_view kSweepHint = "write NAME=VALUES, as in --sweep b=1,2,4 or b=1..8";
 
 void check_count(double values) {
@@ -79,9 +79,10 @@ CurvePlan::CurvePlan(const Experiment& its_experiment, const CurveRequest& its_r
   const std::vector<CurvePlan::Curve> each = combinations(experiment.problem, request);
   const std::uint32_t showings = request.unit == CurveUnit::block ? request.blocks : 1;
   if (request.is_family() &&
-      each.size() * showings * experiment.problem.data.rows.objects.rows > kMostPredictions) {
-    throw InputError(fmt::format("these curves would make over {} predictions", kMostPredictions),
-                     "ask for fewer blocks or values, or choose rows with --where");
+      each.size() * showings * experiment.problem.data.rows.objects.rows > kMostCurvePredictions) {
+    throw InputError(
+        fmt::format("these curves would make over {} predictions", kMostCurvePredictions),
+        "ask for fewer blocks or values, or choose rows with --where");
   }
   for (const Episode& episode : experiment.episodes) {
     if (episode.trials() == 0) {

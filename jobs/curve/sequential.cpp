@@ -44,7 +44,8 @@ FollowedCurve follow(const CurvePlan& plan, std::size_t index, Scheduler schedul
         }
       }
     }
-    // A posterior shows that it is possible by having statistics, so the last one needs some too.
+    // Nothing is predicted after the last trial. One statistic is asked for there all the same,
+    // since its absence is how a point says that its trials are impossible.
     if (by_trial) wanted.back() = {0};
     const Curve& run = followed.runs.emplace_back(
         run_curve(problem.grammar, problem.prior, *model, wanted, settings, monitor));

@@ -51,9 +51,9 @@ struct Allotment {
   Monitor monitor;
 };
 
-/// For a job's run of this number, which has all of `scheduler`. The first keeps the seed. It is
-/// one of `parts` runs that are of no use without each other, so it gets a moment even if it starts
-/// after the time limit or an interrupt.
+/// Gives a job's run number `number` the threads and time of `scheduler`, and a seed of its own;
+/// run 0 keeps the user's seed. An answer needs all of its `parts` runs, so each gets a moment even
+/// if it starts after the time limit or an interrupt.
 Allotment allot(const RunSettings& settings, std::size_t number, std::size_t parts,
                 const Scheduler& scheduler);
 

@@ -43,7 +43,7 @@ class ResultDocument {
   }
   /// `items` must outlive the document.
   template <class Item, class Convert>
-  void put_list(const std::string& key, const std::vector<Item>& items, Convert convert) {
+  void put_list(const std::string& key, const std::vector<Item>& items, const Convert& convert) {
     put_list(key, [&items, convert](const Visit& visit) {
       for (std::size_t i = 0; i < items.size() && visit(convert(items[i])); ++i) {
       }

@@ -37,6 +37,8 @@ constexpr auto kTablePaths = std::to_array<TablePath>({
     {"curve", "predictions", "trials/predictions", "trial"},
     {"curve", "class_probabilities", "trials/predictions/classes", "trial id"},
     {"curve", "predictions", "curves/points/predictions", "concept parameters block"},
+    {"curve", "class_probabilities", "curves/points/predictions/classes",
+     "concept parameters block id"},
     {"curve", "trials", "trials"},
     {"simulate", "responses", "responses"},
     {"fit predict", "fits", "fits"},

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <iterator>
 
+#include <fmt/format.h>
+
 #include "grammar/option.hpp"
 #include "grammar/vectors.hpp"
 

@@ -21,7 +21,7 @@ function parametersText(parameters) {
  * Every point of every curve. With no blocks, the curves run along the first swept parameter.
  * @param {CurveResult} result
  */
-function curvePoints({ curves = [], unit, task }) {
+function curvePoints({ curves = [], unit, classes }) {
   const along = unit === "whole" ? Object.keys(curves[0].parameters)[0] : undefined;
   const points = curves.flatMap(({ concept, parameters, points: own }) => {
     const { [along ?? ""]: swept, ...others } = parameters;
@@ -33,7 +33,7 @@ function curvePoints({ curves = [], unit, task }) {
     }));
   });
   const title = along ?? (unit === "trial" ? "Trial" : "Block");
-  return { points, title, error: task === "real" ? "Mean absolute error" : "Error rate" };
+  return { points, title, error: classes?.length ? "Error rate" : "Mean absolute error" };
 }
 
 /**
@@ -158,7 +158,8 @@ function trialSection(result) {
     "Trial by trial",
     note("Each prediction is made before the trial's label is seen."),
     figures(
-      ...(result.task === "real" ? chartsOfRealRows(result, rows) : [correctChart(rows)]),
+      ...(result.classes?.length ? [correctChart(rows)] : []),
+      ...(rows.some((row) => row.mean != null) ? chartsOfRealRows(result, rows) : []),
       evidenceChart(trials),
     ),
     table(rows, [

@@ -42,7 +42,7 @@ function contents(sections) {
 
 /** @param {Common} result */
 function layOut(result) {
-  const known = Object.hasOwn(REPORTS, result.command);
+  const known = Object.keys(REPORTS).includes(result.command);
   const report = (known ? REPORTS[result.command] : plainReport)(result);
   const sections = [...report.sections, dataSection(result), settingsSection(result)].flatMap(
     (each) => (each ? [each] : []),

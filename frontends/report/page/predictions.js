@@ -176,12 +176,11 @@ export function predictionColumns(result) {
 export function predictionSection(result) {
   const rows = result.predictions ?? [];
   if (rows.every((row) => row.probability == null && row.mean == null)) return null;
-  const draw =
-    result.task === "real"
-      ? chartsOfRealRows
-      : rows.length <= MOST_NAMED_ROWS
-        ? chartsOfFewRows
-        : chartsOfManyRows;
+  const draw = rows.some((row) => row.mean != null)
+    ? chartsOfRealRows
+    : rows.length <= MOST_NAMED_ROWS
+      ? chartsOfFewRows
+      : chartsOfManyRows;
   return section(
     "Predictions",
     note(

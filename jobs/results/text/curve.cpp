@@ -15,7 +15,9 @@ constexpr std::size_t kMostCurves = 60;
 constexpr std::size_t kMostColumns = 10;
 
 std::string three_or_blank(double number) {
-  return std::isnan(number) ? "" : three_decimals(number);
+  constexpr double kLongest = 1e6;
+  if (std::isnan(number)) return "";
+  return std::abs(number) < kLongest ? three_decimals(number) : fmt::format("{:.2e}", number);
 }
 
 Lines trial_table(const CurveResult& result) {
@@ -28,7 +30,8 @@ Lines trial_table(const CurveResult& result) {
     grid.add(std::move(cells));
   };
   add("trial", prediction_headings(result.setup),
-      {result.setup.classes.empty() ? "" : "P(correct)", "", "log evidence"});
+      {result.setup.classes.empty() ? "" : "P(correct)", "",
+       trials[0].log_evidence ? "log evidence" : ""});
   // A long curve is thinned evenly, which keeps its shape.
   const std::size_t stride = (result.setup.data.labelled + kMostPredictions - 1) / kMostPredictions;
   for (std::size_t index = 0, row = 0; index < trials.size(); ++index) {
@@ -78,14 +81,16 @@ Lines error_table(const CurveResult& result) {
       mean.value += point.error.value / static_cast<double>(curve.points.size());
       mean.mcse = std::max(mean.mcse, point.error.mcse);
     }
-    cells.insert(cells.end(), {three_or_blank(mean.value), three_decimals(mean.mcse)});
+    cells.insert(cells.end(), {three_or_blank(mean.value), three_or_blank(mean.mcse)});
     grid.add(std::move(cells));
   }
   const bool cut = stride > 1 || shown.size() < result.curves.size();
-  return titled((whole ? "Error on the labelled rows, having seen them all"
-                       : fmt::format("Error on each {}, predicted from the earlier ones", unit)) +
-                    (cut ? " (--json has all)" : ""),
-                grid.lines());
+  const std::string error = result.setup.classes.empty() ? "Mean absolute error" : "Error";
+  return titled(
+      (whole ? error + " on the labelled rows, having seen them all"
+             : fmt::format("{} on each {}, predicted from the earlier ones", error, unit)) +
+          (cut ? " (--json has all)" : ""),
+      grid.lines());
 }
 
 /// The predictions of one concept at each value, if they fit.

@@ -30,10 +30,10 @@ std::string_view best_rules(const Setup& setup) {
 void add_noise(Grid& grid, const InferResult& result) {
   std::string heading = "Learned noise";
   for (const InferredComponent& run : result.runs) {
-    std::vector<std::string> parts;
-    for (const auto& [name, value] : run.noise.means) {
-      parts.push_back(fmt::format("{} = {:.3g}", name, value));
-    }
+    const auto parts = transformed(run.noise.means, [](const auto& mean) {
+      const auto& [name, value] = mean;
+      return fmt::format("{} = {:.3g}", name, value);
+    });
     if (parts.empty()) continue;
     grid.add({std::exchange(heading, ""),
               fmt::format("{}{}", fmt::join(parts, ", "),

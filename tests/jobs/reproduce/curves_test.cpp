@@ -297,5 +297,22 @@ TEST_CASE("each concept's curve is right when each class is set against the rest
   CHECK(agrees(third["error"], third["mcse"], 1 - (1 - taught) / (2 - taught)));
 }
 
+TEST_CASE("the class probabilities of a family of curves are a table") {
+  const Scratch scratch;
+  const std::string grammar = scratch.write("g.gram", "S -> x.a == 1 | x.a != 1;");
+  CHECK(
+      run({"curve", grammar, "-", "--concept", "c", "--csv", "class_probabilities=-"}, kTwoConcepts)
+          .out.starts_with("concept,block,id,label,probability,"));
+}
+
+TEST_CASE("a curve says when rare huge values rule its means") {
+  const Scratch scratch;
+  const std::string grammar = scratch.write(
+      "g.gram", "prior fixed; likelihood gaussian(sd = 1); S -> 1 | 2 | 1000000.5 @ 0.1;");
+  CHECK(
+      contains(run({"curve", grammar, "-", "--concept", "c", "--steps", "2000"}, kTwoConcepts).err,
+               "rare formulas with huge values"));
+}
+
 }  // namespace
 }  // namespace gramarye::test
