@@ -3,8 +3,11 @@
 #include <fmt/format.h>
 
 #include "core/engines/engines.hpp"
+#include "core/engines/start_search.hpp"
 #include "core/prior_sampler.hpp"
+#include "core/sums/sum_prior.hpp"
 #include "grammar/option.hpp"
+#include "grammar/vectors.hpp"
 
 namespace gramarye {
 
@@ -17,7 +20,6 @@ namespace {
 constexpr std::uint64_t kDistinctSteps = 30'000;
 constexpr std::uint32_t kMostChains = 4096;
 constexpr double kExactWork = 2e9;
-constexpr double kCheapExactWork = 2e8;
 
 void check(const RunSettings& settings) {
   const auto require = [](bool holds, std::string_view what) {
@@ -31,7 +33,7 @@ void check(const RunSettings& settings) {
   require(settings.tolerance > 0, "the tolerance must be positive");
   require(settings.budget > 0, "the budget must be positive");
   require(settings.time_limit_seconds.value_or(1) > 0, "the time limit must be positive");
-  if (settings.engine != Engine::smc && settings.engine != Engine::exact) return;
+  if (!contains(std::array{Engine::smc, Engine::exact, Engine::collapsed}, settings.engine)) return;
   if (settings.start) {
     throw InputError("only a chain has a rule to start from",
                      fmt::format("use {} with {} mcmc or {} tempering", option::kStart,
@@ -67,6 +69,19 @@ std::optional<Posterior> agreed_exact(const Problem& problem, double work) {
   std::optional<Posterior> exact = run_exact(problem, work);
   if (!problem.workers.everywhere(exact.has_value())) exact.reset();
   return exact;
+}
+
+[[noreturn]] void refuse_engine(const Problem& problem) {
+  if (problem.settings.engine == Engine::collapsed) {
+    throw InputError(
+        "the collapsed engine cannot sum these rules out: they have too many meanings on the "
+        "labelled objects, or nearly all of their probability lies beyond the size limit",
+        fmt::format("raise {}, or leave out {} to use another", option::kBudget, option::kEngine));
+  }
+  throw InputError(fmt::format("there are too many rules of up to {} nodes for the exact engine",
+                               problem.prior.max_nodes()),
+                   fmt::format("lower {}, raise {}, or leave out {} to sample instead",
+                               option::kMaxNodes, option::kBudget, option::kEngine));
 }
 
 Posterior run_chains(const Problem& problem) {
@@ -108,33 +123,65 @@ Posterior run_engine(const Grammar& grammar, const PriorSettings& prior_settings
   if (!is_possible(problem.evaluator()->ceiling())) return {.possible = false};
 
   if (settings.engine == Engine::smc) return run_smc(problem);
-  const bool forced = settings.engine == Engine::exact;
-  if (!forced && (settings.engine != Engine::automatic || settings.steps || settings.start)) {
+  const bool automatic = settings.engine == Engine::automatic && !settings.steps && !settings.start;
+  std::optional<Posterior> summed;
+  if (automatic || settings.engine == Engine::exact) {
+    summed = agreed_exact(problem, automatic ? kCheapExactWork : kExactWork * settings.budget);
+  } else if (settings.engine != Engine::collapsed) {
     return run_chains(problem);
   }
-  if (std::optional<Posterior> exact =
-          agreed_exact(problem, forced ? kExactWork * settings.budget : kCheapExactWork)) {
-    return std::move(*exact);
-  }
+  if (!summed && settings.engine != Engine::exact) summed = run_collapsed(problem);
+  if (summed) return std::move(*summed);
   if (const std::optional<Stop> halt = workers.halted()) {
     // With no time left, chains still give the trees that they start from.
-    Posterior rough = forced ? Posterior{.possible = false} : run_chains(problem);
-    return rough.possible ? rough : without_answer({.engine = Engine::exact, .stop = *halt});
+    Posterior rough = automatic ? run_chains(problem) : Posterior{.possible = false};
+    const Engine engine = automatic ? Engine::exact : settings.engine;
+    return rough.possible ? rough : without_answer({.engine = engine, .stop = *halt});
   }
-  if (!forced) return run_chains(problem);
-  throw InputError(fmt::format("there are too many rules of up to {} nodes for the exact engine",
-                               prior.max_nodes()),
-                   fmt::format("lower {}, raise {}, or leave out {} to sample instead",
-                               option::kMaxNodes, option::kBudget, option::kEngine));
+  if (automatic) return run_chains(problem);
+  refuse_engine(problem);
 }
 
 Curve run_curve(const Grammar& grammar, const PriorSettings& prior_settings, const Model& model,
-                std::span<const std::vector<std::size_t>> wanted, const RunSettings& settings,
-                const Monitor& monitor) {
+                const CurveTargets& targets, const RunSettings& settings, const Monitor& monitor) {
   check(settings);
   const Prior prior(grammar, prior_settings);
   Workers workers(settings, monitor);
-  return run_smc_over_trials({prior, model, settings, workers}, wanted);
+  const Problem problem{prior, model, settings, workers};
+  if (settings.engine == Engine::automatic && !settings.steps) {
+    if (std::optional<Curve> summed = run_summed_curve(problem, targets)) return std::move(*summed);
+  }
+  return run_smc_over_trials(problem, targets.wanted);
+}
+
+std::optional<SummedPrior> sum_prior(const Grammar& grammar, const PriorSettings& prior_settings,
+                                     const Model& model, bool any_weights,
+                                     const RunSettings& settings, const Monitor& monitor) {
+  check(settings);
+  const Prior prior(grammar, prior_settings);
+  Workers workers(settings, monitor);
+  const Problem problem{prior, model, settings, workers};
+  const auto error_ratio = [&](const SummedPrior& summed) {
+    double largest = 0;
+    for (std::size_t i = 0; i < summed.classes.size(); ++i) {
+      largest =
+          std::max(largest, total_of(summed.errors, [&](auto& each) { return each[i] * each[i]; }));
+    }
+    return std::sqrt(largest) / (2 * settings.tolerance);
+  };
+  std::optional<SummedPrior> summed =
+      any_weights ? core::sum_prior_exactly(problem, *problem.evaluator(), true)
+                  : core::sum_prior(problem, *problem.evaluator(), error_ratio);
+  if (!workers.everywhere(summed.has_value())) summed.reset();
+  return summed;
+}
+
+std::vector<Derivation> find_modes(const Grammar& grammar, const PriorSettings& prior_settings,
+                                   const Model& model, const RunSettings& settings,
+                                   const Monitor& monitor) {
+  const Prior prior(grammar, prior_settings);
+  Workers workers(settings, monitor);
+  return core::search_for_modes({prior, model, settings, workers});
 }
 
 PriorDraws draw_from_prior(const Grammar& grammar, const PriorSettings& settings, std::size_t count,

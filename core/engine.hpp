@@ -14,6 +14,7 @@
 #include "core/model.hpp"
 #include "core/posterior.hpp"
 #include "core/prior_settings.hpp"
+#include "core/summed_prior.hpp"
 
 namespace gramarye {
 
@@ -31,6 +32,8 @@ struct RunSettings {
   std::optional<std::uint64_t> steps;
   /// Start every chain from this tree instead of a random one.
   std::optional<Derivation> start;
+  /// Good trees, as `find_modes` gives, for tempering to start from and to jump among.
+  std::vector<Derivation> known;
   double tolerance = kDefaultTolerance;
   /// Multiplies the default work budget.
   double budget = 1;
@@ -80,6 +83,8 @@ struct CurvePoint {
 struct Curve {
   /// Point t has seen t trials, for t from 0 to Model::trials().
   std::vector<CurvePoint> points;
+  /// `exact` or `collapsed` if the prior was summed.
+  Engine engine = Engine::smc;
   Stop stop = Stop::tolerance;
   bool converged = false;
   std::uint64_t steps = 0;
@@ -87,10 +92,32 @@ struct Curve {
   Diagnostics diagnostics;
 };
 
-/// Sequential Monte Carlo over trials. `wanted[t]` lists the statistics to report at point t.
+struct CurveTargets {
+  /// For each point, the statistics to report there.
+  std::vector<std::vector<std::size_t>> wanted;
+  /// Whether they are all about objects that some trial labels. Fewer trees then need telling
+  /// apart.
+  bool labelled_only = false;
+};
+
+/// From a summed prior if the engine is left open and that is possible. Otherwise by sequential
+/// Monte Carlo over the trials.
 Curve run_curve(const Grammar& grammar, const PriorSettings& prior, const Model& model,
-                std::span<const std::vector<std::size_t>> wanted, const RunSettings& settings,
+                const CurveTargets& targets, const RunSettings& settings,
                 const Monitor& monitor = {});
+
+/// The prior summed by the meanings that the model's evaluators tell apart, with no relative error
+/// above twice the tolerance. With `any_weights` it also serves for other weights than the
+/// grammar's. Nothing if there are too many meanings, or if it was halted.
+std::optional<SummedPrior> sum_prior(const Grammar& grammar, const PriorSettings& prior,
+                                     const Model& model, bool any_weights,
+                                     const RunSettings& settings, const Monitor& monitor = {});
+
+/// Good trees for RunSettings::known, so that many short runs can share one thorough search. None
+/// if the data are too weak to trap a chain.
+std::vector<Derivation> find_modes(const Grammar& grammar, const PriorSettings& prior,
+                                   const Model& model, const RunSettings& settings,
+                                   const Monitor& monitor = {});
 
 struct PriorDraws {
   std::vector<Derivation> derivations;

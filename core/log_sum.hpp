@@ -8,6 +8,12 @@ namespace gramarye {
 
 inline constexpr double kLogZero = -std::numeric_limits<double>::infinity();
 
+/// Unlike std::lgamma, it is safe on any thread.
+inline double log_gamma(double value) {
+  int sign = 0;
+  return lgamma_r(value, &sign);
+}
+
 /// A sum of terms given by their logarithms.
 class LogSum {
  public:

@@ -65,6 +65,12 @@ class Model {
   /// An evaluator that has seen the first `trials` trials. Safe to call from several threads.
   [[nodiscard]] virtual std::unique_ptr<Evaluator> evaluator(std::size_t trials) const = 0;
 
+  /// One that has seen every trial, and whose fingerprints need tell apart only the trees that may
+  /// score differently. It gives no statistics, and its notes are its own.
+  [[nodiscard]] virtual std::unique_ptr<Evaluator> scoring_evaluator() const {
+    return evaluator(trials());
+  }
+
   /// Evaluators that score the same trees by distorted likelihoods, whose local optima lie
   /// elsewhere. They serve only to find good trees to start from.
   [[nodiscard]] virtual std::vector<std::unique_ptr<Evaluator>> distorted_evaluators() const {

@@ -10,7 +10,7 @@
 
 namespace gramarye {
 
-enum class Engine { automatic, tempering, mcmc, smc, exact };
+enum class Engine { automatic, tempering, mcmc, smc, exact, collapsed };
 enum class Estimator { visits, distinct };
 
 enum class Stop {

@@ -15,6 +15,9 @@ class PriorSampler {
   /// A tree with no notes, valid until the next call. Throws InputError if hardly any fits.
   TreeView draw(Random& random);
 
+  /// One draw with no size limit, and whether it fits.
+  bool attempt(Random& random);
+
   std::uint64_t attempts = 0;
   std::uint64_t work = 0;
 

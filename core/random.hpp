@@ -18,6 +18,9 @@ enum class Stream : std::uint64_t {
   permutations,
   held_out_units,
   pool_thinning,
+  pilot_probabilities,
+  size_limit,
+  quadrature_shifts,
   nearby_search = ~std::uint64_t{2},
   best_tree_draws,
   folds
@@ -40,7 +43,10 @@ class Random {
   }
 
   /// Uniform on the open interval (0, 1).
-  double uniform() { return (static_cast<double>(bits() >> 12U) + 0.5) * 0x1p-52; }
+  double uniform() { return to_uniform(bits()); }
+  static double to_uniform(std::uint64_t bits) {
+    return (static_cast<double>(bits >> 12U) + 0.5) * 0x1p-52;
+  }
 
   /// Uniform on 0 .. count - 1, to within count / 2^32 of each probability.
   std::uint32_t below(std::uint32_t count) { return (std::uint64_t{half()} * count) >> 32U; }

@@ -2,16 +2,41 @@
 
 #include <numeric>
 
+#include "core/random.hpp"
+
 namespace gramarye {
+namespace {
+
+template <class Range, class Get>
+std::uint64_t hash_productions(const Range& range, Get get) {
+  std::uint64_t hash = 1;
+  for (const auto& item : range) hash = mix_hash(hash, get(item));
+  return hash | 1U;
+}
+
+}  // namespace
+
+std::uint64_t hash_of(TreeView tree) {
+  return hash_productions(tree, [](const Node& node) { return node.production; });
+}
+
+std::uint64_t hash_of(const Derivation& derivation) {
+  return hash_productions(derivation, std::identity());
+}
+
+void set_sizes(const Grammar& grammar, std::span<Node> tree) {
+  for (std::size_t at = tree.size(); at-- > 0;) {
+    std::uint32_t size = 1;
+    const std::size_t arity = grammar.productions[tree[at].production].children.size();
+    for (std::size_t child = 0; child < arity; ++child) size += tree[at + size].size;
+    tree[at].size = size;
+  }
+}
 
 Tree make_tree(const Grammar& grammar, std::span<const ProductionId> derivation) {
   Tree tree(derivation.size());
-  for (std::size_t at = tree.size(); at-- > 0;) {
-    std::uint32_t size = 1;
-    const std::size_t arity = grammar.productions[derivation[at]].children.size();
-    for (std::size_t child = 0; child < arity; ++child) size += tree[at + size].size;
-    tree[at] = {derivation[at], size, 0};
-  }
+  for (std::size_t at = 0; at < tree.size(); ++at) tree[at].production = derivation[at];
+  set_sizes(grammar, tree);
   return tree;
 }
 

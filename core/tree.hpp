@@ -43,9 +43,22 @@ void for_each_ancestor(TreeView tree, std::uint32_t site, Visit visit, std::uint
   }
 }
 
+/// A tree with its score, and notes that are up to date.
+struct ScoredTree {
+  TreeView tree;
+  double score = 0;
+};
+
+/// Works out the sizes from the productions.
+void set_sizes(const Grammar& grammar, std::span<Node> tree);
+
 /// The tree of a derivation, with no notes yet.
 Tree make_tree(const Grammar& grammar, std::span<const ProductionId> derivation);
 Derivation derivation_of(TreeView tree);
+
+/// Of the productions alone, and never zero.
+std::uint64_t hash_of(TreeView tree);
+std::uint64_t hash_of(const Derivation& derivation);
 /// 0, 1, ..., size - 1: what is stale in a tree with no notes.
 std::vector<std::uint32_t> every_node(std::size_t size);
 

@@ -58,6 +58,9 @@ class Urn {
     return product.log();
   }
 
+  /// The same for an empty urn. A long tree's is found from its counts, which is quicker.
+  double log_prior(TreeView tree, double floor = kLogZero);
+
   /// Draws a production of `id` with the probabilities of `probability`, without adding it.
   ProductionId draw(NonterminalId id, Random& random) const {
     const Prior::Symbol& symbol = prior_->symbol(id);

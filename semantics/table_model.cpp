@@ -19,7 +19,8 @@ bool few_unlabelled(std::size_t labelled, std::size_t all) {
 
 /// The groups to score. Those with equal counts of labels are put together, so that a weighted
 /// count of errors is a few long popcounts.
-std::vector<std::uint32_t> scored_groups(const ModelInputs& inputs, const Grouping& groups) {
+std::vector<std::uint32_t> scored_groups(const ModelInputs& inputs, const Grouping& groups,
+                                         bool predicts) {
   const bool boolean = inputs.grammar.nonterminals[kStart].type.kind == Kind::boolean;
   std::vector<std::uint64_t> counts(groups.first_rows.size());
   for (const Observation& seen : inputs.examples) {
@@ -27,8 +28,9 @@ std::vector<std::uint32_t> scored_groups(const ModelInputs& inputs, const Groupi
     counts[groups.group_of[seen.row]] += positive ? std::uint64_t{1} << 32 : 1;
   }
   const std::size_t labelled = counts.size() - std::ranges::count(counts, 0U);
-  const bool all = inputs.likelihood.info->scope != Scope::labelled ||
-                   (&inputs.data == &inputs.predicted && few_unlabelled(labelled, counts.size()));
+  const bool all =
+      inputs.likelihood.info->scope != Scope::labelled ||
+      (predicts && &inputs.data == &inputs.predicted && few_unlabelled(labelled, counts.size()));
   std::vector<std::uint32_t> order;
   for (std::uint32_t group = 0; group < counts.size(); ++group) {
     if (all || counts[group] > 0) order.push_back(group);
@@ -41,7 +43,7 @@ std::vector<std::uint32_t> scored_groups(const ModelInputs& inputs, const Groupi
 
 }  // namespace
 
-TableModel::TableModel(const ModelInputs& inputs)
+TableModel::TableModel(const ModelInputs& inputs, bool predicts)
     : grammar_(inputs.grammar),
       likelihood_(inputs.likelihood),
       data_(inputs.data),
@@ -49,7 +51,8 @@ TableModel::TableModel(const ModelInputs& inputs)
   layout_.kind = &output_of(inputs.registry, likelihood_, grammar_.nonterminals[kStart].type);
   layout_.scale = layout_.kind->scale_of(examples_);
   layout_.noise = likelihood_.label_noise(inputs.classes.size());
-  prepare_scored(inputs);
+  prepare_scored(inputs, predicts);
+  if (!predicts) predicted_ = scored_;
   if (!predicted_) {
     Grouping groups = group_by_meaning(grammar_, inputs.predicted);
     predicted_ = make_back_end(grammar_, inputs.registry, inputs.predicted,
@@ -64,16 +67,20 @@ TableModel::TableModel(const ModelInputs& inputs)
                      "predict fewer rows, or use `gaussian` if the labels are quantities");
   }
   make_evaluator_ = scored_->evaluators(*predicted_, layout_);
+  make_scorer_ = predicted_ == scored_ ? make_evaluator_ : scored_->evaluators(*scored_, layout_);
   whole_ = likelihood_.info->make(inputs_of(examples_));
 }
 
-void TableModel::prepare_scored(const ModelInputs& inputs) {
+void TableModel::prepare_scored(const ModelInputs& inputs, bool predicts) {
   const Scope scope = likelihood_.info->scope;
   const bool by_identity =
       scope == Scope::features || (scope == Scope::universe && looks_beyond_x(grammar_));
   Grouping groups =
       by_identity ? group_by_identity(grammar_, data_) : group_by_meaning(grammar_, data_);
-  std::vector<std::uint32_t> rows = scored_groups(inputs, groups);
+  std::vector<std::uint32_t> rows = scored_groups(inputs, groups, predicts);
+  if (predicts && rows.size() <= kWordBits && scored_groups(inputs, groups, false) != rows) {
+    labelled_only_.reset(new TableModel(inputs, false));
+  }
   std::vector<std::uint32_t> object_of(groups.first_rows.size());
   for (std::uint32_t object = 0; object < rows.size(); ++object) {
     object_of[rows[object]] = object;
@@ -103,6 +110,11 @@ std::unique_ptr<Evaluator> TableModel::evaluator(std::size_t seen_trials) const 
   const auto end = std::ranges::lower_bound(examples_, seen_trials, {}, &Observation::trial);
   if (end == examples_.end()) return make_evaluator_(whole_);
   return make_evaluator_(likelihood_.info->make(inputs_of({examples_.begin(), end})));
+}
+
+std::unique_ptr<Evaluator> TableModel::scoring_evaluator() const {
+  if (labelled_only_) return labelled_only_->evaluator(trials());
+  return make_scorer_(whole_);
 }
 
 std::vector<std::unique_ptr<Evaluator>> TableModel::distorted_evaluators() const {

@@ -27,7 +27,7 @@ class TableModel final : public Model {
  public:
   /// Throws InputError if the likelihood does not suit the grammar's type, or if evaluation would
   /// take more memory or work than the limits allow.
-  explicit TableModel(const ModelInputs& inputs);
+  explicit TableModel(const ModelInputs& inputs) : TableModel(inputs, true) {}
   TableModel(const TableModel&) = delete;
   TableModel& operator=(const TableModel&) = delete;
 
@@ -36,6 +36,7 @@ class TableModel final : public Model {
   }
   [[nodiscard]] std::size_t statistics() const override { return layout_.size(); }
   [[nodiscard]] std::unique_ptr<Evaluator> evaluator(std::size_t seen_trials) const override;
+  [[nodiscard]] std::unique_ptr<Evaluator> scoring_evaluator() const override;
   [[nodiscard]] std::vector<std::unique_ptr<Evaluator>> distorted_evaluators() const override;
 
   /// What its statistics mean.
@@ -44,7 +45,10 @@ class TableModel final : public Model {
   [[nodiscard]] std::vector<RuleNoise> learn_noise(std::span<const Derivation* const> rules) const;
 
  private:
-  void prepare_scored(const ModelInputs& inputs);
+  /// With `predicts` false it scores the labelled objects alone, and its statistics mean nothing.
+  TableModel(const ModelInputs& inputs, bool predicts);
+
+  void prepare_scored(const ModelInputs& inputs, bool predicts);
   [[nodiscard]] LikelihoodInputs inputs_of(std::span<const Observation> seen) const;
 
   const Grammar& grammar_;
@@ -57,8 +61,11 @@ class TableModel final : public Model {
   std::shared_ptr<const BackEnd> predicted_;
   Statistics layout_;
   BackEnd::MakeEvaluator make_evaluator_;
+  BackEnd::MakeEvaluator make_scorer_;
   /// The likelihood of every trial, which all chains share.
   std::shared_ptr<const Likelihood> whole_;
+  /// Null unless a few unlabelled objects are scored along with the labelled.
+  std::unique_ptr<const TableModel> labelled_only_;
 };
 
 }  // namespace gramarye

@@ -12,15 +12,22 @@ constexpr std::size_t kReferenceTrees = 2048;
 constexpr std::size_t kDrawsInAll = 16384;
 constexpr std::size_t kDistinctTrees = 1U << 16U;
 
-ChainRecord make_record(const Problem& problem) {
+ChainRecord make_record(const Problem& problem, bool afresh) {
   const std::size_t chains = problem.settings.chains.value_or(kDefaultChains);
   // Few, long batches keep slow drifts inside the error bars. On huge tables they are fewer still,
   // since each holds a sum for every object.
   const bool huge = problem.model.statistics() > 200'000;
-  const std::size_t batches = std::max<std::size_t>(huge ? 2 : 8, (huge ? 16 : 64) / chains);
-  const std::size_t trees = problem.settings.estimator == Estimator::distinct
-                                ? kDistinctTrees
-                                : std::max<std::size_t>(kReferenceTrees, problem.settings.best);
+  // Independent draws need no long batches, and more of them make the errors less rough.
+  const bool many = afresh && problem.model.statistics() < 10'000;
+  const std::size_t batches = std::max<std::size_t>(huge ? 2 : 8, (huge   ? 16
+                                                                   : many ? 256
+                                                                          : 64) /
+                                                                      chains);
+  const std::size_t trees =
+      problem.settings.estimator == Estimator::distinct
+          ? kDistinctTrees
+          : std::max<std::size_t>(afresh ? kReferenceTrees / 8 : kReferenceTrees,
+                                  problem.settings.best);
   return {problem.prior, problem.model.statistics(), batches,
           std::max<std::size_t>(kDrawsInAll / chains, 64), trees};
 }
@@ -35,8 +42,9 @@ auto saved_state_of(Chain& chain) {
 
 }  // namespace
 
-Chain::Chain(const Problem& problem, const Sites& sites, std::uint64_t stream)
-    : record(make_record(problem)),
+Chain::Chain(const Problem& problem, const Sites& sites, std::uint64_t stream, bool afresh)
+    : draws_afresh(afresh),
+      record(make_record(problem, afresh)),
       evaluator_(problem.evaluator()),
       kernel_(sites, *evaluator_, Random(problem.settings.seed, stream)) {}
 
@@ -132,6 +140,15 @@ void Ensemble::run(const std::function<std::string()>& state) {
   round_ = {};
 }
 
+Stop Ensemble::run_rounds(const std::function<std::optional<Stop>(std::uint64_t)>& decide) {
+  std::uint64_t rounds = 0;
+  if (const std::optional<std::string> earlier = resume()) load_bytes(*earlier, rounds);
+  for (;;) {
+    run([&] { return to_bytes(rounds); });
+    if (const std::optional<Stop> stop = decide(rounds++)) return *stop;
+  }
+}
+
 bool Ensemble::segment_is_over(const Chain& chain) const {
   return chain.work() - chain.segment_start >= problem_.settings.segment_work;
 }
@@ -147,7 +164,7 @@ bool Ensemble::run_slice(Chain& chain) {
     chain.until_visit -= steps;
     if (chain.until_visit > 0) break;
     chain.until_visit = stride_;
-    chain.record.visit(chain.walker(), *chain.kernel().evaluator, chain.log_weights(), reference_);
+    chain.record.visit(chain.state(), *chain.kernel().evaluator, chain.log_weights(), reference_);
     chain.kernel().own_work += cost::kRecordVisit;
   }
   if (const std::optional<std::uint64_t> all = problem_.settings.steps) {
@@ -176,12 +193,12 @@ void Ensemble::start_sampling() {
     if (index == 0 && spaces_visits()) {
       std::vector<double> sums(problem_.model.statistics());
       const std::uint64_t before = evaluator.work;
-      evaluator.add_statistics(chain.walker().tree(), 1, sums);
+      evaluator.add_statistics(chain.state().tree, 1, sums);
       chain.statistics_work = evaluator.work - before;
     }
     chain.record.restart();
     // One visit is recorded now, so that there is something to report however soon the run ends.
-    chain.record.visit(chain.walker(), evaluator, chain.log_weights(), reference_);
+    chain.record.visit(chain.state(), evaluator, chain.log_weights(), reference_);
   });
   if (spaces_visits()) choose_stride();
   for (Chain* chain : chains_) chain->until_visit = stride_;
@@ -192,7 +209,8 @@ void Ensemble::pause() {
 }
 
 bool Ensemble::spaces_visits() const {
-  return problem_.settings.estimator != Estimator::distinct && work_per_step_ > 0;
+  return problem_.settings.estimator != Estimator::distinct && work_per_step_ > 0 &&
+         !chains_[0]->draws_afresh;
 }
 
 // Neighbouring states are much alike, so visits are spaced until they take a small part of the

@@ -20,14 +20,14 @@ namespace gramarye::core {
 /// Aligned so that two chains never share a cache line.
 class alignas(128) Chain {
  public:
-  Chain(const Problem& problem, const Sites& sites, std::uint64_t stream);
+  Chain(const Problem& problem, const Sites& sites, std::uint64_t stream, bool afresh = false);
   virtual ~Chain() = default;
 
   virtual void advance(std::uint64_t steps) = 0;
   /// The steps in which every walker gets a turn.
   [[nodiscard]] virtual std::uint64_t sweep_length() const { return 1; }
-  /// The walker at power 1, which samples the posterior.
-  [[nodiscard]] virtual const Walker& walker() const = 0;
+  /// Its present sample of the posterior.
+  [[nodiscard]] virtual ScoredTree state() const = 0;
   /// Log importance weights of the present state, whose means are wanted.
   virtual std::span<const double> log_weights() { return {}; }
 
@@ -39,6 +39,8 @@ class alignas(128) Chain {
   [[nodiscard]] std::uint64_t work() const { return kernel_.work(); }
   void renew_evaluator(const Problem& problem);
 
+  /// If so, no step is like the one before, and every one is worth recording.
+  const bool draws_afresh;
   std::uint64_t proposed = 0;
   std::uint64_t accepted = 0;
 
@@ -57,11 +59,11 @@ class alignas(128) Chain {
 };
 
 /// As many chains of one kind as the settings ask for, each with its own random stream.
-template <class Kind>
-std::deque<Kind> make_chains(const Problem& problem, const Sites& sites) {
+template <class Kind, class... More>
+std::deque<Kind> make_chains(const Problem& problem, const Sites& sites, const More&... more) {
   std::deque<Kind> chains;
   while (chains.size() < problem.settings.chains.value_or(kDefaultChains)) {
-    chains.emplace_back(problem, sites, chains.size());
+    chains.emplace_back(problem, sites, chains.size(), more...);
   }
   return chains;
 }
@@ -84,6 +86,9 @@ class Ensemble {
   /// Restores the chains from a checkpoint, if there is one, and returns the engine's own saved
   /// state.
   std::optional<std::string> resume();
+  /// Runs rounds, from any checkpoint on, for an engine whose only state is how many there have
+  /// been. After each, `decide` gets that number, and plans the next or says why there is none.
+  Stop run_rounds(const std::function<std::optional<Stop>(std::uint64_t)>& decide);
   /// Calls `action` for each chain, where that chain runs. Nothing else may use its evaluator.
   void for_each_chain(const std::function<void(std::size_t)>& action);
   /// Ends a warm-up: forgets what was recorded, makes the best trees the reference set, and starts

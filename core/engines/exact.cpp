@@ -17,23 +17,6 @@ constexpr std::size_t kDraws = 16384;
 /// Bounds the time spent on listing and on drawing when trees are large.
 constexpr std::size_t kMostNodesRead = 4'000'000;
 
-/// The tree of a class that takes, node by node, the edge whose rank `choose` gives.
-template <class Choose>
-Derivation read_tree(const Prior& prior, const Forest& forest, std::uint32_t root, Choose choose) {
-  Derivation derivation;
-  for (std::vector<std::uint32_t> open{root}; !open.empty();) {
-    const Forest::Class& made = forest.classes[open.back()];
-    open.pop_back();
-    const auto edges = std::span(forest.edges).subspan(made.first_edge, made.edges);
-    const Forest::Edge& edge = edges[choose(edges)];
-    derivation.push_back(edge.production);
-    for (std::uint32_t i = prior.production(edge.production).arity; i-- > 0;) {
-      open.push_back(forest.children[edge.first_child + i]);
-    }
-  }
-  return derivation;
-}
-
 /// A class of trees of the start symbol that have a positive likelihood.
 struct Root {
   std::uint32_t index;

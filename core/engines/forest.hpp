@@ -45,6 +45,23 @@ struct Forest {
   std::vector<std::uint32_t> roots;
 };
 
+/// The tree of a class that takes, node by node, the edge whose rank `choose` gives.
+template <class Choose>
+Derivation read_tree(const Prior& prior, const Forest& forest, std::uint32_t root, Choose choose) {
+  Derivation derivation;
+  for (std::vector<std::uint32_t> open{root}; !open.empty();) {
+    const Forest::Class& made = forest.classes[open.back()];
+    open.pop_back();
+    const auto edges = std::span(forest.edges).subspan(made.first_edge, made.edges);
+    const Forest::Edge& edge = edges[choose(edges)];
+    derivation.push_back(edge.production);
+    for (std::uint32_t i = prior.production(edge.production).arity; i-- > 0;) {
+      open.push_back(forest.children[edge.first_child + i]);
+    }
+  }
+  return derivation;
+}
+
 /// The part of an exact sum's progress that goes to building the forest.
 inline constexpr double kForestShare = 0.5;
 

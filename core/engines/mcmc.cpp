@@ -24,7 +24,7 @@ class PlainChain final : public Chain {
     proposed += steps;
   }
 
-  [[nodiscard]] const Walker& walker() const override { return walker_; }
+  [[nodiscard]] ScoredTree state() const override { return {walker_.tree(), walker_.score}; }
   [[nodiscard]] std::string pack() const override { return to_bytes(walker_); }
   void unpack(std::string_view bytes) override { load_bytes(bytes, walker_); }
 
@@ -59,23 +59,14 @@ std::optional<Stop> decide(Ensemble& ensemble, std::uint64_t rounds) {
   return std::nullopt;
 }
 
-/// Runs until the standard errors are within the tolerance, or no more may be run.
-Stop sample(Ensemble& ensemble) {
-  std::uint64_t decisions = 0;
-  if (const std::optional<std::string> earlier = ensemble.resume()) load_bytes(*earlier, decisions);
-  for (;;) {
-    ensemble.run([&] { return to_bytes(decisions); });
-    if (const std::optional<Stop> stop = decide(ensemble, decisions++)) return *stop;
-  }
-}
-
 }  // namespace
 
 ChainResult run_mcmc(const Problem& problem) {
   const Sites sites(problem.prior);
   auto chains = make_chains<PlainChain>(problem, sites);
   Ensemble ensemble(problem, chains);
-  const Stop stop = sample(ensemble);
+  const Stop stop =
+      ensemble.run_rounds([&](std::uint64_t rounds) { return decide(ensemble, rounds); });
 
   ChainResult result{summarise_chains(ensemble)};
   Posterior& posterior = result.posterior;

@@ -1,7 +1,12 @@
-// A search for good trees to start from. Tempering changes the small parts of a rule far more
-// readily than its broadest term, so a broad term that is almost right can trap every chain. The
-// model's distorted likelihoods favour other terms. The trees found here are not draws from the
-// posterior.
+// A search for good trees to start from, and for their far-apart rivals. The trees found here are
+// not draws from the posterior. It has three ways to find them:
+//
+// - Climbing the model's distorted likelihoods. Tempering changes the small parts of a rule far
+//   more readily than its broadest term, so a broad term that is almost right can trap every chain.
+//   Those likelihoods favour other terms.
+// - Listing one tree for each meaning, from the likeliest. That finds a rule, such as a parity, of
+//   which no part fits the data.
+// - Climbing with the leaves of the rules found so far forbidden.
 #pragma once
 
 #include <vector>
@@ -12,16 +17,28 @@
 
 namespace gramarye::core {
 
+/// If a typical tree from the prior scores this far below the best, chains may be trapped in local
+/// optima, and the search is worth making.
+inline constexpr double kStartSearchGap = 50;
+
+/// How far the score of a typical tree from the prior falls short of the best conceivable.
+double score_gap(const Sites& sites, Evaluator& evaluator);
+
 struct StartTree {
   Tree tree;
-  double score;
-  double log_posterior;
+  double score = 0;
+  double log_posterior = 0;
+  /// Trees from the walk that led to it.
+  std::vector<Derivation> nearby;
 };
 
-/// One tree for each of the model's distorted likelihoods, best last. Each is searched for with at
-/// most `steps` steps, and the work is charged to the kernel.
+/// The trees that one chain finds, best last. Each climb takes at most `steps` steps, and the work
+/// is charged to the kernel. Listing meanings gives the same every time, so one chain should do it.
 std::vector<StartTree> search_for_starts(const Problem& problem, const Mixture& mixture,
-                                         Kernel& kernel, std::uint64_t steps);
+                                         Kernel& kernel, std::uint64_t steps, bool list_meanings);
+
+/// What the searches of all the chains of a run would find, with no run after them.
+std::vector<Derivation> search_for_modes(const Problem& problem);
 
 /// The best trees met on a short walk from each of `starts`: mostly other derivations of the same
 /// rules. It takes a fraction of a second and does not change the chains.

@@ -30,10 +30,14 @@ void TemperedChain::set_ladder(const Ladder& ladder, const Mixture& mixture) {
   turn_ = 1;
   moves_in_turn_ = 0;
   round_trips = 0;
+  jumps = 0;
 }
 
 void TemperedChain::start_from(std::span<const StartTree> starts) {
-  for (const StartTree& start : starts) start_trees.push_back(derivation_of(start.tree));
+  for (const StartTree& start : starts) {
+    start_trees.push_back(derivation_of(start.tree));
+    append(trees_near_starts, start.nearby);
+  }
   for (std::size_t i = 1; i <= std::min(starts.size(), rungs_.size() - 1); ++i) {
     const StartTree& start = starts[starts.size() - i];
     rungs_[rungs_.size() - i].walker.assign(start.tree, start.score);
@@ -59,7 +63,9 @@ void TemperedChain::advance(std::uint64_t steps) {
     if (moves_in_turn_ < due) return;
     moves_in_turn_ = 0;
     turn_ = top ? 1 : turn_ + 1;
-    if (top) swap_walkers();
+    if (!top) continue;
+    swap_walkers();
+    jumps += kernel().step(jump, rungs_.back().walker, 1) ? 1 : 0;
   }
 }
 

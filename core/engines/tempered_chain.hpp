@@ -26,11 +26,14 @@ class TemperedChain final : public Chain {
     kernel().start(rungs_.back().walker, derivation);
   }
 
-  /// The steps in a sweep: a turn of several moves for each rung, ending in one round of swaps.
+  /// The steps in a sweep: a turn of several moves for each rung, ending in one round of swaps and
+  /// a jump.
   [[nodiscard]] std::uint64_t sweep_length() const override;
 
   void advance(std::uint64_t steps) override;
-  [[nodiscard]] const Walker& walker() const override { return rungs_.back().walker; }
+  [[nodiscard]] ScoredTree state() const override {
+    return {rungs_.back().walker.tree(), rungs_.back().walker.score};
+  }
   /// Each rung's importance weight for the next, whose means multiply to the evidence.
   std::span<const double> log_weights() override;
 
@@ -41,11 +44,14 @@ class TemperedChain final : public Chain {
   /// For each neighbouring pair, the mean probability that a swap is rejected.
   [[nodiscard]] std::vector<double> rejections() const;
 
+  /// Since the ladder was set.
   std::uint64_t round_trips = 0;
+  std::uint64_t jumps = 0;
   std::uint64_t prior_draws = 0;
   std::uint64_t prior_draws_within_limit = 0;
-  /// The trees from the search for starts that it was given.
+  /// The trees from the search for starts that it was given, and others that the search met.
   std::vector<Derivation> start_trees;
+  std::vector<Derivation> trees_near_starts;
 
  private:
   /// Which way a walker is travelling, for counting round trips: up once it has touched the bottom
@@ -61,7 +67,8 @@ class TemperedChain final : public Chain {
   static auto saved_state(auto& chain) {
     return std::tie(chain.round_trips, chain.prior_draws, chain.prior_draws_within_limit,
                     chain.ladder_, chain.turn_, chain.moves_in_turn_, chain.parity_,
-                    chain.rejected_, chain.offered_, chain.start_trees);
+                    chain.rejected_, chain.offered_, chain.start_trees, chain.trees_near_starts,
+                    chain.jumps);
   }
 
   void swap_walkers();

@@ -1,12 +1,14 @@
-// The default engine: independent tempered chains on one ladder, which is fitted in a warm-up and
-// then fixed. If a chain later finds far better rules, the samples so far are discarded and the
-// warm-up starts again.
+// The engine for problems that cannot be summed: independent tempered chains on one ladder, which
+// is fitted in a warm-up and then fixed. The rules that any of them has found go into one bank,
+// among which each may jump. If a chain later finds far better rules, the samples so far are
+// discarded and the warm-up starts again.
 #include <algorithm>
 
 #include "core/engines/engines.hpp"
 #include "core/engines/serialization.hpp"
 #include "core/engines/tempered_chain.hpp"
 #include "core/moves/moves.hpp"
+#include "core/moves/rule_bank.hpp"
 #include "core/summaries/chain_summary.hpp"
 #include "core/summaries/evidence.hpp"
 
@@ -23,24 +25,8 @@ constexpr std::uint64_t kEnoughRoundTrips = 100;
 constexpr double kLeastBudgetShare = 0.025;
 /// Such a run also needs this many sweeps.
 constexpr std::uint64_t kLeastSweeps = 1024;
-/// If a typical tree from the prior scores this far below the best, chains may be trapped in local
-/// optima, so good trees to start from are searched for first.
-constexpr double kStartSearchGap = 50;
-
-/// How far the score of a typical tree from the prior falls short of the best conceivable.
-double score_gap(const Sites& sites, Evaluator& evaluator) {
-  Kernel kernel(sites, evaluator, Random(0, 0));
-  Walker walker(sites.prior());
-  kernel.start(walker, redraw);
-  std::vector<double> scores(128);
-  for (double& score : scores) {
-    kernel.step(redraw, walker, 0);
-    score = walker.score;
-  }
-  std::ranges::sort(scores);
-  const double best = std::isfinite(evaluator.ceiling()) ? evaluator.ceiling() : scores.back();
-  return best - scores[scores.size() / 2];
-}
+/// The share of the budget that each addition to the bank of rules may take.
+constexpr double kBankingShare = 0.005;
 
 /// A warm-up fits the ladder in rounds that double, then lets the walkers settle on it.
 enum class Phase { fitting, settling, sampling };
@@ -63,19 +49,23 @@ class Tempering {
         sites_(problem.prior, *problem.evaluator()),
         mixture_(sites_, *problem.evaluator()),
         chains_(make_chains<TemperedChain>(problem, sites_)),
-        ensemble_(problem, chains_) {}
+        ensemble_(problem, chains_) {
+    for (TemperedChain& chain : chains_) chain.kernel().bank = &bank_;
+  }
 
   ChainResult run() {
     const double gap = score_gap(sites_, *problem_.evaluator());
     set_ladder(initial_ladder(gap));
     if (const std::optional<std::string> earlier = ensemble_.resume()) {
-      load_bytes(*earlier, ladder_, progress_);
+      std::vector<RuleBank::Entry> entries;
+      load_bytes(*earlier, ladder_, progress_, entries);
+      bank_ = RuleBank(std::move(entries));
     } else {
       begin(gap);
     }
     std::optional<Stop> stop;
     while (!stop) {
-      ensemble_.run([this] { return to_bytes(ladder_, progress_); });
+      ensemble_.run([this] { return to_bytes(ladder_, progress_, bank_.entries()); });
       stop = decide();
     }
 
@@ -124,10 +114,55 @@ class Tempering {
     } else if (gap > kStartSearchGap) {
       ensemble_.for_each_chain([&](std::size_t i) {
         const std::uint64_t most = steps ? *steps / 16 : std::numeric_limits<std::uint64_t>::max();
-        chains_[i].start_from(search_for_starts(problem_, mixture_, chains_[i].kernel(), most));
+        chains_[i].start_from(
+            search_for_starts(problem_, mixture_, chains_[i].kernel(), most, i == 0));
       });
     }
+    std::vector<Derivation> found;
+    for (const TemperedChain& chain : chains_) append(found, chain.start_trees);
+    append(found, problem_.settings.known);
+    for (TemperedChain& chain : chains_) append(found, std::exchange(chain.trees_near_starts, {}));
+    add_to_bank(found);
+    if (!problem_.settings.known.empty()) start_from_bank();
     warm_up(steps ? *steps / 8 : sweeps(kWarmUp));
+  }
+
+  void add_to_bank(std::span<const Derivation> trees) {
+    bank_.add(problem_.prior, *problem_.evaluator(), trees, kBankingShare * problem_.budget());
+  }
+
+  /// Banks each chain's best trees, and returns the log of the growth in the bank's mass.
+  double bank_best_trees() {
+    constexpr std::size_t kFromEachChain = 256;
+    const auto lists = transformed(chains_, [](const TemperedChain& chain) {
+      return chain.record.best().top(kFromEachChain);
+    });
+    std::vector<Derivation> trees;
+    for (std::size_t rank = 0; rank < kFromEachChain; ++rank) {
+      for (const std::vector<WeightedTree>& list : lists) {
+        if (rank < list.size()) trees.push_back(list[rank].derivation);
+      }
+    }
+    const double before = bank_.log_mass();
+    add_to_bank(trees);
+    return bank_.log_mass() - before;
+  }
+
+  /// A chain jumps only from a tree in the bank, which it may be slow to reach by itself.
+  void start_from_bank() {
+    if (bank_.entries().empty()) return;
+    ensemble_.for_each_chain([&](std::size_t i) {
+      chains_[i].start_from(bank_.draw(chains_[i].kernel().random).derivation);
+    });
+  }
+
+  /// Where chains depend on jumps, their samples so far lack any rule that has just been banked.
+  [[nodiscard]] bool found_rival_mode() {
+    constexpr double kNotableGrowth = 0.1;
+    if (has_round_trips()) return false;
+    const std::uint64_t jumps = total_of(chains_, &TemperedChain::jumps);
+    const bool often = 10 * sweeps(jumps) > ensemble_.sampled_steps() * chains_.size();
+    return bank_best_trees() > kNotableGrowth && often;
   }
 
   void warm_up(std::uint64_t steps) {
@@ -147,6 +182,7 @@ class Tempering {
   void settle() {
     progress_.phase = Phase::settling;
     if (ensemble_.stop_reason()) return;
+    bank_best_trees();
     ensemble_.plan(
         std::min(progress_.round, progress_.end - std::min(progress_.end, ensemble_.steps())));
   }
@@ -164,7 +200,7 @@ class Tempering {
       const std::uint64_t warm =
           progress_.start == 0 ? ensemble_.steps() : progress_.end - progress_.start;
       ensemble_.plan(warm + sweeps(kFirstRound));
-    } else if (ensemble_.used() < 0.75 && found_better_mode()) {
+    } else if (ensemble_.used() < 0.75 && (found_better_mode() || found_rival_mode())) {
       adapt();
       warm_up(std::min(sweeps(kWarmUp), ensemble_.steps() / 8));
     } else {
@@ -282,6 +318,7 @@ class Tempering {
   std::deque<TemperedChain> chains_;
   Ensemble ensemble_;
   Ladder ladder_;
+  RuleBank bank_;
   Progress progress_;
 };
 

@@ -35,6 +35,7 @@ inline constexpr Linear kScanForSite{.per = 2};           // nodes passed
 inline constexpr Linear kBulkCopy{.each = 3};             // nodes
 inline constexpr Linear kBulkChange{.each = 60};          // nodes inserted or deleted
 inline constexpr Linear kGibbsCandidates{.fixed = 200, .each = 35};  // candidates
+inline constexpr Linear kReorder{.fixed = 100, .each = 20};          // nodes
 
 // Engines.
 inline constexpr std::uint64_t kRecordVisit = 200;
@@ -44,6 +45,20 @@ inline constexpr Linear kMoveParticle{.fixed = 150, .each = 5};   // nodes
 inline constexpr std::uint64_t kForestEdge = 200;
 inline constexpr std::uint64_t kForestSplit = 20;
 inline constexpr Linear kForestMeaning{.each = 16};  // nodes of the tree that is kept for it
+
+// Sums over meanings.
+inline constexpr Linear kGraphEdge{.fixed = 50, .per = 2};        // nodes of its tree
+inline constexpr Linear kGraphMeaning{.fixed = 150, .each = 16};  // nodes of the tree that is kept
+inline constexpr Linear kSweepFactor{.each = 2, .per = 3};        // factors, in all lanes
+inline constexpr Linear kSweepMeaning{.each = 20};                // meanings, in all lanes
+inline constexpr Linear kWeighRoots{.each = 5};                   // roots, in all lanes
+inline constexpr Linear kProposeSplit{.fixed = 25, .each = 7};    // components of the proposal
+inline constexpr Linear kDrawByMass{.fixed = 50, .each = 12};     // nodes
+inline constexpr Linear kReadFactor{.per = 2};                    // factors passed over
+inline constexpr Linear kRecordDraw{.each = 12};                  // nodes
+inline constexpr Linear kWeighClass{.each = 40};                  // classes of a summed prior
+/// Drawing and recording a tree of a usual size.
+inline constexpr double kTypicalTree = 3000;
 
 // The evaluator for at most 64 objects.
 inline constexpr Linear kWordRenew{.fixed = 6, .each = 3};      // stale nodes

@@ -46,6 +46,7 @@ struct Scratch {
 };
 
 class Kernel;
+class RuleBank;
 
 /// Fills the kernel's proposal and returns the log of (prior ratio x Hastings ratio), or kReject. A
 /// proposal that fails or is too large must be rejected: drawing again would bias the chain.
@@ -148,6 +149,8 @@ class Kernel {
   const Sites& sites;
   const Prior& prior;
   Evaluator* evaluator;
+  /// For jumps, or null.
+  const RuleBank* bank = nullptr;
   Random random;
   Proposal proposal;
   Scratch scratch;

@@ -36,6 +36,9 @@ double choose_leaf(Kernel& kernel);
 /// insert_or_delete, with one leaf of the inserted part chosen in the light of the data.
 double guided_insert_or_delete(Kernel& kernel);
 
+/// From a tree in the kernel's bank of rules to any other there, however far apart they are.
+double jump(Kernel& kernel);
+
 std::uint32_t child_position(TreeView tree, std::uint32_t parent, std::size_t index);
 /// One of the children that are `id`, uniformly.
 std::optional<std::size_t> pick_child(std::span<const NonterminalId> children, NonterminalId id,

@@ -12,22 +12,7 @@ namespace {
 /// Bounds memory when even the best trees are large.
 constexpr std::size_t kNodesPerTree = 256;
 
-template <class Range, class Get>
-std::uint64_t hash_productions(const Range& range, Get get) {
-  std::uint64_t hash = 1;
-  for (const auto& item : range) hash = mix_hash(hash, get(item));
-  return hash | 1U;
-}
-
 }  // namespace
-
-std::uint64_t hash_of(TreeView tree) {
-  return hash_productions(tree, [](const Node& node) { return node.production; });
-}
-
-std::uint64_t hash_of(const Derivation& derivation) {
-  return hash_productions(derivation, std::identity());
-}
 
 void sort_by_probability(std::vector<WeightedTree>& trees) {
   std::ranges::sort(trees, [](const WeightedTree& a, const WeightedTree& b) {
@@ -44,7 +29,7 @@ std::uint64_t BestTrees::offer(TreeView tree, double score, double visits) {
       return found->first;
     }
   }
-  const double prior = empty_urn_.log_probability(tree, cutoff_ - score);
+  const double prior = empty_urn_.log_prior(tree, cutoff_ - score);
   if (prior + score <= cutoff_) return 0;
   const std::uint64_t hash = hash_of(tree);
   trees_[hash] = {derivation_of(tree), visits, prior, score};

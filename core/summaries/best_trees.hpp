@@ -11,9 +11,6 @@
 
 namespace gramarye::core {
 
-std::uint64_t hash_of(TreeView tree);
-std::uint64_t hash_of(const Derivation& derivation);
-
 inline double log_posterior(const WeightedTree& tree) {
   return tree.log_prior + tree.log_likelihood;
 }
@@ -33,7 +30,7 @@ class BestTrees {
   void merge(const BestTrees& other);
   void forget_visits();
 
-  [[nodiscard]] double log_prior(TreeView tree) { return empty_urn_.log_probability(tree); }
+  [[nodiscard]] double log_prior(TreeView tree) { return empty_urn_.log_prior(tree); }
 
   /// The best `count` by prior x likelihood, with their visits as their `probability`.
   [[nodiscard]] std::vector<WeightedTree> top(std::size_t count) const;

@@ -20,10 +20,10 @@ void ChainRecord::restart() {
   visits_ = 0;
 }
 
-void ChainRecord::visit(const Walker& walker, Evaluator& evaluator,
+void ChainRecord::visit(const ScoredTree& state, Evaluator& evaluator,
                         std::span<const double> log_weights, const ReferenceSet& reference) {
-  const bool possible = is_possible(walker.score);
-  const std::uint64_t hash = possible ? best_.offer(walker.tree(), walker.score, 1) : 0;
+  const bool possible = is_possible(state.score);
+  const std::uint64_t hash = possible ? best_.offer(state.tree, state.score, 1) : 0;
   if (!recording_) return;
 
   ChainBatch& batch = current_batch(log_weights.size());
@@ -32,14 +32,14 @@ void ChainRecord::visit(const Walker& walker, Evaluator& evaluator,
   if (possible) {
     std::vector<double>& sums = batch.totals.sums;
     batch.totals.weight += 1;
-    evaluator.add_statistics(walker.tree(), 1, std::span(sums).first(statistics_));
-    const bool is_reference = walker.nodes.size() <= reference.largest &&
-                              reference.hashes.contains(hash != 0 ? hash : hash_of(walker.tree()));
+    evaluator.add_statistics(state.tree, 1, std::span(sums).first(statistics_));
+    const bool is_reference = state.tree.size() <= reference.largest &&
+                              reference.hashes.contains(hash != 0 ? hash : hash_of(state.tree));
     sums[statistics_ + in_reference] += is_reference ? 1 : 0;
-    sums[statistics_ + near_limit] += prior_.near_limit(walker.nodes.size()) ? 1 : 0;
+    sums[statistics_ + near_limit] += prior_.near_limit(state.tree.size()) ? 1 : 0;
   }
   // The spacing is a power of two.
-  if ((visits_++ & (draw_spacing_ - 1)) == 0) keep_draw(walker);
+  if ((visits_++ & (draw_spacing_ - 1)) == 0) keep_draw(state);
 }
 
 ChainBatch& ChainRecord::current_batch(std::size_t weights) {
@@ -60,14 +60,14 @@ ChainBatch& ChainRecord::current_batch(std::size_t weights) {
                                           .weights = std::vector<LogSum>(weights)});
 }
 
-void ChainRecord::keep_draw(const Walker& walker) {
+void ChainRecord::keep_draw(const ScoredTree& state) {
   if (draws_.size() == most_draws_) {
     for (std::size_t i = 1; i < most_draws_ / 2; ++i) draws_[i] = std::move(draws_[2 * i]);
     draws_.resize(most_draws_ / 2);
     draw_spacing_ *= 2;
   }
-  draws_.push_back({derivation_of(walker.tree()), is_possible(walker.score) ? 1.0 : 0.0,
-                    best_.log_prior(walker.tree()), walker.score});
+  draws_.push_back({derivation_of(state.tree), is_possible(state.score) ? 1.0 : 0.0,
+                    best_.log_prior(state.tree), state.score});
 }
 
 }  // namespace gramarye::core

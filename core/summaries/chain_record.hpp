@@ -40,7 +40,7 @@ class ChainRecord {
   /// Keeps only the best trees until the next restart.
   void pause() { recording_ = false; }
 
-  void visit(const Walker& walker, Evaluator& evaluator, std::span<const double> log_weights,
+  void visit(const ScoredTree& state, Evaluator& evaluator, std::span<const double> log_weights,
              const ReferenceSet& reference);
 
   [[nodiscard]] const std::vector<ChainBatch>& batches() const { return batches_; }
@@ -55,7 +55,7 @@ class ChainRecord {
 
  private:
   ChainBatch& current_batch(std::size_t weights);
-  void keep_draw(const Walker& walker);
+  void keep_draw(const ScoredTree& state);
 
   const Prior& prior_;
   std::size_t statistics_;

@@ -117,8 +117,7 @@ void fit_people(const Plans& plans, std::span<const std::string> baselines, Sche
   std::vector<Pools> pools;
   for (const auto& plan : plans) {
     const double part = 1 / static_cast<double>(plans.size() - pools.size());
-    pools.emplace_back(*plan->experiment, plan->experiment->episodes, request.settings,
-                       plan->components, sampling.take(part, part));
+    pools.push_back(plan->make_pools(sampling.take(part, part)));
   }
   for (const std::string& name : baselines) result.models.push_back({name, true});
   // Baselines go first: they are quick, and leave the grammars the time that they do not need.

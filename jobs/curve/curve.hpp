@@ -67,6 +67,8 @@ struct CurveResult {
   /// Of the one curve, unless it is a family.
   std::optional<Scores> scores;
   bool reweighted = false;
+  /// Unless it was reweighted: the least exact of the engines that ran.
+  Engine engine = Engine::exact;
   Stop stop = Stop::exact;
   bool converged = true;
   double largest_mcse = 0;

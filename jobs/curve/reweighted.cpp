@@ -25,15 +25,17 @@ constexpr double kLeastEss = 100;
 using Learners = std::vector<std::vector<double>>;
 
 struct PoolErrors {
-  explicit PoolErrors(const Pool& pool) : noise(pool, pool.masses()), checks(pool) {}
+  explicit PoolErrors(const Pool& pool)
+      : noise(pool, pool.masses()), checks(pool), summed(pool.summed()) {}
 
   PoolNoise noise;
   PoolChecks checks;
+  bool summed;
 };
 
 /// The mean over learners of a share that each extension has, which for the second is reversed.
-Estimate mean_over(const Learners& learners, const PoolNoise& noise, std::span<const double> shares,
-                   double ess) {
+Estimate mean_over(const Learners& learners, const PoolErrors& errors,
+                   std::span<const double> shares, double ess) {
   const double weight = 1 / static_cast<double>(learners.size());
   std::array<double, 2> means{};
   for (std::size_t side = 0; side < learners.size(); ++side) {
@@ -45,8 +47,9 @@ Estimate mean_over(const Learners& learners, const PoolNoise& noise, std::span<c
     if (learners.size() > 1) pulls[i] -= learners[1][i] * (shares[i] - means[1]);
   }
   const double mean = learners.size() > 1 ? (means[0] + 1 - means[1]) / 2 : means[0];
-  return core::allow_for_unseen(
-      {std::clamp(mean, 0.0, 1.0), weight * std::sqrt(noise.variance(pulls))}, ess);
+  const Estimate estimate{std::clamp(mean, 0.0, 1.0),
+                          weight * std::sqrt(errors.noise.variance(pulls))};
+  return errors.summed ? estimate : core::allow_for_unseen(estimate, ess);
 }
 
 /// That a new label is the concept, given where each extension holds.
@@ -93,7 +96,7 @@ Point estimate_point(const CurvePlan& plan, const CurvePlan::Curve& curve, std::
     const std::uint32_t place = pool.place(rows[row].object);
     for (std::size_t i = 0; i < holds.size(); ++i) holds[i] = bit_at(pool.holds(i), place) ? 1 : 0;
     Prediction& prediction = point.predictions[row];
-    prediction.entries[0] = {mean_over(learners, errors.noise, holds, point.ess),
+    prediction.entries[0] = {mean_over(learners, errors, holds, point.ess),
                              label_probability(learners, label_noise, holds)};
     if (std::isnan(prediction.observed)) continue;
     ++labelled;
@@ -101,7 +104,7 @@ Point estimate_point(const CurvePlan& plan, const CurvePlan::Curve& curve, std::
       wrong[i] += std::abs(holds[i] - prediction.observed);
   }
   for (double& share : wrong) share /= labelled;
-  point.error = mean_over(learners, errors.noise, wrong, point.ess);
+  point.error = mean_over(learners, errors, wrong, point.ess);
   return point;
 }
 
@@ -238,9 +241,14 @@ void add_verdict(const Problem& problem, CurveResult& result) {
 }  // namespace
 
 void estimate_by_reweighting(const CurvePlan& plan, Scheduler scheduler, CurveResult& result) {
-  Pools pools(plan.experiment, plan.experiment.episodes, plan.request.settings, plan.components,
-              scheduler.take(0.3, 0.4));
+  Pools pools(plan.experiment, plan.request.settings, plan.components, false,
+              scheduler.take(0.05, 0.2));
+  pools.begin_sampling(plan.experiment.episodes, scheduler.take(0.3, 0.4));
   result.stop = refine(plan, pools, scheduler, result);
+  const auto is_exact = [&](const Episode& episode) { return pools[episode.design].exact(); };
+  if (result.stop == Stop::tolerance && std::ranges::all_of(plan.experiment.episodes, is_exact)) {
+    result.stop = Stop::exact;
+  }
   result.runs = pools.runs();
   add_verdict(plan.experiment.problem, result);
 }

@@ -1,5 +1,6 @@
-// Curves by sequential Monte Carlo, which follows one posterior through the trials. It suits any
-// kind of label, and gives the evidence too, but each curve takes runs of its own.
+// Curves that follow one posterior through the trials, by a summed prior or by sequential Monte
+// Carlo. That suits any kind of label, and gives the evidence too, but each curve takes runs of its
+// own.
 #include <fmt/format.h>
 
 #include "core/exec/pieces.hpp"
@@ -36,9 +37,12 @@ FollowedCurve follow(const CurvePlan& plan, std::size_t index, Scheduler schedul
     const auto [settings, monitor] = allot(plan.request.settings, index * count + layouts.size(),
                                            count, scheduler.take(share, share));
     const Statistics& layout = layouts.emplace_back(model->layout());
-    std::vector<std::vector<std::size_t>> wanted(trials + 1);
+    CurveTargets targets{.labelled_only = by_trial};
+    std::vector<std::vector<std::size_t>>& wanted = targets.wanted;
+    wanted.resize(trials + 1);
     for (std::uint32_t point = 0; point < curve.points; ++point) {
       for (const Episode::Row& row : plan.rows_at(curve, point)) {
+        if (std::isnan(problem.labels.data[row.row])) targets.labelled_only = false;
         for (std::size_t i = 0; i < layout.per_object(); ++i) {
           wanted[plan.trials_before(curve, point)].push_back(layout.first(row.object) + i);
         }
@@ -48,7 +52,7 @@ FollowedCurve follow(const CurvePlan& plan, std::size_t index, Scheduler schedul
     // since its absence is how a point says that its trials are impossible.
     if (by_trial) wanted.back() = {0};
     const Curve& run = followed.runs.emplace_back(
-        run_curve(problem.grammar, problem.prior, *model, wanted, settings, monitor));
+        run_curve(problem.grammar, problem.prior, *model, targets, settings, monitor));
     for (std::size_t seen = 0; seen < followed.lost_at.value_or(wanted.size()); ++seen) {
       if (!wanted[seen].empty() && run.points[seen].statistics.empty()) followed.lost_at = seen;
     }
@@ -101,6 +105,7 @@ void estimate_sequentially(const CurvePlan& plan, Scheduler scheduler, CurveResu
   for (std::size_t i = 0; i < curves.size(); ++i) {
     result.curves[i].points = std::move(curves[i].points);
     for (const Curve& run : curves[i].runs) {
+      if (run.engine == Engine::smc || result.engine == Engine::exact) result.engine = run.engine;
       result.stop = std::max(result.stop, run.stop);
       result.converged = result.converged && run.converged;
       result.steps += run.steps;
@@ -117,7 +122,7 @@ void estimate_sequentially(const CurvePlan& plan, Scheduler scheduler, CurveResu
   const RunSettings& settings = plan.request.settings;
   const bool settled = worst.errors_reliable() && worst.largest_mcse <= settings.tolerance;
   append(result.warnings, run_warnings(problem, settings,
-                                       {.engine = Engine::smc,
+                                       {.engine = result.engine,
                                         .stop = result.stop,
                                         .converged = settled,
                                         .log_evidence = Estimate{},

@@ -181,10 +181,9 @@ Objects select_objects(const Objects& all, std::span<const std::uint32_t> rows, 
   return objects;
 }
 
-Key signature(const Objects& objects, const Episode& episode) {
+Key signature(const Objects& objects, std::span<const Observation> examples) {
   Key key(objects.rows);
-  for (const Observation& example : episode.examples)
-    key[example.row] |= example.label != 0 ? 2 : 1;
+  for (const Observation& example : examples) key[example.row] |= example.label != 0 ? 2 : 1;
   append(key, objects.scenes);
   for (const Feature& feature : objects.features) {
     append(key, feature.codes);
@@ -202,11 +201,16 @@ void find_designs(Experiment& experiment) {
   const Objects& all = problem.data.rows.objects;
   const bool apart = looks_beyond_x(problem.grammar);
   std::map<Key, std::uint32_t> known;
+  std::map<Key, std::uint32_t> unlabelled;
   for (Episode& episode : experiment.episodes) {
     Objects objects = select_objects(all, number_objects(all, apart, episode), apart);
-    const auto [entry, fresh] = known.try_emplace(signature(objects, episode), known.size());
-    if (fresh) experiment.designs.push_back(std::move(objects));
+    const auto [entry, fresh] =
+        known.try_emplace(signature(objects, episode.examples), known.size());
     episode.design = entry->second;
+    if (!fresh) continue;
+    experiment.first_alike.push_back(
+        unlabelled.try_emplace(signature(objects, {}), episode.design).first->second);
+    experiment.designs.push_back(std::move(objects));
   }
 }
 

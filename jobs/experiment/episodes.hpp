@@ -54,6 +54,8 @@ struct Experiment {
   Problem problem;
   /// The objects of each design.
   std::vector<Objects> designs;
+  /// For each design, the first that has the same objects, whatever their labels.
+  std::vector<std::uint32_t> first_alike;
   /// In order of appearance, as are the groups. Without `by` there is one group, with no name.
   std::vector<Episode> episodes;
   std::vector<std::string> groups;

@@ -220,8 +220,7 @@ FitResult fit(const FitPlan& plan, const Monitor& monitor) {
                    .warnings = experiment.problem.warnings};
   append(result.warnings, plan.warnings);
   Scheduler scheduler(request.settings, monitor);
-  Pools pools(experiment, experiment.episodes, request.settings, plan.components,
-              scheduler.take(0.3, 0.4));
+  Pools pools = plan.make_pools(scheduler.take(0.3, 0.4));
   if (request.predict_rows) pools = predict_rows(plan, pools, scheduler.take(0.5, 0.5), result);
   result.sampled_runs = pools.runs();
   if (!plan.answers.empty()) fit_groups(plan, pools, scheduler.take(1), result);

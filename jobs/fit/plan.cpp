@@ -123,6 +123,13 @@ FitPlan::FitPlan(ProblemRequest problem, FitRequest its_request)
   }
 }
 
+Pools FitPlan::make_pools(Scheduler scheduler) const {
+  Pools pools(*experiment, request.settings, components, request.fits_weights(),
+              scheduler.take(0.1, 0.5));
+  pools.begin_sampling(experiment->episodes, scheduler.take(1));
+  return pools;
+}
+
 Solution FitPlan::start(const Learner& learner) const {
   Solution solution{learner.parameters(), std::vector<double>(learner.weights()),
                     request.weight_spread};

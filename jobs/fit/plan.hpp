@@ -65,6 +65,8 @@ struct FitPlan {
   /// Besides those of the problem.
   std::vector<std::string> warnings;
 
+  /// The pools of every design, summed or with their first samples.
+  [[nodiscard]] Pools make_pools(Scheduler scheduler) const;
   /// Where the search for a learner starts, with what is free marked so.
   [[nodiscard]] Solution start(const Learner& learner) const;
 };

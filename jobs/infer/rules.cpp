@@ -18,7 +18,7 @@ namespace {
 
 /// Beyond this size, parsing a formula back takes longer than its other derivations are worth.
 constexpr std::size_t kLargestParsed = 400;
-constexpr std::size_t kMostPrinted = 10'000;
+constexpr std::size_t kMostNodesPrinted = 20'000;
 /// About a second. Past it the least probable trees, for their size, stay unmerged.
 constexpr double kMergingWork = 1e9;
 /// Past it the least probable of the merged rules keep the simplest formula that the run met.
@@ -64,9 +64,13 @@ std::vector<Rule> best_formulas(const Problem& problem, const Posterior& posteri
                                 std::size_t top) {
   std::vector<Rule> rules;
   std::map<std::string, std::size_t> index;
-  // They are sorted, and printing the long tail that `distinct` lists would take most of its run.
-  const std::size_t printed = std::min(posterior.best.size(), kMostPrinted + 4 * top);
-  for (const WeightedTree& tree : std::span(posterior.best).first(printed)) {
+  // A formula may rise once its other derivations count, so more are looked at than are kept.
+  const std::size_t wanted = 2 * top + 20;
+  std::size_t nodes = 0;
+  for (const WeightedTree& tree : posterior.best) {
+    // They are sorted, and printing the long tail would take most of a short run.
+    nodes += tree.derivation.size();
+    if (nodes > kMostNodesPrinted && rules.size() >= 2 * wanted) break;
     const auto [entry, fresh] =
         index.try_emplace(print_formula(problem.grammar, tree.derivation), rules.size());
     if (fresh) {
@@ -80,8 +84,7 @@ std::vector<Rule> best_formulas(const Problem& problem, const Posterior& posteri
     rule.log_prior = prior.log();
     rule.probability += tree.probability;
   }
-  // A formula may rise once its other derivations count, so more are looked at than are kept.
-  rank_rules(rules, 2 * top + 20);
+  rank_rules(rules, wanted);
   for (Rule& rule : rules) add_other_derivations(problem, posterior, rule);
   rank_rules(rules, rules.size());
   return rules;

@@ -132,7 +132,7 @@ Masses RuleLearner::masses(std::uint32_t design, const Parameters& parameters) c
       parameters.log_factors.empty()
           ? pool.masses()
           : pool.masses(TreePrior(pools_.experiment().problem, production_weights(parameters)));
-  if (const auto errors = mass_errors_.find(design); errors != mass_errors_.end()) {
+  if (const auto errors = mass_errors_.find(pools_.owner(design)); errors != mass_errors_.end()) {
     for (std::size_t i = 0; i < pool.size(); ++i) masses.log_mass[i] += errors->second[i];
   }
   return masses;
@@ -209,7 +209,7 @@ void RuleLearner::for_each_posterior(
 std::vector<std::size_t> RuleLearner::stretches(const Answers& answers) const {
   constexpr std::size_t kLongest = 512;
   const auto design = [&](std::size_t block) {
-    return pools_.experiment().episodes[answers.blocks[block].episode].design;
+    return pools_.owner(pools_.experiment().episodes[answers.blocks[block].episode].design);
   };
   std::vector<std::size_t> starts = {0};
   for (std::size_t i = 1; i < answers.blocks.size(); ++i) {
@@ -322,7 +322,8 @@ std::vector<std::unique_ptr<const Learner>> RuleLearner::replicates(
   std::set<std::uint32_t> sampled;
   for (const ResponseBlock& block : answers.blocks) {
     const std::uint32_t design = pools_.experiment().episodes[block.episode].design;
-    if (block.size() > 0 && !pools_[design].exact() && !options_.best_only) sampled.insert(design);
+    if (block.size() > 0 && !pools_[design].exact() && !options_.best_only)
+      sampled.insert(pools_.owner(design));
   }
   std::vector<RuleLearner> copies(sampled.empty() ? 0 : kReplicates, *this);
   for (const std::uint32_t design : sampled) {
@@ -330,7 +331,7 @@ std::vector<std::unique_ptr<const Learner>> RuleLearner::replicates(
     const PoolNoise noise(pools_[design], masses(design, parameters));
     for (std::size_t i = 0; i < copies.size(); ++i) {
       // Groups that share a pool share its errors too, so they take the same streams.
-      Random random(mix_hash(pools_.seed(), design), i);
+      Random random(mix_hash(pools_[design].summed() ? 0 : pools_.seed(), design), i);
       copies[i].mass_errors_[design] = noise.draw(random);
     }
   }
@@ -356,6 +357,7 @@ std::vector<PosteriorRequest> RuleLearner::lacking(const Answers& answers,
       answers, parameters, 0, answers.blocks.size(), scheduler,
       [&](std::size_t at, const ExtensionPosterior& posterior) {
         const ResponseBlock& block = answers.blocks[at];
+        if (posterior.pool->summed()) return;
         const std::uint32_t design = experiment.episodes[block.episode].design;
         for (const Component& component : pools_.components()) {
           const double size =
@@ -388,6 +390,7 @@ std::vector<PosteriorRequest> RuleLearner::lacking(const Answers& answers,
 
 bool RuleLearner::refresh(const Answers& answers, std::span<const Parameters> parameter_sets,
                           const Scheduler& scheduler) {
+  if (pools_.runs() == 0) return false;
   Scheduler rest = scheduler;
   bool sampled = false;
   for (std::size_t i = 0; i < parameter_sets.size() && !options_.best_only && !rest.spent(); ++i) {

@@ -36,7 +36,7 @@ struct Plan {
 Plan plan_of(const Case& asked, Method method, const ReproduceRequest& request) {
   if (method == Method::truth) {
     const double tolerance = std::round(1e4 * asked.tolerance / std::sqrt(request.budget)) / 1e4;
-    return {{.engine = Engine::tempering, .seed = request.seed, .tolerance = tolerance}};
+    return {{.seed = request.seed, .tolerance = tolerance}};
   }
   // Formulas are pooled over all of their runs, which must be in hand together and enough to meet
   // them all.
@@ -212,7 +212,7 @@ std::string command_of(const Case& asked, Method method, const ReproduceRequest&
   if (request.seed != 1) command += fmt::format(" --seed {}", request.seed);
   const Plan plan = plan_of(asked, method, request);
   if (method == Method::truth) {
-    return command + fmt::format(" --engine tempering --tolerance {}", plan.settings.tolerance);
+    return command + fmt::format(" --tolerance {}", plan.settings.tolerance);
   }
   return command + fmt::format(" --engine mcmc --estimator distinct --steps {} --chains {}",
                                kPaperSteps, plan.settings.chains.value_or(1) * plan.groups);

@@ -15,29 +15,49 @@ constexpr int kBalanceRounds = 24;
 
 }  // namespace
 
-void Pool::add(const PosteriorRequest& request, const WeightedSample& sample) {
-  exact_ = exact_ && sample.complete;
-  if (sample.trees.empty()) return;
-  const std::size_t known = trees_.size();
-  std::vector<const Derivation*> fresh;
-  std::vector<std::uint32_t> members;
-  for (std::size_t i = 0; i < sample.trees.size(); ++i) {
-    const Derivation& tree = sample.trees[i];
-    const auto [entry, is_new] = tree_index_.try_emplace(tree, trees_.size());
-    if (is_new) {
-      trees_.push_back({tree, tally_productions(tree)});
-      fresh.push_back(&tree);
-    }
-    trees_[members.emplace_back(entry->second)].draws += sample.draws[i];
-  }
-  const std::vector<Word> extensions = space_->extensions_of(fresh);
+void Pool::evaluate_from(std::size_t first) {
+  const std::span<Member> fresh = std::span(trees_).subspan(first);
+  const std::vector<Word> extensions = space_->extensions_of(
+      transformed(fresh, [](const Member& tree) { return &tree.derivation; }));
   const std::size_t width = 2 * space_->words();
   for (std::size_t i = 0; i < fresh.size(); ++i) {
     const auto words = std::span(extensions).subspan(i * width, width);
     const auto [entry, is_new] = index_.try_emplace({words.begin(), words.end()}, index_.size());
     if (is_new) append(extensions_, words);
-    trees_[known + i].extension = entry->second;
+    fresh[i].extension = entry->second;
   }
+}
+
+void Pool::fill(const SummedPrior& prior) {
+  const TreePrior own(*problem_, {});
+  for (const SummedPrior::Class& each : prior.classes) {
+    Member& member = trees_.emplace_back(Member{each.tree, tally_productions(each.tree)});
+    member.draws = HUGE_VAL;
+    member.log_count = each.log_mass - own.log_prior(member.tally);
+  }
+  evaluate_from(0);
+  summed_ = true;
+  masses_ = masses(own);
+  for (const std::vector<double>& by_class : prior.errors) {
+    std::vector<double>& errors = sum_errors_.emplace_back(size());
+    for (std::size_t i = 0; i < trees_.size(); ++i) {
+      errors[trees_[i].extension] += masses_.share[i] * by_class[i];
+    }
+    for (std::size_t i = 0; i < size(); ++i) masses_.spread[i] += errors[i] * errors[i];
+  }
+}
+
+void Pool::add(const PosteriorRequest& request, const WeightedSample& sample) {
+  if (sample.trees.empty()) return;
+  const std::size_t known = trees_.size();
+  std::vector<std::uint32_t> members;
+  for (std::size_t i = 0; i < sample.trees.size(); ++i) {
+    const Derivation& tree = sample.trees[i];
+    const auto [entry, is_new] = tree_index_.try_emplace(tree, trees_.size());
+    if (is_new) trees_.push_back({tree, tally_productions(tree)});
+    trees_[members.emplace_back(entry->second)].draws += sample.draws[i];
+  }
+  evaluate_from(known);
   proposals_.push_back({request, std::accumulate(sample.draws.begin(), sample.draws.end(), 0.0),
                         sample.log_normaliser, sample.check});
   for (std::size_t i = 0; i < members.size(); ++i) {
@@ -140,6 +160,17 @@ std::vector<std::vector<double>> Pool::posteriors() const {
   return posteriors;
 }
 
+std::vector<Derivation> Pool::best_trees(const PosteriorRequest& request, std::size_t count) const {
+  const std::vector<double> fits = scores(request);
+  std::vector<std::uint32_t> order(size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(),
+                           [&](std::uint32_t i) { return fits[i] + masses_.log_mass[i]; });
+  order.resize(std::min(count, order.size()));
+  return transformed(order,
+                     [&](std::uint32_t i) { return trees_[masses_.simplest[i]].derivation; });
+}
+
 void normalise_logs(std::span<double> logs) {
   // Below this a term is lost in rounding, and skipping it saves an exponential.
   constexpr double kNegligible = -36;
@@ -158,7 +189,7 @@ double effective_size(std::span<const double> posterior, const Masses& masses) {
   for (std::size_t i = 0; i < posterior.size(); ++i) {
     variance += posterior[i] * posterior[i] * masses.spread[i];
   }
-  return 1 / variance;
+  return std::min(1e9, 1 / variance);
 }
 
 }  // namespace gramarye

@@ -1,8 +1,11 @@
-// Rules sampled once and reweighted many times. Draws from several posteriors of one design are
-// pooled by multiple importance sampling, which gives each extension a share of the prior. The
+// Rules found once and reweighted many times. A pool gives each extension a share of the prior. The
 // posterior after any examples, under any parameters or weights, is then that share times a
-// likelihood. Unlike a renormalised list of the best rules this is consistent, and its effective
-// sample size tells when it has stopped being accurate.
+// likelihood.
+//
+// Where the prior can be summed, the shares come from that sum. Otherwise draws from several
+// posteriors of one design are pooled by multiple importance sampling. Unlike a renormalised list
+// of the best rules this is consistent, and its effective sample size tells when it has stopped
+// being accurate.
 #pragma once
 
 #include <map>
@@ -10,6 +13,7 @@
 #include <span>
 #include <vector>
 
+#include "core/summed_prior.hpp"
 #include "jobs/experiment/episodes.hpp"
 #include "jobs/reweighting/tree_prior.hpp"
 #include "semantics/extensions.hpp"
@@ -31,8 +35,6 @@ struct WeightedSample {
   /// They sum to the number of independent draws that the run is worth.
   std::vector<double> draws;
   double log_normaliser = 0;
-  /// Whether it has every tree, with its exact share.
-  bool complete = false;
   RunCheck check;
 };
 
@@ -74,13 +76,18 @@ class Pool {
       : problem_(&problem),
         space_(std::make_shared<ExtensionSpace>(problem.grammar, *problem.registry, objects)) {}
 
+  /// Fills an empty pool for good.
+  void fill(const SummedPrior& prior);
   /// Nothing else may be called after this until `balance` has been.
   void add(const PosteriorRequest& request, const WeightedSample& sample);
   void balance();
 
   [[nodiscard]] std::size_t size() const { return index_.size(); }
-  /// Whether it has every tree, and so no Monte Carlo error.
-  [[nodiscard]] bool exact() const { return exact_; }
+  /// Whether it has every extension, from a sum, and whether that has no error at all.
+  [[nodiscard]] bool summed() const { return summed_; }
+  [[nodiscard]] bool exact() const { return summed_ && sum_errors_.empty(); }
+  /// As SummedPrior::errors, for each extension.
+  [[nodiscard]] const std::vector<std::vector<double>>& sum_errors() const { return sum_errors_; }
   [[nodiscard]] std::span<const Member> trees() const { return trees_; }
   [[nodiscard]] std::span<const Proposal> proposals() const { return proposals_; }
   /// An object's bit in the words of `holds`.
@@ -100,8 +107,13 @@ class Pool {
                                            std::span<LabelNoise> noise = {}) const;
   /// For each proposal, the probability that the whole pool gives each extension in its posterior.
   [[nodiscard]] std::vector<std::vector<double>> posteriors() const;
+  /// The simplest trees of the extensions that are most probable after a request's examples.
+  [[nodiscard]] std::vector<Derivation> best_trees(const PosteriorRequest& request,
+                                                   std::size_t count) const;
 
  private:
+  /// Gives the members from `first` on their extensions.
+  void evaluate_from(std::size_t first);
   [[nodiscard]] std::vector<std::vector<double>> log_densities() const;
 
   const Problem* problem_;
@@ -112,13 +124,15 @@ class Pool {
   std::vector<Word> extensions_;
   std::map<std::vector<Word>, std::uint32_t> index_;
   Masses masses_;
-  bool exact_ = true;
+  bool summed_ = false;
+  std::vector<std::vector<double>> sum_errors_;
 };
 
 /// Turns logarithms into probabilities that sum to one.
 void normalise_logs(std::span<double> logs);
 
-/// How many independent draws a posterior over a pool's extensions is worth.
+/// How many independent draws a posterior over a pool's extensions is worth. It is at most 10^9,
+/// which is what an exact sum gives.
 double effective_size(std::span<const double> posterior, const Masses& masses);
 
 }  // namespace gramarye

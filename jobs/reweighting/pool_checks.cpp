@@ -83,7 +83,7 @@ Reliability worst_of(std::span<const Reliability> all) {
 }
 
 PoolChecks::PoolChecks(const Pool& pool) : draws_(pool.size()), sound_draws_(pool.size()) {
-  if (pool.exact()) return;
+  if (pool.summed()) return;
   std::vector<std::vector<double>> posteriors = pool.posteriors();
   for (std::size_t k = 0; k < posteriors.size(); ++k) {
     const Pool::Proposal& run = pool.proposals()[k];

@@ -44,6 +44,12 @@ double standard_normal(Random& random) {
 }  // namespace
 
 PoolNoise::PoolNoise(const Pool& pool, const Masses& masses) : spread_(masses.spread) {
+  if (pool.summed()) {
+    std::ranges::fill(spread_, 0);
+    effects_ = pool.sum_errors();
+    for (std::size_t k = 0; k < effects_.size(); ++k) factor_.emplace_back(effects_.size())[k] = 1;
+    return;
+  }
   Matrix scaled = pool.posteriors();
   std::vector<double> draws(pool.size());
   for (std::size_t k = 0; k < scaled.size(); ++k) {

@@ -1,6 +1,7 @@
 // The Monte Carlo error of a pool. One part is the noise in each extension's share of the prior.
 // The other is that of the proposals' normalisers, which moves many shares at once, and is the
-// larger where two kinds of rule trade places.
+// larger where two kinds of rule trade places. A summed pool lists its own errors, which are all of
+// the second kind.
 #pragma once
 
 #include <span>

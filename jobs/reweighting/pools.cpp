@@ -24,7 +24,6 @@ WeightedSample thinned_sample(const Posterior& posterior, double most, Random ra
   const double step = 1 / std::max(2 * worth, 256.0);
   const bool whole = exact && static_cast<double>(posterior.sample.size()) * step <= 1;
   WeightedSample sample{.log_normaliser = posterior.log_normaliser.value_or(0),
-                        .complete = whole && posterior.sample.size() <= posterior.best.size(),
                         .check = check_run(posterior)};
   double reach = random.uniform() * step;
   for (const WeightedTree& tree : posterior.sample) {
@@ -52,15 +51,75 @@ PosteriorRequest repeated(PosteriorRequest request, std::size_t times) {
 
 }  // namespace
 
-Pools::Pools(const Experiment& experiment, std::span<const Episode> episodes,
-             const RunSettings& settings, std::vector<Component> components,
-             const Scheduler& scheduler)
+Pools::Pools(const Experiment& experiment, const RunSettings& settings,
+             std::vector<Component> components, bool any_weights, Scheduler scheduler)
     : experiment_(&experiment), settings_(settings), components_(std::move(components)) {
+  // A number of steps asks for sampling.
+  if (settings.steps) return;
+  const Problem& problem = experiment.problem;
+  std::vector<std::uint32_t> firsts;
+  for (std::uint32_t design = 0; design < experiment.designs.size(); ++design) {
+    if (experiment.first_alike[design] == design) firsts.push_back(design);
+  }
+  const auto sum_one = [&](std::size_t i, const Scheduler& own) {
+    own.heed_interrupt();
+    const PosteriorRequest prior =
+        request_for(problem, components_[0], experiment.designs[firsts[i]], {});
+    return sum_prior(problem.grammar, problem.prior, *model_for(problem, prior), any_weights,
+                     own.applied_to(settings), own.monitor());
+  };
+  const auto sums = run_pieces(scheduler.take(1), firsts.size(), sum_one);
+  for (std::size_t i = 0; i < firsts.size(); ++i) {
+    if (!sums[i]) continue;
+    const auto pool = std::make_shared<Pool>(problem, experiment.designs[firsts[i]]);
+    pool->fill(*sums[i]);
+    pools_[firsts[i]] = pool;
+  }
+  for (std::uint32_t design = 0; design < experiment.designs.size(); ++design) {
+    const auto found = pools_.find(experiment.first_alike[design]);
+    if (found != pools_.end()) pools_[design] = found->second;
+  }
+}
+
+void Pools::find_modes_of(std::span<const PosteriorRequest> requests, const Scheduler& scheduler) {
+  // With more designs than this, they share the work that this many would get.
+  constexpr double kMostFullSearches = 8;
+  const Problem& problem = experiment_->problem;
+  const auto search = [&](std::size_t i, const Scheduler& own) {
+    own.heed_interrupt();
+    RunSettings settings = own.applied_to(settings_);
+    settings.seed = mix_hash(settings_.seed, design_of(requests[i]));
+    settings.budget *=
+        std::min(1.0, kMostFullSearches / static_cast<double>(experiment_->designs.size()));
+    return find_modes(problem.grammar, problem.prior, *model_for(problem, requests[i]), settings,
+                      own.monitor());
+  };
+  std::vector<std::vector<Derivation>> found = run_pieces(scheduler, requests.size(), search);
+  for (std::size_t i = 0; i < requests.size(); ++i) {
+    modes_[{design_of(requests[i]), requests[i].component.opposite()}] =
+        std::make_shared<const std::vector<Derivation>>(std::move(found[i]));
+  }
+}
+
+/// Runs that know the same rules can all weigh them, and so agree. Where no chain can be trapped
+/// they are left to check each other.
+std::vector<Derivation> Pools::known_trees(const PosteriorRequest& request) const {
+  constexpr std::size_t kFromPool = 32;
+  const std::uint32_t design = design_of(request);
+  const auto modes = modes_.find({design, request.component.opposite()});
+  if (modes == modes_.end() || modes->second->empty()) return {};
+  std::vector<Derivation> known = (*this)[design].best_trees(request, kFromPool);
+  append(known, *modes->second);
+  return known;
+}
+
+void Pools::begin_sampling(std::span<const Episode> episodes, Scheduler scheduler) {
   constexpr std::uint32_t kFactor = 3;
   constexpr std::size_t kFewExamples = 40;
+  const Experiment& experiment = *experiment_;
   const Problem& problem = experiment.problem;
-  settings_.budget *= kBudgetShare;
   std::vector<PosteriorRequest> requests;
+  std::vector<PosteriorRequest> wholes;
   std::map<std::uint32_t, std::size_t> whole_sizes;
   for (const Episode& episode : episodes) {
     if (pools_.contains(episode.design)) continue;
@@ -74,6 +133,7 @@ Pools::Pools(const Experiment& experiment, std::span<const Episode> episodes,
         requests.push_back(experiment.after(episode, trials, component));
       }
       requests.push_back(whole);
+      wholes.push_back(whole);
       if (whole.examples.size() >= kFewExamples) continue;
       requests.push_back(repeated(whole, kFactor));
       requests.push_back(repeated(whole, std::size_t{kFactor} * kFactor));
@@ -82,21 +142,21 @@ Pools::Pools(const Experiment& experiment, std::span<const Episode> episodes,
   // The longest runs go first, so that threads and ranks finish together.
   std::ranges::stable_sort(requests, std::greater(),
                            [](const PosteriorRequest& each) { return each.examples.size(); });
-  Scheduler rest = scheduler;
-  const std::vector<RunCheck> checks = sample(requests, rest.take(0.8, 0.8));
+  if (!settings_.steps) find_modes_of(wholes, scheduler.take(0.1, 0.2));
+  const std::vector<RunCheck> checks = sample(requests, scheduler.take(0.8, 0.8));
   // A short run that seldom started afresh may have missed a narrow mode and still look sound.
   // Further runs of the same posterior find the mode, or show that chains get stuck.
   constexpr std::size_t kMostRepeats = 6;
   const std::size_t repeats =
       std::clamp<std::size_t>(2 * kMostRepeats / experiment.designs.size(), 1, kMostRepeats);
   std::vector<PosteriorRequest> again;
-  for (std::size_t i = 0; i < requests.size() && !settings.steps; ++i) {
+  for (std::size_t i = 0; i < requests.size() && !settings_.steps; ++i) {
     const bool whole = requests[i].examples.size() == whole_sizes[design_of(requests[i])];
     if (whole && !checks[i].thorough && checks[i].doubt == Doubt::none) {
       again.insert(again.end(), repeats, requests[i]);
     }
   }
-  sample_if_time_allows(again, rest.take(1));
+  sample_if_time_allows(again, scheduler.take(1));
 }
 
 bool Pools::sample_if_time_allows(std::span<const PosteriorRequest> requests,
@@ -111,12 +171,18 @@ bool Pools::sample_if_time_allows(std::span<const PosteriorRequest> requests,
   return true;
 }
 
-std::vector<RunCheck> Pools::sample(std::span<const PosteriorRequest> requests,
+std::vector<RunCheck> Pools::sample(std::span<const PosteriorRequest> wanted,
                                     const Scheduler& scheduler) {
+  std::vector<PosteriorRequest> requests;
+  std::ranges::copy_if(wanted, std::back_inserter(requests), [&](const PosteriorRequest& request) {
+    return !(*this)[design_of(request)].summed();
+  });
   const auto sample_one = [&](std::size_t i, const Scheduler& own) {
     own.heed_interrupt();
     RunSettings settings = own.applied_to(settings_);
     settings.seed = mix_hash(mix_hash(settings_.seed, runs_ + i), design_of(requests[i]));
+    settings.budget *= kBudgetShare;
+    settings.known = known_trees(requests[i]);
     const Problem& problem = experiment_->problem;
     return thinned_sample(
         solve(problem, requests[i], *model_for(problem, requests[i]), settings, own.monitor()),
@@ -150,6 +216,7 @@ std::vector<PosteriorRequest> Pools::choose_top_ups(std::vector<Shortfall> short
     const auto near = [&](std::uint32_t other) {
       return 2 * std::max(each.trials, other) <= 3 * std::min(each.trials, other);
     };
+    if ((*this)[each.design].summed()) continue;
     if (taken.size() == kMostAtOnce || std::ranges::any_of(taken, near)) continue;
     if (top_ups_[each.design]++ >= most * components_.size()) continue;
     taken.push_back(each.trials);

@@ -27,13 +27,17 @@ struct Shortfall {
 /// A copy shares its pools until it samples again, so copies may go to different threads.
 class Pools {
  public:
-  /// Samples the prior of each design of these episodes, and posteriors after more and more of the
-  /// examples of its first, under the grammar's own parameters.
-  Pools(const Experiment& experiment, std::span<const Episode> episodes,
-        const RunSettings& settings, std::vector<Component> components, const Scheduler& scheduler);
+  /// Sums the prior wherever it can, once for all the designs that have the same objects. With
+  /// `any_weights` the pools must also serve for other weights than the grammar's.
+  Pools(const Experiment& experiment, const RunSettings& settings,
+        std::vector<Component> components, bool any_weights, Scheduler scheduler);
 
-  /// Samples these posteriors too.
-  std::vector<RunCheck> sample(std::span<const PosteriorRequest> requests,
+  /// For each design of these episodes that has no pool yet, samples the prior, and posteriors
+  /// after more and more of the examples of its first, under the grammar's own parameters.
+  void begin_sampling(std::span<const Episode> episodes, Scheduler scheduler);
+
+  /// Samples these posteriors too, except those of summed pools.
+  std::vector<RunCheck> sample(std::span<const PosteriorRequest> wanted,
                                const Scheduler& scheduler);
   /// Says whether it sampled any.
   bool sample_if_time_allows(std::span<const PosteriorRequest> requests,
@@ -51,6 +55,10 @@ class Pools {
     return static_cast<std::uint32_t>(request.objects - experiment_->designs.data());
   }
   [[nodiscard]] const Pool& operator[](std::uint32_t design) const { return *pools_.at(design); }
+  /// The design whose pool, and so whose errors, this one has.
+  [[nodiscard]] std::uint32_t owner(std::uint32_t design) const {
+    return (*this)[design].summed() ? experiment_->first_alike[design] : design;
+  }
   [[nodiscard]] const Experiment& experiment() const { return *experiment_; }
   [[nodiscard]] std::uint64_t seed() const { return settings_.seed; }
   /// Below this effective size, a posterior should be sampled afresh.
@@ -59,11 +67,16 @@ class Pools {
   [[nodiscard]] std::size_t runs() const { return runs_; }
 
  private:
+  void find_modes_of(std::span<const PosteriorRequest> requests, const Scheduler& scheduler);
+  [[nodiscard]] std::vector<Derivation> known_trees(const PosteriorRequest& request) const;
+
   const Experiment* experiment_;
   RunSettings settings_;
   std::vector<Component> components_;
   std::map<std::uint32_t, std::size_t> top_ups_;
   std::map<std::uint32_t, std::shared_ptr<const Pool>> pools_;
+  /// For each design and each category, the trees that a search found.
+  std::map<std::pair<std::uint32_t, bool>, std::shared_ptr<const std::vector<Derivation>>> modes_;
   std::size_t runs_ = 0;
 };
 

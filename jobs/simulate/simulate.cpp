@@ -94,19 +94,14 @@ class Simulator {
   Random random_;
 };
 
-/// Its pool lasts no longer than this, so memory does not grow with the number of concepts.
-SimulatedDesign simulate_design(const Experiment& experiment, const Answers& questions,
-                                const SimulateResult& result, Scheduler scheduler) {
+/// A sampled pool lasts no longer than this, so memory does not grow with the number of concepts.
+SimulatedDesign simulate_design(Pools pools, const Answers& questions, const SimulateResult& result,
+                                Scheduler scheduler) {
   const SimulateRequest& request = result.request;
+  const Experiment& experiment = pools.experiment();
   const Episode& first = experiment.episodes[questions.blocks[0].episode];
-  // A fit with the same seed must not reweight the very rules that these learners are drawn from.
-  RunSettings settings = request.settings;
-  constexpr std::uint64_t kSeedOffset = 0xFFFF'FFFF;
-  settings.seed = mix_hash(settings.seed, kSeedOffset);
-  RuleLearner learner(
-      Pools(experiment, {&first, 1}, settings,
-            components_of(experiment.problem, request.two_category), scheduler.take(0.7, 0.7)),
-      {});
+  pools.begin_sampling({&first, 1}, scheduler.take(0.7, 0.7));
+  RuleLearner learner(std::move(pools), {});
   Solution solution{learner.parameters()};
   append(solution.parameters, result.noise);
   const Parameters parameters = solution.learner_parameters();
@@ -186,7 +181,7 @@ std::vector<std::string> SimulateResult::trial(std::size_t index) const {
 
 SimulateResult simulate(ProblemRequest problem, const SimulateRequest& request,
                         const Monitor& monitor) {
-  const Scheduler scheduler(request.settings, monitor);
+  Scheduler scheduler(request.settings, monitor);
   SimulateResult result{.request = request, .noise = take_noise(problem.grammar.overrides).noise};
   check_noise(request.choice, result.noise);
   if (problem.tables) {
@@ -206,14 +201,20 @@ SimulateResult simulate(ProblemRequest problem, const SimulateRequest& request,
   for (std::uint32_t i = 0; i < experiment.episodes.size(); ++i) {
     by_design[experiment.episodes[i].design].push_back(i);
   }
+  // A fit with the same seed must not reweight the very rules that these learners are drawn from.
+  RunSettings settings = request.settings;
+  constexpr std::uint64_t kSeedOffset = 0xFFFF'FFFF;
+  settings.seed = mix_hash(settings.seed, kSeedOffset);
+  const Pools summed(experiment, settings, components_of(experiment.problem, request.two_category),
+                     false, scheduler.take(0.05, 0.3));
   const auto simulate_one = [&](std::size_t design, Scheduler own) {
     const Answers questions = ask_every_row(experiment, by_design[design], request.online);
-    return simulate_design(experiment, questions, result, std::move(own));
+    return simulate_design(summed, questions, result, std::move(own));
   };
   result.chosen.resize(request.learners * rows);
   Reliability worst;
   for (const auto& [rules, chosen, reliability] :
-       run_pieces(scheduler, by_design.size(), simulate_one)) {
+       run_pieces(scheduler.take(1), by_design.size(), simulate_one)) {
     for (const auto& [row, choices] : chosen) {
       for (std::size_t i = 0; i < choices.size(); ++i) result.chosen[i * rows + row] = choices[i];
     }

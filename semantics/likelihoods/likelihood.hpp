@@ -8,6 +8,7 @@
 #include <optional>
 #include <span>
 
+#include "core/log_sum.hpp"
 #include "core/model.hpp"
 #include "data/dataset.hpp"
 #include "semantics/columnar/kernels.hpp"
@@ -114,8 +115,6 @@ class ScoreSum {
 
 /// The posterior mean of such a rate.
 double mean_unknown_rate(double noisy, double clean);
-
-double log_gamma(double value);
 
 /// A ceiling that rounding in a score cannot exceed.
 inline double with_slack(double score) {

@@ -167,12 +167,6 @@ std::unique_ptr<Likelihood> make(const LikelihoodInputs& inputs) {
 
 }  // namespace
 
-double log_gamma(double value) {
-  // std::lgamma writes to a global, which threads would race on.
-  int sign = 0;
-  return lgamma_r(value, &sign);
-}
-
 void ScoreSum::add_unknown_rate(double noisy, double clean) {
   if (noisy + clean == 0) return;
   log_ += std::log(kCleanCount) + log_gamma(1 + noisy) + log_gamma(kCleanCount + clean) -

@@ -202,7 +202,8 @@ TEST_CASE("one run over trials gives every point of the learning curve") {
   for (const double sharpness : {2.0, static_cast<double>(INFINITY)}) {
     const toy::DiceModel model(problem.grammar, {3, 2, 2, 3, 1}, sharpness);
     const std::vector<std::vector<std::size_t>> wanted(6, {3, 2});
-    const Curve curve = run_curve(problem.grammar, prior, model, wanted, {.tolerance = 0.005});
+    const Curve curve = run_curve(problem.grammar, prior, model, {wanted},
+                                  {.engine = Engine::smc, .tolerance = 0.005});
     CHECK(curve.converged);
     REQUIRE(curve.points.size() == 6);
     for (std::size_t seen = 0; seen <= 5; ++seen) {

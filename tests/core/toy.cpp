@@ -257,7 +257,9 @@ std::string run_to_bytes(const RunSettings& settings, const Monitor& monitor) {
     return to_bytes(run_engine(grammar, prior, model, settings, monitor));
   }
   const std::vector<std::vector<std::size_t>> wanted(4, {0, 3});
-  const Curve curve = run_curve(grammar, prior, model, wanted, settings, monitor);
+  RunSettings by_smc = settings;
+  by_smc.engine = Engine::smc;
+  const Curve curve = run_curve(grammar, prior, model, {wanted}, by_smc, monitor);
   return to_bytes(curve.steps, curve.points.back().statistics, curve.points.back().log_evidence);
 }
 

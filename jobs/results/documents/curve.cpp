@@ -8,7 +8,7 @@ namespace {
 
 void put_trials(ResultDocument& document, const CurveResult& result) {
   const std::vector<CurveResult::Point>& trials = result.curves[0].points;
-  document.put({{"engine", name_of(Engine::smc)},
+  document.put({{"engine", name_of(result.engine)},
                 {"steps", result.steps},
                 {"converged", result.converged},
                 {"stop", name_of(result.stop)},

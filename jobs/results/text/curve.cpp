@@ -120,10 +120,15 @@ Lines value_table(const CurveResult& result) {
 
 std::string to_text(const CurveResult& result) {
   Grid grid = setup_grid(result.setup);
-  const std::string method = result.reweighted ? "reweighting " + counted(result.runs, "run")
-                                               : fmt::format("smc, {} steps", result.steps);
-  grid.add({"Engine", fmt::format("{}, seed {}, {:.2f} s: {}", method, result.request.settings.seed,
-                                  result.seconds, describe_stop(result.stop, result.converged))});
+  std::string method = "sums over all rules";
+  if (result.reweighted ? result.runs > 0 : result.engine == Engine::smc) {
+    method = fmt::format("{}, seed {}",
+                         result.reweighted ? "reweighting " + counted(result.runs, "run")
+                                           : fmt::format("smc, {} steps", result.steps),
+                         result.request.settings.seed);
+  }
+  grid.add({"Engine", fmt::format("{}, {:.2f} s: {}", method, result.seconds,
+                                  describe_stop(result.stop, result.converged))});
   if (result.request.is_family()) {
     return join_sections(std::array{grid.lines(), error_table(result), value_table(result)});
   }

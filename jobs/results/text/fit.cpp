@@ -111,11 +111,14 @@ Lines fit_summary(const FitResult& result) {
     least = std::min(least, group.effort.worst.effective_size);
   for (const auto& row : result.predictions)
     least = std::min(least, row.reliability.effective_size);
+  const std::string method =
+      result.sampled_runs == 0
+          ? "none, since the prior was summed over all rules"
+          : fmt::format("{} reweighted, effective size {:.0f} or more, seed {}",
+                        counted(result.sampled_runs, "run"), least, result.request.settings.seed);
   grid.add(
-      {"Sampling", fmt::format("{} reweighted, effective size {:.0f} or more, {}seed {}, {:.1f} s",
-                               counted(result.sampled_runs, "run"), least,
-                               result.quality.converged ? "" : "NOT converged, ",
-                               result.request.settings.seed, result.seconds)});
+      {"Sampling", fmt::format("{}, {}{:.1f} s", method,
+                               result.quality.converged ? "" : "NOT converged, ", result.seconds)});
   if (result.groups.empty()) return grid.lines();
   const FitQuality& quality = result.quality;
   const bool squares = result.tallying == Tallying::proportions;

@@ -80,9 +80,7 @@ TEST_CASE("the slope in the weights is that of differences") {
       request.settings.steps = 500;
       const FitPlan plan(request_for(prior + kRules), request);
       const Scheduler scheduler;
-      const RuleLearner learner(Pools(*plan.experiment, plan.experiment->episodes, request.settings,
-                                      plan.components, scheduler),
-                                {.fit_weights = true});
+      const RuleLearner learner(plan.make_pools(scheduler), {.fit_weights = true});
       Solution solution = plan.start(learner);
       solution.parameters.back().value = 1.7;
       REQUIRE(solution.log_factors.size() == (prior == "prior fixed;" ? 7 : 8));
