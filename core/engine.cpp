@@ -162,12 +162,16 @@ std::optional<SummedPrior> sum_prior(const Grammar& grammar, const PriorSettings
   Workers workers(settings, monitor);
   const Problem problem{prior, model, settings, workers};
   const auto error_ratio = [&](const SummedPrior& summed) {
+    const std::size_t count = summed.classes.size();
     double largest = 0;
-    for (std::size_t i = 0; i < summed.classes.size(); ++i) {
-      largest =
-          std::max(largest, total_of(summed.errors, [&](auto& each) { return each[i] * each[i]; }));
+    double mean = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+      const double variance =
+          total_of(summed.errors, [&](auto& each) { return each[i] * each[i]; });
+      largest = std::max(largest, variance);
+      mean += variance / static_cast<double>(count);
     }
-    return std::sqrt(largest) / (2 * settings.tolerance);
+    return std::max(std::sqrt(mean), std::sqrt(largest) / 6) / settings.tolerance;
   };
   std::optional<SummedPrior> summed =
       any_weights ? core::sum_prior_exactly(problem, *problem.evaluator(), true)

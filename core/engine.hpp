@@ -106,9 +106,10 @@ Curve run_curve(const Grammar& grammar, const PriorSettings& prior, const Model&
                 const CurveTargets& targets, const RunSettings& settings,
                 const Monitor& monitor = {});
 
-/// The prior summed by the meanings that the model's evaluators tell apart, with no relative error
-/// above twice the tolerance. With `any_weights` it also serves for other weights than the
-/// grammar's. Nothing if there are too many meanings, or if it was halted.
+/// The prior summed by the meanings that the model's evaluators tell apart. The masses' relative
+/// errors are within the tolerance on average, and none is above six times it. With `any_weights`
+/// it also serves for other weights than the grammar's. Nothing if there are too many meanings, or
+/// if it was halted.
 std::optional<SummedPrior> sum_prior(const Grammar& grammar, const PriorSettings& prior,
                                      const Model& model, bool any_weights,
                                      const RunSettings& settings, const Monitor& monitor = {});

@@ -1,6 +1,7 @@
 #include "core/prior.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
 
@@ -48,7 +49,9 @@ Prior::Prior(const Grammar& grammar, const PriorSettings& settings)
                         .count = nonterminal.last - nonterminal.first,
                         .pseudo_count = total * settings.alpha,
                         .largest = kOversize,
-                        .trees = std::numeric_limits<double>::infinity()});
+                        .trees = std::numeric_limits<double>::infinity(),
+                        .width = static_cast<std::int32_t>(
+                            std::bit_width(nonterminal.last - nonterminal.first - 1))});
     for (ProductionId p = nonterminal.first; p < nonterminal.last; ++p) {
       const Production& production = grammar.productions[p];
       productions_[p] = {.parent = id,

@@ -37,6 +37,8 @@ class Prior {
     std::uint32_t largest;
     /// How many trees it has; infinite if it leads to a recursion.
     double trees;
+    /// The bits that it takes to choose one of its productions.
+    std::int32_t width;
   };
 
   /// Throws InputError if a setting is out of range or no tree fits the size limit.
@@ -65,14 +67,22 @@ class Prior {
   /// A production of `id`, in proportion to the weights.
   ProductionId draw_by_weight(NonterminalId id, Random& random) const {
     const Symbol& symbol = symbols_[id];
-    const ProductionId production = symbol.first + random.below(symbol.count);
-    const ProductionInfo& info = productions_[production];
-    return info.alias == production || random.bits() < info.keep ? production : info.alias;
+    return or_alias(symbol.first + random.below(symbol.count), random);
+  }
+  /// The same, but quicker for several in a row.
+  ProductionId draw_by_weight(NonterminalId id, SmallChoices& choices, Random& random) const {
+    const Symbol& symbol = symbols_[id];
+    return or_alias(symbol.first + choices.below(symbol.count, symbol.width), random);
   }
 
   [[nodiscard]] Derivation smallest_derivation() const;
 
  private:
+  ProductionId or_alias(ProductionId production, Random& random) const {
+    const ProductionInfo& info = productions_[production];
+    return info.alias == production || random.bits() < info.keep ? production : info.alias;
+  }
+
   void measure_smallest();
   void measure_largest();
   void build_alias_table(const Symbol& symbol);

@@ -65,6 +65,31 @@ class Random {
   std::array<std::uint32_t, 64> buffer_{};
 };
 
+/// Makes many small choices from each 64 random bits, as an arithmetic decoder would. They are as
+/// even as those of Random::below.
+class SmallChoices {
+ public:
+  explicit SmallChoices(Random& random) : random_(random) {}
+
+  /// Uniform on 0 .. count - 1, where count is at most 2^`width`.
+  std::uint32_t below(std::uint32_t count, std::int32_t width) {
+    spare_ -= width;
+    if (spare_ < 0) {
+      bits_ = random_.bits();
+      spare_ = 32 - width;
+    }
+    const __uint128_t product = static_cast<__uint128_t>(bits_) * count;
+    bits_ = static_cast<std::uint64_t>(product);
+    return static_cast<std::uint32_t>(product >> 64U);
+  }
+
+ private:
+  Random& random_;
+  std::uint64_t bits_ = 0;
+  /// How many more bits may be used, with 32 left over.
+  std::int32_t spare_ = 0;
+};
+
 /// Folds a value into a hash in which order matters.
 constexpr std::uint64_t mix_hash(std::uint64_t hash, std::uint64_t value) {
   const __uint128_t product =

@@ -7,3 +7,4 @@ gramarye_layer(jobs
   SOURCES ${CMAKE_CURRENT_BINARY_DIR}/file_texts.cpp ${CMAKE_CURRENT_BINARY_DIR}/preset_texts.cpp
   USES semantics
   PRIVATE Boost::headers gramarye::nlopt gramarye::xxhash)
+set_source_files_properties(reweighting/pool.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)

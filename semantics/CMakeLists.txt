@@ -11,7 +11,7 @@ gramarye_layer(semantics
 target_link_libraries(gramarye_semantics PUBLIC nlohmann_json::nlohmann_json)
 # The loops over columns, which gain from being vectorised.
 set_source_files_properties(columnar/collections.cpp columnar/machine.cpp primitive.cpp
-                            likelihoods/valued_likelihoods.cpp
+                            extensions.cpp likelihoods/valued_likelihoods.cpp
                             PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 # Highway includes this file again for each instruction set.
 set_source_files_properties(columnar/kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

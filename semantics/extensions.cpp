@@ -124,4 +124,50 @@ void ExtensionSpace::score(const ChosenLikelihood& chosen, std::vector<Observati
   }
 }
 
+// The likelihood is a product over the objects, so each byte of an extension looks up its factor.
+void ExtensionSpace::weigh(const LabelOdds& odds, std::span<const Observation> examples,
+                           bool opposite, std::span<const Word> extensions,
+                           std::span<double> weights) const {
+  constexpr std::size_t kByte = 8;
+  const std::size_t width = words();
+  std::vector<double> gains(universe_.size());
+  std::vector<double> from_negatives(universe_.size());
+  for (const Observation& example : examples) {
+    const double age = examples.back().trial - example.trial + 1;
+    const bool positive = (example.label != 0) != opposite;
+    const double gain = (positive ? odds.positive : odds.negative) *
+                        (odds.decay > 0 ? std::pow(age, -odds.decay) : 1);
+    gains[place(example.row)] += gain;
+    if (!positive) from_negatives[place(example.row)] += gain;
+  }
+  std::array<double, std::size_t{1} << kByte> factors{};
+  for (std::size_t first = 0; first < gains.size(); first += kByte) {
+    const auto own = std::span(gains).subspan(first, std::min(kByte, gains.size() - first));
+    if (std::ranges::all_of(own, [](double gain) { return gain == 0; })) continue;
+    factors[0] = 1;
+    std::size_t filled = 1;
+    for (const double gain : own) {
+      const double lesser = std::exp(-std::abs(gain));
+      const auto [without, with] = gain > 0 ? std::pair(lesser, 1.0) : std::pair(1.0, lesser);
+      for (std::size_t low = 0; low < filled; ++low) {
+        factors[filled + low] = factors[low] * with;
+        factors[low] *= without;
+      }
+      filled *= 2;
+    }
+    const Word* word = &extensions[first / kWordBits];
+    for (double& weight : weights) {
+      weight *= factors[*word >> first % kWordBits & 0xFFU];
+      word += 2 * width;
+    }
+  }
+  // Where a rule is undefined it misses every label, the negative ones too.
+  for (std::size_t i = 0; i < weights.size(); ++i) {
+    for (std::size_t at = 0; at < width; ++at) {
+      for_each_bit(extensions[(2 * i + 1) * width + at], at * kWordBits,
+                   [&](std::size_t object) { weights[i] *= std::exp(from_negatives[object]); });
+    }
+  }
+}
+
 }  // namespace gramarye

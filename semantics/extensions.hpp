@@ -32,6 +32,11 @@ class ExtensionSpace {
              std::span<const Word> extensions, std::span<double> scores,
              std::span<LabelNoise> noise = {}) const;
 
+  /// Multiplies each weight by its extension's likelihood, up to a constant that leaves none of
+  /// them greater. With `opposite`, every label is taken the other way round.
+  void weigh(const LabelOdds& odds, std::span<const Observation> examples, bool opposite,
+             std::span<const Word> extensions, std::span<double> weights) const;
+
  private:
   const Objects& objects_;
   Grouping groups_;

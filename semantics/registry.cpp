@@ -53,6 +53,13 @@ std::optional<LabelNoise> ChosenLikelihood::label_noise(std::size_t classes) con
   return info->label_noise(parameters, classes);
 }
 
+std::optional<LabelOdds> ChosenLikelihood::label_odds() const {
+  if (!info->label_odds || contains(parameters, std::optional<double>())) return std::nullopt;
+  const LabelOdds odds = info->label_odds(parameters);
+  if (!std::isfinite(odds.positive) || !std::isfinite(odds.negative)) return std::nullopt;
+  return odds;
+}
+
 std::string suggest(std::string_view word, std::span<const std::string> choices) {
   std::string hint = did_you_mean(word, choices);
   if (!hint.empty()) return hint;

@@ -37,6 +37,15 @@ enum class Scope {
   features,  ///< all, with no two merged unless every feature agrees
 };
 
+/// What one label adds to the log likelihood of a Boolean rule that holds of its object, over that
+/// of one that does not. A label that is `age` trials old, from 1 for the last, counts age^-decay
+/// times.
+struct LabelOdds {
+  double positive = 0;
+  double negative = 0;
+  double decay = 0;
+};
+
 struct LikelihoodInfo {
   std::string name;
   std::vector<Parameter> parameters;
@@ -48,6 +57,9 @@ struct LikelihoodInfo {
   /// The distribution of a new label, from the parameters (none `unknown`) and the number of
   /// classes. Empty if the likelihood gives none: a label is then taken to be what the rule says.
   std::function<LabelNoise(std::span<const std::optional<double>>, std::size_t)> label_noise;
+  /// From the parameters (none `unknown`). Only a likelihood that is a product over the labels can
+  /// say, and then many rules are reweighted much faster.
+  std::function<LabelOdds(std::span<const std::optional<double>>)> label_odds;
 };
 
 /// A likelihood with a value for each of its parameters.
@@ -62,6 +74,8 @@ struct ChosenLikelihood {
   void set(const Argument& argument);
   /// The distribution of a new label; none if it depends on a parameter that is `unknown`.
   [[nodiscard]] std::optional<LabelNoise> label_noise(std::size_t classes) const;
+  /// None if the likelihood gives none, or a label can be impossible.
+  [[nodiscard]] std::optional<LabelOdds> label_odds() const;
 };
 
 /// Load every plugin file, `use` each of a document's `uses`, then call `finish_plugins`. After

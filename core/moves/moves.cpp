@@ -1,14 +1,22 @@
 #include "core/moves/moves.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "core/exec/work_costs.hpp"
 
 namespace gramarye::core {
 namespace {
 
+const std::array<double, 256> kSmallLogs = [] {
+  std::array<double, 256> logs{};
+  for (std::size_t i = 0; i < logs.size(); ++i) logs[i] = std::log(static_cast<double>(i));
+  return logs;
+}();
+
 double log_ratio(std::uint32_t before, std::uint32_t after) {
-  return before == after ? 0 : std::log(static_cast<double>(before) / after);
+  if ((before | after) < kSmallLogs.size()) return kSmallLogs[before] - kSmallLogs[after];
+  return std::log(static_cast<double>(before) / after);
 }
 
 /// A site chosen by nonterminal first. The reverse choice has one chance in the number of that
@@ -43,8 +51,10 @@ bool regrow_at(Kernel& kernel, std::uint32_t site, std::uint32_t limit) {
 /// Fills the proposal's gap with a subtree drawn by the weights alone. It leaves the counts as they
 /// are.
 bool grow_by_weights(Kernel& kernel, NonterminalId root) {
-  return kernel.proposal.grow(
-      root, [&](NonterminalId id) { return kernel.prior.draw_by_weight(id, kernel.random); });
+  SmallChoices choices(kernel.random);
+  return kernel.proposal.grow(root, [&](NonterminalId id) {
+    return kernel.prior.draw_by_weight(id, choices, kernel.random);
+  });
 }
 
 /// Which child of `to` corresponds to child `index` of `from`: the one with the same nonterminal,
@@ -69,8 +79,9 @@ double regrow_by_weights_under_dirichlet(Kernel& kernel, std::uint32_t site) {
     term.times(prior.production(node.production).probability / urn.probability(node.production));
   }
   kernel.proposal.open(tree, site, kernel.limit);
+  SmallChoices choices(kernel.random);
   const bool grown = kernel.proposal.grow(kernel.symbol_at(tree, site), [&](NonterminalId id) {
-    const ProductionId production = prior.draw_by_weight(id, kernel.random);
+    const ProductionId production = prior.draw_by_weight(id, choices, kernel.random);
     term.times(urn.probability(production) / prior.production(production).probability);
     kernel.count(production);
     return production;

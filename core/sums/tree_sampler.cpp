@@ -101,9 +101,6 @@ bool CollapsedPosterior::prepare(std::uint64_t seed, const WorkLimit& limit) {
       if (work > share * limit.work / kRounds || limit.halted()) return false;
     }
     const double efficiency = effective_count(weights) / kPointsInRound;
-    if (std::getenv("V"))
-      fprintf(stderr, "eff %g work/pt %g terms %zu\n", efficiency, work / kPointsInRound,
-              equations.terms.size() / 3);
     if (round < kRounds && efficiency < kGoodEfficiency) {
       fitted.adapt(points, std::move(weights));
       continue;
@@ -111,9 +108,8 @@ bool CollapsedPosterior::prepare(std::uint64_t seed, const WorkLimit& limit) {
     const double work_per_point = work / kPointsInRound;
     work_per_effective_point = work_per_point / efficiency;
     // Trees that share their probabilities are alike. This many for each point balances that loss
-    // against the cost of a point.
-    const double trees_per_point = std::sqrt(efficiency * work_per_point / cost::kTypicalTree) *
-                                   (std::getenv("T") ? std::atof(std::getenv("T")) : 1);
+    // against the cost of a point, given that quasi-random points vary less than random ones.
+    const double trees_per_point = 2 * std::sqrt(efficiency * work_per_point / cost::kTypicalTree);
     weight_per_tree = total_of(weights, std::identity()) / kPointsInRound / trees_per_point;
     return std::isnormal(weight_per_tree);
   }

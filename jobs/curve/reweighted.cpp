@@ -78,11 +78,12 @@ Point estimate_point(const CurvePlan& plan, const CurvePlan::Curve& curve, std::
   Learners learners;
   std::vector<std::vector<LabelNoise>> label_noise;
   for (const Component& component : plan.components) {
-    std::vector<double> logs =
-        pool.scores(plan.after(curve, plan.trials_before(curve, at), component),
-                    label_noise.emplace_back(pool.size()));
-    if (std::ranges::none_of(logs, is_possible))
+    const PosteriorRequest request = plan.after(curve, plan.trials_before(curve, at), component);
+    std::vector<double> logs = pool.scores(request, label_noise.emplace_back(pool.size()));
+    if (std::ranges::none_of(logs, is_possible)) {
+      if (pool.summed()) refuse_examples(problem, request);
       return {.predictions = point.predictions, .ess = 0};
+    }
     for (std::size_t i = 0; i < logs.size(); ++i) logs[i] += pool.masses().log_mass[i];
     normalise_logs(logs);
     point.ess = std::min(point.ess, effective_size(logs, pool.masses()));

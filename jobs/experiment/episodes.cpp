@@ -218,10 +218,9 @@ void find_designs(Experiment& experiment) {
 
 PosteriorRequest Experiment::after(const Episode& episode, std::uint32_t trials,
                                    const Component& component) const {
-  const auto end = std::ranges::lower_bound(episode.examples, trials, {}, &Observation::trial);
   return request_for(problem, component,
                      designs.empty() ? problem.data.rows.objects : designs[episode.design],
-                     {episode.examples.begin(), end});
+                     episode.examples_of(trials));
 }
 
 Experiment::Experiment(ProblemRequest request, const EpisodeOptions& options) {

@@ -3,6 +3,7 @@
 // have one design, and so can share their samples of rules.
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <string>
 #include <vector>
@@ -31,6 +32,10 @@ struct Episode {
 
   [[nodiscard]] std::uint32_t trials() const {
     return examples.empty() ? 0 : examples.back().trial + 1;
+  }
+  /// Those of its first trials.
+  [[nodiscard]] std::span<const Observation> examples_of(std::uint32_t trials) const {
+    return {examples.begin(), std::ranges::lower_bound(examples, trials, {}, &Observation::trial)};
   }
 };
 

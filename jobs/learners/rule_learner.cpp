@@ -11,8 +11,8 @@
 namespace gramarye {
 namespace {
 
-/// A rule less probable than this changes no response's probability in its eighth digit.
-constexpr double kUnlikely = 1e-12;
+/// A rule less probable than this is lost in rounding.
+constexpr double kNegligible = 1e-17;
 
 bool same_examples(std::span<const Observation> a, std::span<const Observation> b) {
   return std::ranges::equal(a, b, [](const Observation& x, const Observation& y) {
@@ -40,14 +40,17 @@ void add_mass_slopes(const ExtensionPosterior& posterior, std::span<const double
   const std::size_t size = posterior.pool->size();
   const auto sides =
       static_cast<double>(posterior.probabilities.size()) / static_cast<double>(size);
+  std::vector<double> where_it_holds(size);
+  for (std::size_t i = 0; i < by_response.size(); ++i) {
+    add_where(posterior.pool->holders(posterior.places[i]), by_response[i], where_it_holds);
+  }
   for (std::size_t start = 0; start < posterior.probabilities.size(); start += size) {
     double mean = 0;
     for (std::size_t rule = start; rule < start + size; ++rule) {
-      if (posterior.probabilities[rule] < kUnlikely) continue;
-      double gain = by_disagreements.empty() ? 0 : by_disagreements[posterior.disagreements(rule)];
-      for (std::size_t i = 0; i < by_response.size(); ++i) {
-        gain += posterior.says_yes(rule, i) ? by_response[i] : 0;
-      }
+      if (posterior.probabilities[rule] <= kNegligible) continue;
+      // What the opposite category gains everywhere cancels in the mean.
+      double gain = (start == 0 ? 1 : -1) * where_it_holds[rule - start];
+      if (!by_disagreements.empty()) gain += by_disagreements[posterior.disagreements(rule)];
       slopes[rule - start] += posterior.probabilities[rule] * gain;
       mean += posterior.probabilities[rule] * gain * sides;
     }
@@ -60,6 +63,14 @@ void add_mass_slopes(const ExtensionPosterior& posterior, std::span<const double
 std::string ExtensionPosterior::formula(const Grammar& grammar, std::size_t rule) const {
   const std::string text = print_tidy_formula(grammar, tree(rule));
   return opposite(rule) ? "not (" + text + ")" : text;
+}
+
+double ExtensionPosterior::inside(std::size_t response) const {
+  const Word* const holders = pool->holders(places[response]);
+  const std::span<const double> both = probabilities;
+  const double as_concept = sum_where(holders, both.first(pool->size()));
+  if (both.size() == pool->size()) return as_concept;
+  return as_concept + std::max(0.0, 0.5 - sum_where(holders, both.last(pool->size())));
 }
 
 std::size_t ExtensionPosterior::disagreements(std::size_t rule) const {
@@ -126,16 +137,35 @@ std::vector<double> RuleLearner::production_weights(const Parameters& parameters
   return weights;
 }
 
-Masses RuleLearner::masses(std::uint32_t design, const Parameters& parameters) const {
+std::shared_ptr<const Masses> RuleLearner::masses(std::uint32_t design,
+                                                  const Parameters& parameters) const {
   const Pool& pool = pools_[design];
-  Masses masses =
+  design = pools_.owner(design);
+  {
+    const std::scoped_lock lock(recent_->lock);
+    const auto& [log_factors, masses] = recent_->by_design[design];
+    if (masses && log_factors == parameters.log_factors) return masses;
+  }
+  const auto masses = std::make_shared<Masses>(
       parameters.log_factors.empty()
           ? pool.masses()
-          : pool.masses(TreePrior(pools_.experiment().problem, production_weights(parameters)));
-  if (const auto errors = mass_errors_.find(pools_.owner(design)); errors != mass_errors_.end()) {
-    for (std::size_t i = 0; i < pool.size(); ++i) masses.log_mass[i] += errors->second[i];
+          : pool.masses(TreePrior(pools_.experiment().problem, production_weights(parameters))));
+  if (const auto errors = mass_errors_.find(design); errors != mass_errors_.end()) {
+    for (std::size_t i = 0; i < pool.size(); ++i) {
+      masses->log_mass[i] += errors->second[i];
+      masses->mass[i] *= std::exp(errors->second[i]);
+    }
   }
+  const std::scoped_lock lock(recent_->lock);
+  recent_->by_design[design] = {parameters.log_factors, masses};
   return masses;
+}
+
+ChosenLikelihood RuleLearner::likelihood_at(const Parameters& parameters) const {
+  ChosenLikelihood likelihood = pools_.experiment().problem.likelihood;
+  for (std::size_t i = 0; i < fitted_.size(); ++i)
+    likelihood.parameters[fitted_[i]] = parameters.values[i];
+  return likelihood;
 }
 
 PosteriorRequest RuleLearner::request_for(const ResponseBlock& block, const Parameters& parameters,
@@ -143,31 +173,35 @@ PosteriorRequest RuleLearner::request_for(const ResponseBlock& block, const Para
   const Experiment& experiment = pools_.experiment();
   PosteriorRequest request =
       experiment.after(experiment.episodes[block.episode], block.trials, component);
-  for (std::size_t i = 0; i < fitted_.size(); ++i)
-    request.likelihood.parameters[fitted_[i]] = parameters.values[i];
+  request.likelihood = likelihood_at(parameters);
   return request;
 }
 
-std::vector<double> RuleLearner::rule_probabilities(const ResponseBlock& block,
-                                                    const Parameters& parameters,
-                                                    const Masses& masses) const {
+void RuleLearner::find_probabilities(const ResponseBlock& block, const Parameters& parameters,
+                                     const std::optional<LabelOdds>& odds,
+                                     ExtensionPosterior& posterior) const {
   constexpr double kTie = 1e-9;
-  const Pool& pool = pools_[pools_.experiment().episodes[block.episode].design];
-  const std::vector<double>& log_priors =
-      options_.best_only ? masses.simplest_log_prior : masses.log_mass;
-  std::vector<double> both;
+  const Pool& pool = *posterior.pool;
+  const Masses& masses = *posterior.masses;
+  const auto examples = pools_.experiment().episodes[block.episode].examples_of(block.trials);
+  posterior.probabilities.resize(pool.size() * pools_.components().size());
   for (const Component& component : pools_.components()) {
-    std::vector<double> logs = pool.scores(request_for(block, parameters, component));
-    for (std::size_t i = 0; i < logs.size(); ++i) logs[i] += log_priors[i];
-    if (options_.best_only) {
-      const double best = std::ranges::max(logs);
-      for (double& value : logs) value = value < best - kTie ? -HUGE_VAL : 0;
+    const auto own = std::span(posterior.probabilities)
+                         .subspan(component.opposite() ? pool.size() : 0, pool.size());
+    if (options_.best_only || !odds ||
+        !pool.reweight(masses, *odds, examples, component.opposite(), own)) {
+      std::ranges::transform(pool.scores(request_for(block, parameters, component)),
+                             options_.best_only ? masses.simplest_log_prior : masses.log_mass,
+                             own.begin(), std::plus());
+      if (options_.best_only) {
+        const double best = std::ranges::max(own);
+        for (double& value : own) value = value < best - kTie ? -HUGE_VAL : 0;
+      }
+      normalise_logs(own);
     }
-    normalise_logs(logs);
-    if (component.weight == 1) return logs;
-    for (const double probability : logs) both.push_back(probability * component.weight);
+    if (component.weight == 1) continue;
+    for (double& probability : own) probability *= component.weight;
   }
-  return both;
 }
 
 void RuleLearner::for_each_posterior(
@@ -176,7 +210,8 @@ void RuleLearner::for_each_posterior(
     const std::function<void(std::size_t, const ExtensionPosterior&)>& visit) const {
   const Experiment& experiment = pools_.experiment();
   ExtensionPosterior posterior;
-  Masses reweighted;
+  std::shared_ptr<const Masses> held;
+  const std::optional<LabelOdds> odds = likelihood_at(parameters).label_odds();
   const ResponseBlock* previous = nullptr;
   for (std::size_t index = first; index < last; ++index) {
     const ResponseBlock& block = answers.blocks[index];
@@ -186,14 +221,13 @@ void RuleLearner::for_each_posterior(
     const Pool& pool = pools_[episode.design];
     if (std::exchange(posterior.pool, &pool) != &pool) {
       previous = nullptr;
-      const bool plain = parameters.log_factors.empty() && mass_errors_.empty();
-      posterior.masses =
-          plain ? &pool.masses() : &(reweighted = masses(episode.design, parameters));
+      held = masses(episode.design, parameters);
+      posterior.masses = held.get();
     }
     // Participants who were all taught alike have one posterior.
     if (previous == nullptr || previous->trials != block.trials ||
         !same_examples(experiment.episodes[previous->episode].examples, episode.examples)) {
-      posterior.probabilities = rule_probabilities(block, parameters, *posterior.masses);
+      find_probabilities(block, parameters, odds, posterior);
     }
     previous = &block;
     posterior.responses = answers.of(block);
@@ -225,23 +259,20 @@ Beliefs RuleLearner::believe(const Answers& answers, const Parameters& parameter
   const auto believe_some = [&](std::size_t piece) {
     Beliefs some;
     if (disagreements) some.disagreements.resize(starts[piece + 1] - starts[piece]);
-    for_each_posterior(
-        answers, parameters, starts[piece], starts[piece + 1], scheduler,
-        [&](std::size_t at, const ExtensionPosterior& posterior) {
-          const std::size_t count = posterior.responses.size();
-          some.inside.resize(some.inside.size() + count);
-          const std::span<double> inside = std::span(some.inside).last(count);
-          if (disagreements) some.disagreements[at - starts[piece]].resize(count + 1);
-          for (std::size_t rule = 0; rule < posterior.probabilities.size(); ++rule) {
-            const double probability = posterior.probabilities[rule];
-            if (disagreements && probability > 0) {
-              some.disagreements[at - starts[piece]][posterior.disagreements(rule)] += probability;
-            }
-            for (std::size_t i = 0; probability >= kUnlikely && i < count; ++i) {
-              inside[i] += probability * static_cast<double>(posterior.says_yes(rule, i));
-            }
-          }
-        });
+    for_each_posterior(answers, parameters, starts[piece], starts[piece + 1], scheduler,
+                       [&](std::size_t at, const ExtensionPosterior& posterior) {
+                         const std::size_t count = posterior.responses.size();
+                         for (std::size_t i = 0; i < count; ++i)
+                           some.inside.push_back(posterior.inside(i));
+                         if (!disagreements) return;
+                         std::vector<double>& by_count = some.disagreements[at - starts[piece]];
+                         by_count.resize(count + 1);
+                         for (std::size_t rule = 0; rule < posterior.probabilities.size(); ++rule) {
+                           const double probability = posterior.probabilities[rule];
+                           if (probability > kNegligible)
+                             by_count[posterior.disagreements(rule)] += probability;
+                         }
+                       });
     return some;
   };
   Beliefs beliefs;
@@ -328,7 +359,7 @@ std::vector<std::unique_ptr<const Learner>> RuleLearner::replicates(
   std::vector<RuleLearner> copies(sampled.empty() ? 0 : kReplicates, *this);
   for (const std::uint32_t design : sampled) {
     scheduler.heed_interrupt();
-    const PoolNoise noise(pools_[design], masses(design, parameters));
+    const PoolNoise noise(pools_[design], *masses(design, parameters));
     for (std::size_t i = 0; i < copies.size(); ++i) {
       // Groups that share a pool share its errors too, so they take the same streams.
       Random random(mix_hash(pools_[design].summed() ? 0 : pools_.seed(), design), i);
@@ -337,8 +368,10 @@ std::vector<std::unique_ptr<const Learner>> RuleLearner::replicates(
   }
   std::vector<std::unique_ptr<const Learner>> learners;
   learners.reserve(copies.size());
-  for (RuleLearner& copy : copies)
+  for (RuleLearner& copy : copies) {
+    copy.recent_ = std::make_shared<RecentMasses>();
     learners.push_back(std::make_unique<RuleLearner>(std::move(copy)));
+  }
   return learners;
 }
 
@@ -398,6 +431,7 @@ bool RuleLearner::refresh(const Answers& answers, std::span<const Parameters> pa
         lacking(answers, parameter_sets[i], i == 0 && answers.tallying == Tallying::trials, rest);
     const double part = 1 / static_cast<double>(parameter_sets.size() - i);
     sampled = pools_.sample_if_time_allows(requests, rest.take(part, part)) || sampled;
+    if (!requests.empty()) recent_ = std::make_shared<RecentMasses>();
   }
   return sampled;
 }

@@ -2,6 +2,8 @@
 // samples again wherever their effective size falls.
 #pragma once
 
+#include <mutex>
+
 #include "grammar/weights.hpp"
 #include "jobs/learners/learner.hpp"
 #include "jobs/reweighting/pools.hpp"
@@ -34,6 +36,8 @@ struct ExtensionPosterior {
   [[nodiscard]] bool says_yes(std::size_t rule, std::size_t response) const {
     return bit_at(pool->holds(extension(rule)), places[response]) != opposite(rule);
   }
+  /// The probability that a response's object is in the concept.
+  [[nodiscard]] double inside(std::size_t response) const;
   /// The most probable of its trees, and that as a rule for the concept.
   [[nodiscard]] const Derivation& tree(std::size_t rule) const {
     return pool->trees()[masses->simplest[extension(rule)]].derivation;
@@ -78,13 +82,15 @@ class RuleLearner final : public Learner {
 
  private:
   [[nodiscard]] std::vector<double> production_weights(const Parameters& parameters) const;
-  [[nodiscard]] Masses masses(std::uint32_t design, const Parameters& parameters) const;
+  [[nodiscard]] std::shared_ptr<const Masses> masses(std::uint32_t design,
+                                                     const Parameters& parameters) const;
+  [[nodiscard]] ChosenLikelihood likelihood_at(const Parameters& parameters) const;
   [[nodiscard]] PosteriorRequest request_for(const ResponseBlock& block,
                                              const Parameters& parameters,
                                              const Component& component) const;
-  [[nodiscard]] std::vector<double> rule_probabilities(const ResponseBlock& block,
-                                                       const Parameters& parameters,
-                                                       const Masses& masses) const;
+  void find_probabilities(const ResponseBlock& block, const Parameters& parameters,
+                          const std::optional<LabelOdds>& odds,
+                          ExtensionPosterior& posterior) const;
   [[nodiscard]] std::vector<std::size_t> stretches(const Answers& answers) const;
   [[nodiscard]] std::vector<PosteriorRequest> lacking(const Answers& answers,
                                                       const Parameters& parameters, bool explain,
@@ -99,6 +105,15 @@ class RuleLearner final : public Learner {
   std::map<std::size_t, std::size_t> runs_for_block_;
   /// In a replicate: what is added to the log masses of each design.
   std::map<std::uint32_t, std::vector<float>> mass_errors_;
+
+  /// Each pool's masses under the weights last asked for, since a search often holds those still.
+  struct RecentMasses {
+    std::mutex lock;
+    std::map<std::uint32_t, std::pair<std::vector<double>, std::shared_ptr<const Masses>>>
+        by_design;
+  };
+  /// Renewed when a pool changes.
+  std::shared_ptr<RecentMasses> recent_ = std::make_shared<RecentMasses>();
 };
 
 }  // namespace gramarye

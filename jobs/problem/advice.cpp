@@ -214,8 +214,9 @@ std::vector<std::string> run_warnings(const Problem& problem, const RunSettings&
   const std::string_view ending = how_it_stopped(posterior.stop);
   if (!posterior.possible && is_halt(posterior.stop)) {
     return {with_hint(fmt::format("there is no answer: {} before {}", ending,
-                                  posterior.engine == Engine::exact
-                                      ? "the exact sum was complete"
+                                  posterior.engine == Engine::exact ? "the exact sum was complete"
+                                  : posterior.engine == Engine::collapsed
+                                      ? "the rules had been summed"
                                       : "any rule that allows every label had been found"),
                       how_to_go_on(posterior.stop, settings))};
   }

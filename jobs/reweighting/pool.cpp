@@ -28,6 +28,17 @@ void Pool::evaluate_from(std::size_t first) {
   }
 }
 
+void Pool::list_holders() {
+  const std::size_t width = words_for(size());
+  holders_.assign(places() * width, 0);
+  for (std::size_t i = 0; i < size(); ++i) {
+    for (std::size_t word = 0; word < space_->words(); ++word) {
+      for_each_bit(holds(i)[word], word * kWordBits,
+                   [&](std::size_t place) { set_bit(&holders_[place * width], i); });
+    }
+  }
+}
+
 void Pool::fill(const SummedPrior& prior) {
   const TreePrior own(*problem_, {});
   for (const SummedPrior::Class& each : prior.classes) {
@@ -36,6 +47,7 @@ void Pool::fill(const SummedPrior& prior) {
     member.log_count = each.log_mass - own.log_prior(member.tally);
   }
   evaluate_from(0);
+  list_holders();
   summed_ = true;
   masses_ = masses(own);
   for (const std::vector<double>& by_class : prior.errors) {
@@ -109,6 +121,7 @@ void Pool::balance() {
     trees_[i].log_count = std::log(trees_[i].draws / expected(i)) - log_scales[i];
   }
   masses_ = masses(TreePrior(*problem_, {}));
+  list_holders();
 }
 
 Masses Pool::masses(const TreePrior& prior) const {
@@ -123,12 +136,17 @@ Masses Pool::masses(const TreePrior& prior) const {
     const double log_prior = prior.log_prior(tree.tally);
     masses.share[i] = log_prior + tree.log_count;
     sums[tree.extension].add(masses.share[i]);
-    if (log_prior > masses.simplest_log_prior[tree.extension]) {
+    // Of trees that differ only by rounding, as reorderings do, the first in the grammar's order.
+    const double gain = log_prior - masses.simplest_log_prior[tree.extension];
+    if (gain > 1e-9 ||
+        (gain > -1e-9 && tree.derivation < trees_[masses.simplest[tree.extension]].derivation)) {
       masses.simplest_log_prior[tree.extension] = log_prior;
       masses.simplest[tree.extension] = i;
     }
   }
   std::ranges::transform(sums, masses.log_mass.begin(), &LogSum::log);
+  masses.mass = masses.log_mass;
+  normalise_logs(masses.mass, kLogZero);
   for (std::size_t i = 0; i < trees_.size(); ++i) {
     const std::uint32_t extension = trees_[i].extension;
     const double share = masses.share[i] = std::exp(masses.share[i] - masses.log_mass[extension]);
@@ -142,6 +160,19 @@ std::vector<double> Pool::scores(const PosteriorRequest& request,
   std::vector<double> scores(size());
   space_->score(request.likelihood, request.examples, extensions_, scores, noise);
   return scores;
+}
+
+bool Pool::reweight(const Masses& masses, const LabelOdds& odds,
+                    std::span<const Observation> examples, bool opposite,
+                    std::span<double> posterior) const {
+  constexpr double kLeastTotal = 1e-250;
+  std::ranges::copy(masses.mass, posterior.begin());
+  space_->weigh(odds, examples, opposite, extensions_, posterior);
+  const double total = std::reduce(posterior.begin(), posterior.end());
+  if (!(total > kLeastTotal)) return false;
+  const double scale = 1 / total;
+  for (double& probability : posterior) probability *= scale;
+  return true;
 }
 
 std::vector<std::vector<double>> Pool::posteriors() const {
@@ -171,14 +202,12 @@ std::vector<Derivation> Pool::best_trees(const PosteriorRequest& request, std::s
                      [&](std::uint32_t i) { return trees_[masses_.simplest[i]].derivation; });
 }
 
-void normalise_logs(std::span<double> logs) {
-  // Below this a term is lost in rounding, and skipping it saves an exponential.
-  constexpr double kNegligible = -36;
+void normalise_logs(std::span<double> logs, double negligible) {
   if (logs.empty()) return;
   const double largest = std::ranges::max(logs);
   double total = 0;
   for (double& value : logs) {
-    value = value - largest < kNegligible ? 0 : std::exp(value - largest);
+    value = value - largest < negligible ? 0 : std::exp(value - largest);
     total += value;
   }
   for (double& value : logs) value /= total;

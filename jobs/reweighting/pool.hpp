@@ -42,6 +42,8 @@ struct WeightedSample {
 struct Masses {
   /// Up to a constant.
   std::vector<double> log_mass;
+  /// The same as probabilities.
+  std::vector<double> mass;
   /// The variance of its estimate, relative to its square.
   std::vector<double> spread;
   /// The extension's most probable tree, and that tree's log prior.
@@ -95,6 +97,10 @@ class Pool {
   [[nodiscard]] const Word* holds(std::size_t extension) const {
     return &extensions_[2 * space_->words() * extension];
   }
+  /// A bit for each extension: whether it holds at this place.
+  [[nodiscard]] const Word* holders(std::size_t place) const {
+    return &holders_[place * words_for(size())];
+  }
   [[nodiscard]] std::size_t places() const { return space_->words() * kWordBits; }
 
   /// Under the grammar's own weights, and under others.
@@ -105,6 +111,10 @@ class Pool {
   /// empty, it gets the distribution of a new label under each.
   [[nodiscard]] std::vector<double> scores(const PosteriorRequest& request,
                                            std::span<LabelNoise> noise = {}) const;
+  /// Writes the posterior after some examples, whose labels are taken the other way round if
+  /// `opposite`. That is quicker than from scores, but may underflow, and then it returns false.
+  bool reweight(const Masses& masses, const LabelOdds& odds, std::span<const Observation> examples,
+                bool opposite, std::span<double> posterior) const;
   /// For each proposal, the probability that the whole pool gives each extension in its posterior.
   [[nodiscard]] std::vector<std::vector<double>> posteriors() const;
   /// The simplest trees of the extensions that are most probable after a request's examples.
@@ -114,6 +124,7 @@ class Pool {
  private:
   /// Gives the members from `first` on their extensions.
   void evaluate_from(std::size_t first);
+  void list_holders();
   [[nodiscard]] std::vector<std::vector<double>> log_densities() const;
 
   const Problem* problem_;
@@ -122,14 +133,16 @@ class Pool {
   std::vector<Member> trees_;
   std::map<Derivation, std::uint32_t> tree_index_;
   std::vector<Word> extensions_;
+  std::vector<Word> holders_;
   std::map<std::vector<Word>, std::uint32_t> index_;
   Masses masses_;
   bool summed_ = false;
   std::vector<std::vector<double>> sum_errors_;
 };
 
-/// Turns logarithms into probabilities that sum to one.
-void normalise_logs(std::span<double> logs);
+/// Turns logarithms into probabilities that sum to one. Those that are further below the largest
+/// than `negligible` become zero, which saves an exponential.
+void normalise_logs(std::span<double> logs, double negligible = -36);
 
 /// How many independent draws a posterior over a pool's extensions is worth. It is at most 10^9,
 /// which is what an exact sum gives.

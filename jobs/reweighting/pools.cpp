@@ -61,6 +61,8 @@ Pools::Pools(const Experiment& experiment, const RunSettings& settings,
   for (std::uint32_t design = 0; design < experiment.designs.size(); ++design) {
     if (experiment.first_alike[design] == design) firsts.push_back(design);
   }
+  std::ranges::stable_sort(firsts, {},
+                           [&](std::uint32_t design) { return experiment.designs[design].rows; });
   const auto sum_one = [&](std::size_t i, const Scheduler& own) {
     own.heed_interrupt();
     const PosteriorRequest prior =
@@ -68,7 +70,12 @@ Pools::Pools(const Experiment& experiment, const RunSettings& settings,
     return sum_prior(problem.grammar, problem.prior, *model_for(problem, prior), any_weights,
                      own.applied_to(settings), own.monitor());
   };
-  const auto sums = run_pieces(scheduler.take(1), firsts.size(), sum_one);
+  // If the fewest objects are too many, the others are not tried.
+  auto sums = run_pieces(scheduler.take(0.5), 1, sum_one);
+  if (!sums[0]) return;
+  append(sums,
+         run_pieces(scheduler.take(1), firsts.size() - 1,
+                    [&](std::size_t i, const Scheduler& own) { return sum_one(i + 1, own); }));
   for (std::size_t i = 0; i < firsts.size(); ++i) {
     if (!sums[i]) continue;
     const auto pool = std::make_shared<Pool>(problem, experiment.designs[firsts[i]]);

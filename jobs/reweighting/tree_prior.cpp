@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/log_sum.hpp"
+#include "grammar/vectors.hpp"
 
 namespace gramarye {
 
@@ -23,6 +24,9 @@ TreePrior::TreePrior(const Problem& problem, std::span<const double> weights)
   for (const Production& production : grammar_.productions) {
     const double weight = weights.empty() ? production.weight : weights[weights_.size()];
     totals_[production.parent] += weights_.emplace_back(weight * problem.prior.alpha);
+  }
+  for (std::size_t i = 0; !dirichlet_ && i < weights_.size(); ++i) {
+    log_probabilities_.push_back(std::log(weights_[i] / totals_[grammar_.productions[i].parent]));
   }
 }
 
@@ -46,6 +50,10 @@ void TreePrior::each_term(const ProductionTally& tally, const Visit& visit) cons
 }
 
 double TreePrior::log_prior(const ProductionTally& tally) const {
+  if (!dirichlet_) {
+    return total_of(tally,
+                    [&](const auto& uses) { return uses.second * log_probabilities_[uses.first]; });
+  }
   LogProduct product;
   each_term(tally, [&](ProductionId, double own, NonterminalId, double total) {
     product.times(own / total);

@@ -35,6 +35,8 @@ class TreePrior {
   /// Under a Dirichlet, pseudo-counts.
   std::vector<double> weights_;
   std::vector<double> totals_;
+  /// Under fixed weights.
+  std::vector<double> log_probabilities_;
 };
 
 }  // namespace gramarye

@@ -2,6 +2,7 @@
 #include "semantics/columnar/kernels.hpp"
 
 #include <algorithm>
+#include <array>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "semantics/columnar/kernels.cpp"
@@ -181,6 +182,44 @@ void compare_loop(Op op, Cells a, Cells b, Word* holds, Word* fails, std::size_t
   compare_all<false>(op == Op::less_equal || op == Op::greater_equal, a, b, holds, fails, count);
 }
 
+/// The mask of a vector's worth of bits, from this one on.
+HWY_INLINE auto mask_at(const Word* bits, std::size_t at) {
+  const Word own = bits[at / kWordBits] >> at % kWordBits;
+  return hn::LoadMaskBits(Doubles(), reinterpret_cast<const std::uint8_t*>(&own));
+}
+
+// There are always the same partial sums, however many a vector holds.
+double sum_where_loop(const Word* bits, std::span<const double> values) {
+  constexpr std::size_t kSums = 2 * kMostLanes;
+  const Doubles d;
+  const std::size_t whole = values.size() - values.size() % kSums;
+  std::array<double, kMostLanes> sums{};
+  for (std::size_t lane = 0; lane < kMostLanes; lane += hn::Lanes(d)) {
+    auto low = hn::Zero(d);
+    auto high = hn::Zero(d);
+    for (std::size_t i = lane; i < whole; i += kSums) {
+      const std::size_t next = i + kMostLanes;
+      low = hn::Add(low, hn::IfThenElseZero(mask_at(bits, i), hn::LoadU(d, &values[i])));
+      high = hn::Add(high, hn::IfThenElseZero(mask_at(bits, next), hn::LoadU(d, &values[next])));
+    }
+    hn::StoreU(hn::Add(low, high), d, &sums[lane]);
+  }
+  double sum = 0;
+  for (const double each : sums) sum += each;
+  for (std::size_t i = whole; i < values.size(); ++i) sum += bit_at(bits, i) ? values[i] : 0;
+  return sum;
+}
+
+void add_where_loop(const Word* bits, double term, std::span<double> values) {
+  const Doubles d;
+  std::size_t i = 0;
+  for (; i + hn::Lanes(d) <= values.size(); i += hn::Lanes(d)) {
+    const auto terms = hn::IfThenElseZero(mask_at(bits, i), hn::Set(d, term));
+    hn::StoreU(hn::Add(hn::LoadU(d, &values[i]), terms), d, &values[i]);
+  }
+  for (; i < values.size(); ++i) values[i] += bit_at(bits, i) ? term : 0;
+}
+
 }  // namespace gramarye::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -192,6 +231,8 @@ HWY_EXPORT(select_loop);
 HWY_EXPORT(sum_loop);
 HWY_EXPORT(calculate_loop);
 HWY_EXPORT(compare_loop);
+HWY_EXPORT(sum_where_loop);
+HWY_EXPORT(add_where_loop);
 
 void apply_gate_wide(const Gate& gate, const Word* a, const Word* b, Word* out, std::size_t words) {
   HWY_DYNAMIC_DISPATCH(gate_loop)(gate, a, b, out, words);
@@ -205,6 +246,14 @@ void select_bits(const Word* condition, const Word* yes, const Word* no, Word* o
 std::int64_t sum_pieces(std::span<const Tally::Piece> pieces, const Blend& plane, std::int64_t sum,
                         std::int64_t limit) {
   return HWY_DYNAMIC_DISPATCH(sum_loop)(pieces, plane, sum, limit);
+}
+
+double sum_where(const Word* bits, std::span<const double> values) {
+  return HWY_DYNAMIC_DISPATCH(sum_where_loop)(bits, values);
+}
+
+void add_where(const Word* bits, double term, std::span<double> values) {
+  HWY_DYNAMIC_DISPATCH(add_where_loop)(bits, term, values);
 }
 
 void calculate(Op op, Cells a, Cells b, double limit, double* out, std::size_t count) {

@@ -81,6 +81,10 @@ class Tally {
 std::int64_t sum_pieces(std::span<const Tally::Piece> pieces, const Blend& plane, std::int64_t sum,
                         std::int64_t limit);
 
+/// The sum of the values whose bits are set, and the adding of a term to each of those.
+double sum_where(const Word* bits, std::span<const double> values);
+void add_where(const Word* bits, double term, std::span<double> values);
+
 /// Cells, or a single one that stands for them all.
 struct Cells {
   const double* data = nullptr;

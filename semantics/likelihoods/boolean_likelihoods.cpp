@@ -300,7 +300,8 @@ void add_boolean_likelihoods(Registry& registry) {
                            &concept_output(),
                            outlier,
                            Scope::labelled,
-                           [](auto b, std::size_t) { return errors_at_odds(std::exp(-*b[0])); }});
+                           [](auto b, std::size_t) { return errors_at_odds(std::exp(-*b[0])); },
+                           [](auto b) { return LabelOdds{*b[0], -*b[0]}; }});
   registry.add_likelihood(
       {"noisy_labels",
        {{"false_positive", 0.05, 0, 0.5, true},
@@ -312,16 +313,21 @@ void add_boolean_likelihoods(Registry& registry) {
          return std::make_unique<NoisyLabels>(inputs, LabelWeights(inputs, *inputs.parameters[2]));
        },
        Scope::labelled,
-       [](auto rates, std::size_t) { return flipped_labels(*rates[0], *rates[1]); }});
+       [](auto rates, std::size_t) { return flipped_labels(*rates[0], *rates[1]); },
+       [](auto rates) {
+         return LabelOdds{std::log((1 - *rates[1]) / *rates[0]),
+                          std::log(*rates[1] / (1 - *rates[0])), *rates[2]};
+       }});
   const std::vector<Parameter> noise = {{"noise", 0.01, 0, 1}};
   registry.add_likelihood({"size_principle", noise, kinds, &concept_output(),
                            [](const LikelihoodInputs& inputs) {
                              return std::make_unique<SizePrinciple>(inputs, LabelWeights(inputs));
                            },
                            Scope::universe});
-  registry.add_likelihood({"weak_sampling", noise, kinds, &concept_output(), weak_sampling,
-                           Scope::universe,
-                           [](auto odds, std::size_t) { return errors_at_odds(*odds[0]); }});
+  registry.add_likelihood(
+      {"weak_sampling", noise, kinds, &concept_output(), weak_sampling, Scope::universe,
+       [](auto odds, std::size_t) { return errors_at_odds(*odds[0]); },
+       [](auto odds) { return LabelOdds{-std::log(*odds[0]), std::log(*odds[0])}; }});
 }
 
 }  // namespace gramarye

@@ -8,7 +8,7 @@ import subprocess
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -49,6 +49,8 @@ class Bench:
     threads: int
     seed: int
     seed_count: int | None
+    # The processor time of each run so far.
+    core_seconds: list[float] = field(default_factory=list)
 
     def seeds(self, usual: int) -> range:
         return range(self.seed, self.seed + (self.seed_count or usual))
@@ -76,15 +78,16 @@ class Bench:
         # The peak that the kernel reports for a child starts from its parent's, so GNU time, which
         # is small, stands in between.
         peak = self.scratch / "peak"
-        words = [str(word) for word in ("time", "-f", "%M %U", "-o", peak, *command)]
+        words = [str(word) for word in ("time", "-f", "%M %U %S", "-o", peak, *command)]
         with output.open("wb") as out, errors.open("wb") as err:
             start = time.perf_counter()
             status = subprocess.run(words, stdout=out, stderr=err, check=False).returncode
             seconds = time.perf_counter() - start
         if status != os.EX_OK:
             raise SystemExit(f"{' '.join(words)} failed:\n{errors.read_text()}")
-        kilobytes, core_seconds = map(float, peak.read_text().split())
-        return Run(output, seconds, kilobytes / 1024, core_seconds)
+        kilobytes, user, system = map(float, peak.read_text().split())
+        self.core_seconds.append(user + system)
+        return Run(output, seconds, kilobytes / 1024, user + system)
 
     def command(self, *words: object) -> Command:
         """A job that prints JSON, with this bench's threads and seed unless `words` give others."""

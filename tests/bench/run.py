@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 from bench import PROJECT, Bench, UnavailableError
-from measure import accuracy, ranks, scaling, search, steps
+from measure import accuracy, modes, ranks, scaling, search, steps
 from published import counting, numbers, people, recovery, regression, sets, words
 
 PERFORMANCE = {
@@ -13,6 +13,8 @@ PERFORMANCE = {
     "reference": accuracy.reference,
     "race": accuracy.race,
     "calibration": accuracy.calibration,
+    "modes": modes.run,
+    "reproduce": accuracy.reproduce,
     "planted": search.planted,
     "tables": search.tables,
     "scaling": scaling.growth,
@@ -30,18 +32,36 @@ STUDIES = {
     "shepard": people.shepard,
     "continuous": people.continuous,
     "participants": people.participants,
+    "person": people.person,
+    "everyone": people.everyone,
+    "number-weights": numbers.weights,
     "weights": people.weights,
 }
 BENCHMARKS = PERFORMANCE | STUDIES
 GROUPS = {"performance": PERFORMANCE, "studies": STUDIES, "all": BENCHMARKS}
 
 
+def measure(name: str, benches: list[Bench]) -> None:
+    """Runs one benchmark on each build, and compares the processor time that they take."""
+    try:
+        for bench in benches:
+            print(f"\n{name}" if bench is benches[0] else f"{name}, with {bench.bin}", flush=True)
+            BENCHMARKS[name](bench)
+    except UnavailableError as reason:
+        print(f"  skipped: {reason}")
+        return
+    own, *others = (sum(bench.core_seconds) for bench in benches)
+    for other in others:
+        print(f"{own:.1f} core seconds against {other:.1f}: a ratio of {own / other:.3f}")
+
+
 def main() -> None:
     choices = ", ".join([*BENCHMARKS, *GROUPS])
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
     parser.add_argument("--bin", type=Path, default=PROJECT / "build/bin", metavar="FOLDER")
+    parser.add_argument("--beside", type=Path, metavar="FOLDER", help="another build's programs")
     parser.add_argument("--data", type=Path, metavar="FOLDER", help="the published data sets")
-    parser.add_argument("--threads", type=int, help="default: 2 for performance, 1 for a study")
+    parser.add_argument("--threads", type=int, default=1, help="default: 1")
     parser.add_argument("--seed", type=int, default=1, help="the first seed")
     parser.add_argument("--seeds", type=int, help="how many, for a benchmark that tries several")
     parser.add_argument("names", nargs="*", default=["steps"], metavar="NAME", help=choices)
@@ -49,18 +69,14 @@ def main() -> None:
     names = [name for given in options.names for name in GROUPS.get(given, [given])]
     if unknown := [name for name in names if name not in BENCHMARKS]:
         parser.error(f"there is no benchmark {unknown[0]!r}; choose from {choices}")
-    folder = options.bin.resolve()
-    if not (folder / "gramarye").is_file():
-        parser.error(f"there is no program in {folder}; build it, or name its folder with --bin")
+    folders = [folder.resolve() for folder in (options.bin, options.beside) if folder]
+    for folder in folders:
+        if not (folder / "gramarye").is_file():
+            parser.error(f"there is no program in {folder}; build it, or name another folder")
     with tempfile.TemporaryDirectory() as scratch:
+        settings = (options.data, Path(scratch), options.threads, options.seed, options.seeds)
         for name in names:
-            print(f"\n{name}", flush=True)
-            threads = options.threads or (1 if name in STUDIES else 2)
-            bench = Bench(folder, options.data, Path(scratch), threads, options.seed, options.seeds)
-            try:
-                BENCHMARKS[name](bench)
-            except UnavailableError as reason:
-                print(f"  skipped: {reason}")
+            measure(name, [Bench(folder, *settings) for folder in folders])
 
 
 if __name__ == "__main__":

@@ -4,6 +4,8 @@
 
 #include <doctest/doctest.h>
 
+#include "core/moves/reorderings.hpp"
+#include "core/moves/rule_bank.hpp"
 #include "toy.hpp"
 
 using namespace gramarye;
@@ -122,6 +124,56 @@ TEST_CASE("the same test rejects a move with a wrong Hastings term") {
     for (std::size_t i = 0; i < broken.size(); ++i) {
       INFO("Dirichlet ", dirichlet, ", move ", i);
       CHECK(trial.drift(broken[i]) > 4.5);
+    }
+  }
+}
+
+TEST_CASE("reorderings are counted exactly, and drawn evenly") {
+  for (const toy::Case& problem : toy::cases()) {
+    INFO(problem.name);
+    Trial trial(problem, true);
+    const auto reorderings_of = [&](const Derivation& tree) {
+      return Reorderings(trial.prior, make_tree(problem.grammar, tree));
+    };
+    std::map<std::uint64_t, std::vector<Derivation>> groups;
+    for (const auto& entry : trial.truth.probability) {
+      groups[reorderings_of(entry.first).hash()].push_back(entry.first);
+    }
+    std::vector<Derivation> largest;
+    for (const auto& [hash, trees] : groups) {
+      CHECK(std::exp(reorderings_of(trees[0]).log_count()) == doctest::Approx(trees.size()));
+      if (trees.size() > largest.size()) largest = trees;
+    }
+    std::map<Derivation, double> even;
+    std::map<Derivation, double> counts;
+    for (const Derivation& tree : largest) {
+      even[tree] = 1 / static_cast<double>(largest.size());
+      for (int i = 0; i < 300; ++i) ++counts[reorderings_of(largest[0]).draw(trial.kernel.random)];
+    }
+    CHECK(largest.size() > 1);
+    CHECK(toy::chi_square_z(even, counts) < 4.5);
+  }
+}
+
+TEST_CASE("a jump leaves the enumerated posterior unchanged, whatever the bank holds") {
+  for (const toy::Case& problem : toy::cases()) {
+    for (const bool dirichlet : {false, true}) {
+      INFO(problem.name, ", Dirichlet ", dirichlet);
+      Trial trial(problem, dirichlet);
+      std::vector<Derivation> some;
+      for (const auto& entry : trial.truth.probability) {
+        if (entry.second > 0.1 || trial.kernel.random.below(3) > 0) some.push_back(entry.first);
+      }
+      // One bank is weighed by other data, under which all reorderings seem to score alike.
+      for (const std::size_t trials : {0, 2}) {
+        RuleBank bank;
+        bank.add(trial.prior, *trial.model.evaluator(trials), some, HUGE_VAL);
+        trial.kernel.bank = &bank;
+        trial.changed = 0;
+        CHECK(trial.drift(jump) < 4.5);
+        CHECK(trial.changed > 400);
+        if (trials > 0) CHECK(trial.drift(without_hastings_term<jump>) > 4.5);
+      }
     }
   }
 }

@@ -245,6 +245,7 @@ const std::vector<RunSettings>& runs_in_segments() {
        .steps = 8000,
        .segment_work = 600'000},
       {.engine = Engine::smc, .tolerance = 1e-4, .budget = 6e-4},
+      {.engine = Engine::collapsed, .steps = 1000, .segment_work = 300'000},
       {.tolerance = 1e-4, .budget = 4e-3}};
   return runs;
 }

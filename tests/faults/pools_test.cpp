@@ -7,28 +7,19 @@
 namespace gramarye::test {
 namespace {
 
-TEST_CASE("a family of curves does not call two far-apart rules converged unless it is right") {
-  const Json result = run_json({"curve", "rr_dnf", input("sampling/mirror3.csv"), "--whole",
-                                "--prior", "fixed", "--set", "b=3", "--budget", "0.3"});
-  const double last = result["curves"][0]["points"][0]["predictions"].back()["probability"];
-  const bool warned = result["converged"] == false && warns(result, "not converged");
-  CHECK((warned || std::abs(last - 0.5) < 0.02));
-}
-
-TEST_CASE("a parity rule is found, or the curve and the fit say that they may have missed it") {
+TEST_CASE("curves and fits find a parity rule") {
   const std::string grammar = input("sampling/xor.gram");
   const Json curve = run_json({"curve", grammar, input("sampling/xor12_9.csv"), "--whole"});
-  CHECK(((curve["converged"] == false && warns(curve, "not converged")) ||
-         curve["curves"][0]["points"][0]["error"] < 0.01));
+  CHECK(curve["converged"] == true);
+  CHECK(curve["curves"][0]["points"][0]["error"] < 0.001);
   const Json fit =
       run_json({"fit", grammar, input("sampling/xorfit.csv"), "--fixed", "--set", "eta=0.1"});
-  CHECK(((fit["converged"] == false && warns(fit, "not converged")) ||
-         std::abs(fit["total"]["log_likelihood"].get<double>() + 7.38) < 0.1));
+  CHECK(fit["converged"] == true);
+  CHECK(std::abs(fit["total"]["log_likelihood"].get<double>() + 7.38) < 0.02);
 }
 
 TEST_CASE("a search that shuns the values at which chains got stuck has not converged") {
-  const Json fit = run_json(
-      {"fit", input("sampling/xor.gram"), input("sampling/xorfit.csv"), "--budget", "0.1"});
+  const Json fit = run_json({"fit", input("sampling/xor.gram"), input("sampling/xorfit.csv")});
   CHECK((fit["converged"] == false || fit["total"]["log_likelihood"] > -1));
 }
 
@@ -128,11 +119,21 @@ TEST_CASE("a family of curves gives the chance of each new label") {
   }
 }
 
-TEST_CASE("one person's fit states how much it depends on the seed") {
-  const Json result = run_json({"fit", "rr_dnf", input("sampling/seed.csv"), "--concept", "task",
-                                "--online", "--budget", "0.05"});
-  CHECK(result["total"]["mcse"] > 0);
-  CHECK(parameter(result["fits"][0], "b")["mcse"].is_number());
+TEST_CASE("one person's fit on few objects is the same for every seed, and agrees with sampling") {
+  const Words words{"fit", "rr_dnf", input("sampling/seed.csv"), "--concept", "task", "--online"};
+  const Json summed = run_json(words);
+  CHECK(summed["samples"] == 0);
+  CHECK(summed["converged"] == true);
+  CHECK(summed["fits"] == run_json(words + Words{"--seed", "2"})["fits"]);
+  CHECK(summed["total"]["mcse"] > 0);
+  CHECK(summed["total"]["mcse"] < 0.05);
+  // The parity task is beyond a short run of the sampler.
+  const Words fixed =
+      words + Words{"--fixed", "--set", "b=2", "--set", "eta=0.1", "--where", "task=xor"};
+  const Json sampled = run_json(fixed + Words{"--steps", "30000"})["total"];
+  const double exact = run_json(fixed)["total"]["log_likelihood"];
+  CHECK(std::abs(sampled["log_likelihood"].get<double>() - exact) <
+        4 * sampled["mcse"].get<double>());
 }
 
 /// One learner's trials on many distinct objects, which make every pass over them slow.

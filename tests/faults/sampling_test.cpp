@@ -31,47 +31,6 @@ void check_against_exact(const Json& result) {
 
 }  // namespace
 
-TEST_CASE("chains that all sit on one of two equal rules have not converged") {
-  const Json result = run_json(on_mirror("infer") + Words{"--seed", "27"});
-  REQUIRE(std::abs(probabilities(result).back() - 0.5) > 0.4);
-  CHECK(result["converged"] == false);
-  CHECK(result["diagnostics"]["evidence_reliable"] == false);
-  CHECK(warns(result, "no round trip"));
-  CHECK(warns(result, "the rule `x.a"));
-  CHECK(warns(result, "only 0% of the visits"));
-  // The rest of the budget would not help.
-  CHECK(result["stop"] == "tolerance");
-}
-
-TEST_CASE("a minor rule that a few round trips fail to bring back is not forgotten") {
-  // Two rules of two terms fit every row but one, which costs the second a factor of e^3.
-  const auto holds = [](unsigned bits) { return (bits & 7U) == 7 || (bits >> 3U) == 7; };
-  std::string table = "a0,a1,a2,a3,a4,a5,b0,b1,b2,b3,b4,b5,label\n";
-  const auto add = [&](unsigned a, unsigned b, const char* label) {
-    for (unsigned bit = 0; bit < 12; ++bit) table += ((a | b << 6U) >> bit & 1U) != 0 ? "1," : "0,";
-    table += label + std::string("\n");
-  };
-  for (unsigned a = 0; a < 64; ++a) {
-    for (unsigned b = 0; b < 64; ++b) {
-      if (holds(a) == holds(b) && a * b % 7 == 1) add(a, b, holds(a) ? "1" : "0");
-    }
-  }
-  add(7, 0, "1");
-  add(0, 63, "");
-  int misses = 0;
-  for (const char* seed : {"1", "2", "3", "4", "5", "6"}) {
-    const Json result = run_json({"infer", "rr_dnf", "-", "--prior", "fixed", "--set", "b=3",
-                                  "--steps", "150000", "--seed", seed},
-                                 table);
-    // The last row has the probability of the second rule, about 1 / (1 + e^3).
-    if (probabilities(result).back() > 0.01) continue;
-    ++misses;
-    CHECK(result["converged"] == false);
-    CHECK(warns(result, "the rule `x.b"));
-  }
-  CHECK(misses > 0);
-}
-
 TEST_CASE("no sampler calls a lopsided answer on two equal rules converged") {
   for (const char* engine : {"tempering", "mcmc", "smc"}) {
     for (const char* seed : {"1", "2", "3"}) {
@@ -98,8 +57,9 @@ TEST_CASE("particles that find a parity rule late or seldom have not converged")
                 "0.02",
                 "--tolerance",
                 "0.1"};
-    if (words[0] == "infer") words = words + Words{"--engine", "smc"};
-    const Json result = run_json(words);
+    // With --steps a curve is sampled, though it could be summed.
+    const Json result = run_json(
+        words + (words[0] == "infer" ? Words{"--engine", "smc"} : Words{"--steps", "2000000"}));
     INFO(words[0], result["warnings"].dump());
     CHECK(result["converged"] == false);
     CHECK(warns(result, "cannot be trusted"));

@@ -24,7 +24,7 @@ endfunction()
 part(grammars grammar/*)
 part(tables data/* jobs/results/csv)
 target_link_libraries(tables grammars gramarye::csv gramarye::xxhash ZLIB::ZLIB)
-part(runs core/model core/prior core/random core/tree semantics/* jobs/predict/* jobs/saved/*
+part(runs core/model core/prior core/random core/tree core/urn semantics/* jobs/predict/* jobs/saved/*
      jobs/results/frames jobs/results/document jobs/infer/best_rule jobs/infer/predictions
      jobs/infer/probes jobs/infer/rules jobs/problem/advice jobs/problem/directives
      jobs/problem/outputs jobs/problem/presets jobs/problem/problem jobs/problem/stand_in)

@@ -24,9 +24,17 @@ def worst_error(case: Case, result: Result) -> float:
     return max(abs(truth[id_] - p) for id_, p in predictions(result).items())
 
 
+def within_two_errors(case: Case, result: Result) -> list[bool]:
+    return [
+        abs(row["probability"] - case["predictions"][row["id"]]) <= 2 * row["mcse"]
+        for row in result["predictions"]
+    ]
+
+
 def reference(bench: Bench) -> None:
     """Every case with default options."""
-    show("worst over seeds", "prediction", "log evidence", "converged", "median s", "longest s")
+    show("worst over seeds", "prediction", "log evidence", "converged", "core s", "longest")
+    covered = []
     for case in CASES:
         errors, evidence, seconds, converged = [], [], [], 0
         for seed in bench.seeds(3):
@@ -34,26 +42,33 @@ def reference(bench: Bench) -> None:
             result = done.result
             errors.append(worst_error(case, result))
             evidence.append(abs(result["log_evidence"]["value"] - case["log_evidence"]))
-            seconds.append(done.seconds)
+            seconds.append(done.core_seconds)
+            covered += within_two_errors(case, result)
             converged += result["converged"]
         gaps = (f"{max(errors):.4f}", f"{max(evidence):.3f}", f"{converged}/{len(errors)}")
-        show(name_of(case), *gaps, f"{statistics.median(seconds):.1f}", f"{max(seconds):.1f}")
+        show(name_of(case), *gaps, f"{statistics.median(seconds):.2f}", f"{max(seconds):.2f}")
+    show("predictions within two standard errors", f"{statistics.mean(covered):.1%}")
 
 
 def race(bench: Bench) -> None:
-    """The largest error on the 5-4 at b = 6, against the processor time spent."""
+    """The largest error on the 5-4 at b = 6, at finer tolerances until it is under 0.01."""
     case = next(case for case in CASES if name_of(case) == "rr_dnf medin_schaffer_1978 b=6")
-    show("steps in each chain", "core seconds", "median error", "worst error")
-    lengths = {"auto": (125_000, 250_000, 500_000, 1_000_000), "mcmc": (3_000_000, 12_000_000)}
-    for engine, ladder in lengths.items():
-        for steps in ladder:
-            seconds, errors = [], []
-            for seed in bench.seeds(5):
-                done = infer(bench, case, "--engine", engine, "--steps", steps, "--seed", seed)
-                seconds.append(done.core_seconds)
-                errors.append(worst_error(case, done.result))
-            cells = (f"{statistics.median(errors):.4f}", f"{max(errors):.4f}")
-            show(f"{engine}, {steps:,}", f"{statistics.median(seconds):.1f}", *cells)
+    show("tolerance", "core seconds", "median error", "worst error")
+    for tolerance in (0.04, 0.028, 0.02, 0.014, 0.01, 0.007, 0.005, 0.0035, 0.0025):
+        seconds, errors = [], []
+        for seed in bench.seeds(15):
+            done = infer(bench, case, "--tolerance", tolerance, "--seed", seed)
+            seconds.append(done.core_seconds)
+            errors.append(worst_error(case, done.result))
+        cells = (f"{statistics.median(errors):.4f}", f"{max(errors):.4f}")
+        show(str(tolerance), f"{statistics.mean(seconds):.3f}", *cells)
+        if statistics.median(errors) <= 0.01:
+            return
+
+
+def reproduce(bench: Bench) -> None:
+    done = bench.job("reproduce")
+    print(f"  {done.core_seconds:.1f} core seconds; warnings: {done.result['warnings']}")
 
 
 def calibration(bench: Bench) -> None:
@@ -68,13 +83,13 @@ def calibration(bench: Bench) -> None:
         truth = predictions(infer(bench, case, "--engine", "exact", *limited).result)
         trials.append(({**case, "predictions": truth}, limited))
     for case, options in trials:
-        for engine in ("tempering", "smc", "mcmc"):
+        for engine in ("collapsed", "tempering", "smc", "mcmc"):
             covered, errors = [], []
+            steps = 2_000 if engine == "collapsed" else 50_000
             for seed in bench.seeds(30):
-                short = ("--engine", engine, "--steps", 50_000, "--seed", seed)
-                for row in infer(bench, case, *short, *options).result["predictions"]:
-                    gap = abs(row["probability"] - case["predictions"][row["id"]])
-                    covered.append(gap <= 2 * row["mcse"])
-                    errors.append(row["mcse"])
+                short = ("--engine", engine, "--steps", steps, "--seed", seed)
+                result = infer(bench, case, *short, *options).result
+                covered += within_two_errors(case, result)
+                errors += [row["mcse"] for row in result["predictions"]]
             name = f"{engine} b={case['b']} {' '.join(map(str, options))}"
             show(name, f"{statistics.mean(covered):.1%}", f"{statistics.mean(errors):.4f}")

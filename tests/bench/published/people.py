@@ -2,7 +2,12 @@
 
 import statistics
 
-from bench import Bench, Result
+from bench import Bench, Result, show
+
+SIX_TYPES = (
+    *"--label logcat --response resp --split logstim".split(),
+    *"--concept type --online --ignore block,trial".split(),
+)
 
 
 def summarise(result: Result) -> None:
@@ -61,6 +66,24 @@ def participants(bench: Bench) -> None:
         print(f"  quartiles of {name}:", *(f"{q:.3g}" for q in statistics.quantiles(values)))
     agreement = statistics.median(run["agreement"] for run in result["runs"])
     print(f"  {len(result['fits'])} participants; median agreement with their rule {agreement:.2f}")
+
+
+def person(bench: Bench) -> None:
+    """One person's fit, which should not depend on the seed."""
+    show("seed", "b", "log likelihood", "core seconds")
+    for seed in bench.seeds(3):
+        one = ("--where", "subj=2", "--ignore", "subj", "--seed", seed)
+        done = bench.job("fit", "rr_dnf", bench.file("people/six_types.csv"), *SIX_TYPES, *one)
+        fit = done.result["fits"][0]
+        cells = (fit["parameters"][0]["value"], fit["log_likelihood"], done.core_seconds)
+        show(str(seed), *(f"{cell:.2f}" for cell in cells))
+
+
+def everyone(bench: Bench) -> None:
+    table = bench.file("people/six_types.csv")
+    result = bench.job("fit", "rr_dnf", table, *SIX_TYPES, "--by", "subj").result
+    print(f"  {len(result['fits'])} people")
+    summarise(result)
 
 
 def weights(bench: Bench) -> None:

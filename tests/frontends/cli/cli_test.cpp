@@ -207,10 +207,11 @@ TEST_CASE("a formula's probability sums its derivations") {
 }
 
 TEST_CASE("one seed gives one result on any number of threads") {
-  for (const char* command : {"infer", "curve"}) {
+  for (const Words& job : {Words{"infer"}, Words{"infer", "--engine", "tempering"},
+                           Words{"curve", "--steps", "20000"}}) {
     const auto result = [&](const char* seed, const char* threads) {
-      Json json = run_json({command, "rr_dnf", five_four(), "--tolerance", "0.02", "--seed", seed,
-                            "--threads", threads});
+      Json json = run_json(job + Words{"rr_dnf", five_four(), "--tolerance", "0.02", "--seed", seed,
+                                       "--threads", threads});
       json.erase("timing");
       json.erase("seed");
       return json.dump();

@@ -45,7 +45,8 @@ TEST_CASE("an extension scores as its rule does, undefined values and decay incl
   for (int n = 0; n < 150; ++n)
     table += std::to_string(n * 7 % 101) + (n % 3 == 0 ? ",1\n" : ",0\n");
   for (const std::string likelihood :
-       {"outlier(b = 2)", "noisy_labels(decay = 0.7)", "size_principle"}) {
+       {"outlier(b = 2)", "noisy_labels(false_positive = 0.2, decay = 0.7)",
+        "weak_sampling(noise = 0.3)", "size_principle"}) {
     const Experiment experiment(request_for("prior fixed; likelihood " + likelihood +
                                                 "; S -> x.n % K == 0 @ 9 | 50 / (x.n - K) > 1 | S "
                                                 "or S | not S; K -> k for k in 2..30;",
@@ -62,6 +63,13 @@ TEST_CASE("an extension scores as its rule does, undefined values and decay incl
     const ExtensionSpace space(problem.grammar, *problem.registry, *asked.objects);
     std::vector<double> scores(trees.size());
     space.score(asked.likelihood, asked.examples, space.extensions_of(rules), scores);
+    if (const std::optional<LabelOdds> odds = asked.likelihood.label_odds()) {
+      std::vector<double> weights(trees.size(), 1);
+      space.weigh(*odds, asked.examples, false, space.extensions_of(rules), weights);
+      for (std::size_t i = 1; i < trees.size(); ++i) {
+        CHECK(std::abs(std::log(weights[i] / weights[0]) - (scores[i] - scores[0])) < 1e-6);
+      }
+    }
     for (std::size_t i = 0; i < trees.size(); ++i) {
       Tree tree = make_tree(problem.grammar, trees[i]);
       CHECK(scores[i] ==
