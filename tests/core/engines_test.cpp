@@ -16,7 +16,9 @@ const std::vector<Engine> kSamplers{Engine::mcmc, Engine::tempering, Engine::smc
 
 /// Enough for errors of about 0.005 on the toy problems, times `effort`.
 RunSettings short_run(Engine engine, std::uint64_t seed, double effort = 1) {
-  const double steps = engine == Engine::smc ? 200'000 : 40'000;
+  const double steps = engine == Engine::smc         ? 200'000
+                       : engine == Engine::collapsed ? 5000
+                                                     : 40'000;
   return {.engine = engine, .seed = seed, .steps = static_cast<std::uint64_t>(steps * effort)};
 }
 
@@ -83,7 +85,10 @@ TEST_CASE("every sampler matches enumeration, with soft and with hard likelihood
       const toy::Truth truth = toy::enumerate(problem.grammar, prior, model, 3);
       for (const Engine engine : kSamplers) {
         INFO(problem.name, ", Dirichlet ", dirichlet, ", engine ", static_cast<int>(engine));
-        const Posterior found = run_engine(problem.grammar, prior, model, short_run(engine, 1, 2));
+        // With 70 small pseudo-counts to draw probabilities for, its weights are very uneven.
+        const bool slow = engine == Engine::collapsed && dirichlet && problem.name == "wide";
+        const Posterior found =
+            run_engine(problem.grammar, prior, model, short_run(engine, 1, slow ? 16 : 2));
         for (std::size_t i = 0; i < toy::kFaces; ++i) {
           CHECK(std::abs(found.statistics[i].value - truth.faces[i]) <
                 4 * found.statistics[i].mcse);

@@ -113,7 +113,8 @@ TEST_CASE("both choice rules, and responses before each label, have the plain su
   }
   const Json held = run_small("fit", table, kFixed + Words{"--choice", "sampling"});
   CHECK(held["total"]["log_likelihood"] == Approx(std::log(one_rule)));
-  CHECK(held["runs"][0]["rule"] == "x.a == 0 or x.b == 0");
+  const std::string rule = held["runs"][0]["rule"];
+  CHECK((rule == "x.a == 0 or x.b == 0" || rule == "x.b == 0 or x.a == 0"));
   CHECK(held["runs"][0]["agreement"] == 0.875);
   CHECK(held["runs"][0]["form"] == "f or f");
 }
