@@ -8,11 +8,24 @@ target_compile_definitions(test_main PUBLIC GRAMARYE_SOURCE_DIR="${PROJECT_SOURC
 # Tests spend their time in the library, so optimising them would only slow the build.
 target_compile_options(test_main PUBLIC -O1)
 
+# Tests of the built program mostly wait for it, and their compiler mostly reads these headers.
+add_library(test_unoptimised INTERFACE)
+target_compile_options(test_unoptimised INTERFACE -O0)
+file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+add_library(test_headers OBJECT ${CMAKE_CURRENT_BINARY_DIR}/empty.cpp)
+target_link_libraries(test_headers PRIVATE test_main nlohmann_json::nlohmann_json test_unoptimised)
+target_precompile_headers(test_headers PRIVATE <doctest/doctest.h> <nlohmann/json.hpp> <fstream>
+                          <random> <regex> <set> <sstream> <thread>)
+
 # Makes test_<folder> from the calling folder's sources and registers it with CTest.
 function(gramarye_test folder)
   cmake_parse_arguments(ARG "" "" "SOURCES;LINK" ${ARGN})
   add_executable(test_${folder} ${ARG_SOURCES})
   target_link_libraries(test_${folder} PRIVATE test_main ${ARG_LINK})
+  if(test_program IN_LIST ARG_LINK)
+    target_link_libraries(test_${folder} PRIVATE test_unoptimised)
+    target_precompile_headers(test_${folder} REUSE_FROM test_headers)
+  endif()
   add_test(NAME ${folder} COMMAND test_${folder})
 endfunction()
 
