@@ -5,6 +5,11 @@
 namespace gramarye::core {
 
 double Urn::log_prior(TreeView tree, double floor) {
+  if (!prior_->dirichlet()) {
+    LogProduct product;
+    for (const Node& node : tree) product.times(prior_->production(node.production).probability);
+    return product.log();
+  }
   // With larger pseudo-counts, the differences below would lose their digits.
   constexpr double kMostPseudoCount = 1e4;
   const auto modest = [](const Prior::Symbol& symbol) {
@@ -24,11 +29,10 @@ double Urn::log_prior(TreeView tree, double floor) {
       const double count = std::exchange(uses_[p], 0);
       const Prior::ProductionInfo& info = prior_->production(p);
       if (count == 0) continue;
-      sum += prior_->dirichlet() ? rising(info.pseudo_count, count)
-                                 : count * std::log(info.probability);
+      sum += rising(info.pseudo_count, count);
       total += count;
     }
-    if (prior_->dirichlet() && total > 0) sum -= rising(symbol.pseudo_count, total);
+    if (total > 0) sum -= rising(symbol.pseudo_count, total);
   }
   return sum;
 }

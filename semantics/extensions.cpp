@@ -1,5 +1,7 @@
 #include "semantics/extensions.hpp"
 
+#include "core/random.hpp"
+
 namespace gramarye {
 namespace {
 
@@ -10,7 +12,7 @@ class ByteTables {
   /// Building the tables takes about as long as scoring this many extensions.
   static constexpr std::size_t kWorthwhile = 256;
 
-  ByteTables(const CountingLikelihood& likelihood, std::size_t objects) {
+  ByteTables(const CountingLikelihood& likelihood, std::size_t objects) : likelihood_(likelihood) {
     std::vector<Word> plane(words_for(objects));
     const auto tally = [&] {
       Sums sums{};
@@ -39,7 +41,8 @@ class ByteTables {
     }
   }
 
-  [[nodiscard]] CountingLikelihood::Sums sums(const Word* holds) const {
+  /// Many extensions have the same sums, so recent scores are remembered.
+  double score(const Word* holds) {
     auto [a, b, c] = empty_;
     for (const ByteTable& table : tables_) {
       const Sums& own =
@@ -48,7 +51,12 @@ class ByteTables {
       b += own[1];
       c += own[2];
     }
-    return {a, b, c};
+    auto& [sums, score] = recent_[mix_hash(mix_hash(a, b), c) % recent_.size()];
+    if (!score || sums[0] != a || sums[1] != b || sums[2] != c) {
+      sums = {a, b, c};
+      score = likelihood_.from_sums(sums);
+    }
+    return *score;
   }
 
  private:
@@ -59,6 +67,8 @@ class ByteTables {
     std::array<Sums, std::size_t{1} << kByte> sums{};
   };
 
+  const CountingLikelihood& likelihood_;
+  std::array<std::pair<Sums, std::optional<double>>, 512> recent_{};
   Sums empty_{};
   std::vector<ByteTable> tables_;
 };
@@ -118,8 +128,8 @@ void ExtensionSpace::score(const ChosenLikelihood& chosen, std::vector<Observati
       fails.back() &= tail_mask(universe_.size());
       outputs.fails = fails.data();
     }
-    scores[i] = tables && undefined == 0 ? counting->from_sums(tables->sums(holds))
-                                         : likelihood->score(outputs, kNoFloor);
+    scores[i] =
+        tables && undefined == 0 ? tables->score(holds) : likelihood->score(outputs, kNoFloor);
     if (!noise.empty()) noise[i] = fixed ? *fixed : likelihood->learn_noise(outputs).label;
   }
 }
@@ -127,18 +137,21 @@ void ExtensionSpace::score(const ChosenLikelihood& chosen, std::vector<Observati
 // The likelihood is a product over the objects, so each byte of an extension looks up its factor.
 void ExtensionSpace::weigh(const LabelOdds& odds, std::span<const Observation> examples,
                            bool opposite, std::span<const Word> extensions,
+                           std::span<const std::uint32_t> partial,
                            std::span<double> weights) const {
   constexpr std::size_t kByte = 8;
   const std::size_t width = words();
   std::vector<double> gains(universe_.size());
-  std::vector<double> from_negatives(universe_.size());
+  std::vector<double> from_negatives(partial.empty() ? 0 : universe_.size());
+  // Indexing, since a branch on the label could not be predicted.
+  const std::array by_label = {opposite ? odds.positive : odds.negative,
+                               opposite ? odds.negative : odds.positive};
   for (const Observation& example : examples) {
-    const double age = examples.back().trial - example.trial + 1;
-    const bool positive = (example.label != 0) != opposite;
-    const double gain = (positive ? odds.positive : odds.negative) *
-                        (odds.decay > 0 ? std::pow(age, -odds.decay) : 1);
+    double gain = by_label[example.label != 0 ? 1 : 0];
+    if (odds.decay > 0) gain *= std::pow(examples.back().trial - example.trial + 1, -odds.decay);
     gains[place(example.row)] += gain;
-    if (!positive) from_negatives[place(example.row)] += gain;
+    if (!partial.empty() && (example.label != 0) == opposite)
+      from_negatives[place(example.row)] += gain;
   }
   std::array<double, std::size_t{1} << kByte> factors{};
   for (std::size_t first = 0; first < gains.size(); first += kByte) {
@@ -162,7 +175,7 @@ void ExtensionSpace::weigh(const LabelOdds& odds, std::span<const Observation> e
     }
   }
   // Where a rule is undefined it misses every label, the negative ones too.
-  for (std::size_t i = 0; i < weights.size(); ++i) {
+  for (const std::uint32_t i : partial) {
     for (std::size_t at = 0; at < width; ++at) {
       for_each_bit(extensions[(2 * i + 1) * width + at], at * kWordBits,
                    [&](std::size_t object) { weights[i] *= std::exp(from_negatives[object]); });

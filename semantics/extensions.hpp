@@ -33,9 +33,11 @@ class ExtensionSpace {
              std::span<LabelNoise> noise = {}) const;
 
   /// Multiplies each weight by its extension's likelihood, up to a constant that leaves none of
-  /// them greater. With `opposite`, every label is taken the other way round.
+  /// them greater. With `opposite`, every label is taken the other way round. `partial` must list
+  /// every extension that is undefined somewhere.
   void weigh(const LabelOdds& odds, std::span<const Observation> examples, bool opposite,
-             std::span<const Word> extensions, std::span<double> weights) const;
+             std::span<const Word> extensions, std::span<const std::uint32_t> partial,
+             std::span<double> weights) const;
 
  private:
   const Objects& objects_;

@@ -19,10 +19,8 @@ ChainRecord make_record(const Problem& problem, bool afresh) {
   const bool huge = problem.model.statistics() > 200'000;
   // Independent draws need no long batches, and more of them make the errors less rough.
   const bool many = afresh && problem.model.statistics() < 10'000;
-  const std::size_t batches = std::max<std::size_t>(huge ? 2 : 8, (huge   ? 16
-                                                                   : many ? 256
-                                                                          : 64) /
-                                                                      chains);
+  const std::size_t in_all = many ? 256 : 64;
+  const std::size_t batches = std::max<std::size_t>(huge ? 2 : 8, (huge ? 16 : in_all) / chains);
   const std::size_t trees =
       problem.settings.estimator == Estimator::distinct
           ? kDistinctTrees

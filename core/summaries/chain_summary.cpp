@@ -31,6 +31,8 @@ class PooledBatches {
   }
 
   [[nodiscard]] bool empty() const { return batches_.empty(); }
+  /// Those that met a possible tree.
+  [[nodiscard]] std::size_t chains() const { return chains_.size(); }
   [[nodiscard]] double weight() const { return total_of(totals_, &BatchSums::weight); }
 
   /// Where chains differ by more than their batches suggest, the batches are too short to be
@@ -65,7 +67,6 @@ std::size_t fewest_draws(const Ensemble& ensemble) {
 /// log prior, size and hash. The hash tells apart rules that score alike.
 std::vector<Traces> traces_of(const Ensemble& ensemble) {
   const std::size_t length = fewest_draws(ensemble);
-  if (length < kFewestDraws) return {};
   // Rounded, so that equal values reached by different arithmetic tie.
   const auto rounded = [](double value) { return std::round(value * 1e6); };
   std::vector<Traces> traces(4, Traces(ensemble.chains().size()));
@@ -113,11 +114,14 @@ Posterior summarise_chains(const Ensemble& ensemble) {
   if (batches.empty()) return without_answer(std::move(posterior));
 
   Diagnostics& diagnostics = posterior.diagnostics;
-  for (const Traces& traces : traces_of(ensemble)) {
-    diagnostics.rhat = std::max(diagnostics.rhat.value_or(0), rank_rhat(traces));
-    diagnostics.ess = std::min(diagnostics.ess.value_or(kInfinity), bulk_ess(traces));
+  if (fewest_draws(ensemble) < kFewestDraws) {
+    diagnostics.unchecked = Unchecked::too_short;
+  } else if (problem.settings.estimator == Estimator::visits || batches.chains() < 2) {
+    for (const Traces& traces : traces_of(ensemble)) {
+      diagnostics.rhat = std::max(diagnostics.rhat.value_or(0), rank_rhat(traces));
+      diagnostics.ess = std::min(diagnostics.ess.value_or(kInfinity), bulk_ess(traces));
+    }
   }
-  if (!diagnostics.rhat) diagnostics.unchecked = Unchecked::too_short;
   diagnostics.chains_agree = diagnostics.rhat.value_or(1) <= kLargestRhat;
   const std::uint64_t proposed = total_of(ensemble.chains(), &Chain::proposed);
   const std::uint64_t accepted = total_of(ensemble.chains(), &Chain::accepted);

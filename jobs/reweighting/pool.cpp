@@ -23,8 +23,11 @@ void Pool::evaluate_from(std::size_t first) {
   for (std::size_t i = 0; i < fresh.size(); ++i) {
     const auto words = std::span(extensions).subspan(i * width, width);
     const auto [entry, is_new] = index_.try_emplace({words.begin(), words.end()}, index_.size());
-    if (is_new) append(extensions_, words);
     fresh[i].extension = entry->second;
+    if (!is_new) continue;
+    append(extensions_, words);
+    if (std::ranges::any_of(words.last(width / 2), std::identity()))
+      partial_.push_back(entry->second);
   }
 }
 
@@ -167,7 +170,7 @@ bool Pool::reweight(const Masses& masses, const LabelOdds& odds,
                     std::span<double> posterior) const {
   constexpr double kLeastTotal = 1e-250;
   std::ranges::copy(masses.mass, posterior.begin());
-  space_->weigh(odds, examples, opposite, extensions_, posterior);
+  space_->weigh(odds, examples, opposite, extensions_, partial_, posterior);
   const double total = std::reduce(posterior.begin(), posterior.end());
   if (!(total > kLeastTotal)) return false;
   const double scale = 1 / total;

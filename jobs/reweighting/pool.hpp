@@ -133,6 +133,8 @@ class Pool {
   std::vector<Member> trees_;
   std::map<Derivation, std::uint32_t> tree_index_;
   std::vector<Word> extensions_;
+  /// Those that are undefined somewhere.
+  std::vector<std::uint32_t> partial_;
   std::vector<Word> holders_;
   std::map<std::vector<Word>, std::uint32_t> index_;
   Masses masses_;

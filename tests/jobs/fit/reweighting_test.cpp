@@ -1,5 +1,6 @@
 // The parts of reweighting, each against a slower and plainer route to the same number.
 #include <cmath>
+#include <numeric>
 
 #include "data/reading/read_table.hpp"
 #include "jobs/fit/plan.hpp"
@@ -65,7 +66,9 @@ TEST_CASE("an extension scores as its rule does, undefined values and decay incl
     space.score(asked.likelihood, asked.examples, space.extensions_of(rules), scores);
     if (const std::optional<LabelOdds> odds = asked.likelihood.label_odds()) {
       std::vector<double> weights(trees.size(), 1);
-      space.weigh(*odds, asked.examples, false, space.extensions_of(rules), weights);
+      std::vector<std::uint32_t> all(trees.size());
+      std::iota(all.begin(), all.end(), 0);
+      space.weigh(*odds, asked.examples, false, space.extensions_of(rules), all, weights);
       for (std::size_t i = 1; i < trees.size(); ++i) {
         CHECK(std::abs(std::log(weights[i] / weights[0]) - (scores[i] - scores[0])) < 1e-6);
       }
