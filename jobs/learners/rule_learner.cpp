@@ -143,7 +143,7 @@ std::shared_ptr<const Masses> RuleLearner::masses(std::uint32_t design,
   design = pools_.owner(design);
   {
     const std::scoped_lock lock(recent_->lock);
-    const auto& [log_factors, masses] = recent_->by_design[design];
+    const auto& [log_factors, masses] = recent_->masses[design];
     if (masses && log_factors == parameters.log_factors) return masses;
   }
   const auto masses = std::make_shared<Masses>(
@@ -157,7 +157,7 @@ std::shared_ptr<const Masses> RuleLearner::masses(std::uint32_t design,
     }
   }
   const std::scoped_lock lock(recent_->lock);
-  recent_->by_design[design] = {parameters.log_factors, masses};
+  recent_->masses[design] = {parameters.log_factors, masses};
   return masses;
 }
 
@@ -177,6 +177,33 @@ PosteriorRequest RuleLearner::request_for(const ResponseBlock& block, const Para
   return request;
 }
 
+/// Each extension's likelihood, as a share of their sum.
+std::shared_ptr<const std::vector<double>> RuleLearner::likelihoods(
+    const Pool& pool, const ResponseBlock& block, const Parameters& parameters,
+    const Component& component) const {
+  constexpr std::size_t kMostHeld = 8'000'000;
+  const std::tuple key(block.episode, block.trials, component.opposite());
+  const std::vector<double> values(parameters.values.begin(),
+                                   parameters.values.begin() + std::ssize(fitted_));
+  {
+    const std::scoped_lock lock(recent_->lock);
+    const auto found = recent_->likelihoods.find(key);
+    if (found != recent_->likelihoods.end() && found->second.first == values) {
+      return found->second.second;
+    }
+  }
+  const auto shares =
+      std::make_shared<std::vector<double>>(pool.scores(request_for(block, parameters, component)));
+  normalise_logs(*shares, kLogZero);
+  const std::scoped_lock lock(recent_->lock);
+  const bool held = recent_->likelihoods.contains(key);
+  if (held || recent_->likelihoods_held + pool.size() <= kMostHeld) {
+    recent_->likelihoods_held += held ? 0 : pool.size();
+    recent_->likelihoods[key] = {values, shares};
+  }
+  return shares;
+}
+
 void RuleLearner::find_probabilities(const ResponseBlock& block, const Parameters& parameters,
                                      const std::optional<LabelOdds>& odds,
                                      ExtensionPosterior& posterior) const {
@@ -188,8 +215,13 @@ void RuleLearner::find_probabilities(const ResponseBlock& block, const Parameter
   for (const Component& component : pools_.components()) {
     const auto own = std::span(posterior.probabilities)
                          .subspan(component.opposite() ? pool.size() : 0, pool.size());
-    if (options_.best_only || !odds ||
-        !pool.reweight(masses, *odds, examples, component.opposite(), own)) {
+    bool found = false;
+    if (!options_.best_only && odds) {
+      found = pool.reweight(masses, *odds, examples, component.opposite(), own);
+    } else if (!options_.best_only && !factors_.empty()) {
+      found = reweight(masses, *likelihoods(pool, block, parameters, component), own);
+    }
+    if (!found) {
       std::ranges::transform(pool.scores(request_for(block, parameters, component)),
                              options_.best_only ? masses.simplest_log_prior : masses.log_mass,
                              own.begin(), std::plus());
@@ -369,7 +401,7 @@ std::vector<std::unique_ptr<const Learner>> RuleLearner::replicates(
   std::vector<std::unique_ptr<const Learner>> learners;
   learners.reserve(copies.size());
   for (RuleLearner& copy : copies) {
-    copy.recent_ = std::make_shared<RecentMasses>();
+    copy.recent_ = std::make_shared<Recent>();
     learners.push_back(std::make_unique<RuleLearner>(std::move(copy)));
   }
   return learners;
@@ -431,7 +463,7 @@ bool RuleLearner::refresh(const Answers& answers, std::span<const Parameters> pa
         lacking(answers, parameter_sets[i], i == 0 && answers.tallying == Tallying::trials, rest);
     const double part = 1 / static_cast<double>(parameter_sets.size() - i);
     sampled = pools_.sample_if_time_allows(requests, rest.take(part, part)) || sampled;
-    if (!requests.empty()) recent_ = std::make_shared<RecentMasses>();
+    if (!requests.empty()) recent_ = std::make_shared<Recent>();
   }
   return sampled;
 }

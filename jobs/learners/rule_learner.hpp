@@ -88,6 +88,9 @@ class RuleLearner final : public Learner {
   [[nodiscard]] PosteriorRequest request_for(const ResponseBlock& block,
                                              const Parameters& parameters,
                                              const Component& component) const;
+  [[nodiscard]] std::shared_ptr<const std::vector<double>> likelihoods(
+      const Pool& pool, const ResponseBlock& block, const Parameters& parameters,
+      const Component& component) const;
   void find_probabilities(const ResponseBlock& block, const Parameters& parameters,
                           const std::optional<LabelOdds>& odds,
                           ExtensionPosterior& posterior) const;
@@ -106,14 +109,21 @@ class RuleLearner final : public Learner {
   /// In a replicate: what is added to the log masses of each design.
   std::map<std::uint32_t, std::vector<float>> mass_errors_;
 
-  /// Each pool's masses under the weights last asked for, since a search often holds those still.
-  struct RecentMasses {
+  /// A search often holds the weights still, or else the likelihood's parameters.
+  struct Recent {
+    /// Some parameters, and what was made for them.
+    template <class Made>
+    using Entry = std::pair<std::vector<double>, std::shared_ptr<const Made>>;
+
     std::mutex lock;
-    std::map<std::uint32_t, std::pair<std::vector<double>, std::shared_ptr<const Masses>>>
-        by_design;
+    /// By design.
+    std::map<std::uint32_t, Entry<Masses>> masses;
+    /// By episode, trials seen and category.
+    std::map<std::tuple<std::size_t, std::uint32_t, bool>, Entry<std::vector<double>>> likelihoods;
+    std::size_t likelihoods_held = 0;
   };
   /// Renewed when a pool changes.
-  std::shared_ptr<RecentMasses> recent_ = std::make_shared<RecentMasses>();
+  std::shared_ptr<Recent> recent_ = std::make_shared<Recent>();
 };
 
 }  // namespace gramarye

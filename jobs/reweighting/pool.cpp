@@ -13,6 +13,16 @@ namespace {
 /// from the engine's own, and stay there for a posterior that overlaps no other.
 constexpr int kBalanceRounds = 24;
 
+/// False if the sum is so small that terms may have underflowed.
+bool normalise(std::span<double> posterior) {
+  constexpr double kLeastTotal = 1e-250;
+  const double total = std::reduce(posterior.begin(), posterior.end());
+  if (!(total > kLeastTotal)) return false;
+  const double scale = 1 / total;
+  for (double& probability : posterior) probability *= scale;
+  return true;
+}
+
 }  // namespace
 
 void Pool::evaluate_from(std::size_t first) {
@@ -168,14 +178,15 @@ std::vector<double> Pool::scores(const PosteriorRequest& request,
 bool Pool::reweight(const Masses& masses, const LabelOdds& odds,
                     std::span<const Observation> examples, bool opposite,
                     std::span<double> posterior) const {
-  constexpr double kLeastTotal = 1e-250;
   std::ranges::copy(masses.mass, posterior.begin());
   space_->weigh(odds, examples, opposite, extensions_, partial_, posterior);
-  const double total = std::reduce(posterior.begin(), posterior.end());
-  if (!(total > kLeastTotal)) return false;
-  const double scale = 1 / total;
-  for (double& probability : posterior) probability *= scale;
-  return true;
+  return normalise(posterior);
+}
+
+bool reweight(const Masses& masses, std::span<const double> likelihoods,
+              std::span<double> posterior) {
+  std::ranges::transform(masses.mass, likelihoods, posterior.begin(), std::multiplies());
+  return normalise(posterior);
 }
 
 std::vector<std::vector<double>> Pool::posteriors() const {

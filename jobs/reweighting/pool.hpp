@@ -142,6 +142,10 @@ class Pool {
   std::vector<std::vector<double>> sum_errors_;
 };
 
+/// As Pool::reweight, from each extension's likelihood.
+bool reweight(const Masses& masses, std::span<const double> likelihoods,
+              std::span<double> posterior);
+
 /// Turns logarithms into probabilities that sum to one. Those that are further below the largest
 /// than `negligible` become zero, which saves an exponential.
 void normalise_logs(std::span<double> logs, double negligible = -36);
