@@ -5,6 +5,7 @@
 #include "core/engines/engines.hpp"
 #include "core/engines/start_search.hpp"
 #include "core/prior_sampler.hpp"
+#include "core/sums/probability_proposal.hpp"
 #include "core/sums/sum_prior.hpp"
 #include "grammar/option.hpp"
 #include "grammar/vectors.hpp"
@@ -73,10 +74,17 @@ std::optional<Posterior> agreed_exact(const Problem& problem, double work) {
 
 [[noreturn]] void refuse_engine(const Problem& problem) {
   if (problem.settings.engine == Engine::collapsed) {
+    if (problem.prior.dirichlet() && !ProbabilityProposal::suits(problem.prior)) {
+      throw InputError(
+          "the collapsed engine cannot average over this Dirichlet prior: it has too many "
+          "productions, or its alpha or weights are too extreme",
+          fmt::format("leave out {} to use another", option::kEngine));
+    }
     throw InputError(
         "the collapsed engine cannot sum these rules out: they have too many meanings on the "
-        "labelled objects, or nearly all of their probability lies beyond the size limit",
-        fmt::format("raise {}, or leave out {} to use another", option::kBudget, option::kEngine));
+        "labelled objects, or those that fit are very rare or lie beyond the size limit",
+        fmt::format("raise {} or {}, or leave out {} to use another", option::kBudget,
+                    option::kMaxNodes, option::kEngine));
   }
   throw InputError(fmt::format("there are too many rules of up to {} nodes for the exact engine",
                                problem.prior.max_nodes()),

@@ -1,5 +1,5 @@
 // The collapsed engine, for few labelled objects. The trees of each meaning are summed out, so a
-// "chain" here is a stream of nearly independent draws, and no rule is harder to reach than
+// "chain" here is a stream of nearly independent draws, which need no path from one rule to
 // another.
 #include <cmath>
 

@@ -5,7 +5,7 @@
 #include "core/engines/engines.hpp"
 #include "core/exec/archive.hpp"
 #include "core/moves/moves.hpp"
-#include "core/sums/meaning_graph.hpp"
+#include "core/summaries/undervisited.hpp"
 #include "grammar/vectors.hpp"
 
 namespace gramarye::core {
@@ -82,17 +82,11 @@ class StartSearch {
 
   void list_meanings() {
     constexpr std::size_t kClimbed = 4;
-    const std::unique_ptr<Evaluator> evaluator = problem_.model.scoring_evaluator();
     BestTrees best(problem_.prior, kClimbed);
     const WorkLimit limit{
         std::min(kListingShare * problem_.budget(), 1000.0 * static_cast<double>(steps_)),
         [&] { return problem_.workers.halt().has_value(); }};
-    enumerate_meanings(problem_.prior, *evaluator, limit, [&](std::span<Node> tree) {
-      const double score = evaluator->score(tree, {}, kNoFloor);
-      if (is_possible(score) && tree.size() <= problem_.prior.max_nodes())
-        best.offer(tree, score, 0);
-    });
-    kernel_.own_work += evaluator->work;
+    kernel_.own_work += offer_each_meaning(problem_, limit, best);
     for (const WeightedTree& tree : best.top(kClimbed)) {
       if (!is_rival(log_posterior(tree))) break;
       Walker walker(problem_.prior);

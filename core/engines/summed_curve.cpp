@@ -112,6 +112,10 @@ std::optional<Curve> run_summed_curve(const Problem& problem, const CurveTargets
   const auto error_ratio = [&](const SummedPrior& summed) {
     curve = CurveSummer(problem, summed).run(targets.wanted);
     if (!curve) return HUGE_VAL;
+    // Quadrature only guesses what the size limit removes. Where much lies near the limit, the
+    // guess can be wrong for two meanings in ways that its stated errors cannot show.
+    const double of_limit = std::pow(curve->diagnostics.mass_near_limit, 2) / 4;
+    if (!summed.errors.empty() && of_limit > problem.settings.tolerance) return HUGE_VAL;
     double largest = curve->diagnostics.largest_mcse;
     for (const CurvePoint& point : curve->points) {
       largest = std::max(largest, point.log_evidence.mcse / kEvidenceTolerance);

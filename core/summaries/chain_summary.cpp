@@ -170,9 +170,13 @@ void check_convergence(const Ensemble& ensemble, Posterior& posterior, bool star
   if (one_start && !started_afresh && diagnostics.chains_agree) {
     diagnostics.unchecked = Unchecked::one_start;
   }
-  const std::optional<Estimate> log_normaliser = reference_set_evidence(ensemble, {});
+  std::optional<Estimate> log_normaliser = reference_set_evidence(ensemble, {});
+  // The evidence is at least the normaliser, so it can only make the check more lenient.
+  if (!log_normaliser && diagnostics.evidence_reliable) log_normaliser = posterior.log_evidence;
   if (log_normaliser && diagnostics.ess) {
     for (const Chain* chain : ensemble.chains()) known.merge(chain->record.best());
+    add_listed_trees(problem, static_cast<double>(total_of(ensemble.chains(), &Chain::work)),
+                     known);
     diagnostics.undervisited =
         find_undervisited(problem, known, posterior.draws, *log_normaliser, *diagnostics.ess);
   }

@@ -70,4 +70,21 @@ std::optional<UndervisitedRule> find_undervisited(const Problem& problem, const 
   return worst;
 }
 
+std::uint64_t offer_each_meaning(const Problem& problem, const WorkLimit& limit, BestTrees& best) {
+  const std::unique_ptr<Evaluator> evaluator = problem.model.scoring_evaluator();
+  enumerate_meanings(problem.prior, *evaluator, limit, [&](std::span<Node> tree) {
+    const double score = evaluator->score(tree, {}, kNoFloor);
+    if (is_possible(score) && tree.size() <= problem.prior.max_nodes()) best.offer(tree, score, 0);
+  });
+  return evaluator->work;
+}
+
+void add_listed_trees(const Problem& problem, double work_of_run, BestTrees& known) {
+  constexpr double kShare = 0.02;
+  constexpr std::size_t kListed = 32;
+  BestTrees listed(problem.prior, kListed);
+  offer_each_meaning(problem, {std::min<double>(kShare * work_of_run, kMostWork)}, listed);
+  known.merge(listed);
+}
+
 }  // namespace gramarye::core

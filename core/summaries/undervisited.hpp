@@ -9,6 +9,7 @@
 
 #include "core/problem.hpp"
 #include "core/summaries/best_trees.hpp"
+#include "core/sums/meaning_graph.hpp"
 
 namespace gramarye::core {
 
@@ -18,5 +19,13 @@ namespace gramarye::core {
 std::optional<UndervisitedRule> find_undervisited(const Problem& problem, const BestTrees& known,
                                                   std::span<const std::vector<WeightedTree>> draws,
                                                   Estimate log_normaliser, double effective_size);
+
+/// Offers `best` one tree for each meaning, from the likeliest, as far as the limit allows. Returns
+/// the work of evaluating them.
+std::uint64_t offer_each_meaning(const Problem& problem, const WorkLimit& limit, BestTrees& best);
+
+/// Adds to `known` the best trees of such a listing, which may be rules that a run never met. It
+/// takes a small share of the work that the run took.
+void add_listed_trees(const Problem& problem, double work_of_run, BestTrees& known);
 
 }  // namespace gramarye::core

@@ -47,19 +47,23 @@ void ProbabilityProposal::split(ProductionId first, ProductionId last) {
     return total_of(prior_->productions().subspan(from, to - from),
                     &Prior::ProductionInfo::pseudo_count);
   };
-  splits_.push_back({first, middle, count(first, middle), count(middle, last)});
+  splits_.push_back({first, middle, last, count(first, middle), count(middle, last)});
   log_normaliser_ += log_beta(splits_.back().low, splits_.back().high);
   split(first, middle);
   split(middle, last);
 }
 
 // The envelope of Cheng (1978), under which a beta's density ratio is bounded.
-ProbabilityProposal::Component ProbabilityProposal::near_prior(double share,
-                                                               double extra_count) const {
+ProbabilityProposal::Component ProbabilityProposal::near_prior(double share, double extra_count,
+                                                               TreeView given) const {
+  const auto uses = [&](ProductionId from, ProductionId to) {
+    return static_cast<double>(std::ranges::count_if(
+        given, [&](const Node& node) { return from <= node.production && node.production < to; }));
+  };
   Component component{share};
   for (const Split& each : splits_) {
-    const double a = each.low + extra_count;
-    const double b = each.high + extra_count;
+    const double a = each.low + extra_count + uses(each.first, each.middle);
+    const double b = each.high + extra_count + uses(each.middle, each.last);
     const double scale =
         std::min(a, b) <= 1 ? 1 / std::min(a, b) : std::sqrt((a + b - 2) / (2 * a * b - a - b));
     component.odds.push_back({std::log(a / b), scale});
@@ -105,11 +109,26 @@ double ProbabilityProposal::apply(std::span<const double> point, double damping,
     log_prior -= (each.low + each.high) * std::log(1 + odds) +
                  (low_wins ? each.high : each.low) * std::abs(point[i]);
   }
-  double density = 0;
-  for (const Component& component : components_) {
-    density += component.share * std::exp(log_density(component, point) - log_prior);
-  }
-  return 1 / density;
+  return 1 / density(point, log_prior);
+}
+
+double ProbabilityProposal::density(std::span<const double> point, double log_unit) const {
+  return total_of(components_, [&](const Component& component) {
+    return component.share * std::exp(log_density(component, point) - log_unit);
+  });
+}
+
+double ProbabilityProposal::shortfall(TreeView tree) const {
+  const Component given = near_prior(1, 0, tree);
+  std::vector<double> centre{0};
+  append(centre, transformed(given.odds, &Logistic::location));
+  return 1 / density(centre, log_density(given, centre));
+}
+
+void ProbabilityProposal::cover(TreeView tree) {
+  constexpr double kShare = 0.15;
+  for (Component& component : components_) component.share *= 1 - kShare;
+  components_.push_back(near_prior(kShare, 0, tree));
 }
 
 std::uint64_t ProbabilityProposal::work() const {

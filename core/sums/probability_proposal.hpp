@@ -36,11 +36,18 @@ class ProbabilityProposal {
   /// which bounds the importance weights.
   void adapt(std::span<const std::vector<double>> points, std::vector<double> weights);
 
+  /// The probabilities given one tree have a Dirichlet distribution too. This is the ratio of its
+  /// density to the proposal's, near its centre. A large one means that few points suit the tree.
+  [[nodiscard]] double shortfall(TreeView tree) const;
+  /// Gives that distribution a part of the points, until the next `adapt`.
+  void cover(TreeView tree);
+
  private:
   /// Divides the productions [first, last) at `middle`.
   struct Split {
     ProductionId first;
     ProductionId middle;
+    ProductionId last;
     /// The pseudo-counts on each side.
     double low;
     double high;
@@ -57,7 +64,9 @@ class ProbabilityProposal {
   };
 
   void split(ProductionId first, ProductionId last);
-  [[nodiscard]] Component near_prior(double share, double extra_count) const;
+  [[nodiscard]] Component near_prior(double share, double extra_count, TreeView given = {}) const;
+  /// The proposal's density at a point, over exp(log_unit).
+  [[nodiscard]] double density(std::span<const double> point, double log_unit) const;
   [[nodiscard]] static double log_density(const Component& component,
                                           std::span<const double> point);
   [[nodiscard]] Component fit(std::span<const std::vector<double>> points,
@@ -67,7 +76,7 @@ class ProbabilityProposal {
   std::vector<Split> splits_;
   double log_normaliser_ = 0;
   /// One is near the prior. The next gives every production some probability, which a prior with
-  /// small pseudo-counts seldom does. A third is fitted.
+  /// small pseudo-counts seldom does. A third is fitted. Any more cover single trees.
   std::vector<Component> components_;
 };
 

@@ -134,6 +134,7 @@ std::optional<SummedPrior> Quadrature::sum() const {
   const auto count = static_cast<double>(sums_.size());
   SummedPrior summed{
       .errors = std::vector(proposal_ ? kReplicates + 1 : 1, std::vector<double>(wholes_.size()))};
+  Urn empty_urn(prior_);
   for (std::size_t root = 0; root < wholes_.size(); ++root) {
     const double mean = total_of(sums_, [&](const auto& sums) { return sums[root]; }) / count;
     const double mass = mean / static_cast<double>(points_);
@@ -144,6 +145,12 @@ std::optional<SummedPrior> Quadrature::sum() const {
     summed.errors.back()[root] = lost / 2;
     for (std::size_t i = 0; i + 1 < summed.errors.size(); ++i) {
       summed.errors[i][root] = (sums_[i][root] / mean - 1) / std::sqrt(count * (count - 1));
+    }
+    // A mass far below that of one of its trees shows that every point missed where it lies.
+    const double floor = empty_urn.log_prior(graph_.root_trees[root]);
+    if (proposal_ && 2 * mass < std::exp(floor)) {
+      summed.classes.back().log_mass = floor;
+      summed.errors.back()[root] = 1;
     }
   }
   return summed;

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/exec/work_costs.hpp"
+#include "core/summaries/best_trees.hpp"
 #include "grammar/vectors.hpp"
 
 namespace gramarye::core {
@@ -53,17 +54,44 @@ ProposedLanes propose_lanes(const CollapsedPosterior& posterior,
   return lanes;
 }
 
+/// A tree that repeats a few productions many times is likely only under extreme probabilities,
+/// which a pilot may never meet. Its share of the posterior is known, though, from the pilot's
+/// `mean_weight`. This makes the proposal cover such trees, and returns how many there were.
+std::size_t cover_best_trees(const CollapsedPosterior& posterior, ProbabilityProposal& proposal,
+                             double mean_weight) {
+  constexpr double kNegligibleShare = 1e-4;
+  constexpr double kLargestRelativeWeight = 100;
+  const double log_normaliser = std::max(std::log(mean_weight), log_total(posterior.best_trees));
+  std::size_t covered = 0;
+  for (const WeightedTree& best : posterior.best_trees) {
+    const double share = std::exp(log_posterior(best) - log_normaliser);
+    if (share < kNegligibleShare) break;
+    const Tree tree = make_tree(posterior.prior.grammar(), best.derivation);
+    if (share * proposal.shortfall(tree) <= kLargestRelativeWeight) continue;
+    proposal.cover(tree);
+    ++covered;
+  }
+  return covered;
+}
+
 }  // namespace
 
 CollapsedPosterior::CollapsedPosterior(const Prior& its_prior, const MeaningGraph& graph,
                                        std::span<const double> scores)
     : prior(its_prior), equations(prior, graph), best_score(std::ranges::max(scores)) {
+  constexpr std::size_t kBestTrees = 256;
+  BestTrees best(prior, kBestTrees);
   std::vector<double> ranks(scores.begin(), scores.end());
   for (std::uint32_t root = 0; root < scores.size(); ++root) {
     const double likelihood = std::exp(scores[root] - best_score);
-    if (likelihood > 0) likelihoods.emplace_back(root, likelihood);
+    if (likelihood == 0) continue;
+    likelihoods.emplace_back(root, likelihood);
+    // The order affects only speed. Roots come likeliest first, so this is a guess at the mass.
     ranks[root] -= 2 * std::log(root + 1.0);
+    const Tree& tree = graph.root_trees[root];
+    if (tree.size() <= prior.max_nodes()) best.offer(tree, scores[root] - best_score, 0);
   }
+  best_trees = best.top(kBestTrees);
   std::ranges::stable_sort(likelihoods, std::greater(),
                            [&](const auto& entry) { return ranks[entry.first]; });
 }
@@ -82,6 +110,8 @@ bool CollapsedPosterior::prepare(std::uint64_t seed, const WorkLimit& limit) {
   constexpr int kRounds = 8;
   constexpr std::size_t kPointsInRound = 256;
   constexpr double kGoodEfficiency = 0.5;
+  constexpr std::size_t kMostCovered = 12;
+  std::size_t covered = 0;
   ProbabilityProposal& fitted = proposal.emplace(prior);
   Inside inside(equations);
   QuasiRandom uniforms(fitted.dimensions(), Random(seed, Stream::pilot_probabilities));
@@ -101,16 +131,22 @@ bool CollapsedPosterior::prepare(std::uint64_t seed, const WorkLimit& limit) {
       if (work > share * limit.work / kRounds || limit.halted()) return false;
     }
     const double efficiency = effective_count(weights) / kPointsInRound;
-    if (round < kRounds && efficiency < kGoodEfficiency) {
+    const double mean_weight = total_of(weights, std::identity()) / kPointsInRound;
+    if (covered == 0 && round < kRounds && efficiency < kGoodEfficiency) {
       fitted.adapt(points, std::move(weights));
       continue;
+    }
+    if (covered == 0) {
+      covered = cover_best_trees(*this, fitted, mean_weight);
+      if (covered > kMostCovered) return false;
+      if (covered > 0) continue;
     }
     const double work_per_point = work / kPointsInRound;
     work_per_effective_point = work_per_point / efficiency;
     // Trees that share their probabilities are alike. This many for each point balances that loss
     // against the cost of a point, given that quasi-random points vary less than random ones.
     const double trees_per_point = 2 * std::sqrt(efficiency * work_per_point / cost::kTypicalTree);
-    weight_per_tree = total_of(weights, std::identity()) / kPointsInRound / trees_per_point;
+    weight_per_tree = mean_weight / trees_per_point;
     return std::isnormal(weight_per_tree);
   }
 }
@@ -125,7 +161,7 @@ TreeSampler::TreeSampler(const CollapsedPosterior& posterior, const Random& rand
     uniforms_.emplace(posterior.proposal->dimensions(), random);
   } else {
     totals_ = total_masses(posterior, posterior.fixed.value());
-    earned_.fill(1);
+    tree_counts_.fill(1);
   }
   renew_lanes();
 }
@@ -137,7 +173,7 @@ void TreeSampler::renew_lanes() {
   work += static_cast<std::uint64_t>(lanes.work);
   totals_ = lanes.totals;
   for (std::size_t i = 0; i < kLanes; ++i)
-    earned_[i] = lanes.weights[i] / posterior_.weight_per_tree;
+    tree_counts_[i] = lanes.weights[i] / posterior_.weight_per_tree;
 }
 
 void TreeSampler::go_to(const Position& position) {
@@ -147,17 +183,17 @@ void TreeSampler::go_to(const Position& position) {
 }
 
 std::span<Node> TreeSampler::attempt(Random& random) {
-  // Systematic resampling: the lanes are laid end to end, each as long as the trees that it earns,
+  // Systematic resampling: the lanes are laid end to end, each as long as its count of trees,
   // and every step of one gives a tree.
-  for (double owed = 1;;) {
-    const double rate = earned_[lane()];
+  for (double to_go = 1;;) {
+    const double rate = tree_counts_[lane()];
     const double left = 1 - position_.used;
-    if (left * rate >= owed) {
-      position_.used += owed / rate;
-      points_ += owed / rate;
+    if (left * rate >= to_go) {
+      position_.used += to_go / rate;
+      points_ += to_go / rate;
       break;
     }
-    owed -= left * rate;
+    to_go -= left * rate;
     points_ += left;
     position_.used = 0;
     if (++position_.point % kLanes == 0) renew_lanes();

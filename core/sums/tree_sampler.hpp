@@ -7,6 +7,7 @@
 
 #include <utility>
 
+#include "core/posterior.hpp"
 #include "core/sums/probability_proposal.hpp"
 #include "core/sums/quasi_random.hpp"
 
@@ -28,10 +29,12 @@ struct CollapsedPosterior {
   /// The possible roots, roughly the most probable first, each with its likelihood over the best.
   std::vector<std::pair<std::uint32_t, double>> likelihoods;
   double best_score;
+  /// The best of the roots' own trees, with their log likelihoods over the best.
+  std::vector<WeightedTree> best_trees;
   /// One or the other.
   std::optional<Inside> fixed;
   std::optional<ProbabilityProposal> proposal;
-  /// The importance weight that earns one tree.
+  /// The importance weight for which one tree is drawn.
   double weight_per_tree = 0;
   /// The work of proposals that are worth one independent draw of the probabilities.
   double work_per_effective_point = 0;
@@ -73,9 +76,9 @@ class TreeSampler {
   Position position_;
   std::optional<QuasiRandom> uniforms_;
   std::optional<Inside> own_;
-  /// For each lane, the sum of mass x likelihood, and the trees that it earns.
+  /// For each lane, the sum of mass x likelihood, and how many trees to draw from it.
   Lanes totals_{};
-  Lanes earned_{};
+  Lanes tree_counts_{};
   double points_ = 0;
 };
 

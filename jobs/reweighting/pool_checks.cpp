@@ -105,8 +105,9 @@ Doubt PoolChecks::doubt(std::span<const double> posterior) const {
                        std::min(kEnoughSound, size_under(posterior, draws_) / 2);
   std::pair nearest(0.0, Doubt::none);
   for (const Suspect& suspect : suspects_) {
-    // Of runs that disagree, the one that is outvoted may be the one that is right.
-    const bool disputed = suspect.doubt == Doubt::runs_disagree;
+    // Of runs that disagree, the one that is outvoted may be the one that is right. And a rule that
+    // one run passed over may be missing from them all.
+    const bool disputed = suspect.doubt >= Doubt::undervisited;
     if (!depends && !disputed) continue;
     const double shared = overlap(posterior, suspect.posterior);
     if (disputed && shared > kNotableOverlap) return suspect.doubt;
