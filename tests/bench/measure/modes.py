@@ -8,11 +8,12 @@ from pathlib import Path
 
 from bench import Bench, show
 
-# The sizes of each rule's terms, and how many errors each rival makes.
+# The sizes of each rule's terms, and how many errors each rival makes. A rule needs two terms or
+# more: with one, conjunctions that mix the rivals' columns would fit as well.
 PROBLEMS = (
     ((3, 3), (0, 0)),
     ((3, 3), (0, 1, 2)),
-    ((4,), (0, 1, 1, 3)),
+    ((2, 3), (0, 1, 1, 3)),
     ((2, 2, 2), (0, 1, 2)),
 )
 ROWS = 900
