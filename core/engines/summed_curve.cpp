@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "core/engines/engines.hpp"
+#include "core/exec/work_costs.hpp"
 #include "core/log_sum.hpp"
 #include "core/sums/sum_prior.hpp"
 #include "grammar/vectors.hpp"

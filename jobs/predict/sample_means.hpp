@@ -4,6 +4,7 @@
 // means.
 #pragma once
 
+#include "core/engine.hpp"
 #include "jobs/predict/saved_posterior.hpp"
 #include "semantics/rule_runner.hpp"
 
