@@ -194,4 +194,10 @@ Setup setup_of(const Problem& problem) {
   return setup;
 }
 
+std::vector<Component> components_of(const Problem& problem, bool two_category) {
+  if (!two_category) return problem.output->components(problem.labels);
+  problem.require_concept("--two-category");
+  return {{1, 0.5}, {0, 0.5}};
+}
+
 }  // namespace gramarye

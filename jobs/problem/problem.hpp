@@ -107,4 +107,7 @@ Problem prepare_problem(ProblemRequest request);
 
 Setup setup_of(const Problem& problem);
 
+/// The parts of an answer, the concept first. Throws InputError if there cannot be two categories.
+std::vector<Component> components_of(const Problem& problem, bool two_category);
+
 }  // namespace gramarye

@@ -30,12 +30,6 @@ std::optional<std::pair<std::size_t, std::size_t>> find_conflict(
 
 }  // namespace
 
-std::vector<Component> components_of(const Problem& problem, bool two_category) {
-  if (!two_category) return problem.output->components(problem.labels);
-  problem.require_concept("--two-category");
-  return {{1, 0.5}, {0, 0.5}};
-}
-
 PosteriorRequest request_for(const Problem& problem, const Component& component,
                              const Objects& objects, std::span<const Observation> examples) {
   PosteriorRequest request{

@@ -24,9 +24,6 @@ struct PosteriorRequest {
   Component component;
 };
 
-/// The parts of an answer, the concept first. Throws InputError if there cannot be two categories.
-std::vector<Component> components_of(const Problem& problem, bool two_category);
-
 /// Under the grammar's own likelihood and weights. `examples` have the problem's labels.
 PosteriorRequest request_for(const Problem& problem, const Component& component,
                              const Objects& objects, std::span<const Observation> examples);
