@@ -74,7 +74,7 @@ std::optional<Posterior> agreed_exact(const Problem& problem, double work) {
 
 [[noreturn]] void refuse_engine(const Problem& problem) {
   if (problem.settings.engine == Engine::collapsed) {
-    if (problem.prior.dirichlet() && !ProbabilityProposal::suits(problem.prior)) {
+    if (!ProbabilityProposal::suits(problem.prior)) {
       throw InputError(
           "the collapsed engine cannot average over this Dirichlet prior: it has too many "
           "productions, or its alpha or weights are too extreme",

@@ -167,10 +167,9 @@ class Smc {
                                   std::hypot(posterior.log_evidence->mcse, within.mcse)};
     posterior.log_normaliser = weigh(posterior.best, log_normaliser.value);
     posterior.draws = {resample(posterior.sample, problem_.settings.seed)};
-    add_listed_trees(problem_, static_cast<double>(total(&PopulationGroup::work)), best);
-    posterior.diagnostics.undervisited =
-        find_undervisited(problem_, best, posterior.draws, log_normaliser,
-                          effective_size(posterior.log_evidence->mcse));
+    posterior.diagnostics.undervisited = find_undervisited(
+        problem_, std::move(best), posterior.draws, log_normaliser,
+        effective_size(posterior.log_evidence->mcse), total(&PopulationGroup::work));
   }
 
   /// The effective sample size of the particles, given the relative error of their mean weight.

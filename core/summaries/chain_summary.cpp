@@ -175,10 +175,9 @@ void check_convergence(const Ensemble& ensemble, Posterior& posterior, bool star
   if (!log_normaliser && diagnostics.evidence_reliable) log_normaliser = posterior.log_evidence;
   if (log_normaliser && diagnostics.ess) {
     for (const Chain* chain : ensemble.chains()) known.merge(chain->record.best());
-    add_listed_trees(problem, static_cast<double>(total_of(ensemble.chains(), &Chain::work)),
-                     known);
     diagnostics.undervisited =
-        find_undervisited(problem, known, posterior.draws, *log_normaliser, *diagnostics.ess);
+        find_undervisited(problem, std::move(known), posterior.draws, *log_normaliser,
+                          *diagnostics.ess, total_of(ensemble.chains(), &Chain::work));
   }
   conclude(problem, posterior);
 }

@@ -20,11 +20,22 @@ struct Meaning {
   double visits = 0;
 };
 
+BestTrees listed_trees(const Problem& problem, std::uint64_t work_of_run) {
+  constexpr double kShare = 0.02;
+  constexpr std::size_t kListed = 32;
+  const double work = std::min<double>(kShare * static_cast<double>(work_of_run), kMostWork);
+  BestTrees listed(problem.prior, kListed);
+  offer_each_meaning(problem, {work}, listed);
+  return listed;
+}
+
 }  // namespace
 
-std::optional<UndervisitedRule> find_undervisited(const Problem& problem, const BestTrees& known,
+std::optional<UndervisitedRule> find_undervisited(const Problem& problem, BestTrees known,
                                                   std::span<const std::vector<WeightedTree>> draws,
-                                                  Estimate log_normaliser, double effective_size) {
+                                                  Estimate log_normaliser, double effective_size,
+                                                  std::uint64_t work_of_run) {
+  known.merge(listed_trees(problem, work_of_run));
   const std::unique_ptr<Evaluator> evaluator = problem.evaluator();
   const auto meaning_of = [&](const WeightedTree& weighted) {
     Tree tree = make_tree(problem.prior.grammar(), weighted.derivation);
@@ -77,14 +88,6 @@ std::uint64_t offer_each_meaning(const Problem& problem, const WorkLimit& limit,
     if (is_possible(score) && tree.size() <= problem.prior.max_nodes()) best.offer(tree, score, 0);
   });
   return evaluator->work;
-}
-
-void add_listed_trees(const Problem& problem, double work_of_run, BestTrees& known) {
-  constexpr double kShare = 0.02;
-  constexpr std::size_t kListed = 32;
-  BestTrees listed(problem.prior, kListed);
-  offer_each_meaning(problem, {std::min<double>(kShare * work_of_run, kMostWork)}, listed);
-  known.merge(listed);
 }
 
 }  // namespace gramarye::core

@@ -15,17 +15,15 @@ namespace gramarye::core {
 
 /// Compares the `known` trees, grouped by meaning, with a Posterior's `draws`, which are worth
 /// `effective_size` independent ones. `log_normaliser` is the run's estimate of the log of the
-/// total prior x likelihood. The work is bounded, so on huge tables it reads only some of each.
-std::optional<UndervisitedRule> find_undervisited(const Problem& problem, const BestTrees& known,
+/// total prior x likelihood. A small share of `work_of_run` goes on listing trees that the run may
+/// never have met. The work is bounded, so on huge tables it reads only some of each.
+std::optional<UndervisitedRule> find_undervisited(const Problem& problem, BestTrees known,
                                                   std::span<const std::vector<WeightedTree>> draws,
-                                                  Estimate log_normaliser, double effective_size);
+                                                  Estimate log_normaliser, double effective_size,
+                                                  std::uint64_t work_of_run);
 
 /// Offers `best` one tree for each meaning, from the likeliest, as far as the limit allows. Returns
 /// the work of evaluating them.
 std::uint64_t offer_each_meaning(const Problem& problem, const WorkLimit& limit, BestTrees& best);
-
-/// Adds to `known` the best trees of such a listing, which may be rules that a run never met. It
-/// takes a small share of the work that the run took.
-void add_listed_trees(const Problem& problem, double work_of_run, BestTrees& known);
 
 }  // namespace gramarye::core

@@ -25,6 +25,7 @@ double effective_count(std::span<const double> weights) {
 }
 
 bool ProbabilityProposal::suits(const Prior& prior) {
+  if (!prior.dirichlet()) return true;
   return prior.productions().size() - prior.symbols().size() < QuasiRandom::kMostDimensions &&
          std::ranges::all_of(
              prior.productions(),

@@ -15,7 +15,7 @@ class ProbabilityProposal {
   /// It starts close to the prior.
   explicit ProbabilityProposal(const Prior& prior);
 
-  /// False if there are too many productions, or their pseudo-counts are too extreme.
+  /// False if a Dirichlet has too many productions, or their pseudo-counts are too extreme.
   [[nodiscard]] static bool suits(const Prior& prior);
 
   /// How many uniform numbers a point takes. The first chooses among the proposal's components.

@@ -53,7 +53,7 @@ std::optional<SummedPrior> sum_prior(const Problem& problem, Evaluator& evaluato
                                      const std::function<double(const SummedPrior&)>& error_ratio) {
   if (auto exact = sum_prior_exactly(problem, evaluator, false)) return exact;
   const Prior& prior = problem.prior;
-  if (prior.dirichlet() && !ProbabilityProposal::suits(prior)) return std::nullopt;
+  if (!ProbabilityProposal::suits(prior)) return std::nullopt;
   const WorkLimit limit{problem.budget() / 20, [&] { return problem.workers.halt().has_value(); }};
   const auto graph = build_meaning_graph(prior, evaluator, {limit.work / 16, limit.halted});
   const auto too_large = [&](const Tree& tree) { return tree.size() > prior.max_nodes(); };

@@ -89,7 +89,9 @@ CollapsedPosterior::CollapsedPosterior(const Prior& its_prior, const MeaningGrap
     // The order affects only speed. Roots come likeliest first, so this is a guess at the mass.
     ranks[root] -= 2 * std::log(root + 1.0);
     const Tree& tree = graph.root_trees[root];
-    if (tree.size() <= prior.max_nodes()) best.offer(tree, scores[root] - best_score, 0);
+    if (prior.dirichlet() && tree.size() <= prior.max_nodes()) {
+      best.offer(tree, scores[root] - best_score, 0);
+    }
   }
   best_trees = best.top(kBestTrees);
   std::ranges::stable_sort(likelihoods, std::greater(),

@@ -29,7 +29,7 @@ struct CollapsedPosterior {
   /// The possible roots, roughly the most probable first, each with its likelihood over the best.
   std::vector<std::pair<std::uint32_t, double>> likelihoods;
   double best_score;
-  /// The best of the roots' own trees, with their log likelihoods over the best.
+  /// Under a Dirichlet, the best of the roots' own trees, with log likelihoods over the best.
   std::vector<WeightedTree> best_trees;
   /// One or the other.
   std::optional<Inside> fixed;

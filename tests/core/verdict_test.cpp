@@ -28,7 +28,7 @@ TEST_CASE("a rule that the draws leave out is found, with its exact share") {
   const auto search = [&](Estimate error, double effective_size) {
     return core::find_undervisited({prior, model, settings, workers}, known, posterior.draws,
                                    {*posterior.log_normaliser + error.value, error.mcse},
-                                   effective_size);
+                                   effective_size, 0);
   };
   CHECK_FALSE(search({}, 1024));
 
