@@ -8,9 +8,11 @@
 #include "data/cells.hpp"
 #include "data/features.hpp"
 #include "data/groups.hpp"
+#include "data/label_column.hpp"
 #include "data/missing.hpp"
 #include "data/repeats.hpp"
 #include "data/reshape.hpp"
+#include "data/split.hpp"
 #include "grammar/option.hpp"
 #include "grammar/vectors.hpp"
 
@@ -28,6 +30,7 @@ struct Roles {
   Indices split;
   /// Those that a row filter holds to one value.
   Indices fixed;
+  Indices feedback;
 };
 
 void warn_of_totals(const Table& table, std::vector<std::string>& warnings) {
@@ -67,8 +70,9 @@ Roles reshape(Table& table, const DataOptions& options, bool is_test, Rows& rows
     const std::size_t column = *find_column(table, condition.column);
     if (table.columns[column].levels.size() == 1) roles.fixed.push_back(column);
   }
-  roles.split = columns_for(table, options.split, option::kSplit);
-  for (const std::size_t column : roles.split) split_column(table, column);
+  for (const std::string& request : options.split) {
+    roles.split.push_back(split_column(table, request));
+  }
   // Again, so that rows that were left out do not affect whether `null` is a value.
   settle_missing(table);
 
@@ -99,7 +103,48 @@ Roles reshape(Table& table, const DataOptions& options, bool is_test, Rows& rows
   if (roles.id) rows.ids = table.columns[*roles.id];
   rows.objects.rows = table.rows;
   rows.objects.scenes = number_scenes(table, roles.context);
+  if (options.scene_labels && roles.context.empty()) {
+    throw InputError(fmt::format("{} needs scenes", option::kSceneLabels),
+                     fmt::format("name the column that tells them apart in {}", option::kContext));
+  }
+  if (!roles.label) return roles;
+  Relabelling(options.relabel).apply(table, *roles.label, is_test ? ignored_warnings : warnings);
+  if (options.scene_labels) {
+    keep_one_cell_a_scene(table, *roles.label, rows.objects.scenes);
+    table.remarks.emplace_back("a scene's first row stands for it");
+  }
   return roles;
+}
+
+std::vector<bool> find_unshown(const Table& table, const DataOptions& options, Roles& roles,
+                               std::vector<std::string>& warnings) {
+  std::vector<Condition> conditions;
+  for (const std::string& text : options.no_feedback) {
+    conditions.push_back(parse_condition(text, option::kNoFeedback));
+    roles.feedback.push_back(column_for(table, conditions.back().column, option::kNoFeedback));
+  }
+  if (conditions.empty()) return {};
+  std::vector<bool> unshown(table.rows);
+  for (const std::uint32_t row : rows_meeting(table, conditions, option::kNoFeedback, warnings)) {
+    unshown[row] = true;
+  }
+  return unshown;
+}
+
+/// The rows whose labels were shown.
+std::vector<std::uint32_t> teaching_rows(Table& table, std::size_t label, const Data& data) {
+  std::vector<std::uint32_t> rows;
+  std::size_t unshown = 0;
+  for (std::uint32_t row = 0; row < table.rows; ++row) {
+    if (is_missing(table.columns[label].cell(row))) continue;
+    if (data.is_unshown(row)) {
+      ++unshown;
+    } else {
+      rows.push_back(row);
+    }
+  }
+  if (!data.unshown.empty()) table.remarks.push_back(counted(unshown, "label") + " not shown");
+  return rows;
 }
 
 struct NamedColumns {
@@ -126,6 +171,7 @@ std::string reason_withheld(const Table& table, std::size_t column, const Roles&
   if (column == roles.repeats) return "it counts the rows";
   if (contains(roles.context, column)) return "it names the scenes";
   if (contains(named_columns.trial, column)) return "it names the trials";
+  if (contains(roles.feedback, column)) return "it says which labels were shown";
   if (contains(roles.split, column))
     return fmt::format("{} made other columns of it", option::kSplit);
   if (contains(roles.fixed, column)) return fmt::format("{} holds it to one value", option::kWhere);
@@ -195,7 +241,8 @@ std::string Rows::name(std::size_t row) const {
 Data prepare_data(Tables& tables, const DataOptions& options, std::vector<std::string>& warnings) {
   Data data;
   Table& table = tables.data;
-  const Roles roles = reshape(table, options, false, data.rows, warnings);
+  Roles roles = reshape(table, options, false, data.rows, warnings);
+  data.unshown = find_unshown(table, options, roles, warnings);
   const NamedColumns named_columns{
       .features = columns_for(table, options.features, option::kFeatures),
       .ignore = columns_for(table, options.ignore, option::kIgnore),
@@ -216,8 +263,8 @@ Data prepare_data(Tables& tables, const DataOptions& options, std::vector<std::s
   }
   if (roles.label) {
     const bool named = !named_columns.trial.empty();
-    data.examples =
-        order_examples(table, *roles.label, named ? named_columns.trial : roles.context, named);
+    data.examples = order_examples(table, teaching_rows(table, *roles.label, data),
+                                   named ? named_columns.trial : roles.context, named);
     if (named && options.one_learner) {
       warn_of_restarts(table, named_columns.trial, data.examples, warnings);
     }

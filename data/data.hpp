@@ -29,6 +29,12 @@ struct DataOptions {
   std::vector<std::string> split;
   /// Each is COLUMN=VALUE or COLUMN!=VALUE.
   std::vector<std::string> where;
+  /// Likewise. The rows that meet these keep their labels to be scored by, but teach nothing.
+  std::vector<std::string> no_feedback;
+  /// Each is OLD=NEW.
+  std::vector<std::string> relabel;
+  /// Whether a label belongs to a whole scene. The scene's first row then stands for it.
+  bool scene_labels = false;
   /// The markers of a missing cell, as a saved run keeps them. What acts on cells is
   /// Table::missing.
   std::optional<std::vector<std::string>> missing;
@@ -78,6 +84,8 @@ struct Data {
   std::optional<Rows> test;
   /// The labelled rows in order of trial. Their labels are filled in once they are coded.
   std::vector<Observation> examples;
+  /// For each row, whether DataOptions::no_feedback names it; empty if it names none.
+  std::vector<bool> unshown;
   Reading reading;
   std::optional<Reading> test_reading;
   /// The columns that are not features, each with the reason.
@@ -85,6 +93,7 @@ struct Data {
   /// Warnings of categories that only a table to be predicted has.
   std::vector<std::string> new_values;
 
+  [[nodiscard]] bool is_unshown(std::size_t row) const { return !unshown.empty() && unshown[row]; }
   /// The rows that get predictions.
   [[nodiscard]] const Rows& predicted() const { return test ? *test : rows; }
 };

@@ -69,15 +69,8 @@ std::vector<std::uint32_t> number_scenes(const Table& table, std::span<const std
   return number_groups(table, columns, rows);
 }
 
-std::vector<Observation> order_examples(const Table& table, std::size_t label,
+std::vector<Observation> order_examples(const Table& table, std::span<const std::uint32_t> rows,
                                         std::span<const std::size_t> columns, bool by_number) {
-  const Column& labels = table.columns[label];
-  std::vector<bool> missing(labels.levels.size());
-  std::transform(labels.levels.begin(), labels.levels.end(), missing.begin(), is_missing);
-  std::vector<std::uint32_t> rows;
-  for (std::uint32_t row = 0; row < table.rows; ++row) {
-    if (!missing[labels.codes[row]]) rows.push_back(row);
-  }
   const std::vector<std::uint32_t> trials = number_groups(table, columns, rows);
   std::vector<Observation> examples(rows.size());
   for (std::uint32_t i = 0; i < rows.size(); ++i) {

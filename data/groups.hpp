@@ -12,9 +12,9 @@ namespace gramarye {
 /// Numbers the scenes in order of appearance. Rows share one if they agree in all of `columns`.
 std::vector<std::uint32_t> number_scenes(const Table& table, std::span<const std::size_t> columns);
 
-/// The rows that have a label, grouped into trials by `columns`, or one to a trial if there are
-/// none. If `by_number`, a single column of numbers sets the order; otherwise appearance does.
-std::vector<Observation> order_examples(const Table& table, std::size_t label,
+/// Some rows grouped into trials by `columns`, or one to a trial if there are none. If `by_number`,
+/// a single column of numbers sets the order; otherwise appearance does.
+std::vector<Observation> order_examples(const Table& table, std::span<const std::uint32_t> rows,
                                         std::span<const std::size_t> columns, bool by_number);
 
 /// Warns if the trials that `columns` name count up and then start again, as they do with each

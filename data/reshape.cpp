@@ -61,21 +61,12 @@ void keep_cells(Column& column, std::span<const std::uint32_t> rows) {
   column = std::move(kept);
 }
 
-std::vector<std::string> characters_of(std::string_view text) {
-  std::vector<std::string> characters;
-  for (const char byte : text) {
-    if (!continues_character(byte) || characters.empty()) characters.emplace_back();
-    characters.back() += byte;
-  }
-  return characters;
-}
-
 }  // namespace
 
-Condition parse_condition(const std::string& text) {
+Condition parse_condition(const std::string& text, std::string_view option) {
   const std::size_t at = text.find('=');
   if (at == std::string::npos || at == 0) {
-    throw InputError(fmt::format("{} {} is not a condition", option::kWhere, quote(text)),
+    throw InputError(fmt::format("{} {} is not a condition", option, quote(text)),
                      "write COLUMN=VALUE or COLUMN!=VALUE");
   }
   const bool equal = text[at - 1] != '!';
@@ -85,11 +76,12 @@ Condition parse_condition(const std::string& text) {
   return {std::move(column), text.substr(value), equal};
 }
 
-std::vector<std::uint32_t> select_rows(Table& table, std::span<const Condition> conditions,
-                                       std::vector<std::string>& warnings) {
+std::vector<std::uint32_t> rows_meeting(const Table& table, std::span<const Condition> conditions,
+                                        std::string_view option,
+                                        std::vector<std::string>& warnings) {
   std::map<std::size_t, LevelFilter> filters;
   for (const Condition& condition : conditions) {
-    const std::size_t index = column_for(table, condition.column, option::kWhere);
+    const std::size_t index = column_for(table, condition.column, option);
     const Column& column = table.columns[index];
     const auto levels = matching_levels(table, column, condition.value);
     if (levels.empty()) {
@@ -98,8 +90,7 @@ std::vector<std::uint32_t> select_rows(Table& table, std::span<const Condition> 
       std::string hint = did_you_mean(condition.value, column.levels_as_written());
       if (hint.empty()) hint = "it holds " + list_some(column.levels_as_written());
       if (condition.equal) throw InputError(what, hint);
-      warnings.push_back(
-          with_hint(fmt::format("{}, so {} leaves none out", what, option::kWhere), hint));
+      warnings.push_back(with_hint(fmt::format("{}, so {} leaves none out", what, option), hint));
     }
     auto& list = condition.equal ? filters[index].wanted : filters[index].refused;
     append(list, levels);
@@ -112,6 +103,12 @@ std::vector<std::uint32_t> select_rows(Table& table, std::span<const Condition> 
     const std::vector<bool> allowed = allowed_levels(column, filter);
     std::erase_if(rows, [&](std::uint32_t row) { return !allowed[column.codes[row]]; });
   }
+  return rows;
+}
+
+std::vector<std::uint32_t> select_rows(Table& table, std::span<const Condition> conditions,
+                                       std::vector<std::string>& warnings) {
+  std::vector<std::uint32_t> rows = rows_meeting(table, conditions, option::kWhere, warnings);
   if (rows.size() == table.rows) return rows;
   if (rows.empty())
     throw InputError(fmt::format("{}: no row meets every {}", table.name, option::kWhere));
@@ -140,43 +137,6 @@ void empty_uncounted(Column& column, std::span<const std::uint32_t> repeats) {
     if (repeats[row] == 0) column.codes[row] = empty;
   }
   keep_cells(column, rows);
-}
-
-void split_column(Table& table, std::size_t column) {
-  constexpr std::size_t kMostPieces = 1000;
-  const Column whole = table.columns[column];
-  // pieces[position][level]
-  std::vector<std::vector<std::string>> pieces;
-  for (std::size_t level = 0; level < whole.levels.size(); ++level) {
-    if (is_missing(whole.levels[level])) continue;
-    auto characters = characters_of(whole.levels[level]);
-    if (characters.size() > kMostPieces) {
-      throw InputError(
-          place_of_level(table, column, level),
-          fmt::format("{} takes at most {} characters a cell", option::kSplit, kMostPieces));
-    }
-    if (pieces.empty()) {
-      pieces.assign(characters.size(), std::vector<std::string>(whole.levels.size()));
-    }
-    if (characters.size() != pieces.size()) {
-      throw InputError(place_of_level(table, column, level),
-                       fmt::format("cannot split {}: it has {}, and earlier cells have {}",
-                                   quote(whole.levels[level]),
-                                   counted(characters.size(), "character"), pieces.size()),
-                       "a spreadsheet drops leading zeros unless the column is formatted as text");
-    }
-    for (std::size_t i = 0; i < pieces.size(); ++i) pieces[i][level] = std::move(characters[i]);
-  }
-  for (std::size_t i = 0; i < pieces.size(); ++i) {
-    Column piece = make_column(fmt::format("{}{}", whole.name, i + 1), pieces[i]);
-    if (contains(table.columns, piece.name, &Column::name)) {
-      throw InputError(fmt::format("{}: {} would make a second column {}", table.name,
-                                   option::kSplit, quote(piece.name)));
-    }
-    const std::vector<std::uint32_t> by_level = std::exchange(piece.codes, whole.codes);
-    for (std::uint32_t& code : piece.codes) code = by_level[code];
-    table.columns.push_back(std::move(piece));
-  }
 }
 
 }  // namespace gramarye

@@ -18,10 +18,14 @@ struct Condition {
 };
 
 /// Reads COLUMN=VALUE or COLUMN!=VALUE.
-Condition parse_condition(const std::string& text);
+Condition parse_condition(const std::string& text, std::string_view option = option::kWhere);
 
-/// Keeps the rows that meet every condition, where several `=` on one column are alternatives.
-/// Returns the former position of each row kept.
+/// The rows that meet every condition, where several `=` on one column are alternatives.
+std::vector<std::uint32_t> rows_meeting(const Table& table, std::span<const Condition> conditions,
+                                        std::string_view option,
+                                        std::vector<std::string>& warnings);
+
+/// Keeps only those rows, and returns the former position of each.
 std::vector<std::uint32_t> select_rows(Table& table, std::span<const Condition> conditions,
                                        std::vector<std::string>& warnings);
 
@@ -30,8 +34,5 @@ void keep_rows(Table& table, std::span<const std::uint32_t> rows);
 
 /// Empties a column's cells in the rows that count 0 times.
 void empty_uncounted(Column& column, std::span<const std::uint32_t> repeats);
-
-/// Appends a column for each character of a column's cells: `code` gives `code1`, `code2`, ...
-void split_column(Table& table, std::size_t column);
 
 }  // namespace gramarye

@@ -139,6 +139,10 @@ void Inputs::declare_data(Usage& usage) {
              "The labels (default `label`); a row with none is only predicted");
   roles.text(option::kPositive, "VALUE", columns.labels.positive,
              "The label that is the concept; 1, true, yes and + need no option");
+  roles.columns(option::kRelabel, columns.relabel, "Rename labels, so that several are one class")
+      .value = "OLD=NEW,...";
+  roles.repeated(option::kNoFeedback, "COLUMN=VALUE", columns.no_feedback,
+                 "The labels of these rows were not shown, so they teach nothing");
   roles.text(option::kId, "COLUMN", columns.id, "The names of the rows (default `id`)");
   roles.text(option::kRepeats, "COLUMN", columns.repeats, "How many times each row counts");
   roles.columns(option::kFeatures, columns.features, "Use only these columns as features");
@@ -149,6 +153,8 @@ void Inputs::declare_data(Usage& usage) {
       "--max-thresholds", "N", columns.max_thresholds, 1U, 1'000'000U,
       fmt::format("Most thresholds for a numeric column (default {})", columns.max_thresholds));
   roles.columns(option::kContext, columns.context, "The columns that name each row's scene");
+  roles.flag(option::kSceneLabels, columns.scene_labels,
+             "A label or a response belongs to its whole scene");
   roles.columns(option::kTrial, columns.trial, "The columns that say which rows arrive together");
   roles
       .text("--relations", "FILE", relations, "Related pairs of ids, in columns relation, from, to")
@@ -178,7 +184,9 @@ void Inputs::declare_data(Usage& usage) {
               }
             })
       .repeats = true;
-  tables.columns(option::kSplit, columns.split, "Make a feature of each character, as in 0101")
+  tables
+      .columns(option::kSplit, columns.split,
+               "Make a feature of each character, or of parts: stim:1..5, 'stim:{size}_{shape}.*'")
       .portable = true;
   tables.columns(option::kColumns, reading.columns,
                  "Name the columns of a file with no header; an empty name skips one");

@@ -93,8 +93,8 @@ CurvePlan::CurvePlan(const Experiment& its_experiment, const CurveRequest& its_r
     }
     std::vector<Episode::Row> rows = episode.rows;
     if (request.unit == CurveUnit::trial) {
-      const std::vector<double>& labels = experiment.problem.labels.data;
-      std::erase_if(rows, [&](const Episode::Row& row) { return std::isnan(labels[row.row]); });
+      std::erase_if(rows,
+                    [&](const Episode::Row& row) { return !experiment.problem.teaches(row.row); });
       std::ranges::stable_sort(rows, {}, &Episode::Row::after);
     }
     const std::uint32_t points = request.unit == CurveUnit::trial ? episode.trials() : showings;

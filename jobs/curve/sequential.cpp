@@ -42,7 +42,7 @@ FollowedCurve follow(const CurvePlan& plan, std::size_t index, Scheduler schedul
     wanted.resize(trials + 1);
     for (std::uint32_t point = 0; point < curve.points; ++point) {
       for (const Episode::Row& row : plan.rows_at(curve, point)) {
-        if (std::isnan(problem.labels.data[row.row])) targets.labelled_only = false;
+        if (!problem.teaches(row.row)) targets.labelled_only = false;
         for (std::size_t i = 0; i < layout.per_object(); ++i) {
           wanted[plan.trials_before(curve, point)].push_back(layout.first(row.object) + i);
         }

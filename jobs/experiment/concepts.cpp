@@ -14,9 +14,9 @@
 namespace gramarye {
 namespace {
 
-/// A bit for the label that an object was shown with more often, or both bits if they tie; none if
-/// it was only asked about.
-using Shown = unsigned;
+/// The label that an object was shown with most often, or all that tie; none if it was only asked
+/// about.
+using Shown = std::vector<double>;
 /// Objects are known by a hash of their features and of their scene's.
 using Teaching = std::map<std::uint64_t, Shown>;
 
@@ -58,23 +58,28 @@ std::vector<std::uint64_t> object_hashes(const Objects& objects) {
   return hashes;
 }
 
-Teaching teaching_of(const Episode& episode, std::span<const double> labels,
+Teaching teaching_of(const Episode& episode, const Problem& problem,
                      std::span<const std::uint64_t> hashes) {
-  std::map<std::uint64_t, std::array<std::size_t, 2>> showings;
+  std::map<std::uint64_t, std::map<double, std::size_t>> showings;
   for (const Episode::Row& row : episode.rows) {
-    std::array<std::size_t, 2>& counts = showings[hashes[row.row]];
-    if (!std::isnan(labels[row.row])) ++counts.at(labels[row.row] != 0 ? 1 : 0);
+    std::map<double, std::size_t>& counts = showings[hashes[row.row]];
+    if (problem.teaches(row.row)) ++counts[problem.labels.data[row.row]];
   }
   Teaching teaching;
   for (const auto& [object, counts] : showings) {
-    const auto [no, yes] = counts;
-    teaching[object] = (no > 0 && no >= yes ? 1U : 0U) | (yes > 0 && yes >= no ? 2U : 0U);
+    Shown& shown = teaching[object];
+    std::size_t most = 0;
+    for (const auto& [label, count] : counts) {
+      if (count > most) shown.clear();
+      if (count >= most) shown.push_back(label);
+      most = std::max(most, count);
+    }
   }
   return teaching;
 }
 
 std::size_t count_examples(const Teaching& teaching) {
-  return std::ranges::count_if(teaching, [](const auto& object) { return object.second != 0; });
+  return std::ranges::count_if(teaching, [](const auto& object) { return !object.second.empty(); });
 }
 
 /// Each concept is as its fullest episode has it, so a chain of near likenesses merges nothing.
@@ -92,7 +97,7 @@ class ConceptFinder {
       sizes_.push_back(count_examples(teaching));
       episodes_.push_back(0);
       for (const auto& [object, shown] : teaching) {
-        if (shown != 0) examples_[object].emplace_back(placing.index, shown);
+        if (!shown.empty()) examples_[object].emplace_back(placing.index, shown);
       }
     }
     ++episodes_[placing.index];
@@ -114,7 +119,8 @@ class ConceptFinder {
       if (taught == examples_.end()) continue;
       for (const auto& [index, shown] : taught->second) {
         Match& match = matches[index];
-        ++(own == 0 ? match.unlabelled : (own & shown) != 0 ? match.shared : match.contradicted);
+        const bool agrees = std::ranges::find_first_of(own, shown) != own.end();
+        ++(own.empty() ? match.unlabelled : agrees ? match.shared : match.contradicted);
       }
     }
     return matches;
@@ -160,7 +166,7 @@ Concepts find_concepts(const Experiment& experiment) {
   std::vector<Teaching> teachings(episodes.size());
   std::vector<std::array<std::size_t, 3>> fullness;
   for (std::size_t i = 0; i < episodes.size(); ++i) {
-    teachings[i] = teaching_of(episodes[i], experiment.problem.labels.data, hashes);
+    teachings[i] = teaching_of(episodes[i], experiment.problem, hashes);
     fullness.push_back(
         {count_examples(teachings[i]), episodes[i].examples.size(), episodes[i].rows.size()});
   }

@@ -1,7 +1,9 @@
 #include "jobs/experiment/episodes.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <map>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -40,19 +42,46 @@ void warn_of_lookalikes(const Table& table, std::size_t index, Names& warnings) 
                "if they are one, spell them the same"));
 }
 
+/// People are often numbered from 1 in each condition, and then the condition is part of a name.
+void tell_people_apart(Experiment& experiment, std::span<const std::size_t> between,
+                       std::vector<std::size_t>& by) {
+  std::map<Key, Key> conditions;
+  for (std::size_t row = 0; row < experiment.problem.data.rows.objects.rows; ++row) {
+    const Key own = experiment.codes(between, row);
+    if (conditions.try_emplace(experiment.codes(by, row), own).first->second == own) continue;
+    experiment.problem.warnings.push_back(with_hint(
+        fmt::format("{} of --by comes in more than one condition of --between, and is taken as a "
+                    "different person in each",
+                    quote(experiment.cells(by, row))),
+        "if that is right, name the column of conditions in --by too; if the same people did "
+        "each condition, the contrasts ignore that pairing"));
+    by.insert(by.begin(), between.begin(), between.end());
+    return;
+  }
+}
+
 void split_rows(Experiment& experiment, const EpisodeOptions& options) {
   const auto concepts = columns_for(experiment.table, options.concepts, "--concept");
-  const auto by = columns_for(experiment.table, options.by, "--by");
-  for (const auto& columns : {concepts, by}) {
+  const auto between = columns_for(experiment.table, options.between, "--between");
+  auto by = columns_for(experiment.table, options.by, "--by");
+  for (const auto& columns : {concepts, by, between}) {
     for (const std::size_t column : columns) {
       warn_of_lookalikes(experiment.table, column, experiment.problem.warnings);
     }
   }
+  if (!between.empty()) tell_people_apart(experiment, between, by);
+  std::map<Key, std::uint32_t> conditions;
   std::map<Key, std::uint32_t> groups;
   std::map<std::pair<std::uint32_t, Key>, std::uint32_t> episodes;
   for (std::uint32_t row = 0; row < experiment.problem.data.rows.objects.rows; ++row) {
     const auto [group, new_group] = groups.try_emplace(experiment.codes(by, row), groups.size());
-    if (new_group) experiment.groups.push_back(experiment.cells(by, row));
+    if (new_group) {
+      experiment.groups.push_back(experiment.cells(by, row));
+      const auto [condition, new_condition] =
+          conditions.try_emplace(experiment.codes(between, row), conditions.size());
+      if (new_condition) experiment.conditions.push_back(experiment.cells(between, row));
+      experiment.condition_of_group.push_back(condition->second);
+    }
     const auto [episode, fresh] =
         episodes.try_emplace({group->second, experiment.codes(concepts, row)}, episodes.size());
     if (fresh) experiment.episodes.push_back({experiment.cells(concepts, row), group->second});
@@ -108,7 +137,7 @@ class Clock {
 void deal_examples(const Problem& problem, std::span<const double> times, Episode& episode) {
   std::vector<double> taught;
   for (std::size_t i = 0; i < times.size(); ++i) {
-    if (!std::isnan(problem.labels.data[episode.rows[i].row])) taught.push_back(times[i]);
+    if (problem.teaches(episode.rows[i].row)) taught.push_back(times[i]);
   }
   std::ranges::sort(taught);
   taught.erase(std::ranges::unique(taught).begin(), taught.end());
@@ -116,8 +145,9 @@ void deal_examples(const Problem& problem, std::span<const double> times, Episod
     Episode::Row& row = episode.rows[i];
     row.after =
         static_cast<std::uint32_t>(std::ranges::lower_bound(taught, times[i]) - taught.begin());
-    const double label = problem.labels.data[row.row];
-    if (!std::isnan(label)) episode.examples.push_back({row.row, row.after, label});
+    if (problem.teaches(row.row)) {
+      episode.examples.push_back({row.row, row.after, problem.labels.data[row.row]});
+    }
   }
   std::ranges::stable_sort(episode.examples, {}, &Observation::trial);
 }
@@ -183,8 +213,13 @@ Objects select_objects(const Objects& all, std::span<const std::uint32_t> rows, 
 }
 
 Key signature(const Objects& objects, std::span<const Observation> examples) {
-  Key key(objects.rows);
-  for (const Observation& example : examples) key[example.row] |= example.label != 0 ? 2 : 1;
+  std::set<std::pair<std::uint32_t, double>> taught;
+  for (const Observation& example : examples) taught.emplace(example.row, example.label);
+  Key key = {static_cast<std::uint32_t>(taught.size())};
+  for (const auto& [object, label] : taught) {
+    const auto bits = std::bit_cast<std::array<std::uint32_t, 2>>(label);
+    key.insert(key.end(), {object, bits[0], bits[1]});
+  }
   append(key, objects.scenes);
   for (const Feature& feature : objects.features) {
     append(key, feature.codes);
@@ -245,6 +280,10 @@ Experiment::Experiment(ProblemRequest request, const EpisodeOptions& options) {
   columns_for(table, options.by, "--by");
   Names names = options.concepts;
   append(names, options.by);
+  columns_for(table, options.between, "--between");
+  append(names, options.between);
+  relabelling = Relabelling(request.options.relabel);
+  const bool scene_labels = request.options.scene_labels;
   DataOptions& columns = request.options;
   const bool by_number = !columns.trial.empty();
   const auto trial_columns = by_number ? columns_for(table, columns.trial, "--trial")
@@ -259,12 +298,18 @@ Experiment::Experiment(ProblemRequest request, const EpisodeOptions& options) {
     deal_examples(problem, clock.times(episode, by_number), episode);
   if (by_number) warn_of_restarts(*this, trial_columns);
   find_designs(*this);
+  const std::vector<std::uint32_t>& scenes = problem.data.rows.objects.scenes;
+  std::map<std::uint32_t, std::uint32_t> firsts;
+  for (std::uint32_t row = 0; scene_labels && row < scenes.size(); ++row) {
+    scene_rows_.push_back(firsts.try_emplace(scenes[row], row).first->second);
+  }
 }
 
 Key Experiment::codes(std::span<const std::size_t> columns, std::size_t row) const {
   Key key;
   for (const std::size_t index : columns) {
-    require_cell(table, position(row), index, "a column of --concept, --by or --hold-out-by");
+    require_cell(table, position(row), index,
+                 "a column of --concept, --by, --between or --hold-out-by");
     key.push_back(table.columns[index].codes[position(row)]);
   }
   return key;

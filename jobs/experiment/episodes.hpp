@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "data/label_column.hpp"
 #include "jobs/problem/request.hpp"
 
 namespace gramarye {
@@ -44,6 +45,8 @@ struct EpisodeOptions {
   std::vector<std::string> concepts;
   /// Episodes that agree in these are one group.
   std::vector<std::string> by;
+  /// Groups that agree in these are one condition.
+  std::vector<std::string> between;
 };
 
 /// Requests point into it, so it stays where it is made.
@@ -64,6 +67,16 @@ struct Experiment {
   /// In order of appearance, as are the groups. Without `by` there is one group, with no name.
   std::vector<Episode> episodes;
   std::vector<std::string> groups;
+  /// Likewise, with `between`.
+  std::vector<std::string> conditions;
+  std::vector<std::uint32_t> condition_of_group;
+  Relabelling relabelling{{}};
+
+  /// The row that is asked about in this one's place: itself, or if labels belong to whole scenes
+  /// the first of its scene.
+  [[nodiscard]] std::uint32_t asked_row(std::uint32_t row) const {
+    return scene_rows_.empty() ? row : scene_rows_[row];
+  }
 
   /// The posterior after an episode's first trials, under the grammar's own parameters and weights.
   [[nodiscard]] PosteriorRequest after(const Episode& episode, std::uint32_t trials,
@@ -77,6 +90,9 @@ struct Experiment {
   /// Their codes. Throws InputError if one is missing, since these columns say where a row belongs.
   [[nodiscard]] std::vector<std::uint32_t> codes(std::span<const std::size_t> columns,
                                                  std::size_t row) const;
+
+ private:
+  std::vector<std::uint32_t> scene_rows_;
 };
 
 }  // namespace gramarye

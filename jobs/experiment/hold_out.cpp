@@ -52,8 +52,7 @@ class UnitFinder {
     if (unit == HeldUnit::whole_concept) return {concepts_[block.episode]};
     if (unit == HeldUnit::episode) return {block.episode};
     // Unlabelled rows may all follow one trial, as transfer items do, so each is a unit.
-    if (unit == HeldUnit::trial && !std::isnan(experiment_.problem.labels.data[row]))
-      return {block.trials};
+    if (unit == HeldUnit::trial && experiment_.problem.teaches(row)) return {block.trials};
     const Objects& objects = experiment_.problem.data.rows.objects;
     UnitKey key = {unit == HeldUnit::trial ? block.trials : 0,
                    objects.scenes.empty() ? 0 : objects.scenes[row]};

@@ -19,10 +19,12 @@ constexpr std::size_t kBeam = 1024;
 constexpr std::size_t kMostRows = 1000;
 
 std::vector<std::size_t> transfer_rows(const Problem& problem) {
-  const std::vector<double>& labels = problem.data.test ? problem.labels.test : problem.labels.data;
+  const std::vector<double>& labels = problem.labels.test;
   std::vector<std::size_t> rows;
   for (std::size_t row = 0; row < problem.data.predicted().objects.rows; ++row) {
-    if (labels.empty() || std::isnan(labels[row])) rows.push_back(row);
+    const bool labelled =
+        problem.data.test ? !labels.empty() && !std::isnan(labels[row]) : problem.teaches(row);
+    if (!labelled) rows.push_back(row);
   }
   return rows;
 }

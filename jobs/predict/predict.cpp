@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include "data/cells.hpp"
+#include "data/split.hpp"
 #include "grammar/formula.hpp"
 #include "grammar/vectors.hpp"
 #include "jobs/infer/best_rule.hpp"
@@ -105,9 +106,11 @@ DataOptions columns_for(const SavedPosterior& saved, const PredictRequest& reque
   if (!columns.id) columns.id = saved.columns.id;
   if (columns.context.empty()) columns.context = saved.columns.context;
   // A table may hold the strings, or the features that were made of them.
-  for (const std::string& name : saved.columns.split) {
-    if (!find_column(table, name + "1")) columns.split.push_back(name);
+  for (const std::string& split : saved.columns.split) {
+    if (!is_split_already(table, split)) columns.split.push_back(split);
   }
+  columns.relabel = saved.columns.relabel;
+  columns.scene_labels = saved.columns.scene_labels;
   return columns;
 }
 

@@ -110,6 +110,16 @@ void warn_of_unread_features(Problem& problem, const Needs& needs) {
                 "the preset `rule_list` reads columns of every kind; --ignore leaves them out"));
 }
 
+/// The first row stands for a scene, so a rule that read it would depend on the order of the rows.
+void refuse_rules_of_x(const Problem& problem) {
+  for_each_term(problem.grammar, [&](const Expr& term) {
+    if (term.op != Op::self) return;
+    throw InputError(fmt::format("{}: the rules read `x`, but with {} no one object is labelled",
+                                 problem.name, option::kSceneLabels),
+                     "write rules about the scene, as in `exists y in context: y.size == 1`");
+  });
+}
+
 void miss_relations(const Needs& needs, std::vector<std::string>& warnings) {
   constexpr std::string_view kHint = "list the related pairs in a file, and pass --relations FILE";
   if (!needs.relations.empty()) {
@@ -157,6 +167,15 @@ void Problem::require_concept(std::string_view what) const {
                                              : "");
 }
 
+void Problem::require_classes(std::string_view what) const {
+  const bool closed = output == &class_output() || has_rule_for_each_class();
+  if (output == &concept_output() || (closed && labels.classes.size() > 1)) return;
+  throw InputError(
+      fmt::format("{} needs two classes or more, and rules that give true or false or a class",
+                  what),
+      gives_leaves(grammar) ? "those of this grammar give leaves; try `rr_dnf`" : "");
+}
+
 void Problem::set_cutoff(std::optional<double> given) {
   cutoff = given;
   if (!cutoff || output->has_cutoff()) return;
@@ -193,6 +212,7 @@ Problem prepare_problem(ProblemRequest request) {
   problem.data = prepare_data(tables, request.options, problem.warnings);
   if (!problem.stand_in) warn_of_identifiers(problem, needs, request.options);
   expand_grammar(problem, request.options.max_thresholds);
+  if (request.options.scene_labels) refuse_rules_of_x(problem);
   if (!problem.stand_in) warn_of_unread_features(problem, needs);
   check_list_cells(problem, tables.data, problem.data.reading);
   if (tables.test) check_list_cells(problem, *tables.test, *problem.data.test_reading);

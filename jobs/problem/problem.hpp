@@ -100,10 +100,16 @@ struct Problem {
 
   /// Such rules are separate models of separate data, with no joint posterior or evidence.
   [[nodiscard]] bool has_rule_for_each_class() const { return output == &one_vs_rest_output(); }
+  /// Whether a row has a label that the learner was shown.
+  [[nodiscard]] bool teaches(std::size_t row) const {
+    return !labels.data.empty() && !std::isnan(labels.data[row]) && !data.is_unshown(row);
+  }
   /// Whether its rules are found by a search: they are interpreted, or their outputs are open.
   [[nodiscard]] bool learns_programs() const;
   /// Throws InputError unless a Boolean rule picks out one class. `what` is what needs that.
   void require_concept(std::string_view what) const;
+  /// Throws InputError unless rules pick out classes, or give them.
+  void require_classes(std::string_view what) const;
   /// Throws InputError if one is given, but there is no concept to apply it to.
   void set_cutoff(std::optional<double> given);
 };

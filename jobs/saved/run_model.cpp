@@ -156,6 +156,8 @@ void put_posterior(ResultDocument& document, const SavedPosterior& saved) {
                 {"cutoff", saved.cutoff},
                 {"context", columns.context},
                 {"split", columns.split},
+                {"relabel", columns.relabel},
+                {"scene_labels", columns.scene_labels},
                 {"missing", columns.missing},
                 {"features", transformed(saved.features, feature_json)},
                 {"relations", saved.relations},
@@ -193,6 +195,8 @@ SavedPosterior posterior_from(const Json& json) {
   json.at("split").get_to(saved.columns.split);
   // The first runs to be saved lack these.
   json.value("missing", Json()).get_to(saved.columns.missing);
+  json.value("relabel", Json::array()).get_to(saved.columns.relabel);
+  saved.columns.scene_labels = json.value("scene_labels", false);
   json.value("centre", Json()).get_to(saved.centre);
   json.value("repeats", Json()).get_to(saved.columns.repeats);
   json.value("cutoff", Json()).get_to(saved.cutoff);
