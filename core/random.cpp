@@ -1,6 +1,8 @@
 #include "core/random.hpp"
 
+#include <cmath>
 #include <cstring>
+#include <numbers>
 
 #include <Random123/philox.h>
 
@@ -15,6 +17,11 @@ void Random::refill() {
     std::memcpy(&buffer_[at], block.v, sizeof(block.v));
   }
   left_ = buffer_.size();
+}
+
+double Random::normal() {
+  const double radius = std::sqrt(-2 * std::log(uniform()));
+  return radius * std::cos(2 * std::numbers::pi * uniform());
 }
 
 }  // namespace gramarye

@@ -13,7 +13,8 @@ namespace gramarye {
 /// The streams with one use each. Chains and populations count up from zero, so these lie far
 /// above. Changing a value changes what a seed gives.
 enum class Stream : std::uint64_t {
-  random_concepts = 0xFFFF'FFFB,
+  simulated_parameters = 0xFFFF'FFFA,
+  random_concepts,
   simulated_responses,
   permutations,
   held_out_units,
@@ -48,6 +49,9 @@ class Random {
   static double to_uniform(std::uint64_t bits) {
     return (static_cast<double>(bits >> 12U) + 0.5) * 0x1p-52;
   }
+
+  /// Standard normal.
+  double normal();
 
   /// Uniform on 0 .. count - 1, to within count / 2^32 of each probability.
   std::uint32_t below(std::uint32_t count) { return (std::uint64_t{half()} * count) >> 32U; }

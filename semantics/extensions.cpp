@@ -76,21 +76,26 @@ class ByteTables {
 }  // namespace
 
 ExtensionSpace::ExtensionSpace(const Grammar& grammar, const Registry& registry,
-                               const Objects& objects)
+                               const Objects& objects, std::span<const Value> classes)
     : objects_(objects),
       groups_(group_by_identity(grammar, objects)),
       universe_(groups_.first_rows.size(), 1),
       grammar_(grammar),
-      back_end_(make_back_end(grammar, registry, objects, groups_.first_rows)) {}
+      back_end_(make_back_end(grammar, registry, objects, groups_.first_rows, classes)) {}
 
 std::vector<Word> ExtensionSpace::extensions_of(std::span<const Derivation* const> rules) const {
   const std::size_t width = words();
   std::vector<Word> extensions(2 * width * rules.size());
   const std::unique_ptr<TreeRunner> runner = back_end_->runner();
+  const ClassIndex index(back_end_->class_cells);
   Word* next = extensions.data();
   for (const Derivation* rule : rules) {
     const Outputs outputs = runner->outputs(make_tree(grammar_, *rule));
-    for (std::size_t i = 0; i < width; ++i) {
+    for (std::size_t object = 0; classes() > 0 && object < universe_.size(); ++object) {
+      const std::ptrdiff_t label = index.find(outputs.cells[object]);
+      if (label >= 0) set_bit(next, label * universe_.size() + object);
+    }
+    for (std::size_t i = 0; classes() == 0 && i < width; ++i) {
       next[i] = outputs.holds[i];
       if (outputs.fails != nullptr) next[width + i] = ~(outputs.holds[i] | outputs.fails[i]);
     }
@@ -100,12 +105,28 @@ std::vector<Word> ExtensionSpace::extensions_of(std::span<const Derivation* cons
   return extensions;
 }
 
+void ExtensionSpace::score_classes(const Likelihood& likelihood, std::span<const Word> extensions,
+                                   std::span<double> scores) const {
+  std::vector<double> cells(universe_.size());
+  for (std::size_t i = 0; i < scores.size(); ++i) {
+    std::ranges::fill(cells, kUndefined);
+    for (std::size_t word = 0; word < words(); ++word) {
+      for_each_bit(extensions[2 * words() * i + word], word * kWordBits, [&](std::size_t at) {
+        cells[at % cells.size()] = back_end_->class_cells[at / cells.size()];
+      });
+    }
+    scores[i] = likelihood.score({.cells = cells.data()}, kNoFloor);
+  }
+}
+
 void ExtensionSpace::score(const ChosenLikelihood& chosen, std::vector<Observation> examples,
                            std::span<const Word> extensions, std::span<double> scores,
                            std::span<LabelNoise> noise) const {
   for (Observation& example : examples) example.row = place(example.row);
   const std::unique_ptr<const Likelihood> likelihood =
-      chosen.info->make({chosen.parameters, examples, objects_, groups_.first_rows, universe_});
+      chosen.info->make({chosen.parameters, examples, objects_, groups_.first_rows, universe_,
+                         back_end_->class_cells});
+  if (classes() > 0) return score_classes(*likelihood, extensions, scores);
   const std::size_t width = words();
   const auto* counting = dynamic_cast<const CountingLikelihood*>(likelihood.get());
   std::optional<ByteTables> tables;
@@ -134,24 +155,31 @@ void ExtensionSpace::score(const ChosenLikelihood& chosen, std::vector<Observati
   }
 }
 
+ExtensionSpace::Gain ExtensionSpace::gain_of(const LabelOdds& odds, const Observation& example,
+                                             const Component& component) const {
+  const auto label = static_cast<std::size_t>(example.label);
+  if (classes() > 0) return {place(example.row, label), odds.positive};
+  // Indexing, since a branch on the label could not be predicted.
+  const std::array by_label = {odds.negative, odds.positive};
+  return {place(example.row), by_label[label == component.category ? 1 : 0]};
+}
+
 // The likelihood is a product over the objects, so each byte of an extension looks up its factor.
 void ExtensionSpace::weigh(const LabelOdds& odds, std::span<const Observation> examples,
-                           bool opposite, std::span<const Word> extensions,
+                           const Component& component, std::span<const Word> extensions,
                            std::span<const std::uint32_t> partial,
                            std::span<double> weights) const {
   constexpr std::size_t kByte = 8;
   const std::size_t width = words();
-  std::vector<double> gains(universe_.size());
+  std::vector<double> gains(places());
   std::vector<double> from_negatives(partial.empty() ? 0 : universe_.size());
-  // Indexing, since a branch on the label could not be predicted.
-  const std::array by_label = {opposite ? odds.positive : odds.negative,
-                               opposite ? odds.negative : odds.positive};
   for (const Observation& example : examples) {
-    double gain = by_label[example.label != 0 ? 1 : 0];
+    auto [at, gain] = gain_of(odds, example, component);
     if (odds.decay > 0) gain *= std::pow(examples.back().trial - example.trial + 1, -odds.decay);
-    gains[place(example.row)] += gain;
-    if (!partial.empty() && (example.label != 0) == opposite)
-      from_negatives[place(example.row)] += gain;
+    gains[at] += gain;
+    if (!partial.empty() && static_cast<std::size_t>(example.label) != component.category) {
+      from_negatives[at] += gain;
+    }
   }
   std::array<double, std::size_t{1} << kByte> factors{};
   for (std::size_t first = 0; first < gains.size(); first += kByte) {

@@ -57,9 +57,9 @@ std::optional<LabelNoise> ChosenLikelihood::label_noise(std::size_t classes) con
   return info->label_noise(parameters, classes);
 }
 
-std::optional<LabelOdds> ChosenLikelihood::label_odds() const {
+std::optional<LabelOdds> ChosenLikelihood::label_odds(std::size_t classes) const {
   if (!info->label_odds || contains(parameters, std::optional<double>())) return std::nullopt;
-  const LabelOdds odds = info->label_odds(parameters);
+  const LabelOdds odds = info->label_odds(parameters, classes);
   if (!std::isfinite(odds.positive) || !std::isfinite(odds.negative)) return std::nullopt;
   return odds;
 }

@@ -38,7 +38,8 @@ enum class Scope {
 };
 
 /// What one label adds to the log likelihood of a Boolean rule that holds of its object, over that
-/// of one that does not. A label that is `age` trials old, from 1 for the last, counts age^-decay
+/// of one that does not. For a rule that gives a class, `positive` is what it adds if the rule
+/// gives that label. A label that is `age` trials old, from 1 for the last, counts age^-decay
 /// times.
 struct LabelOdds {
   double positive = 0;
@@ -57,9 +58,9 @@ struct LikelihoodInfo {
   /// The distribution of a new label, from the parameters (none `unknown`) and the number of
   /// classes. Empty if the likelihood gives none: a label is then taken to be what the rule says.
   std::function<LabelNoise(std::span<const std::optional<double>>, std::size_t)> label_noise;
-  /// From the parameters (none `unknown`). Only a likelihood that is a product over the labels can
-  /// say, and then many rules are reweighted much faster.
-  std::function<LabelOdds(std::span<const std::optional<double>>)> label_odds;
+  /// From the same. Only a likelihood that is a product over the labels can say, and then many
+  /// rules are reweighted much faster.
+  std::function<LabelOdds(std::span<const std::optional<double>>, std::size_t)> label_odds;
   /// Whether it also scores lists, as outputs from an open set.
   bool scores_lists = false;
   /// Whether a user's likelihood may take its name.
@@ -80,7 +81,7 @@ struct ChosenLikelihood {
   /// that is `unknown`.
   [[nodiscard]] std::optional<LabelNoise> label_noise(std::size_t classes) const;
   /// None if the likelihood gives none, or a label can be impossible.
-  [[nodiscard]] std::optional<LabelOdds> label_odds() const;
+  [[nodiscard]] std::optional<LabelOdds> label_odds(std::size_t classes) const;
 };
 
 /// Load every plugin file, `use` each of a document's `uses`, then call `finish_plugins`. After

@@ -10,6 +10,7 @@
 #include "jobs/fit/fit.hpp"
 #include "jobs/fit/fit_warnings.hpp"
 #include "jobs/results/names.hpp"
+#include "jobs/simulate/random_concepts.hpp"
 #include "jobs/simulate/simulate.hpp"
 
 namespace gramarye {
@@ -23,6 +24,20 @@ void declare_learning(Usage& usage, EpisodeOptions& episodes, bool& online, Choi
                "Each response comes before its trial's labels, not after them all");
   section.choice("--choice", choice, kChoiceNames,
                  "matching (default), or sampling: a person holds one rule");
+}
+
+void declare_model(Usage& usage, std::string& model) {
+  const std::vector<std::string> names(kRivalNames.begin(), kRivalNames.end());
+  Section(usage, "Learning")
+      .each("--model", "NAME",
+            fmt::format("In place of the grammar's own learner: {}", fmt::join(names, ", ")),
+            [&model, names](const std::string& name) {
+              if (!contains(names, model = name)) {
+                throw InputError(fmt::format("--model: there is no model {}", quote(name)),
+                                 suggest(name, names));
+              }
+            })
+      .choices = names;
 }
 
 void declare_fitting(Usage& usage, FitRequest& request) {
@@ -44,7 +59,7 @@ void declare_fitting(Usage& usage, FitRequest& request) {
   section.columns("--by", request.episodes.by,
                   "Fit each group of rows, such as a participant's, apart");
   section.columns("--free", request.free,
-                  "Fit these too: weights, bias, gamma, or a parameter that --set starts");
+                  "Fit these too: weights, alpha, bias, gamma, or a parameter that --set starts");
   section.number("--weight-spread", "S", request.weight_spread, 1e-3, 1e3,
                  "The prior's standard deviation for each fitted log weight (default 1)");
   section.flag("--fixed", request.fixed, "Fit nothing: score the model as it is");
@@ -71,7 +86,9 @@ std::vector<GivenOption> options_to_keep(const Host& host, const FitResult& resu
         options.insert(options.end(), {{option::kFeatures, name}, {kind, name}});
     }
   }
-  options.emplace_back(option::kPositive, result.setup.classes[1]);
+  if (result.setup.output == &concept_output()) {
+    options.emplace_back(option::kPositive, result.setup.classes[1]);
+  }
   for (const std::string& setting : result.noise) options.emplace_back("--set", setting);
   return options;
 }
@@ -81,6 +98,7 @@ class FitCommand final : public Command {
   void declare(Usage& usage) override {
     inputs_.declare(usage);
     declare_fitting(usage, request_);
+    declare_model(usage, request_.models[0]);
     Section section(usage, "Results");
     section
         .columns("--curve", request_.curve,
@@ -102,6 +120,9 @@ class FitCommand final : public Command {
     if (grammar_file_ && !request_.episodes.by.empty()) {
       throw InputError("--save-grammar saves one grammar, but --by fits one for each group",
                        "name those columns in --concept to fit all the groups together");
+    }
+    if (grammar_file_ && !request_.models[0].empty()) {
+      throw InputError("--save-grammar saves the grammar's own learner, so it takes no --model");
     }
     const std::array plans = {std::make_unique<const FitPlan>(
         ProblemRequest{inputs_.open(host), inputs_.read(host), inputs_.columns}, request_)};
@@ -157,13 +178,14 @@ class CompareCommand final : public Command {
     inputs_.declare_model(usage);
     inputs_.declare_data(usage);
     declare_fitting(usage, request_.fit);
-    Section(usage, "Fitting")
-        .columns("--baselines", request_.baselines,
-                 "Of best_rule, exemplar and prototype (default all), or none");
+    Section section(usage, "Rivals");
+    section.columns("--baselines", request_.baselines,
+                    "Of best_rule, exemplar, prototype (the default), alcove, one_rule; all; none");
+    section.repeated("--outside", "FILE", outside_, "The predictions of a model run elsewhere");
   }
 
   [[nodiscard]] std::vector<std::string> inputs() const override {
-    std::vector<std::string> names;
+    std::vector<std::string> names = outside_;
     for (const Inputs& each : split()) append(names, each.files());
     return names;
   }
@@ -176,6 +198,8 @@ class CompareCommand final : public Command {
       problems.push_back({each.open(host), std::nullopt, each.columns});
     const std::optional<Tables> tables = all[0].read(host);
     for (ProblemRequest& problem : problems) problem.tables = tables;
+    request_.outside =
+        transformed(outside_, [&](const auto& name) { return inputs_.read_other(host, name); });
     return answer_with(
         compare(std::move(problems), request_, host.monitor,
                 [&](std::span<const std::string> warnings) { host.warn(warnings); }));
@@ -196,6 +220,7 @@ class CompareCommand final : public Command {
   }
 
   std::vector<std::string> words_;
+  std::vector<std::string> outside_;
   Inputs inputs_;
   CompareRequest request_;
 };
@@ -205,9 +230,12 @@ class SimulateCommand final : public Command {
   void declare(Usage& usage) override {
     inputs_.declare(usage, false);
     declare_learning(usage, request_.episodes, request_.online, request_.choice);
-    Section(usage, "Learning")
-        .number("--learners", "N", request_.learners, 1U, 1'000'000U,
-                fmt::format("How many learn each concept (default {})", request_.learners));
+    declare_model(usage, request_.model);
+    Section learning(usage, "Learning");
+    learning.number("--learners", "N", request_.learners, 1U, 1'000'000U,
+                    fmt::format("How many learn each concept (default {})", request_.learners));
+    learning.repeated("--vary", "NAME=SPREAD", request_.vary,
+                      "Learners differ in this parameter, by this much on its log or logit scale");
     Section section(usage, "Random concepts, in place of DATA");
     section.number("--random", "N", count_, 1U, 1'000'000U, "How many concepts");
     section.number("--dimensions", "N", concepts_.features, 1U, 16U,

@@ -64,6 +64,15 @@ void warn_of_markers(Table& table) {
   }
 }
 
+Table settled_table(const Host& host, const std::string& name, const ReadOptions& reading,
+                    const DataOptions& columns) {
+  Table table = find_table(host, name, reading);
+  table.missing = columns.missing;
+  settle_missing(table);
+  if (!table.missing && host.tables.contains(name)) warn_of_markers(table);
+  return table;
+}
+
 void join_stimuli(Tables& tables, const Table& stimuli, const DataOptions& options) {
   Table& data = tables.data;
   append(data.warnings, stimuli.warnings);
@@ -229,19 +238,16 @@ std::optional<Tables> Inputs::read(const Host& host) const {
     throw InputError("--skip-lines counts the lines of a file, but this table is in memory",
                      "remove those rows from it instead");
   }
-  const auto settled = [&](const std::string& name, const ReadOptions& options) {
-    Table table = find_table(host, name, options);
-    table.missing = columns.missing;
-    settle_missing(table);
-    if (!table.missing && host.tables.contains(name)) warn_of_markers(table);
-    return table;
-  };
-  Tables tables{.data = settled(*data, reading)};
-  if (test) tables.test = settled(*test, reading);
+  Tables tables{.data = settled_table(host, *data, reading, columns)};
+  if (test) tables.test = settled_table(host, *test, reading, columns);
   // Relations hold only names, and `NA` may be one.
   if (relations) tables.relations = find_table(host, *relations, {.encoding = reading.encoding});
-  if (join) join_stimuli(tables, settled(*join, {.encoding = reading.encoding}), columns);
+  if (join) join_stimuli(tables, read_other(host, *join), columns);
   return tables;
+}
+
+Table Inputs::read_other(const Host& host, const std::string& name) const {
+  return settled_table(host, name, {.encoding = reading.encoding}, columns);
 }
 
 void declare_cutoff(Section& section, std::optional<double>& cutoff) {

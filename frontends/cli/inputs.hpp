@@ -36,6 +36,8 @@ struct Inputs {
   [[nodiscard]] GrammarRequest open(const Host& host) const;
   /// None without DATA.
   [[nodiscard]] std::optional<Tables> read(const Host& host) const;
+  /// A further table, in the encoding of DATA.
+  [[nodiscard]] Table read_other(const Host& host, const std::string& name) const;
   /// The problem's own warnings are told at once, since they may make a long run pointless.
   [[nodiscard]] Problem prepare(Host& host, LabelUse label_use) const;
 };

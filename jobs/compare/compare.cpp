@@ -77,25 +77,6 @@ void add_probabilities(CompareResult& result) {
   for (std::size_t i = 0; i < logs.size(); ++i) result.models[i].probability = logs[i];
 }
 
-std::vector<std::string> chosen_baselines(std::vector<std::string> names) {
-  const std::vector<std::string> known = {"best_rule", "exemplar", "prototype", "none"};
-  if (names.empty()) names = known;
-  for (const std::string& name : names) {
-    if (contains(known, name)) continue;
-    throw InputError(fmt::format("--baselines: there is no baseline {}", quote(name)),
-                     suggest(name, known));
-  }
-  std::erase(names, "none");
-  return names;
-}
-
-std::unique_ptr<Learner> make_baseline(std::string_view name, const FitPlan& plan,
-                                       const Pools& pools) {
-  if (name == "exemplar") return make_exemplar_learner(*plan.experiment);
-  if (name == "prototype") return make_prototype_learner(*plan.experiment);
-  return std::make_unique<RuleLearner>(pools, RuleOptions{.best_only = true});
-}
-
 /// The best formula is found or not, and has no draws of its own to judge by. So it is as doubtful
 /// as the grammar whose pool it comes from, and its error is known only if that is exact.
 void take_doubts(const GroupFit& grammar, GroupFit& best_rule) {
@@ -105,33 +86,35 @@ void take_doubts(const GroupFit& grammar, GroupFit& best_rule) {
 
 bool got_stuck(const GroupFit& fit) { return fit.effort.worst.doubt >= Doubt::chains_disagree; }
 
-void fit_people(const Plans& plans, std::span<const std::string> baselines, Scheduler scheduler,
-                CompareResult& result) {
+/// `result` has a model for each grammar and each baseline, and then for each of `outside`.
+void fit_people(const Plans& plans, std::span<const std::unique_ptr<Learner>> outside,
+                Scheduler scheduler, CompareResult& result) {
   const FitPlan& first = *plans[0];
-  const FitRequest& request = first.request;
   const std::size_t groups = first.answers.size();
   result.groups = first.experiment->groups;
   result.folds = first.folds;
   append_new(result.notes, first.notes);
   Scheduler sampling = scheduler.take(0.25, 0.3);
-  std::vector<Pools> pools;
+  std::vector<std::optional<Pools>> pools;
   for (const auto& plan : plans) {
     const double part = 1 / static_cast<double>(plans.size() - pools.size());
     pools.push_back(plan->make_pools(sampling.take(part, part)));
   }
-  for (const std::string& name : baselines) result.models.push_back({name, true});
   // Baselines go first: they are quick, and leave the grammars the time that they do not need.
   const std::size_t count = result.models.size() * groups;
   const auto fit_one = [&](std::size_t piece, Scheduler own) {
     own.heed_interrupt();
     const std::size_t model = (count - 1 - piece) / groups;
     const bool grammar = model < plans.size();
+    const std::size_t group = (count - 1 - piece) % groups;
+    if (result.models[model].kind == ModelKind::outside) {
+      Learner& learner = *outside[model + outside.size() - result.models.size()];
+      return fit_group(first, group, learner, false, std::move(own));
+    }
+    const FitPlan& plan = grammar ? *plans[model] : first;
     const std::unique_ptr<Learner> learner =
-        grammar ? std::make_unique<RuleLearner>(pools[model],
-                                                RuleOptions{.fit_weights = request.fits_weights()})
-                : make_baseline(result.models[model].name, first, pools[0]);
-    return fit_group(grammar ? *plans[model] : first, (count - 1 - piece) % groups, *learner, false,
-                     std::move(own));
+        plan.make_learner(grammar ? "" : result.models[model].name, pools[grammar ? model : 0]);
+    return fit_group(plan, group, *learner, false, std::move(own));
   };
   std::vector<GroupFit> pieces = run_pieces(scheduler.take(1), count, fit_one);
 
@@ -141,7 +124,8 @@ void fit_people(const Plans& plans, std::span<const std::string> baselines, Sche
     std::vector<ResponseCell> cells;
     for (std::size_t group = 0; group < groups; ++group) {
       GroupFit& fit = fits[m][group] = std::move(pieces[count - 1 - (m * groups + group)]);
-      if (model.baseline && model.name == "best_rule") take_doubts(fits[0][group], fit);
+      if (model.kind == ModelKind::baseline && model.name == "best_rule")
+        take_doubts(fits[0][group], fit);
       append(cells, make_cells(first, group, fit));
     }
     model.quality = quality_of(fits[m], cells);
@@ -188,14 +172,17 @@ CompareResult compare(std::vector<ProblemRequest> requests, CompareRequest reque
                       const std::function<void(std::span<const std::string>)>& warn) {
   FitRequest& fit = request.fit;
 
-  const std::vector<std::string> baselines = chosen_baselines(request.baselines);
+  if (request.baselines.empty()) request.baselines = {"best_rule", "exemplar", "prototype"};
+  const std::vector<std::string> baselines = chosen_rivals(request.baselines);
+  append(fit.models, baselines);
   const std::optional<Tables>& tables = requests[0].tables;
   const ResponseOptions& responses = fit.responses;
   const bool people = responses.column || responses.out_of || responses.against ||
                       responses.online || responses.measure != Measure::answer ||
                       fit.choice != Choice::matching || fit.hold_out.wanted() ||
                       !fit.hold_out.by.empty() || !responses.answers.empty() || fit.fixed ||
-                      !fit.free.empty() || (tables && find_column(tables->data, "response"));
+                      !fit.free.empty() || !request.outside.empty() ||
+                      (tables && find_column(tables->data, "response"));
   if (!fit.hold_out.wanted()) fit.hold_out.folds = kUsualFolds;
   const bool episodic = people || !fit.episodes.concepts.empty() || !fit.episodes.by.empty();
 
@@ -208,8 +195,14 @@ CompareResult compare(std::vector<ProblemRequest> requests, CompareRequest reque
         people ? plans.emplace_back(std::make_unique<FitPlan>(std::move(each), fit))->experiment
                : std::make_shared<Experiment>(std::move(each), fit.episodes));
     // Without responses or episodes, any kind of label will do.
-    if (episodic) experiments.back()->problem.require_concept("this job");
+    if (episodic) experiments.back()->problem.require_classes("this job");
     append_new(result.warnings, experiments.back()->problem.warnings);
+  }
+  std::vector<std::unique_ptr<Learner>> outside;
+  for (const Table& table : request.outside) {
+    append(result.warnings, table.warnings);
+    outside.push_back(
+        make_outside_learner(*experiments[0], table, plans[0]->answers, result.notes));
   }
   if (people) {
     check_free(plans);
@@ -222,7 +215,7 @@ CompareResult compare(std::vector<ProblemRequest> requests, CompareRequest reque
   const Concepts concepts = episodic ? find_concepts(*experiments[0]) : Concepts{{0}, {0}};
   result.concepts = concepts.fullest.size();
   result.episodes = concepts.of_episode.size();
-  if (episodic) result.notes = concept_notes(*experiments[0], concepts);
+  if (episodic) append(result.notes, concept_notes(*experiments[0], concepts));
 
   Scheduler scheduler(fit.settings, monitor);
   Scheduler weighing = scheduler.take(people ? 0.2 : 1, people ? 0.25 : 1);
@@ -241,7 +234,12 @@ CompareResult compare(std::vector<ProblemRequest> requests, CompareRequest reque
         more_work_hint(fit.settings)));
   }
   add_probabilities(result);
-  if (people) fit_people(plans, baselines, scheduler.take(1), result);
+  if (people) {
+    for (const std::string& name : baselines) result.models.push_back({name, ModelKind::baseline});
+    for (const Table& table : request.outside)
+      result.models.push_back({table.name, ModelKind::outside});
+    fit_people(plans, outside, scheduler.take(1), result);
+  }
   if (monitor.stopping()) result.warnings.emplace_back(kCutShort);
   result.seconds = scheduler.seconds();
   return result;

@@ -10,13 +10,17 @@ inline constexpr std::uint32_t kUsualFolds = 5;
 
 struct CompareRequest {
   FitRequest fit;
-  /// Of `exemplar`, `prototype` and `best_rule`, or `none`; all of them if empty.
+  /// Of kRivalNames, `all` and `none`. If empty, the three that are quickest.
   std::vector<std::string> baselines;
+  /// The predictions of models that were run elsewhere.
+  std::vector<Table> outside;
 };
+
+enum class ModelKind { grammar, baseline, outside };
 
 struct ComparedModel {
   std::string name;
-  bool baseline = false;
+  ModelKind kind = ModelKind::grammar;
   /// Summed over the concepts, at the grammar's own parameters.
   std::optional<Estimate> log_evidence;
   /// Among the grammars, from the evidence.

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "data/cells.hpp"
+#include "grammar/vectors.hpp"
 #include "jobs/experiment/response_cells.hpp"
 
 namespace gramarye {
@@ -17,7 +18,7 @@ void add_episode(const Experiment& experiment, std::uint32_t index, bool online,
   std::vector<Episode::Row> rows = episode.rows;
   if (online) std::ranges::stable_sort(rows, {}, &Episode::Row::after);
   for (const Episode::Row& row : rows) {
-    const Counts counts = read(row.row);
+    const Counts counts = experiment.asked_row(row.row) == row.row ? read(row.row) : std::nullopt;
     if (!counts) continue;
     const std::uint32_t trials = online ? row.after : episode.trials();
     std::vector<ResponseBlock>& blocks = answers.blocks;
@@ -26,7 +27,7 @@ void add_episode(const Experiment& experiment, std::uint32_t index, bool online,
       blocks.push_back({index, trials, next, next});
     }
     ++blocks.back().last;
-    answers.responses.push_back({row.row, row.object, counts->first, counts->second});
+    answers.responses.push_back({row.row, row.object, counts->yes, counts->no, counts->label});
   }
 }
 
@@ -46,8 +47,27 @@ double Answers::total() const {
   return sum;
 }
 
+std::vector<std::span<const ResponseBlock>> Answers::episodes() const {
+  std::vector<std::span<const ResponseBlock>> all;
+  for (auto first = blocks.begin(), last = first; first != blocks.end(); first = last) {
+    while (last != blocks.end() && last->episode == first->episode) ++last;
+    if (last[-1].last > first->first) all.emplace_back(first, last);
+  }
+  return all;
+}
+
+std::vector<Response> Answers::by_class(const Response& response) const {
+  if (classes == 2 || !are_choices) return {response};
+  std::vector<Response> each;
+  for (std::uint32_t label = 0; label < classes; ++label) {
+    const double yes = label == response.label ? 1 : 0;
+    each.push_back({response.row, response.object, yes, 1 - yes, label});
+  }
+  return each;
+}
+
 Answers Answers::only(const std::function<bool(std::size_t)>& keep) const {
-  Answers kept{tallying};
+  Answers kept{tallying, classes, are_choices};
   for (const ResponseBlock& block : blocks) {
     const auto first = static_cast<std::uint32_t>(kept.responses.size());
     for (std::size_t i = block.first; i < block.last; ++i) {
@@ -59,11 +79,26 @@ Answers Answers::only(const std::function<bool(std::size_t)>& keep) const {
   return kept;
 }
 
+Answers pooled(std::span<const Answers> groups) {
+  Answers all{groups[0].tallying, groups[0].classes, groups[0].are_choices};
+  for (const Answers& group : groups) {
+    const auto before = static_cast<std::uint32_t>(all.responses.size());
+    for (const auto& [episode, trials, first, last] : group.blocks) {
+      all.blocks.push_back({episode, trials, before + first, before + last});
+    }
+    append(all.responses, group.responses);
+  }
+  return all;
+}
+
 std::vector<Answers> read_answers(const Experiment& experiment, const ResponseOptions& options,
                                   std::vector<std::string>& notes,
                                   std::vector<std::string>& warnings) {
   const ResponseCells cells = read_response_cells(experiment, options, notes, warnings);
-  std::vector<Answers> groups(experiment.groups.size(), Answers{cells.tallying});
+  const std::uint32_t classes = experiment.classes();
+  const bool are_choices =
+      cells.tallying == Tallying::trials && (classes == 2 || options.measure == Measure::answer);
+  std::vector<Answers> groups(experiment.groups.size(), {cells.tallying, classes, are_choices});
   for (std::uint32_t i = 0; i < experiment.episodes.size(); ++i) {
     add_episode(
         experiment, i, options.online, [&](std::uint32_t row) { return cells.counts[row]; },
@@ -93,12 +128,13 @@ std::optional<std::string> reversal_warning(const Experiment& experiment,
         const double label = experiment.problem.labels.data[response.row];
         if (std::isnan(label)) continue;
         for (Score* score : {&by_group[group], &by_episode[block.episode]}) {
-          score->against += label != 0 ? response.no : response.yes;
+          score->against += label == response.label ? response.no : response.yes;
           score->total += response.yes + response.no;
         }
       }
     }
   }
+  const double classes = experiment.classes();
   for (const std::vector<Score>* scores : {&by_group, &by_episode}) {
     // The more learners there are, the further the worst of them falls by guessing alone.
     const double deviations = std::sqrt(4 + 2 * std::log(static_cast<double>(scores->size())));
@@ -106,7 +142,8 @@ std::optional<std::string> reversal_warning(const Experiment& experiment,
     std::vector<std::string> names;
     for (std::size_t i = 0; i < scores->size(); ++i) {
       const auto [against, total] = (*scores)[i];
-      if (2 * against - total <= deviations * std::sqrt(total)) continue;
+      const double by_guessing = (classes - 1) * total;
+      if (classes * against - by_guessing <= deviations * std::sqrt(by_guessing)) continue;
       sum = {sum.against + against, sum.total + total};
       names.push_back(scores == &by_group ? experiment.groups[i] : experiment.episodes[i].name);
     }
@@ -123,9 +160,9 @@ std::optional<std::string> reversal_warning(const Experiment& experiment,
 
 Answers ask_every_row(const Experiment& experiment, std::span<const std::uint32_t> episodes,
                       bool online) {
-  Answers answers{Tallying::counts};
+  Answers answers{Tallying::counts, experiment.classes(), false};
   for (const std::uint32_t i : episodes) {
-    add_episode(experiment, i, online, [](std::uint32_t) { return std::pair(0, 0); }, answers);
+    add_episode(experiment, i, online, [](std::uint32_t) { return Count{}; }, answers);
   }
   return answers;
 }

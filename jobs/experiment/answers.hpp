@@ -35,9 +35,12 @@ struct Response {
   /// The problem's row, and its object in the design.
   std::uint32_t row = 0;
   std::uint32_t object = 0;
-  /// How many chose the concept, and how many not. For a bare proportion they sum to one.
+  /// How many chose the class `label`, and how many not. For a bare proportion they sum to one.
   double yes = 0;
   double no = 0;
+  /// Of two classes, always the concept. Of more, the one chosen or, if the table says only whether
+  /// that was right, the right one.
+  std::uint32_t label = 1;
 };
 
 /// The responses that an episode's learner gave between two trials.
@@ -53,18 +56,33 @@ struct ResponseBlock {
 
 struct Answers {
   Tallying tallying = Tallying::trials;
+  std::uint32_t classes = 2;
+  /// Whether each response is one person's, and says which class they chose.
+  bool are_choices = true;
   std::vector<Response> responses;
   /// An episode's blocks are together, in order.
   std::vector<ResponseBlock> blocks;
 
+  /// The class that a response chose, if they are choices.
+  [[nodiscard]] static std::uint32_t choice(const Response& response) {
+    return response.yes > 0 ? response.label : 0;
+  }
+  /// A choice among more than two classes is a yes or a no to each. Any other response stands as it
+  /// is.
+  [[nodiscard]] std::vector<Response> by_class(const Response& response) const;
   [[nodiscard]] std::span<const Response> of(const ResponseBlock& block) const {
     return std::span(responses).subspan(block.first, block.size());
   }
+  /// The blocks of each episode that has responses.
+  [[nodiscard]] std::vector<std::span<const ResponseBlock>> episodes() const;
   /// How many responses there are, where a bare proportion counts as one.
   [[nodiscard]] double total() const;
   /// Some of the responses, by their indices. Every block stays, if only as an empty one.
   [[nodiscard]] Answers only(const std::function<bool(std::size_t)>& keep) const;
 };
+
+/// Those of several groups, as one.
+Answers pooled(std::span<const Answers> groups);
 
 /// The responses of each group. Rows with none are left out. Throws InputError for a cell that is
 /// no response, or if there are none at all. `notes` gets what had to be assumed.
@@ -76,7 +94,7 @@ std::vector<Answers> read_answers(const Experiment& experiment, const ResponseOp
 std::optional<std::string> reversal_warning(const Experiment& experiment,
                                             std::span<const Answers> groups);
 
-/// A count of no responses to every row of some episodes.
+/// A count of no responses to every row of some episodes that can be asked about.
 Answers ask_every_row(const Experiment& experiment, std::span<const std::uint32_t> episodes,
                       bool online);
 

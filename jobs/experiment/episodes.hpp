@@ -72,6 +72,9 @@ struct Experiment {
   std::vector<std::uint32_t> condition_of_group;
   Relabelling relabelling{{}};
 
+  [[nodiscard]] std::uint32_t classes() const {
+    return static_cast<std::uint32_t>(problem.labels.classes.size());
+  }
   /// The row that is asked about in this one's place: itself, or if labels belong to whole scenes
   /// the first of its scene.
   [[nodiscard]] std::uint32_t asked_row(std::uint32_t row) const {

@@ -10,6 +10,8 @@
 #include "data/cells.hpp"
 #include "data/features.hpp"
 #include "data/missing.hpp"
+#include "grammar/option.hpp"
+#include "grammar/vectors.hpp"
 
 namespace gramarye {
 namespace {
@@ -28,6 +30,11 @@ class Reader {
       throw InputError("--out-of and --against both say how many responses there were",
                        "keep one of them");
     }
+    if ((options.out_of || options.against) && classes().size() > 2) {
+      throw InputError(
+          fmt::format("one column cannot count the choices among {} classes", classes().size()),
+          "give a row for each response; or count correct answers, and add --measure correct");
+    }
     for (const std::string& entry : options.answers) add_answer(entry);
     for (const std::string& level : table_.columns[column_].levels) {
       meanings_.push_back(meaning_of(level));
@@ -40,23 +47,32 @@ class Reader {
       open_totals();
       tallying = Tallying::counts;
       fractions_ = options.out_of && between && !beyond;
-    } else if (between && !coded()) {
+    } else if (between && !coded() && classes().size() == 2) {
       tallying = Tallying::proportions;
     }
   }
 
   [[nodiscard]] Counts read(std::uint32_t row) const {
     Counts counts = read_cell(experiment_.position(row));
-    if (!counts || counts->first + counts->second == 0) return std::nullopt;
+    if (!counts || counts->yes + counts->no == 0) return std::nullopt;
     if (options_.measure == Measure::answer) return counts;
-    const double label = experiment_.problem.labels.data[row];
+    const double label = experiment_.problem.labels.data[experiment_.asked_row(row)];
     if (std::isnan(label)) {
       fail(experiment_.position(row), column_,
            "this row has no label, so its response is neither right nor wrong",
            "give the class that was chosen instead, or leave such rows out with --where");
     }
-    const bool agrees = (label != 0) == (options_.measure == Measure::correct);
-    return agrees ? counts : std::pair(counts->second, counts->first);
+    if (experiment_.classes() > 2) counts->label = static_cast<std::uint32_t>(label);
+    if ((label == counts->label) != (options_.measure == Measure::correct)) {
+      std::swap(counts->yes, counts->no);
+    }
+    return counts;
+  }
+
+  [[noreturn]] void refuse_second_response(std::uint32_t row) const {
+    fail(experiment_.position(row), column_, "an earlier row of this scene has another response",
+         fmt::format("with {} a scene has only one; check the columns of {}", option::kSceneLabels,
+                     option::kContext));
   }
 
   /// Of the texts that the rows have, those whose meaning was taken for granted.
@@ -67,7 +83,7 @@ class Reader {
       levels.insert(column.codes[position]);
     }
     std::vector<std::string> matches;
-    std::set<bool> spelled;
+    std::set<std::uint32_t> spelled;
     bool guessed = false;
     for (const std::uint32_t level : levels) {
       const auto& [choice, absent, assumed] = meanings_[level];
@@ -75,7 +91,7 @@ class Reader {
       if (!assumed || (choice && tallying != Tallying::trials)) continue;
       guessed = guessed || choice;
       matches.push_back(fmt::format("{} as {}", quote(column.levels[level]),
-                                    choice ? quote(classes()[*choice ? 1 : 0]) : "no response"));
+                                    choice ? quote(classes()[*choice]) : "no response"));
     }
     if (matches.empty()) return;
     const std::string read =
@@ -92,17 +108,16 @@ class Reader {
 
  private:
   struct Meaning {
-    /// True for the concept. With neither this nor `absent`, the text is no single response.
-    std::optional<bool> choice;
+    /// Among `classes`. With neither this nor `absent`, the text is no single response.
+    std::optional<std::uint32_t> choice;
     bool absent = false;
     /// Neither the labels nor the user said so.
     bool assumed = false;
   };
 
-  /// What a response may be, the concept last.
-  [[nodiscard]] std::vector<std::string> classes() const {
-    if (options_.measure == Measure::answer) return experiment_.problem.labels.classes;
-    return {"0", "1"};
+  /// What a response may be. Of two, the concept is last.
+  [[nodiscard]] const std::vector<std::string>& classes() const {
+    return options_.measure == Measure::answer ? experiment_.problem.labels.classes : truths_;
   }
 
   void add_answer(const std::string& entry) {
@@ -116,7 +131,7 @@ class Reader {
                        "as in --answers 0=A,1=B");
     }
     const std::string label = entry.substr(at + 1);
-    Meaning meaning{.choice = label_choice(cell_key(label)), .absent = label.empty()};
+    Meaning meaning{.choice = label_choice(label), .absent = label.empty()};
     if (!meaning.choice && !meaning.absent) {
       throw InputError(fmt::format("--answers: there is no label {}", quote(label)),
                        suggest(label, classes()));
@@ -136,22 +151,30 @@ class Reader {
     other_numbers_ = read_numbers(table_, other_).values;
   }
 
-  [[nodiscard]] static std::optional<bool> truth_of(const std::string& key) {
-    if (key == "1" || key == "true" || key == "yes") return true;
-    if (key == "0" || key == "false" || key == "no") return false;
+  [[nodiscard]] static std::optional<std::uint32_t> truth_of(const std::string& key) {
+    if (key == "1" || key == "true" || key == "yes") return 1;
+    if (key == "0" || key == "false" || key == "no") return 0;
     return std::nullopt;
   }
 
-  [[nodiscard]] std::optional<bool> label_choice(const std::string& key) const {
+  [[nodiscard]] std::optional<std::uint32_t> class_named(const std::string& text) const {
+    const std::vector<std::string>& names = experiment_.problem.labels.classes;
+    auto found = std::ranges::find(names, text);
+    if (found == names.end()) found = std::ranges::find(names, cell_key(text), cell_key);
+    return found == names.end() ? std::nullopt : std::optional(found - names.begin());
+  }
+
+  /// A response is spelled as the table spells its labels, or as the class that they became.
+  [[nodiscard]] std::optional<std::uint32_t> label_choice(const std::string& text) const {
+    const std::string key = cell_key(text);
     if (key.empty()) return std::nullopt;
     if (options_.measure != Measure::answer) return truth_of(key);
+    if (const auto named = class_named(experiment_.relabelling(text))) return named;
     const Column& labels = table_.columns[require_column(
         table_, experiment_.problem.data.reading.label.value_or(""), "")];
-    if (key == cell_key(classes()[1])) return true;
-    if (key == cell_key(classes()[0]) || std::ranges::count(labels.levels, key, cell_key) > 0) {
-      return false;
-    }
-    return std::nullopt;
+    const bool among_the_rest =
+        experiment_.problem.output == &concept_output() && contains(labels.levels, key, cell_key);
+    return among_the_rest ? std::optional(0) : std::nullopt;
   }
 
   /// Once the user has said how responses are coded, nothing is taken to be a label unsaid.
@@ -164,11 +187,13 @@ class Reader {
     if (is_missing(cell)) return {.absent = true};
     const std::string key = cell_key(cell);
     if (const auto given = answers_.find(key); given != answers_.end()) return given->second;
-    if (const std::optional<bool> choice = label_choice(key); choice && !coded()) return {choice};
+    if (const auto choice = label_choice(cell); choice && !coded()) return {choice};
     if (!table_.missing && is_null_word(cell)) return {.absent = true, .assumed = true};
     // Beside numbered classes, another number could mean either of them, or no response.
-    if (coded() || (parse_number(key) && parse_number(classes()[1]))) return {};
-    const std::optional<bool> choice = truth_of(key);
+    if (coded() || classes().size() > 2 || (parse_number(key) && parse_number(classes()[1]))) {
+      return {};
+    }
+    const std::optional<std::uint32_t> choice = truth_of(key);
     return {.choice = choice, .assumed = choice.has_value()};
   }
 
@@ -195,13 +220,18 @@ class Reader {
     if (absent) return std::nullopt;
     if (tallying == Tallying::counts) return read_counts(position);
     const std::optional<double> share = numbers_[column.codes[position]];
-    if (tallying == Tallying::trials && choice) return std::pair(*choice ? 1 : 0, *choice ? 0 : 1);
+    if (tallying == Tallying::trials && choice) {
+      if (classes().size() > 2) return Count{1, 0, *choice};
+      return *choice == 1 ? Count{1, 0} : Count{0, 1};
+    }
     if (tallying == Tallying::proportions && share && *share >= 0 && *share <= 1) {
-      return std::pair(*share, 1 - *share);
+      return Count{*share, 1 - *share};
     }
     fail(position, column_, fmt::format("{} is not a response", quote(cell)),
-         !answers_.empty()
-             ? "add it to --answers, with nothing after the = if it means no response"
+         !answers_.empty() ? "add it to --answers, with nothing after the = if it means no response"
+         : classes().size() > 2
+             ? fmt::format("a response is one of the labels, {}; for other codes add --answers",
+                           list_some(classes()))
              : fmt::format("a column of responses holds {} or {}, or proportions from 0 to 1; for "
                            "other codes add --answers, and for counts --out-of or --against",
                            quote(classes()[1]), quote(classes()[0])));
@@ -210,12 +240,13 @@ class Reader {
   [[nodiscard]] Counts read_counts(std::size_t position) const {
     const double given = count_at(position, column_, numbers_);
     const double other = fixed_total_ ? *fixed_total_ : count_at(position, other_, other_numbers_);
-    if (options_.against) return std::pair(given, other);
+    if (options_.against) return Count{given, other};
     const double yes = fractions_ ? given * other : given;
     if (yes > other) fail(position, column_, fmt::format("this is {} out of only {}", yes, other));
-    return std::pair(yes, other - yes);
+    return Count{yes, other - yes};
   }
 
+  const std::vector<std::string> truths_ = {"0", "1"};
   const Experiment& experiment_;
   const ResponseOptions& options_;
   const Table& table_;
@@ -240,7 +271,10 @@ ResponseCells read_response_cells(const Experiment& experiment, const ResponseOp
   const Reader reader(experiment, options);
   ResponseCells cells{reader.tallying};
   for (std::uint32_t row = 0; row < experiment.problem.data.rows.objects.rows; ++row) {
-    cells.counts.push_back(reader.read(row));
+    const Counts own = cells.counts.emplace_back(reader.read(row));
+    Counts& of_scene = cells.counts[experiment.asked_row(row)];
+    if (!of_scene) of_scene = own;
+    if (own && own != of_scene) reader.refuse_second_response(row);
   }
   reader.add_notes(notes, warnings);
   return cells;

@@ -5,12 +5,20 @@
 
 namespace gramarye {
 
-/// How many chose the concept and how many did not; nothing if there was no response.
-using Counts = std::optional<std::pair<double, double>>;
+/// As in Response.
+struct Count {
+  double yes = 0;
+  double no = 0;
+  std::uint32_t label = 1;
+
+  bool operator==(const Count&) const = default;
+};
+/// Nothing if there was no response.
+using Counts = std::optional<Count>;
 
 struct ResponseCells {
   Tallying tallying = Tallying::trials;
-  /// For each of the problem's rows.
+  /// For each of the problem's rows. A whole scene's is at Experiment::asked_row.
   std::vector<Counts> counts;
 };
 

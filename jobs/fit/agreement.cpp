@@ -4,19 +4,10 @@
 #include <numeric>
 
 #include "core/random.hpp"
-#include "data/cells.hpp"
 #include "jobs/fit/fit_warnings.hpp"
 
 namespace gramarye {
 namespace {
-
-/// Keeps `observed` and `predicted` as running means.
-template <class Cell>
-void add_to(Cell& cell, double yes, double no, double predicted) {
-  cell.responses += yes + no;
-  cell.observed += (yes - cell.observed * (yes + no)) / cell.responses;
-  cell.predicted += (predicted - cell.predicted) * (yes + no) / cell.responses;
-}
 
 /// Says which single trials share a cell. A person who lacks a row or two is taken to have seen
 /// what the others saw: cells of their own would each count for as much as everyone else's.
@@ -45,7 +36,8 @@ class CellKeys {
       histories_.push_back(mix_hash(0, episode.design));
       for (const Observation& example : episode.examples) {
         histories_.resize(example.trial + 2, std::uint64_t{histories_.back()});
-        histories_.back() += mix_hash(mix_hash(1, example.row), example.label != 0 ? 1 : 0);
+        histories_.back() +=
+            mix_hash(mix_hash(1, example.row), static_cast<std::uint64_t>(example.label));
       }
     }
     return histories_[trials];
@@ -78,7 +70,8 @@ std::vector<ResponseCell> make_cells(const FitPlan& plan, std::size_t group, con
   const Answers& answers = plan.answers[group];
   const bool merge = answers.tallying == Tallying::trials;
   std::vector<ResponseCell> cells;
-  std::map<std::pair<std::pair<std::uint64_t, std::uint32_t>, bool>, std::size_t> known;
+  std::map<std::tuple<std::pair<std::uint64_t, std::uint32_t>, bool, std::uint32_t>, std::size_t>
+      known;
   std::optional<CellKeys> keys;
   std::uint32_t episode = kMissing;
   for (const ResponseBlock& block : answers.blocks) {
@@ -87,14 +80,16 @@ std::vector<ResponseCell> make_cells(const FitPlan& plan, std::size_t group, con
     for (std::size_t i = block.first; i < block.last; ++i) {
       const Response& response = answers.responses[i];
       const auto key = merge ? keys->of(response.row) : std::pair(std::uint64_t{i}, 0U);
-      const auto add = [&](bool held_out, double predicted) {
-        const auto [entry, fresh] = known.try_emplace({key, held_out}, cells.size());
-        if (fresh) cells.push_back({block.episode, response.row, held_out});
-        add_to(cells[entry->second], response.yes, response.no, predicted);
+      const auto add = [&](bool held_out, const std::vector<double>& predicted) {
+        for (const auto& [row, object, yes, no, label] : answers.by_class(response)) {
+          const auto [entry, fresh] = known.try_emplace({key, held_out, label}, cells.size());
+          if (fresh) cells.push_back({block.episode, row, held_out, label});
+          add_to(cells[entry->second], yes, no, predicted[i * answers.classes + label]);
+        }
       };
-      const bool held = !std::isnan(fit.held_out[i]);
-      if (!held || plan.request.hold_out.folds) add(false, fit.predicted[i]);
-      if (held) add(true, fit.held_out[i]);
+      const bool held = !fit.held_out.empty() && !std::isnan(fit.held_out[i * answers.classes]);
+      if (!held || plan.request.hold_out.folds) add(false, fit.predicted);
+      if (held) add(true, fit.held_out);
     }
   }
   return cells;
@@ -132,10 +127,10 @@ FitQuality quality_of(std::span<const GroupFit> fits, std::span<const ResponseCe
     quality.aic += fit.aic();
     quality.bic += fit.bic();
     held.log_likelihood += fit.held_out_log_likelihood();
+    held.responses += fit.held_out_responses;
     quality.converged = quality.converged && has_converged(fit);
   }
   quality.mcse = log_likelihood_error(fits);
-  for (const ResponseCell& cell : cells) held.responses += cell.held_out ? cell.responses : 0;
   if (held.responses > 0) quality.held_out = held;
   return quality;
 }
@@ -144,47 +139,17 @@ std::vector<CalibrationBin> calibrate(const FitPlan& plan, std::span<const Group
   constexpr std::size_t kBins = 10;
   std::vector<CalibrationBin> bins(kBins);
   for (std::size_t group = 0; group < fits.size(); ++group) {
-    const std::vector<Response>& responses = plan.answers[group].responses;
-    for (std::size_t i = 0; i < responses.size(); ++i) {
-      const double predicted = fits[group].predicted[i];
-      add_to(bins[std::min(kBins - 1, static_cast<std::size_t>(predicted * kBins))],
-             responses[i].yes, responses[i].no, predicted);
+    const Answers& answers = plan.answers[group];
+    for (std::size_t i = 0; i < answers.responses.size(); ++i) {
+      for (const Response& each : answers.by_class(answers.responses[i])) {
+        const double predicted = fits[group].predicted[i * answers.classes + each.label];
+        add_to(bins[std::min(kBins - 1, static_cast<std::size_t>(predicted * kBins))], each.yes,
+               each.no, predicted);
+      }
     }
   }
   std::erase_if(bins, [](const CalibrationBin& bin) { return bin.responses == 0; });
   return bins;
-}
-
-ErrorCurves error_curves(const FitPlan& plan, std::span<const GroupFit> fits) {
-  const Experiment& experiment = *plan.experiment;
-  const auto columns = columns_for(experiment.table, plan.request.curve, "--curve");
-  ErrorCurves curves;
-  std::map<std::string, std::size_t> series_order;
-  std::map<std::pair<std::string, std::string>, std::size_t> known;
-  for (std::size_t group = 0; group < fits.size(); ++group) {
-    const std::vector<Response>& responses = plan.answers[group].responses;
-    for (std::size_t i = 0; i < responses.size(); ++i) {
-      const auto [row, object, yes, no] = responses[i];
-      const double label = experiment.problem.labels.data[row];
-      if (std::isnan(label)) continue;
-      const std::string series =
-          experiment.cells(std::span(columns).first(columns.size() - 1), row);
-      const std::string x = experiment.cells(std::span(columns).last(1), row);
-      series_order.try_emplace(series, series_order.size());
-      const auto [entry, fresh] = known.try_emplace({series, x}, known.size());
-      if (fresh) curves.points.push_back({series, x});
-      add_to(curves.points[entry->second].errors, label != 0 ? no : yes, label != 0 ? yes : no,
-             std::abs(label - fits[group].predicted[i]));
-    }
-  }
-  std::ranges::stable_sort(curves.points, {}, [&](const ErrorCurves::Point& point) {
-    return std::tuple(parse_number(point.series), series_order.at(point.series),
-                      parse_number(point.x));
-  });
-  std::vector<ResponseCell> cells(curves.points.size());
-  std::ranges::transform(curves.points, cells.begin(), &ErrorCurves::Point::errors);
-  curves.agreement = agreement_of(cells, false);
-  return curves;
 }
 
 }  // namespace gramarye

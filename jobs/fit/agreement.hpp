@@ -6,16 +6,26 @@
 namespace gramarye {
 
 /// Responses that the model cannot tell apart: one row of counts or proportions, or the single
-/// trials of a group on one object after the same examples.
+/// trials of a group on one object after the same examples. Choices among more than two classes
+/// have a cell for each class.
 struct ResponseCell {
   std::uint32_t episode = 0;
   std::uint32_t row = 0;
   bool held_out = false;
+  std::uint32_t label = 1;
   double responses = 0;
-  /// The share that chose the concept.
+  /// The share that chose the class `label`.
   double observed = 0;
   double predicted = 0;
 };
+
+/// Keeps `observed` and `predicted` as running means.
+template <class Cell>
+void add_to(Cell& cell, double yes, double no, double predicted) {
+  cell.responses += yes + no;
+  cell.observed += (yes - cell.observed * (yes + no)) / cell.responses;
+  cell.predicted += (predicted - cell.predicted) * (yes + no) / cell.responses;
+}
 
 /// With folds every response is in a cell twice: as fitted, and as held out.
 std::vector<ResponseCell> make_cells(const FitPlan& plan, std::size_t group, const GroupFit& fit);
@@ -57,19 +67,5 @@ struct CalibrationBin {
 };
 
 std::vector<CalibrationBin> calibrate(const FitPlan& plan, std::span<const GroupFit> fits);
-
-struct ErrorCurves {
-  struct Point {
-    /// Its cells in all but the last column, and in the last.
-    std::string series;
-    std::string x;
-    ResponseCell errors;
-  };
-  std::vector<Point> points;
-  Agreement agreement;
-};
-
-/// Error rates on the labelled rows, averaged over those that agree in the columns of --curve.
-ErrorCurves error_curves(const FitPlan& plan, std::span<const GroupFit> fits);
 
 }  // namespace gramarye

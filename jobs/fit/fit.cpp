@@ -22,17 +22,18 @@ struct Findings {
   std::vector<double> permuted;
 };
 
-Findings study_group(const FitPlan& plan, const Pools& pools, std::size_t group,
+Findings study_group(const FitPlan& plan, const std::optional<Pools>& pools, std::size_t group,
                      Scheduler scheduler) {
   scheduler.heed_interrupt();
   const FitRequest& request = plan.request;
-  RuleLearner learner(pools, {.fit_weights = request.fits_weights()});
+  const std::unique_ptr<Learner> learner = plan.make_learner(request.models[0], pools);
+  const std::size_t runs_before = learner->sampled_runs();
   const double part = request.permutations > 0 ? 0.8 : 0.95;
-  const GroupFit fit = fit_group(plan, group, learner, true, scheduler.take(part, part));
-  Findings findings{fit, learner.pools().runs() - pools.runs(),
-                    explain_runs(plan, group, learner, fit.solution, scheduler)};
+  const GroupFit fit = fit_group(plan, group, *learner, true, scheduler.take(part, part));
+  Findings findings{fit, learner->sampled_runs() - runs_before,
+                    explain_runs(plan, group, *learner, fit.solution, scheduler)};
   if (request.permutations > 0) {
-    findings.permuted = permuted_fits(plan, group, learner, scheduler.take(1));
+    findings.permuted = permuted_fits(plan, group, *learner, scheduler.take(1));
   }
   return findings;
 }
@@ -92,8 +93,9 @@ void count_patterns(const Experiment& experiment, FitResult& result) {
   std::ranges::stable_sort(result.patterns, std::greater(), &FitResult::PatternShare::observed);
 }
 
-void add_grammar(const Problem& problem, std::span<const WeightFactor> factors,
+void add_grammar(const FitPlan& plan, std::span<const WeightFactor> factors,
                  const Solution& solution, FitResult& result) {
+  const Problem& problem = plan.experiment->problem;
   std::vector<std::string> arguments;
   for (const auto& [name, value] : result.setup.parameters) {
     const auto fitted = std::ranges::find(solution.parameters, name, &FitParameter::name);
@@ -105,9 +107,9 @@ void add_grammar(const Problem& problem, std::span<const WeightFactor> factors,
   for (const FitParameter& noise : std::span(solution.parameters).subspan(solution.own())) {
     result.noise.push_back(fmt::format("{}={:.6g}", noise.name, noise.value));
   }
-  std::vector<double> values;
-  for (const auto& [name, value] : result.groups[0].weights) values.push_back(value);
-  const PriorSettings& prior = problem.prior;
+  const auto values = transformed(result.groups[0].weights, &FitResult::Weight::factor);
+  PriorSettings prior = problem.prior;
+  if (plan.rule_options().fit_alpha) prior.alpha = solution.parameters[solution.own() - 1].value;
   result.grammar = fmt::format(
       "# Fitted to people's responses. Their noise is no part of a grammar; to predict them, use\n"
       "#   gramarye fit ... --fixed --set {}\n"
@@ -137,7 +139,9 @@ void add_groups(const FitPlan& plan, std::span<const GroupFit> fits,
                            fits[i].effort,
                            findings[i].sampled_runs};
     for (std::size_t k = 0; k < factors.size(); ++k) {
-      group.weights.emplace_back(factors[k].name, std::exp(fits[i].solution.log_factors[k]));
+      group.weights.push_back({factors[k].name, std::exp(fits[i].solution.log_factors[k])});
+      const auto& errors = fits[i].factor_errors;
+      if (errors && !errors->empty()) group.weights[k].error = (*errors)[k];
     }
     result.groups.push_back(std::move(group));
     result.sampled_runs += findings[i].sampled_runs;
@@ -152,10 +156,11 @@ void add_groups(const FitPlan& plan, std::span<const GroupFit> fits,
     result.cells.emplace_back(names_of(experiment, cell.episode), cell).first.row =
         problem.data.rows.name(cell.row);
   }
-  if (fits.size() == 1) add_grammar(problem, factors, fits[0].solution, result);
+  if (fits.size() == 1 && plan.request.models[0].empty())
+    add_grammar(plan, factors, fits[0].solution, result);
 }
 
-void fit_groups(const FitPlan& plan, const Pools& pools, const Scheduler& scheduler,
+void fit_groups(const FitPlan& plan, const std::optional<Pools>& pools, const Scheduler& scheduler,
                 FitResult& result) {
   const std::vector<Findings> findings =
       run_pieces(scheduler, plan.answers.size(), [&](std::size_t group, Scheduler own) {
@@ -166,10 +171,10 @@ void fit_groups(const FitPlan& plan, const Pools& pools, const Scheduler& schedu
   result.calibration = calibrate(plan, fits);
   result.permutation = test_permutations(findings);
   add_groups(plan, fits, findings, result);
-  if (!plan.request.curve.empty()) result.curves = error_curves(plan, fits);
+  if (!plan.request.curve.empty()) result.curves = error_curves(plan, CurveLayout(plan), fits);
   count_forms(result);
   count_patterns(*plan.experiment, result);
-  append(result.warnings, fit_warnings(plan.experiment->problem.name, fits, plan));
+  append(result.warnings, fit_warnings(plan.model_name(), fits, plan));
   if (is_pooled(plan) && !free_parameters(fits[0].solution).empty()) {
     result.notes.emplace_back(
         "the intervals take every response as independent, so they ignore differences between "
@@ -192,16 +197,20 @@ Pools predict_rows(const FitPlan& plan, const Pools& pools, const Scheduler& sch
   const std::vector<Reliability> blocks =
       learner.reliability(questions, solution.learner_parameters(), scheduler);
   const Reliability worst = worst_of(blocks);
-  result.predictions.resize(questions.responses.size());
+  const std::vector<double> chances =
+      solution.noise().probabilities(beliefs.chances, questions.classes);
+  result.predictions.resize(experiment.problem.data.rows.objects.rows);
   for (std::size_t at = 0; at < blocks.size(); ++at) {
     const ResponseBlock& block = questions.blocks[at];
     for (std::size_t i = block.first; i < block.last; ++i) {
       const std::uint32_t row = questions.responses[i].row;
-      result.predictions[row] = {names_of(experiment, block.episode),
-                                 solution.noise().probability(beliefs.inside[i]), blocks[at]};
+      const auto own = std::span(chances).subspan(i * questions.classes, questions.classes);
+      result.predictions[row] = {
+          names_of(experiment, block.episode), {own.begin(), own.end()}, blocks[at]};
       result.predictions[row].names.row = experiment.problem.data.rows.name(row);
     }
   }
+  std::erase_if(result.predictions, [](const auto& row) { return row.probabilities.empty(); });
   result.quality.converged = is_trusted(worst);
   append(result.warnings, sampling_warnings(experiment.problem.name, worst, plan.request.settings));
   return learner.pools();
@@ -214,15 +223,17 @@ FitResult fit(const FitPlan& plan, const Monitor& monitor) {
   const Experiment& experiment = *plan.experiment;
   FitResult result{.setup = setup_of(experiment.problem),
                    .request = request,
+                   .experiment = plan.experiment,
                    .episodes = experiment.episodes.size(),
                    .folds = plan.folds,
                    .notes = plan.notes,
                    .warnings = experiment.problem.warnings};
   append(result.warnings, plan.warnings);
   Scheduler scheduler(request.settings, monitor);
-  Pools pools = plan.make_pools(scheduler.take(0.3, 0.4));
-  if (request.predict_rows) pools = predict_rows(plan, pools, scheduler.take(0.5, 0.5), result);
-  result.sampled_runs = pools.runs();
+  std::optional<Pools> pools = plan.make_pools(scheduler.take(0.3, 0.4));
+  if (pools && request.predict_rows)
+    pools = predict_rows(plan, *pools, scheduler.take(0.5, 0.5), result);
+  result.sampled_runs = pools ? pools->runs() : 0;
   if (!plan.answers.empty()) fit_groups(plan, pools, scheduler.take(1), result);
   if (monitor.stopping()) {
     result.warnings.emplace_back(kCutShort);

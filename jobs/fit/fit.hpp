@@ -1,17 +1,29 @@
-// A grammar's learner fitted to people: one fit, or one for each group.
+// A model of learning fitted to people: one fit, or one for each group.
 #pragma once
 
-#include "jobs/fit/agreement.hpp"
+#include "jobs/fit/error_curves.hpp"
 #include "jobs/fit/individuals.hpp"
 
 namespace gramarye {
 
 struct FitResult {
+  /// A factor of the grammar's weights, and the standard error of its log.
+  struct Weight {
+    std::string name;
+    double factor = 1;
+    std::optional<double> error;
+
+    [[nodiscard]] std::optional<double> low() const { return end(-kNormalInterval); }
+    [[nodiscard]] std::optional<double> high() const { return end(kNormalInterval); }
+    [[nodiscard]] std::optional<double> end(double deviations) const {
+      return error ? std::optional(factor * std::exp(deviations * *error)) : std::nullopt;
+    }
+  };
   struct Group {
     std::string name;
     std::vector<FitParameter> parameters;
     FitQuality quality;
-    std::vector<std::pair<std::string, double>> weights;
+    std::vector<Weight> weights;
     SamplingEffort effort;
     /// The posteriors sampled for this group alone.
     std::size_t sampled_runs = 0;
@@ -24,9 +36,15 @@ struct FitResult {
   };
   struct RowPrediction {
     Names names;
-    /// Of choosing the concept.
-    double probability = 0;
+    /// Of choosing each class.
+    std::vector<double> probabilities;
     Reliability reliability;
+
+    /// Of two classes the concept, and of more the likeliest.
+    [[nodiscard]] std::size_t label() const {
+      if (probabilities.size() == 2) return 1;
+      return std::ranges::max_element(probabilities) - probabilities.begin();
+    }
   };
   struct Permutation {
     std::size_t count = 0;
@@ -42,6 +60,7 @@ struct FitResult {
 
   Setup setup;
   FitRequest request;
+  std::shared_ptr<const Experiment> experiment;
   Tallying tallying = Tallying::trials;
   std::size_t episodes = 0;
   std::vector<Group> groups;

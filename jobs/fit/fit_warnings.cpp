@@ -70,6 +70,16 @@ std::vector<std::string> fit_warnings(std::string_view model, std::span<const Gr
         settings.time_limit_seconds ? "raise --time-limit"
                                     : "let it run to the end, or fit fewer parameters"));
   }
+  const auto lacks_errors = [](const GroupFit& fit) {
+    return fit.factor_errors && fit.factor_errors->empty();
+  };
+  if (const auto groups = where(fits, plan, lacks_errors)) {
+    warnings.push_back(with_hint(
+        fmt::format(
+            "the weights have no intervals{}, since time ran out or the fit is at no clear peak",
+            *groups),
+        "lower --weight-spread"));
+  }
   const std::vector<FitParameter>& parameters = fits[0].solution.parameters;
   for (std::size_t i = 0; i < parameters.size(); ++i) {
     const auto groups = where(fits, plan, [&](const GroupFit& fit) {

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "jobs/fit/intervals.hpp"
+#include "jobs/fit/weight_errors.hpp"
 
 namespace gramarye {
 namespace {
@@ -28,6 +29,17 @@ class Fitter {
     // What is reported must not rest on the gaps that the last climb found.
     learner_.prepare(answers, solution.learner_parameters(), scheduler.take(1));
     return solution;
+  }
+
+  /// Among many responses, leaving out a fold moves the maximum too little to search for it anew.
+  Solution settle_fold(const Answers& answers, const Solution& whole, Scheduler scheduler) {
+    constexpr std::size_t kManyResponses = 5000;
+    const auto own = std::ranges::count_if(free_parameters(whole),
+                                           [&](std::size_t i) { return i < whole.own(); });
+    if (own < 2 || answers.responses.size() < kManyResponses || learner_.weights() > 0) {
+      return settle(answers, std::move(scheduler));
+    }
+    return search(answers, std::move(scheduler)).climb(whole).solution;
   }
 
   /// Returns the far ends of the intervals.
@@ -91,9 +103,12 @@ class Fitter {
     const std::vector<double> predicted = predict(rest, solution, scheduler);
     for (std::size_t i = 0, next = 0; i < all.responses.size(); ++i) {
       if (!held(i)) continue;
-      fit.held_out[i] = predicted[next++];
+      const Response& response = all.responses[i];
+      const auto chances = std::span(predicted).subspan(next++ * all.classes, all.classes);
+      std::ranges::copy(chances, &fit.held_out[i * all.classes]);
+      fit.held_out_responses += response.yes + response.no;
       if (sampling) continue;
-      const double own = response_fit(all.tallying, all.responses[i], fit.held_out[i]);
+      const double own = response_fit(all.tallying, response, chances[response.label]);
       fit.held_out_units[folds.unit_of[i]] +=
           proportions ? normal_log_likelihood(1, own, variance) : own;
     }
@@ -116,23 +131,24 @@ class Fitter {
                             plan_.request.choice == Choice::sampling, scheduler);
   }
 
- private:
-  /// For each response, the probability of choosing the concept.
+  /// As GroupFit::predicted.
   [[nodiscard]] std::vector<double> predict(const Answers& answers, const Solution& solution,
                                             const Scheduler& scheduler) const {
-    std::vector<double> chances =
-        learner_.believe(answers, solution.learner_parameters(), false, scheduler).inside;
-    for (double& chance : chances) chance = solution.noise().probability(chance);
-    return chances;
+    return solution.noise().probabilities(
+        learner_.believe(answers, solution.learner_parameters(), false, scheduler).chances,
+        answers.classes);
   }
 
+ private:
   /// Of bare proportions about their predictions.
   [[nodiscard]] double fitted_variance(const Answers& fitted, const Solution& solution,
                                        const Scheduler& scheduler) const {
     const std::vector<double> predicted = predict(fitted, solution, scheduler);
     double sum = 0;
-    for (std::size_t i = 0; i < predicted.size(); ++i) {
-      sum += response_fit(fitted.tallying, fitted.responses[i], predicted[i]);
+    for (std::size_t i = 0; i < fitted.responses.size(); ++i) {
+      const Response& response = fitted.responses[i];
+      sum +=
+          response_fit(fitted.tallying, response, predicted[i * fitted.classes + response.label]);
     }
     return error_variance(fitted.total(), sum);
   }
@@ -173,17 +189,17 @@ class Fitter {
   Learner& learner_;
 };
 
-void add_effort(const std::vector<Reliability>& blocks, SamplingEffort& effort) {
+}  // namespace
+
+void SamplingEffort::add(std::span<const Reliability> blocks) {
   std::vector<double> sizes;
   for (const Reliability& block : blocks) {
-    effort.worst.include(block);
+    worst.include(block);
     sizes.push_back(block.effective_size);
   }
   std::ranges::sort(sizes);
-  if (!sizes.empty()) effort.median_size = sizes[sizes.size() / 2];
+  if (!sizes.empty()) median_size = sizes[sizes.size() / 2];
 }
-
-}  // namespace
 
 std::size_t GroupFit::free_count() const {
   // Bare proportions have a variance too, which every model fits alike and none counts.
@@ -200,6 +216,11 @@ double GroupFit::held_out_log_likelihood() const {
   double sum = 0;
   for (const auto& [unit, value] : held_out_units) sum += value;
   return sum;
+}
+
+Solution find_maximum(const FitPlan& plan, Learner& learner, const Answers& answers,
+                      Scheduler scheduler) {
+  return Fitter(plan, learner).settle(answers, std::move(scheduler));
 }
 
 GroupFit fit_group(const FitPlan& plan, std::size_t group, Learner& learner, bool intervals,
@@ -221,26 +242,32 @@ GroupFit fit_group(const FitPlan& plan, std::size_t group, Learner& learner, boo
   const Answers fitted = once ? without(0) : all;
   GroupFit fit{.solution = fitter.settle(fitted, next_part()),
                .responses = fitted.total(),
-               .held_out = std::vector<double>(all.responses.size(), NAN)};
+               .held_out = std::vector<double>(all.responses.size() * all.classes, NAN)};
   std::vector<Solution> starts;
   if (intervals) {
     starts = fitter.bound(fitted, fit.solution, next_part());
     starts.insert(starts.begin(), fit.solution);
   }
+  if (intervals && learner.weights() > 0) {
+    std::vector<std::uint32_t> episodes(plan.experiment->episodes.size());
+    std::iota(episodes.begin(), episodes.end(), 0);
+    fit.factor_errors = weight_errors(learner, fitted, plan.request.choice, fit.solution, episodes,
+                                      scheduler.take(0.1, 0.4));
+  }
   fit.finished = fit.solution.at_maximum;
   for (std::uint32_t fold = 0; fold < folds.sizes.size(); ++fold) {
     Scheduler own = next_part();
     const Solution solution =
-        once ? fit.solution : fitter.settle(without(fold), own.take(0.8, 0.8));
+        once ? fit.solution : fitter.settle_fold(without(fold), fit.solution, own.take(0.8, 0.8));
     fit.finished = fit.finished && solution.at_maximum;
     fitter.score_held_out(all, folds, fold, solution, fit, own.take(1));
   }
   const Noise noise = fit.solution.noise();
-  Beliefs beliefs = fitter.believe(fitted, fit.solution, scheduler);
+  const Beliefs beliefs = fitter.believe(fitted, fit.solution, scheduler);
   fit.log_likelihood = log_likelihood(fitted, beliefs, noise);
-  fit.predicted = once ? fitter.believe(all, fit.solution, scheduler).inside : beliefs.inside;
-  for (double& probability : fit.predicted) probability = noise.probability(probability);
-  add_effort(learner.reliability(all, fit.solution.learner_parameters(), scheduler), fit.effort);
+  fit.predicted = once ? fitter.predict(all, fit.solution, scheduler)
+                       : noise.probabilities(beliefs.chances, all.classes);
+  fit.effort.add(learner.reliability(all, fit.solution.learner_parameters(), scheduler));
   fit.effort.worst.include({.doubt = fitter.doubt_at_start(fitted, fit.solution, scheduler)});
   fitter.add_monte_carlo_errors(fitted, starts, fit, scheduler.take(1));
   for (const FitParameter& parameter : fit.solution.parameters) {

@@ -11,6 +11,8 @@ namespace gramarye {
 struct SamplingEffort {
   Reliability worst;
   double median_size = HUGE_VAL;
+
+  void add(std::span<const Reliability> blocks);
 };
 
 struct GroupFit {
@@ -18,10 +20,13 @@ struct GroupFit {
   /// Of the responses that it was fitted to.
   double log_likelihood = 0;
   double responses = 0;
-  /// For each response, the probability of choosing the concept; and the same from a fit that did
-  /// not see it, or NaN.
+  /// For each response in turn, the probability of choosing each class; and the same from a fit
+  /// that did not see it, or NaN.
   std::vector<double> predicted;
   std::vector<double> held_out;
+  double held_out_responses = 0;
+  /// As weight_errors gives them, if they were asked for.
+  std::optional<std::vector<double>> factor_errors;
   /// The log likelihood of each unit that was held out, by its number in Folds::unit_of.
   std::map<std::uint32_t, double> held_out_units;
   /// Whether its searches, those of the folds too, all reached a maximum, and it has all its
@@ -37,6 +42,10 @@ struct GroupFit {
   [[nodiscard]] double bic() const;
   [[nodiscard]] double held_out_log_likelihood() const;
 };
+
+/// The maximum for some responses, with the learner refreshed to suit it.
+Solution find_maximum(const FitPlan& plan, Learner& learner, const Answers& answers,
+                      Scheduler scheduler);
 
 /// With `intervals`, the free parameters get those and their Monte Carlo errors.
 GroupFit fit_group(const FitPlan& plan, std::size_t group, Learner& learner, bool intervals,

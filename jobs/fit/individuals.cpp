@@ -53,9 +53,10 @@ std::string form_of(const Grammar& grammar, Derivation rule) {
 
 void add_rules(const Grammar& grammar, const ExtensionPosterior& posterior, PersonRun& run) {
   const auto held = [&](std::size_t rule, double probability) {
-    const auto wrong = static_cast<double>(posterior.disagreements(rule));
-    return HeldRule{posterior.formula(grammar, rule), probability,
-                    1 - wrong / static_cast<double>(posterior.responses.size())};
+    const auto [wrong, guessed] = posterior.misses(rule);
+    return HeldRule{
+        posterior.formula(grammar, rule), probability,
+        1 - static_cast<double>(wrong + guessed) / static_cast<double>(posterior.responses.size())};
   };
   const std::vector<double> explained = posterior.given_responses();
   const std::size_t best = std::ranges::max_element(explained) - explained.begin();
@@ -93,7 +94,7 @@ std::vector<Solution> spread_over(const std::vector<Solution>& grid, std::size_t
   return finer;
 }
 
-/// For each point of the grid, each response's log probability of the concept and of the rest.
+/// For each point of the grid, each response's log probability of each class and of the rest.
 std::vector<std::vector<std::pair<float, float>>> grid_logs(const Answers& answers, Solution start,
                                                             const Learner& learner,
                                                             const Scheduler& scheduler) {
@@ -110,8 +111,8 @@ std::vector<std::vector<std::pair<float, float>>> grid_logs(const Answers& answe
     if (start.parameters[start.own()].free) noisy = spread_over(noisy, start.own(), kPoints);
     for (const Solution& each : noisy) {
       auto& row = logs.emplace_back();
-      for (const double inside : beliefs.inside) {
-        const double p = std::clamp(each.noise().probability(inside), 1e-12, 1 - 1e-12);
+      for (const double chance : each.noise().probabilities(beliefs.chances, answers.classes)) {
+        const double p = std::clamp(chance, kRarest, 1 - kRarest);
         row.emplace_back(std::log(p), std::log1p(-p));
       }
     }
@@ -124,30 +125,33 @@ std::vector<std::vector<std::pair<float, float>>> grid_logs(const Answers& answe
 std::vector<Episode::Row> pattern_items(const Experiment& experiment) {
   std::vector<Episode::Row> items;
   for (const Episode::Row& row : experiment.episodes[0].rows) {
-    if (!std::isnan(experiment.problem.labels.data[row.row])) continue;
-    if (items.size() == kLongestPattern || experiment.designs.size() > 1) return {};
+    if (experiment.problem.teaches(row.row) || experiment.asked_row(row.row) != row.row) continue;
+    if (items.size() == kLongestPattern || experiment.designs.size() > 1 ||
+        experiment.classes() > 2)
+      return {};
     items.push_back(row);
   }
   return items;
 }
 
-std::vector<PersonRun> explain_runs(const FitPlan& plan, std::size_t group,
-                                    const RuleLearner& learner, const Solution& solution,
-                                    const Scheduler& scheduler) {
+std::vector<PersonRun> explain_runs(const FitPlan& plan, std::size_t group, const Learner& learner,
+                                    const Solution& solution, const Scheduler& scheduler) {
   const Answers& answers = plan.answers[group];
-  if (answers.tallying != Tallying::trials ||
+  const Problem& problem = plan.experiment->problem;
+  const auto* rules = dynamic_cast<const RuleLearner*>(&learner);
+  if (rules == nullptr || !learner.name().empty() || problem.has_rule_for_each_class() ||
+      !answers.are_choices ||
       std::ranges::max(answers.blocks, {}, &ResponseBlock::size).size() < kFewestForRule) {
     return {};
   }
-  const Problem& problem = plan.experiment->problem;
   const auto fits_of = [&](const Answers& some) {
     const bool sampling = plan.request.choice == Choice::sampling;
     return block_fits(some,
                       learner.believe(some, solution.learner_parameters(), sampling, scheduler),
                       solution.noise());
   };
-  const Answers transfer = answers.only(
-      [&](std::size_t i) { return std::isnan(problem.labels.data[answers.responses[i].row]); });
+  const Answers transfer =
+      answers.only([&](std::size_t i) { return !problem.teaches(answers.responses[i].row); });
   const std::vector<double> fits = fits_of(answers);
   const std::vector<double> transfer_fits = fits_of(transfer);
   const std::vector<Episode::Row> items = pattern_items(*plan.experiment);
@@ -161,10 +165,10 @@ std::vector<PersonRun> explain_runs(const FitPlan& plan, std::size_t group,
       if (answers.blocks[at].size() >= answers.blocks[fullest].size()) fullest = at;
     }
     if (answers.blocks[fullest].size() < kFewestForRule) continue;
-    learner.for_each_posterior(answers, solution.learner_parameters(), fullest, fullest + 1,
-                               scheduler, [&](std::size_t, const ExtensionPosterior& posterior) {
-                                 add_rules(problem.grammar, posterior, run);
-                               });
+    rules->for_each_posterior(answers, solution.learner_parameters(), fullest, fullest + 1,
+                              scheduler, [&](std::size_t, const ExtensionPosterior& posterior) {
+                                add_rules(problem.grammar, posterior, run);
+                              });
     run.pattern = pattern_of(items, transfer.of(transfer.blocks[fullest]));
     run.pattern_probability = std::exp(transfer_fits[fullest]);
     runs.push_back(std::move(run));
@@ -183,8 +187,11 @@ std::vector<double> permuted_fits(const FitPlan& plan, std::size_t group, const 
     double best = -HUGE_VAL;
     for (const auto& row : logs) {
       double fit = 0;
-      for (std::size_t i = 0; i < row.size(); ++i) {
-        fit += responses[i].yes * row[i].first + responses[i].no * row[i].second;
+      for (std::size_t i = 0; i < responses.size(); ++i) {
+        // Being right is shuffled as such, and stays with the row's own label.
+        const std::size_t label = (answers.are_choices ? responses : answers.responses)[i].label;
+        const auto [of_label, of_rest] = row[i * answers.classes + label];
+        fit += responses[i].yes * of_label + responses[i].no * of_rest;
       }
       best = std::max(best, fit);
     }

@@ -37,13 +37,14 @@ struct PersonRun {
   }
 };
 
-/// The unlabelled rows of the first episode, if they are few and all the episodes have one design.
+/// The unlabelled rows of the first episode, if they are few, there are two classes, and all the
+/// episodes have one design.
 std::vector<Episode::Row> pattern_items(const Experiment& experiment);
 
-/// Episodes with too few responses in any one block are left out.
-std::vector<PersonRun> explain_runs(const FitPlan& plan, std::size_t group,
-                                    const RuleLearner& learner, const Solution& solution,
-                                    const Scheduler& scheduler);
+/// Episodes with too few responses in any one block are left out, as is a learner who does not hold
+/// one rule of the grammar's posterior.
+std::vector<PersonRun> explain_runs(const FitPlan& plan, std::size_t group, const Learner& learner,
+                                    const Solution& solution, const Scheduler& scheduler);
 
 /// The best log likelihood under probability matching on a grid of the free parameters, for the
 /// responses as they are and then for each shuffle of them within their episodes. The grid is fixed

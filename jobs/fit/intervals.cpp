@@ -6,7 +6,6 @@
 namespace gramarye {
 namespace {
 
-constexpr double kDeviations = 1.959964;
 /// On the scale of the search.
 constexpr double kFirstStep = 0.1;
 constexpr double kLongestStep = 0.5;
@@ -51,7 +50,7 @@ class Profile {
 
   [[nodiscard]] Point point_of(const Scored& scored) const {
     const double loss = std::max(0.0, known_[0].value - scored.value);
-    return {scored.solution.coordinate(parameter_), std::sqrt(2 * loss) - kDeviations,
+    return {scored.solution.coordinate(parameter_), std::sqrt(2 * loss) - kNormalInterval,
             scored.solution};
   }
 

@@ -11,6 +11,7 @@ namespace gramarye {
 namespace {
 
 constexpr std::string_view kWeights = "weights";
+constexpr std::string_view kAlpha = "alpha";
 
 void check_request(const FitRequest& request) {
   if (!request.hold_out.by.empty() && !request.hold_out.wanted()) {
@@ -19,6 +20,9 @@ void check_request(const FitRequest& request) {
   }
   if (request.hold_out.folds && request.hold_out.share) {
     throw InputError("--folds and --hold-out are two ways of holding responses out", "choose one");
+  }
+  if (request.permutations > 0 && !request.models[0].empty()) {
+    throw InputError("--permutations tests the grammar's own learner, so it takes no --model");
   }
   if (request.fixed && !request.free.empty()) {
     throw InputError("--fixed fits nothing, so nothing can be --free");
@@ -30,7 +34,7 @@ bool looks_pooled(const Experiment& experiment) {
   const Episode& episode = experiment.episodes[0];
   std::map<std::uint32_t, std::size_t> showings;
   for (const Episode::Row& row : episode.rows) {
-    if (std::isnan(experiment.problem.labels.data[row.row])) ++showings[row.object];
+    if (!experiment.problem.teaches(row.row)) ++showings[row.object];
   }
   return !showings.empty() &&
          std::ranges::all_of(showings, [](const auto& entry) { return entry.second > 1; });
@@ -40,44 +44,19 @@ bool looks_pooled(const Experiment& experiment) {
 
 bool FitRequest::fits_weights() const { return contains(free, kWeights); }
 
-SetValues take_noise(Overrides& overrides) {
-  SetValues set;
-  std::erase_if(overrides.parameters, [&](const std::string& text) {
-    const std::size_t at = std::min(text.find('='), text.size());
-    std::string name = text.substr(0, at);
-    std::erase(name, ' ');
-    set.names.push_back(name);
-    const auto noise = std::ranges::find(set.noise, name, &FitParameter::name);
-    if (noise == set.noise.end() || at == text.size()) return false;
-    const Value value = parse_constant(text.substr(at + 1));
-    const bool number = value.type == Type{Kind::real} || value.type == Type{Kind::integer};
-    if (!number || !(value.number >= noise->least && value.number <= noise->most)) {
-      throw InputError(fmt::format("--set: `{}` must be a number from {} to {}, not {}", name,
-                                   noise->least, noise->most, quote(text.substr(at + 1))));
-    }
-    noise->value = value.number;
-    return true;
-  });
-  return set;
-}
-
-void check_noise(Choice choice, std::span<const FitParameter> noise) {
-  const std::vector<FitParameter> usual = noise_parameters();
-  for (std::size_t i = 1; choice == Choice::sampling && i < noise.size(); ++i) {
-    if (!noise[i].free && noise[i].value == usual[i].value) continue;
-    throw InputError(fmt::format("`{}` belongs to probability matching", noise[i].name),
-                     "the only noise of --choice sampling is eta");
-  }
+void check_choice(const Problem& problem, Choice choice) {
+  problem.require_classes("this job");
+  if (choice != Choice::sampling || !problem.has_rule_for_each_class()) return;
+  throw InputError(
+      fmt::format("--choice sampling needs one rule that gives every answer, but there is a rule "
+                  "for each of {} classes",
+                  problem.labels.classes.size()),
+      "use matching, the model `one_rule`, or a grammar whose rules give the class");
 }
 
 FitPlan::FitPlan(ProblemRequest problem, FitRequest its_request)
-    : request(std::move(its_request)), set(take_noise(problem.grammar.overrides)) {
+    : request(std::move(its_request)), set(problem.grammar.overrides) {
   check_request(request);
-  for (FitParameter& parameter : set.noise) {
-    parameter.free = (parameter.free && !contains(set.names, parameter.name)) ||
-                     contains(request.free, parameter.name);
-  }
-  check_noise(request.choice, set.noise);
   if (problem.tables) {
     const Table& table = problem.tables->data;
     std::vector<std::string>& ignore = problem.options.ignore;
@@ -88,7 +67,8 @@ FitPlan::FitPlan(ProblemRequest problem, FitRequest its_request)
     }
   }
   experiment = std::make_shared<Experiment>(std::move(problem), request.episodes);
-  experiment->problem.require_concept("this job");
+  check_choice(experiment->problem, request.choice);
+  set.check(*experiment, request.models, request.choice, request.free);
   components = components_of(experiment->problem, request.two_category);
   if (request.predict_rows && experiment->problem.data.examples.empty()) {
     warnings.push_back(
@@ -117,42 +97,64 @@ FitPlan::FitPlan(ProblemRequest problem, FitRequest its_request)
         "every transfer item comes several times, but all the rows are taken as one learner's",
         "if they are several people's, name the column of participants in --concept or --by"));
   }
-  if (request.choice == Choice::sampling && answers[0].tallying != Tallying::trials) {
-    throw InputError("--choice sampling needs one row for each response of each person",
+  if (contains(request.models, "one_rule") && experiment->problem.has_rule_for_each_class()) {
+    notes.emplace_back(
+        "`one_rule` holds a rule for each class here, and its likelihood is an approximation that "
+        "follows each rule apart");
+  }
+  if (request.choice == Choice::sampling && !answers[0].are_choices) {
+    throw InputError(answers[0].tallying == Tallying::trials
+                         ? "--choice sampling needs the class that was chosen"
+                         : "--choice sampling needs one row for each response of each person",
                      "for counts and proportions it predicts the same as matching, the default");
   }
 }
 
-Pools FitPlan::make_pools(Scheduler scheduler) const {
-  Pools pools(*experiment, request.settings, components, request.fits_weights(),
+RuleOptions FitPlan::rule_options() const {
+  const Problem& problem = experiment->problem;
+  // A plugin's likelihood may have a parameter of that name, and then it is meant.
+  const bool taken = contains(problem.likelihood.info->parameters, kAlpha, &Parameter::name);
+  return {.fit_weights = request.fits_weights(),
+          .fit_alpha = problem.prior.dirichlet && !taken && contains(request.free, kAlpha)};
+}
+
+std::optional<Pools> FitPlan::make_pools(Scheduler scheduler) const {
+  if (std::ranges::none_of(request.models, holds_rules)) return std::nullopt;
+  const RuleOptions options = rule_options();
+  Pools pools(*experiment, request.settings, components, options.fit_weights || options.fit_alpha,
               scheduler.take(0.1, 0.5));
   pools.begin_sampling(experiment->episodes, scheduler.take(1));
   return pools;
 }
 
+std::unique_ptr<Learner> FitPlan::make_learner(std::string_view name,
+                                               const std::optional<Pools>& pools) const {
+  return gramarye::make_learner(name, *experiment, pools, rule_options());
+}
+
 Solution FitPlan::start(const Learner& learner) const {
-  Solution solution{learner.parameters(), std::vector<double>(learner.weights()),
-                    request.weight_spread};
-  for (FitParameter& parameter : solution.parameters) {
-    parameter.free = !contains(set.names, parameter.name) || contains(request.free, parameter.name);
-  }
-  append(solution.parameters, set.noise);
+  Solution solution = set.start(learner, experiment->classes(), request.free);
+  solution.factor_spread = request.weight_spread;
   for (FitParameter& parameter : solution.parameters) parameter.free &= !request.fixed;
   return solution;
 }
 
 void check_free(std::span<const std::unique_ptr<const FitPlan>> plans) {
-  std::vector<std::string> known = {std::string(kWeights)};
+  const std::vector<std::string>& models = plans[0]->request.models;
+  std::vector<std::string> known = qualified_names(*plans[0]->experiment, models);
+  if (contains(models, "")) known.emplace_back(kWeights);
   for (const FitParameter& parameter : noise_parameters()) known.push_back(parameter.name);
   for (const auto& plan : plans) {
+    if (plan->rule_options().fit_alpha && contains(models, "")) known.emplace_back(kAlpha);
     for (const auto& [name, value] : setup_of(plan->experiment->problem).parameters) {
       if (std::isfinite(value.value_or(HUGE_VAL)) && !contains(known, name)) known.push_back(name);
     }
   }
   for (const std::string& name : plans[0]->request.free) {
     if (contains(known, name)) continue;
-    throw InputError(fmt::format("--free: there is no parameter {} to fit", quote(name)),
-                     suggest(name, known));
+    throw InputError(
+        fmt::format("--free: there is no parameter {} to fit", quote(name)),
+        name == kAlpha ? "only a grammar with a Dirichlet prior has it" : suggest(name, known));
   }
 }
 

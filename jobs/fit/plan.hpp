@@ -9,8 +9,8 @@
 
 #include "jobs/experiment/concepts.hpp"
 #include "jobs/experiment/hold_out.hpp"
-#include "jobs/fit/search.hpp"
-#include "jobs/learners/rule_learner.hpp"
+#include "jobs/fit/set_values.hpp"
+#include "jobs/learners/rivals.hpp"
 
 namespace gramarye {
 
@@ -20,6 +20,8 @@ struct FitRequest {
   EpisodeOptions episodes;
   ResponseOptions responses;
   Choice choice = Choice::matching;
+  /// The models that are fitted: a rival's name, or an empty one for the grammar's learner.
+  std::vector<std::string> models = {""};
   /// What to fit besides eta and the likelihood's parameters, of which --set fixes any it names.
   std::vector<std::string> free;
   /// As Solution::factor_spread.
@@ -35,16 +37,6 @@ struct FitRequest {
 
   [[nodiscard]] bool fits_weights() const;
 };
-
-/// What --set said.
-struct SetValues {
-  /// As noise_parameters, with the values given.
-  std::vector<FitParameter> noise = noise_parameters();
-  std::vector<std::string> names;
-};
-
-/// Takes the parameters of the noise out of the overrides, since the likelihood has none of them.
-SetValues take_noise(Overrides& overrides);
 
 struct FitPlan {
   /// Throws InputError for a request that cannot work, before anything is sampled.
@@ -65,16 +57,23 @@ struct FitPlan {
   /// Besides those of the problem.
   std::vector<std::string> warnings;
 
-  /// The pools of every design, summed or with their first samples.
-  [[nodiscard]] Pools make_pools(Scheduler scheduler) const;
+  /// Of the first model, for messages.
+  [[nodiscard]] const std::string& model_name() const {
+    return request.models[0].empty() ? experiment->problem.name : request.models[0];
+  }
+  [[nodiscard]] RuleOptions rule_options() const;
+  /// The pools of every design, summed or with their first samples. None if no model holds rules.
+  [[nodiscard]] std::optional<Pools> make_pools(Scheduler scheduler) const;
+  [[nodiscard]] std::unique_ptr<Learner> make_learner(std::string_view name,
+                                                      const std::optional<Pools>& pools) const;
   /// Where the search for a learner starts, with what is free marked so.
   [[nodiscard]] Solution start(const Learner& learner) const;
 };
 
+/// Throws InputError unless people's responses can be modelled, and by this rule of choice.
+void check_choice(const Problem& problem, Choice choice);
+
 /// Throws InputError if --free names something that none of these plans has.
 void check_free(std::span<const std::unique_ptr<const FitPlan>> plans);
-
-/// Throws InputError if hypothesis sampling is asked for with noise that it does not have.
-void check_noise(Choice choice, std::span<const FitParameter> noise);
 
 }  // namespace gramarye

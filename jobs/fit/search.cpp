@@ -25,7 +25,7 @@ void keep_best(std::vector<Scored>& solutions, std::size_t count) {
 
 }  // namespace
 
-std::size_t Solution::own() const { return parameters.size() - kNoiseParameters; }
+std::size_t Solution::own() const { return parameters.size() - (has_noise ? kNoiseParameters : 0); }
 
 Parameters Solution::learner_parameters() const {
   Parameters own_values{.log_factors = log_factors};
@@ -34,6 +34,7 @@ Parameters Solution::learner_parameters() const {
 }
 
 Noise Solution::noise() const {
+  if (!has_noise) return {};
   return {parameters[own()].value, parameters[own() + 1].value, parameters[own() + 2].value};
 }
 
@@ -65,7 +66,7 @@ std::vector<std::size_t> free_parameters(const Solution& solution) {
 
 double Search::log_likelihood(const Solution& solution, Beliefs* slopes) {
   constexpr std::size_t kMostRemembered = 64;
-  constexpr std::size_t kResponsesRemembered = 1'000'000;
+  constexpr std::size_t kChancesRemembered = 2'000'000;
   // How many evaluations a search takes is not known, so its progress only approaches the end.
   constexpr double kUsualEvaluations = 100;
   scheduler_.heed_interrupt();
@@ -74,7 +75,8 @@ double Search::log_likelihood(const Solution& solution, Beliefs* slopes) {
   if (known != recent_.end()) {
     std::rotate(known, known + 1, recent_.end());
   } else {
-    const std::size_t room = kResponsesRemembered / (answers_.responses.size() + 1);
+    const std::size_t room =
+        kChancesRemembered / (answers_.responses.size() * answers_.classes + 1);
     if (recent_.size() > std::min(room + 1, kMostRemembered)) recent_.erase(recent_.begin());
     recent_.emplace_back(parameters, learner_.believe(answers_, parameters,
                                                       choice_ == Choice::sampling, scheduler_));
@@ -116,6 +118,13 @@ double Search::objective(const Solution& solution, std::span<const std::size_t> 
     if (!slope.empty()) slope[free.size() + i] = by_weight[i] - pull;
   }
   return value - penalty;
+}
+
+std::vector<double> Search::slope(const Solution& solution,
+                                  std::span<const std::size_t> parameters) {
+  std::vector<double> all(parameters.size() + solution.log_factors.size());
+  objective(solution, parameters, true, all);
+  return all;
 }
 
 Scored Search::climb_in(const Solution& start, std::span<const std::size_t> free, bool weights) {

@@ -10,13 +10,14 @@ namespace gramarye {
 
 /// A candidate fit.
 struct Solution {
-  /// The learner's parameters, then those of Noise.
+  /// The learner's parameters, then those of Noise if it `has_noise`.
   std::vector<FitParameter> parameters;
   std::vector<double> log_factors;
   /// The standard deviation of the normal prior on each of those.
   double factor_spread = 1;
   /// False if the climb that gave it ended short of a maximum.
   bool at_maximum = true;
+  bool has_noise = true;
 
   [[nodiscard]] Parameters learner_parameters() const;
   [[nodiscard]] Noise noise() const;
@@ -52,6 +53,9 @@ class Search {
   /// Climbs from several starts, with the weights held. Returns the maximum, and after it the other
   /// good solutions that were met.
   std::vector<Scored> maximise(const Solution& start);
+
+  /// The slope of what `climb` climbs, in these parameters' coordinates and then in the weights.
+  std::vector<double> slope(const Solution& solution, std::span<const std::size_t> parameters);
 
   /// By an interrupt or the time limit.
   [[nodiscard]] bool stopped() const { return scheduler_.spent(); }

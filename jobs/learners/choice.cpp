@@ -5,31 +5,38 @@
 #include <numeric>
 
 #include "core/log_sum.hpp"
+#include "grammar/vectors.hpp"
 
 namespace gramarye {
 namespace {
 
-/// No response is taken as less probable than this, so that every fit is finite.
-constexpr double kRarest = 1e-12;
-
 double inside_range(double probability) { return std::clamp(probability, kRarest, 1 - kRarest); }
 
-double sharpened(double inside, double gamma) {
-  if (gamma == 1) return inside;
-  const double belief = inside_range(inside);
-  return 1 / (1 + std::pow((1 - belief) / belief, gamma));
+double sharpened(std::span<const double> chances, std::size_t label, double gamma) {
+  if (gamma == 1) return chances[label];
+  const double own = inside_range(chances[label]);
+  return 1 /
+         total_of(chances, [&](double each) { return std::pow(inside_range(each) / own, gamma); });
 }
 
-double probability_slope(const Noise& noise, double inside) {
-  if (noise.gamma == 1) return 1 - 2 * noise.eta;
-  const double sharp = sharpened(inside, noise.gamma);
-  const double belief = inside_range(inside);
-  return (1 - 2 * noise.eta) * noise.gamma * sharp * (1 - sharp) / (belief * (1 - belief));
+/// Sets the slope in each chance, given that in the probability of choosing `label`.
+void set_slopes(const Noise& noise, std::span<const double> chances, std::size_t label,
+                double by_probability, std::span<double> slopes) {
+  const double by_sharpened = by_probability * (1 - guessing(noise.eta, chances.size()));
+  if (noise.gamma == 1) {
+    slopes[label] = by_sharpened;
+    return;
+  }
+  const double by_log = by_sharpened * noise.gamma * sharpened(chances, label, noise.gamma);
+  for (std::size_t i = 0; i < chances.size(); ++i) {
+    slopes[i] = by_log * ((i == label ? 1 : 0) - sharpened(chances, i, noise.gamma)) /
+                inside_range(chances[i]);
+  }
 }
 
-double fit_one_rule(std::span<const double> disagreements, double eta,
+double fit_one_rule(std::span<const double> disagreements, double eta, std::size_t classes,
                     std::vector<double>* slopes) {
-  const double log_wrong = std::log(inside_range(eta));
+  const double log_wrong = std::log(inside_range(eta) / static_cast<double>(classes - 1));
   const double log_right = std::log1p(-eta);
   const auto log_given = [&](std::size_t count) {
     return static_cast<double>(count) * log_wrong +
@@ -47,12 +54,33 @@ double fit_one_rule(std::span<const double> disagreements, double eta,
 
 }  // namespace
 
-double Noise::probability(double inside) const {
-  return (1 - 2 * eta) * sharpened(inside, gamma) + 2 * eta * bias;
+double guessing(double eta, std::size_t classes) {
+  return std::min(1.0, eta * static_cast<double>(classes) / static_cast<double>(classes - 1));
 }
 
-std::vector<FitParameter> noise_parameters() {
-  return {{"eta", 0.1, 0, 0.5, true}, {"bias", 0.5, 0, 1}, {"gamma", 1, 0.1, 10}};
+double Noise::probability(std::span<const double> chances, std::size_t label) const {
+  const std::size_t classes = chances.size();
+  const double guess = classes > 2  ? 1 / static_cast<double>(classes)
+                       : label == 1 ? bias
+                                    : 1 - bias;
+  const double share = guessing(eta, classes);
+  return (1 - share) * sharpened(chances, label, gamma) + share * guess;
+}
+
+std::vector<double> Noise::probabilities(std::span<const double> chances,
+                                         std::size_t classes) const {
+  std::vector<double> all(chances.size());
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    all[i] = probability(chances.subspan(i - i % classes, classes), i % classes);
+  }
+  return all;
+}
+
+std::vector<FitParameter> noise_parameters(std::size_t classes) {
+  const double by_guessing = 1 - 1 / static_cast<double>(classes);
+  return {{"eta", 0.1, 0, by_guessing, true, {0, by_guessing}},
+          {"bias", 0.5, 0, 1, false, {0, 1}},
+          {"gamma", 1, 0.1, 10}};
 }
 
 double response_fit(Tallying tallying, const Response& response, double probability) {
@@ -65,7 +93,7 @@ double response_fit(Tallying tallying, const Response& response, double probabil
 std::vector<double> block_fits(const Answers& answers, const Beliefs& beliefs, const Noise& noise,
                                Beliefs* slopes) {
   if (slopes != nullptr) {
-    *slopes = {std::vector<double>(beliefs.inside.size()),
+    *slopes = {std::vector<double>(beliefs.chances.size()),
                std::vector<std::vector<double>>(beliefs.disagreements.size())};
   }
   const bool squares = answers.tallying == Tallying::proportions;
@@ -73,18 +101,18 @@ std::vector<double> block_fits(const Answers& answers, const Beliefs& beliefs, c
   for (std::size_t at = 0; at < fits.size(); ++at) {
     const ResponseBlock& block = answers.blocks[at];
     if (!beliefs.disagreements.empty() && block.size() > 0) {
-      fits[at] = fit_one_rule(beliefs.disagreements[at], noise.eta,
+      fits[at] = fit_one_rule(beliefs.disagreements[at], noise.eta, answers.classes,
                               slopes != nullptr ? &slopes->disagreements[at] : nullptr);
       continue;
     }
     for (std::size_t i = block.first; i < block.last; ++i) {
-      const double yes = answers.responses[i].yes;
-      const double no = answers.responses[i].no;
-      const double p = inside_range(noise.probability(beliefs.inside[i]));
+      const auto [row, object, yes, no, label] = answers.responses[i];
+      const auto chances = std::span(beliefs.chances).subspan(i * answers.classes, answers.classes);
+      const double p = inside_range(noise.probability(chances, label));
       fits[at] += response_fit(answers.tallying, answers.responses[i], p);
       if (slopes == nullptr) continue;
-      slopes->inside[i] = (squares ? 2 * (yes - p) : yes / p - no / (1 - p)) *
-                          probability_slope(noise, beliefs.inside[i]);
+      set_slopes(noise, chances, label, squares ? 2 * (yes - p) : yes / p - no / (1 - p),
+                 std::span(slopes->chances).subspan(i * answers.classes));
     }
   }
   return fits;
@@ -103,7 +131,7 @@ double log_likelihood(const Answers& answers, const Beliefs& beliefs, const Nois
   if (answers.tallying != Tallying::proportions) return fit;
   const double variance = error_variance(answers.total(), fit);
   if (slopes != nullptr) {
-    for (double& slope : slopes->inside) slope /= 2 * variance;
+    for (double& slope : slopes->chances) slope /= 2 * variance;
   }
   return normal_log_likelihood(answers.total(), fit, variance);
 }

@@ -11,22 +11,32 @@ namespace gramarye {
 /// that is drawn from it. On average the two are the same.
 enum class Choice { matching, sampling };
 
+/// No response is taken as less probable than this, so that every fit is finite.
+inline constexpr double kRarest = 1e-12;
+
+/// The share of responses that are guesses, if this share are not what was meant.
+double guessing(double eta, std::size_t classes);
+
 struct Noise {
-  /// With an even `bias`, the probability of giving the answer that one does not mean.
+  /// With an even `bias`, the probability of giving an answer that one does not mean.
   double eta = 0;
-  /// A share 2 * eta of responses are guesses, and this share of those choose the concept.
+  /// Of two classes: a share 2 * eta of responses are guesses, and this share of those choose the
+  /// concept. Guesses among more classes are even.
   double bias = 0.5;
   /// Above 1, beliefs are pushed towards certainty.
   double gamma = 1;
 
-  /// Of choosing the concept, given the belief that the object is in it.
-  [[nodiscard]] double probability(double inside) const;
+  /// Of choosing one class, given the belief that the object is in each.
+  [[nodiscard]] double probability(std::span<const double> chances, std::size_t label) const;
+  /// The same of every class, for each response that Beliefs::chances has.
+  [[nodiscard]] std::vector<double> probabilities(std::span<const double> chances,
+                                                  std::size_t classes) const;
 };
 
 /// Those of Noise, in its order, with the values to start from. Only eta is free.
-std::vector<FitParameter> noise_parameters();
+std::vector<FitParameter> noise_parameters(std::size_t classes = 2);
 
-/// The log likelihood of a response, given the probability of choosing the concept. It has no
+/// The log likelihood of a response, given the probability of choosing its label. It has no
 /// binomial coefficient, so that counts and single trials give the same. For a bare proportion it
 /// is minus the squared error.
 double response_fit(Tallying tallying, const Response& response, double probability);

@@ -9,44 +9,56 @@ namespace gramarye {
 /// A rule less probable than this is lost in rounding.
 inline constexpr double kNegligibleRule = 1e-17;
 
-/// The rules that a learner may hold in one block.
+/// The rules that a learner may hold in one block. A rule is an extension in one of the components.
 struct ExtensionPosterior {
   const Pool* pool = nullptr;
   const Masses* masses = nullptr;
-  /// Of each extension as the concept, and then, with two categories, as its opposite.
+  std::span<const Component> components;
+  std::uint32_t classes = 2;
+  /// Whether the learner holds a rule for each class at once, and not just one.
+  bool rule_for_each_class = false;
+  /// Of each rule. Those of a component are together, and sum to its weight.
   std::vector<double> probabilities;
-  /// The block's responses, and the bit of each one's object.
   std::span<const Response> responses;
-  std::vector<std::uint32_t> places;
 
-  [[nodiscard]] bool opposite(std::size_t rule) const { return rule >= pool->size(); }
-  [[nodiscard]] std::size_t extension(std::size_t rule) const {
-    return opposite(rule) ? rule - pool->size() : rule;
+  /// One component's part of something that has a value for each rule.
+  template <class Values>
+  [[nodiscard]] auto part(Values& values, std::size_t component) const {
+    return std::span(values).subspan(component * pool->size(), pool->size());
   }
-  [[nodiscard]] bool says_yes(std::size_t rule, std::size_t response) const {
-    return bit_at(pool->holds(extension(rule)), places[response]) != opposite(rule);
-  }
-  /// The probability that a response's object is in the concept.
-  [[nodiscard]] double inside(std::size_t response) const;
+  /// The same, scaled to be a posterior of its own.
+  [[nodiscard]] std::vector<double> on_its_own(std::span<const double> all,
+                                               std::size_t component) const;
+  /// Writes the probability that an object is in each class.
+  void find_chances(std::uint32_t object, std::span<double> chances) const;
+
+  // The rest are for a learner who holds one rule.
+
+  [[nodiscard]] std::size_t component(std::size_t rule) const { return rule / pool->size(); }
+  [[nodiscard]] std::size_t extension(std::size_t rule) const { return rule % pool->size(); }
+  /// The class that a rule gives. If none, the learner guesses.
+  [[nodiscard]] std::optional<std::uint32_t> answer(std::size_t rule, std::uint32_t object) const;
   /// The most probable of its trees, and that as a rule for the concept.
   [[nodiscard]] const Derivation& tree(std::size_t rule) const {
     return pool->trees()[masses->simplest[extension(rule)]].derivation;
   }
   [[nodiscard]] std::string formula(const Grammar& grammar, std::size_t rule) const;
-  /// With how many of the responses, which are single trials, a rule disagrees.
-  [[nodiscard]] std::size_t disagreements(std::size_t rule) const;
+
+  /// Of the responses, which are choices: those that a rule goes against, and those that it leaves
+  /// to a guess.
+  struct Misses {
+    std::size_t wrong = 0;
+    std::size_t guessed = 0;
+  };
+  [[nodiscard]] Misses misses(std::size_t rule) const;
+  /// The probability of disagreeing with 0, 1, 2, ... of them.
+  [[nodiscard]] std::vector<double> disagreements() const;
   /// The probability of each rule once the responses are known too, with their noise unknown.
   [[nodiscard]] std::vector<double> given_responses() const;
 };
 
-/// One category's part of a posterior, as a posterior of its own.
-std::vector<double> one_side(std::span<const double> both, const Pool& pool, bool opposite);
-/// The effective sample size of that part.
-double size_of_side(std::span<const double> both, const ExtensionPosterior& posterior,
-                    bool opposite);
-
 /// Adds the slope of a function of one block's beliefs in each extension's log mass.
-void add_mass_slopes(const ExtensionPosterior& posterior, std::span<const double> by_response,
+void add_mass_slopes(const ExtensionPosterior& posterior, std::span<const double> by_chance,
                      std::span<const double> by_disagreements, std::span<double> slopes);
 
 }  // namespace gramarye

@@ -8,26 +8,14 @@
 #include <vector>
 
 #include "core/exec/scheduler.hpp"
+#include "core/random.hpp"
 #include "jobs/experiment/answers.hpp"
+#include "jobs/learners/parameter.hpp"
 #include "jobs/reweighting/pool_checks.hpp"
 
 namespace gramarye {
 
 inline constexpr int kRefreshRounds = 3;
-
-struct FitParameter {
-  std::string name;
-  double value = 0;
-  /// The range that is searched.
-  double least = 0;
-  double most = 1;
-  bool free = false;
-  /// The ends of its 95% interval, once they are known.
-  std::optional<double> low;
-  std::optional<double> high;
-  /// How far the value would vary with the seed.
-  std::optional<double> mcse;
-};
 
 /// A value for everything that a learner has to fit.
 struct Parameters {
@@ -40,8 +28,8 @@ struct Parameters {
 };
 
 struct Beliefs {
-  /// For each response, the probability that its object is in the concept.
-  std::vector<double> inside;
+  /// For each response in turn, the probability that its object is in each class.
+  std::vector<double> chances;
   /// If asked for, and if the learner holds rules: for each block, the probability of holding one
   /// that disagrees with 0, 1, 2, ... of its responses.
   std::vector<std::vector<double>> disagreements;
@@ -51,6 +39,8 @@ class Learner {
  public:
   virtual ~Learner() = default;
 
+  /// As in --baselines; empty for the learner that a grammar describes.
+  [[nodiscard]] virtual std::string_view name() const = 0;
   /// With the values to start from.
   [[nodiscard]] virtual std::vector<FitParameter> parameters() const = 0;
   /// How many factors of a grammar's weights it fits.
@@ -58,6 +48,16 @@ class Learner {
 
   [[nodiscard]] virtual Beliefs believe(const Answers& answers, const Parameters& parameters,
                                         bool disagreements, const Scheduler& scheduler) const = 0;
+
+  /// Whether a person's earlier responses tell what it now believes. It then needs their noise,
+  /// which is its own parameter, and its beliefs are the probabilities of the responses themselves.
+  [[nodiscard]] virtual bool follows_responses() const { return false; }
+  /// If so: the class that one simulated person chooses at each question.
+  [[nodiscard]] virtual std::vector<std::uint32_t> simulate(const Answers& /*questions*/,
+                                                            const Parameters& /*parameters*/,
+                                                            Random& /*random*/) const {
+    return {};
+  }
 
   /// The slope of a function of the beliefs in each parameter, given its slope in each belief.
   /// Empty if the learner cannot say, and the search must take differences.
@@ -87,6 +87,9 @@ class Learner {
   /// the count again, for a new fit.
   virtual void begin_fit() {}
 
+  /// How many posteriors its beliefs rest on that were sampled.
+  [[nodiscard]] virtual std::size_t sampled_runs() const { return 0; }
+
   /// Of the beliefs in each block that has responses; empty if nothing is sampled. Throws
   /// InputError if no rule was found that allows a block's examples.
   [[nodiscard]] virtual std::vector<Reliability> reliability(const Answers& /*answers*/,
@@ -111,9 +114,9 @@ class Learner {
   }
 };
 
-/// The context model (Medin & Schaffer 1978) and a prototype model, each with a sensitivity to
-/// every feature. The experiment must outlive them.
-std::unique_ptr<Learner> make_exemplar_learner(const Experiment& experiment);
-std::unique_ptr<Learner> make_prototype_learner(const Experiment& experiment);
+/// Shares out the episodes that have responses. `chances_of` gets the blocks of one.
+Beliefs believe_by_episode(
+    const Answers& answers, const Scheduler& scheduler,
+    const std::function<std::vector<double>(std::span<const ResponseBlock>)>& chances_of);
 
 }  // namespace gramarye

@@ -2,10 +2,9 @@
 // samples again wherever their effective size falls.
 #pragma once
 
-#include <mutex>
-
 #include "grammar/weights.hpp"
 #include "jobs/learners/extension_posterior.hpp"
+#include "jobs/learners/last_made.hpp"
 #include "jobs/learners/learner.hpp"
 #include "jobs/reweighting/pools.hpp"
 
@@ -16,6 +15,8 @@ inline constexpr std::uint32_t kFewestForRule = 4;
 
 struct RuleOptions {
   bool fit_weights = false;
+  /// Whether the Dirichlet's `alpha` is a parameter, after those of the likelihood.
+  bool fit_alpha = false;
   /// Holds only the most probable formula, or those that tie for that.
   bool best_only = false;
 };
@@ -24,6 +25,9 @@ class RuleLearner final : public Learner {
  public:
   RuleLearner(Pools pools, const RuleOptions& options);
 
+  [[nodiscard]] std::string_view name() const override {
+    return options_.best_only ? "best_rule" : "";
+  }
   [[nodiscard]] std::vector<FitParameter> parameters() const override;
   [[nodiscard]] std::size_t weights() const override { return factors_.size(); }
   [[nodiscard]] Beliefs believe(const Answers& answers, const Parameters& parameters,
@@ -36,6 +40,7 @@ class RuleLearner final : public Learner {
                const Scheduler& scheduler) override;
 
   void begin_fit() override { pools_.reset_top_ups(); }
+  [[nodiscard]] std::size_t sampled_runs() const override { return pools_.runs(); }
   [[nodiscard]] std::vector<Reliability> reliability(const Answers& answers,
                                                      const Parameters& parameters,
                                                      const Scheduler& scheduler) const override;
@@ -50,22 +55,29 @@ class RuleLearner final : public Learner {
       const std::function<void(std::size_t, const ExtensionPosterior&)>& visit) const;
 
   [[nodiscard]] const Pools& pools() const { return pools_; }
-
- private:
-  [[nodiscard]] std::vector<double> production_weights(const Parameters& parameters) const;
+  /// What `replicates` points to.
+  [[nodiscard]] std::vector<RuleLearner> with_errors(const Answers& answers,
+                                                     const Parameters& parameters,
+                                                     const Scheduler& scheduler) const;
   [[nodiscard]] std::shared_ptr<const Masses> masses(std::uint32_t design,
                                                      const Parameters& parameters) const;
   [[nodiscard]] ChosenLikelihood likelihood_at(const Parameters& parameters) const;
   [[nodiscard]] PosteriorRequest request_for(const ResponseBlock& block,
                                              const Parameters& parameters,
                                              const Component& component) const;
+
+ private:
+  [[nodiscard]] std::vector<double> production_weights(const Parameters& parameters) const;
   [[nodiscard]] std::shared_ptr<const std::vector<double>> likelihoods(
       const Pool& pool, const ResponseBlock& block, const Parameters& parameters,
       const Component& component) const;
   void find_probabilities(const ResponseBlock& block, const Parameters& parameters,
-                          const std::optional<LabelOdds>& odds,
-                          ExtensionPosterior& posterior) const;
+                          const std::optional<LabelOdds>& odds, const ExtensionPosterior& posterior,
+                          std::span<double> probabilities) const;
   [[nodiscard]] std::vector<std::size_t> stretches(const Answers& answers) const;
+  [[nodiscard]] PosteriorRequest explaining(std::uint32_t design,
+                                            const ExtensionPosterior& posterior,
+                                            std::size_t component) const;
   [[nodiscard]] std::vector<PosteriorRequest> lacking(const Answers& answers,
                                                       const Parameters& parameters, bool explain,
                                                       const Scheduler& scheduler);
@@ -80,18 +92,13 @@ class RuleLearner final : public Learner {
   /// In a replicate: what is added to the log masses of each design.
   std::map<std::uint32_t, std::vector<float>> mass_errors_;
 
-  /// A search often holds the weights still, or else the likelihood's parameters.
   struct Recent {
-    /// Some parameters, and what was made for them.
-    template <class Made>
-    using Entry = std::pair<std::vector<double>, std::shared_ptr<const Made>>;
-
-    std::mutex lock;
     /// By design.
-    std::map<std::uint32_t, Entry<Masses>> masses;
+    LastMade<std::uint32_t, Masses> masses;
     /// By episode, trials seen and category.
-    std::map<std::tuple<std::size_t, std::uint32_t, bool>, Entry<std::vector<double>>> likelihoods;
-    std::size_t likelihoods_held = 0;
+    LastMade<std::tuple<std::uint32_t, std::uint32_t, std::optional<std::size_t>>,
+             std::vector<double>>
+        likelihoods;
   };
   /// Renewed when a pool changes.
   std::shared_ptr<Recent> recent_ = std::make_shared<Recent>();

@@ -1,14 +1,16 @@
-// The learners that hold no rule. Similarity falls as exp(-sum of c * distance) over the features,
-// where unlike categories are 1 apart, as are the ends of a numeric feature's range. An object's
-// similarity to one class is set against that to the other or, if a learner is only ever shown one
-// class, against a fitted criterion.
+// The exemplar and prototype models. Similarity falls as exp(-sum of c * distance) over the
+// features, where unlike categories are 1 apart, as are the ends of a numeric feature's range. An
+// object's similarity to one class is set against that to the others or, if a learner is only ever
+// shown one class, against a fitted criterion.
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numeric>
 
 #include "core/log_sum.hpp"
 #include "grammar/vectors.hpp"
-#include "jobs/learners/learner.hpp"
+#include "jobs/learners/coordinates.hpp"
+#include "jobs/learners/rivals.hpp"
 
 namespace gramarye {
 namespace {
@@ -18,21 +20,6 @@ constexpr std::size_t kMostSensitivities = 12;
 constexpr double kMostSensitive = 50;
 
 using Vector = std::span<const double>;
-
-/// An object's category, or its place in a range from 0 to 1, on each feature; NaN if missing.
-std::vector<double> coordinates(const Objects& objects, std::uint32_t row) {
-  std::vector<double> point;
-  for (const Feature& feature : objects.features) {
-    const std::uint32_t code = feature.codes[row];
-    if (code == kMissing || feature.categorical) {
-      point.push_back(code == kMissing ? NAN : static_cast<double>(code));
-      continue;
-    }
-    const double range = feature.numbers.back() - feature.numbers.front();
-    point.push_back(range > 0 ? (feature.numbers[code] - feature.numbers.front()) / range : 0);
-  }
-  return point;
-}
 
 /// The two kinds of memory for the examples of one class. Each gives the log of an object's
 /// similarity to it, and puts minus the slope of that in each sensitivity into any `distances`.
@@ -49,8 +36,7 @@ class Exemplars {
 
   double log_similarity(Vector point, Vector sensitivities, std::span<double> distances) const {
     const auto distance = [&](std::size_t exemplar, std::size_t feature) {
-      const double gap = std::abs(point[feature] - points_[exemplar * point.size() + feature]);
-      return gap > 0 ? std::min(gap, 1.0) : 0;
+      return distance_between(point[feature], points_[exemplar * point.size() + feature]);
     };
     std::vector<double> apart(counts_.size());
     for (std::size_t k = 0; k < apart.size(); ++k) {
@@ -125,11 +111,14 @@ bool shows_one_class(const Episode& episode) {
 template <class Memory>
 class SimilarityLearner final : public Learner {
  public:
-  explicit SimilarityLearner(const Experiment& experiment)
-      : experiment_(experiment),
+  SimilarityLearner(std::string_view name, const Experiment& experiment)
+      : name_(name),
+        experiment_(experiment),
         features_(experiment.problem.data.rows.objects.features),
         shared_(features_.size() > kMostSensitivities),
         has_criterion_(std::ranges::any_of(experiment.episodes, shows_one_class)) {}
+
+  [[nodiscard]] std::string_view name() const override { return name_; }
 
   [[nodiscard]] std::vector<FitParameter> parameters() const override {
     std::vector<FitParameter> parameters;
@@ -145,7 +134,7 @@ class SimilarityLearner final : public Learner {
                                 bool /*disagreements*/, const Scheduler& scheduler) const override {
     Beliefs beliefs;
     judge(answers, parameters, false, scheduler,
-          [&](double inside, Vector /*odds_slopes*/) { beliefs.inside.push_back(inside); });
+          [&](Vector chances, Vector /*log_slopes*/) { append(beliefs.chances, chances); });
     return beliefs;
   }
 
@@ -154,17 +143,22 @@ class SimilarityLearner final : public Learner {
                                                      const Beliefs& slopes,
                                                      const Scheduler& scheduler) const override {
     std::vector<double> sums(parameters.values.size());
-    auto by_belief = slopes.inside.begin();
-    judge(answers, parameters, true, scheduler, [&](double inside, Vector odds_slopes) {
-      const double by_odds = *by_belief++ * inside * (1 - inside);
-      for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += by_odds * odds_slopes[i];
+    auto by_chance = slopes.chances.begin();
+    judge(answers, parameters, true, scheduler, [&](Vector chances, Vector log_slopes) {
+      const double mean = std::inner_product(chances.begin(), chances.end(), by_chance, 0.0);
+      for (std::size_t label = 0; label < chances.size(); ++label) {
+        const double by_log = chances[label] * (*by_chance++ - mean);
+        for (std::size_t i = 0; i < sums.size(); ++i) {
+          sums[i] += by_log * log_slopes[label * sums.size() + i];
+        }
+      }
     });
     return sums;
   }
 
  private:
-  /// Visits each response with the belief that its object is in the concept and, if asked, the
-  /// slope of that belief's log odds in each parameter.
+  /// Visits each response with the belief that its object is in each class and, if asked, the slope
+  /// of the log of its similarity to each class in each parameter.
   template <class Visit>
   void judge(const Answers& answers, const Parameters& parameters, bool with_slopes,
              const Scheduler& scheduler, const Visit& visit) const {
@@ -172,8 +166,10 @@ class SimilarityLearner final : public Learner {
     for (std::size_t i = 0; i < features_.size(); ++i)
       sensitivities[i] = parameters.values[index(i)];
     std::vector<double> distances(with_slopes ? features_.size() : 0);
-    std::vector<double> slopes(parameters.values.size());
-    std::array<std::optional<Memory>, 2> memories;
+    const std::size_t count = parameters.values.size();
+    std::vector<double> slopes(answers.classes * count);
+    std::vector<double> chances(answers.classes);
+    std::vector<std::optional<Memory>> memories;
     const Episode* current = nullptr;
     std::size_t next = 0;
     bool one_class = false;
@@ -181,14 +177,14 @@ class SimilarityLearner final : public Learner {
       const Episode& episode = experiment_.episodes[block.episode];
       const Objects& objects = experiment_.designs[episode.design];
       if (std::exchange(current, &episode) != &episode) {
-        memories = {};
+        memories.assign(answers.classes, std::nullopt);
         next = 0;
         one_class = shows_one_class(episode);
       }
       for (; next < episode.examples.size() && episode.examples[next].trial < block.trials;
            ++next) {
         const Observation& example = episode.examples[next];
-        std::optional<Memory>& memory = memories[example.label != 0 ? 1 : 0];
+        std::optional<Memory>& memory = memories[static_cast<std::size_t>(example.label)];
         if (!memory) memory.emplace(objects);
         memory->add(example.row, coordinates(objects, example.row));
       }
@@ -196,22 +192,21 @@ class SimilarityLearner final : public Learner {
         scheduler.heed_interrupt();
         const std::vector<double> point = coordinates(objects, response.object);
         std::ranges::fill(slopes, 0);
-        double log_odds = 0;
-        for (std::size_t label = 0; label < 2 && next > 0; ++label) {
-          const double sign = label == 1 ? 1 : -1;
+        for (std::size_t label = 0; label < answers.classes; ++label) {
+          const std::span<double> own = std::span(slopes).subspan(label * count, count);
           if (memories[label]) {
             std::ranges::fill(distances, 0);
-            log_odds += sign * memories[label]->log_similarity(point, sensitivities, distances);
-            for (std::size_t i = 0; i < distances.size(); ++i)
-              slopes[index(i)] -= sign * distances[i];
-          } else if (one_class) {
-            log_odds += sign * std::log(parameters.values.back());
-            slopes.back() = sign / parameters.values.back();
+            chances[label] = memories[label]->log_similarity(point, sensitivities, distances);
+            for (std::size_t i = 0; i < distances.size(); ++i) own[index(i)] -= distances[i];
+          } else if (one_class && next > 0) {
+            chances[label] = std::log(parameters.values.back());
+            own.back() = 1 / parameters.values.back();
           } else {
-            log_odds += sign * kLogZero;
+            chances[label] = next > 0 ? kLogZero : 0;
           }
         }
-        visit(1 / (1 + std::exp(-log_odds)), slopes);
+        normalise_logs(chances, kLogZero);
+        visit(chances, slopes);
       }
     }
   }
@@ -219,6 +214,7 @@ class SimilarityLearner final : public Learner {
   /// Of a feature's sensitivity.
   [[nodiscard]] std::size_t index(std::size_t feature) const { return shared_ ? 0 : feature; }
 
+  std::string_view name_;
   const Experiment& experiment_;
   const std::vector<Feature>& features_;
   bool shared_;
@@ -228,11 +224,11 @@ class SimilarityLearner final : public Learner {
 }  // namespace
 
 std::unique_ptr<Learner> make_exemplar_learner(const Experiment& experiment) {
-  return std::make_unique<SimilarityLearner<Exemplars>>(experiment);
+  return std::make_unique<SimilarityLearner<Exemplars>>("exemplar", experiment);
 }
 
 std::unique_ptr<Learner> make_prototype_learner(const Experiment& experiment) {
-  return std::make_unique<SimilarityLearner<Prototype>>(experiment);
+  return std::make_unique<SimilarityLearner<Prototype>>("prototype", experiment);
 }
 
 }  // namespace gramarye

@@ -168,10 +168,13 @@ void Problem::require_concept(std::string_view what) const {
 }
 
 void Problem::require_classes(std::string_view what) const {
-  const bool closed = output == &class_output() || has_rule_for_each_class();
+  // A pool keeps only which class a rule gives, and a plugin's likelihood might want more.
+  const bool closed =
+      (output == &class_output() && likelihood.info->label_odds) || has_rule_for_each_class();
   if (output == &concept_output() || (closed && labels.classes.size() > 1)) return;
   throw InputError(
-      fmt::format("{} needs two classes or more, and rules that give true or false or a class",
+      fmt::format("{} needs two classes or more, and rules that give true or false, or that give "
+                  "a class under the likelihood `exact_match`",
                   what),
       gives_leaves(grammar) ? "those of this grammar give leaves; try `rr_dnf`" : "");
 }

@@ -27,7 +27,7 @@ struct TablePath {
 /// `predict` gives the tables of `fit` when it applies a saved fit.
 constexpr auto kTablePaths = std::to_array<TablePath>({
     {"infer fit predict", "predictions", "predictions"},
-    {"infer predict", "class_probabilities", "predictions/classes", "id"},
+    {"infer fit predict", "class_probabilities", "predictions/classes", "id"},
     {"infer predict", "value_probabilities", "predictions/values", "id"},
     {"infer simulate", "rules", "rules"},
     {"infer", "merged_rules", "merged_rules"},
@@ -47,6 +47,7 @@ constexpr auto kTablePaths = std::to_array<TablePath>({
      "concept parameters block id"},
     {"curve", "trials", "trials"},
     {"simulate", "responses", "responses"},
+    {"simulate", "learners", "learners"},
     {"fit predict", "fits", "fits"},
     {"fit predict", "parameters", "fits/parameters", "group"},
     {"fit predict", "weights", "fits/weights", "group"},
@@ -123,11 +124,13 @@ class FrameBuilder {
   void put(const std::string& name, const Json& value, Row& row) {
     if (value.is_array()) return;
     if (value.is_object()) {
-      if (!value.contains("value")) objects_.insert(name);
+      const bool estimate = value.contains("value") && name != "features";
+      if (!estimate) objects_.insert(name);
       // An estimate gives `log_evidence` and `log_evidence_mcse`.
       for (const auto& [key, inner] : value.items()) {
         const bool bare = name == "parameters" || name == "diagnostics";
-        put(bare ? key : (key == "value" ? name : fmt::format("{}_{}", name, key)), inner, row);
+        put(bare ? key : (estimate && key == "value" ? name : fmt::format("{}_{}", name, key)),
+            inner, row);
       }
       return;
     }

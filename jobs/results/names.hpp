@@ -17,6 +17,7 @@ inline constexpr std::array<std::string_view, 7> kStopNames = {
 inline constexpr std::array<std::string_view, 2> kChoiceNames = {"matching", "sampling"};
 inline constexpr std::array<std::string_view, 3> kMeasureNames = {"answer", "error", "correct"};
 inline constexpr std::array kTallyingNames = {"trials", "counts", "proportions"};
+inline constexpr std::array kModelKindNames = {"grammar", "baseline", "outside"};
 inline constexpr std::array kCurveUnitNames = {"trial", "block", "whole"};
 inline constexpr std::array kHeldUnitNames = {"", "concept", "episode", "trial", "stimulus"};
 

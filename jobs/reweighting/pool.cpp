@@ -160,6 +160,8 @@ Masses Pool::masses(const TreePrior& prior) const {
   std::ranges::transform(sums, masses.log_mass.begin(), &LogSum::log);
   masses.mass = masses.log_mass;
   normalise_logs(masses.mass, kLogZero);
+  masses.simplest_prior = masses.simplest_log_prior;
+  normalise_logs(masses.simplest_prior, kLogZero);
   for (std::size_t i = 0; i < trees_.size(); ++i) {
     const std::uint32_t extension = trees_[i].extension;
     const double share = masses.share[i] = std::exp(masses.share[i] - masses.log_mass[extension]);
@@ -175,12 +177,24 @@ std::vector<double> Pool::scores(const PosteriorRequest& request,
   return scores;
 }
 
-bool Pool::reweight(const Masses& masses, const LabelOdds& odds,
-                    std::span<const Observation> examples, bool opposite,
+bool Pool::reweight(std::span<const double> prior, const LabelOdds& odds,
+                    std::span<const Observation> examples, const Component& component,
                     std::span<double> posterior) const {
-  std::ranges::copy(masses.mass, posterior.begin());
-  space_->weigh(odds, examples, opposite, extensions_, partial_, posterior);
+  std::ranges::copy(prior, posterior.begin());
+  space_->weigh(odds, examples, component, extensions_, partial_, posterior);
   return normalise(posterior);
+}
+
+void Pool::update(const LabelOdds& odds, const Observation& example, const Component& component,
+                  std::span<double> posterior) const {
+  constexpr double kRounding = 1e-13;
+  const auto [at, log_odds] = gain_of(odds, example, component);
+  const double inside = std::min(1.0, sum_where(holders(at), posterior) / component.weight);
+  const double factor = std::exp(log_odds);
+  const double total = factor * inside + (1 - inside);
+  const double excess =
+      scale_where(holders(at), factor / total, 1 / total, posterior) / component.weight;
+  if (std::abs(excess - 1) > kRounding) scale_where(holders(at), 1 / excess, 1 / excess, posterior);
 }
 
 bool reweight(const Masses& masses, std::span<const double> likelihoods,

@@ -49,6 +49,8 @@ struct Masses {
   /// The extension's most probable tree, and that tree's log prior.
   std::vector<std::uint32_t> simplest;
   std::vector<double> simplest_log_prior;
+  /// Those priors, scaled to sum to one.
+  std::vector<double> simplest_prior;
   /// Each tree's share of its extension.
   std::vector<double> share;
 };
@@ -76,7 +78,8 @@ class Pool {
   /// Both must outlive it.
   Pool(const Problem& problem, const Objects& objects)
       : problem_(&problem),
-        space_(std::make_shared<ExtensionSpace>(problem.grammar, *problem.registry, objects)) {}
+        space_(std::make_shared<ExtensionSpace>(problem.grammar, *problem.registry, objects,
+                                                problem.labels.values)) {}
 
   /// Fills an empty pool for good.
   void fill(const SummedPrior& prior);
@@ -92,8 +95,12 @@ class Pool {
   [[nodiscard]] const std::vector<std::vector<double>>& sum_errors() const { return sum_errors_; }
   [[nodiscard]] std::span<const Member> trees() const { return trees_; }
   [[nodiscard]] std::span<const Proposal> proposals() const { return proposals_; }
-  /// An object's bit in the words of `holds`.
-  [[nodiscard]] std::uint32_t place(std::uint32_t object) const { return space_->place(object); }
+  /// Whether its rules give classes, and not true or false.
+  [[nodiscard]] bool gives_classes() const { return space_->classes() > 0; }
+  /// An object's bit in the words of `holds`; if rules give classes, that for one of them.
+  [[nodiscard]] std::uint32_t place(std::uint32_t object, std::size_t label = 0) const {
+    return space_->place(object, label);
+  }
   [[nodiscard]] const Word* holds(std::size_t extension) const {
     return &extensions_[2 * space_->words() * extension];
   }
@@ -111,10 +118,23 @@ class Pool {
   /// empty, it gets the distribution of a new label under each.
   [[nodiscard]] std::vector<double> scores(const PosteriorRequest& request,
                                            std::span<LabelNoise> noise = {}) const;
-  /// Writes the posterior after some examples, whose labels are taken the other way round if
-  /// `opposite`. That is quicker than from scores, but may underflow, and then it returns false.
-  bool reweight(const Masses& masses, const LabelOdds& odds, std::span<const Observation> examples,
-                bool opposite, std::span<double> posterior) const;
+  /// Writes the posterior after some examples, given each extension's prior. That is quicker than
+  /// from scores, but may underflow, and then it returns false.
+  bool reweight(std::span<const double> prior, const LabelOdds& odds,
+                std::span<const Observation> examples, const Component& component,
+                std::span<double> posterior) const;
+  /// Whether `update` serves for these odds.
+  [[nodiscard]] bool can_update(const LabelOdds& odds) const {
+    return odds.decay == 0 && partial_.empty();
+  }
+  [[nodiscard]] ExtensionSpace::Gain gain_of(const LabelOdds& odds, const Observation& example,
+                                             const Component& component) const {
+    return space_->gain_of(odds, example, component);
+  }
+  /// Brings one more example into a posterior, which sums to the component's weight. Rules that it
+  /// has rounded to zero stay so, which matters only once the odds have added up to hundreds.
+  void update(const LabelOdds& odds, const Observation& example, const Component& component,
+              std::span<double> posterior) const;
   /// For each proposal, the probability that the whole pool gives each extension in its posterior.
   [[nodiscard]] std::vector<std::vector<double>> posteriors() const;
   /// The simplest trees of the extensions that are most probable after a request's examples.
@@ -146,9 +166,11 @@ class Pool {
 bool reweight(const Masses& masses, std::span<const double> likelihoods,
               std::span<double> posterior);
 
+inline constexpr double kNegligibleLog = -36;
+
 /// Turns logarithms into probabilities that sum to one. Those that are further below the largest
 /// than `negligible` become zero, which saves an exponential.
-void normalise_logs(std::span<double> logs, double negligible = -36);
+void normalise_logs(std::span<double> logs, double negligible = kNegligibleLog);
 
 /// How many independent draws a posterior over a pool's extensions is worth. It is at most 10^9,
 /// which is what an exact sum gives.

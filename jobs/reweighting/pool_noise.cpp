@@ -2,44 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
-#include <numeric>
 
 namespace gramarye {
 namespace {
 
-using Matrix = std::vector<std::vector<double>>;
-
 /// The inverse of (1 - overlap) is summed as a series. It is singular, and cutting it short mirrors
 /// the pool, whose own balancing stops before it can move a proposal that overlaps no other.
 constexpr int kTerms = 48;
-
-double dot(std::span<const double> a, std::span<const double> b) {
-  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
-}
-
-std::vector<double> apply_to(const Matrix& rows, std::span<const double> vector) {
-  std::vector<double> result(rows.size());
-  for (std::size_t i = 0; i < rows.size(); ++i) result[i] = dot(rows[i], vector);
-  return result;
-}
-
-/// The upper triangle U for which the matrix is U'U.
-Matrix cholesky(Matrix matrix) {
-  for (std::size_t k = 0; k < matrix.size(); ++k) {
-    const double root = std::sqrt(matrix[k][k]);
-    for (std::size_t j = 0; j < matrix.size(); ++j) matrix[k][j] = j < k ? 0 : matrix[k][j] / root;
-    for (std::size_t i = k + 1; i < matrix.size(); ++i) {
-      for (std::size_t j = i; j < matrix.size(); ++j) matrix[i][j] -= matrix[k][i] * matrix[k][j];
-    }
-  }
-  return matrix;
-}
-
-double standard_normal(Random& random) {
-  const double radius = std::sqrt(-2 * std::log(random.uniform()));
-  return radius * std::cos(2 * std::numbers::pi * random.uniform());
-}
 
 }  // namespace
 
@@ -84,14 +53,14 @@ double PoolNoise::variance(std::span<const double> pulls) const {
 std::vector<float> PoolNoise::draw(Random& random) const {
   std::vector<double> shifts(factor_.size());
   for (const std::vector<double>& row : factor_) {
-    const double normal = standard_normal(random);
+    const double normal = random.normal();
     for (std::size_t k = 0; k < shifts.size(); ++k) shifts[k] += normal * row[k];
   }
   std::vector<float> errors(spread_.size());
   for (std::size_t i = 0; i < errors.size(); ++i) {
     // A log-normal factor with a mean of one and the mass's relative variance.
     const double variance = std::log1p(spread_[i]);
-    double error = std::sqrt(variance) * standard_normal(random) - variance / 2;
+    double error = std::sqrt(variance) * random.normal() - variance / 2;
     for (std::size_t k = 0; k < shifts.size(); ++k) error += shifts[k] * effects_[k][i];
     errors[i] = static_cast<float>(error);
   }

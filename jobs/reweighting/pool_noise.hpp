@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "core/matrix.hpp"
 #include "core/random.hpp"
 #include "jobs/reweighting/pool.hpp"
 
@@ -23,8 +24,6 @@ class PoolNoise {
   [[nodiscard]] std::vector<float> draw(Random& random) const;
 
  private:
-  using Matrix = std::vector<std::vector<double>>;
-
   std::vector<double> spread_;
   /// For each proposal, how far one standard error of its own in its normaliser moves each log
   /// mass.

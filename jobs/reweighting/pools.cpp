@@ -107,7 +107,7 @@ void Pools::find_modes_of(std::span<const PosteriorRequest> requests, const Sche
   };
   std::vector<std::vector<Derivation>> found = run_pieces(scheduler, requests.size(), search);
   for (std::size_t i = 0; i < requests.size(); ++i) {
-    modes_[{design_of(requests[i]), requests[i].component.opposite()}] =
+    modes_[{design_of(requests[i]), requests[i].component.category}] =
         std::make_shared<const std::vector<Derivation>>(std::move(found[i]));
   }
 }
@@ -117,7 +117,7 @@ void Pools::find_modes_of(std::span<const PosteriorRequest> requests, const Sche
 std::vector<Derivation> Pools::known_trees(const PosteriorRequest& request) const {
   constexpr std::size_t kFromPool = 32;
   const std::uint32_t design = design_of(request);
-  const auto modes = modes_.find({design, request.component.opposite()});
+  const auto modes = modes_.find({design, request.component.category});
   if (modes == modes_.end() || modes->second->empty()) return {};
   std::vector<Derivation> known = (*this)[design].best_trees(request, kFromPool);
   append(known, *modes->second);
@@ -220,10 +220,10 @@ std::vector<PosteriorRequest> Pools::choose_top_ups(std::vector<Shortfall> short
                                                     std::size_t most) {
   constexpr std::size_t kMostAtOnce = 3;
   std::ranges::stable_sort(shortfalls, std::greater(), &Shortfall::need);
-  std::map<std::pair<std::uint32_t, bool>, std::vector<std::uint32_t>> chosen;
+  std::map<Category, std::vector<std::uint32_t>> chosen;
   std::vector<PosteriorRequest> requests;
   for (const Shortfall& each : shortfalls) {
-    std::vector<std::uint32_t>& taken = chosen[{each.design, each.component.opposite()}];
+    std::vector<std::uint32_t>& taken = chosen[{each.design, each.component.category}];
     const auto near = [&](std::uint32_t other) {
       return 2 * std::max(each.trials, other) <= 3 * std::min(each.trials, other);
     };

@@ -49,7 +49,7 @@ class Pools {
   std::vector<PosteriorRequest> choose_top_ups(std::vector<Shortfall> shortfalls, std::size_t most);
   void reset_top_ups() { top_ups_.clear(); }
 
-  /// One, or the two categories.
+  /// One, the two categories, or one for each class.
   [[nodiscard]] std::span<const Component> components() const { return components_; }
   [[nodiscard]] std::uint32_t design_of(const PosteriorRequest& request) const {
     return static_cast<std::uint32_t>(request.objects - experiment_->designs.data());
@@ -67,6 +67,9 @@ class Pools {
   [[nodiscard]] std::size_t runs() const { return runs_; }
 
  private:
+  /// A design, and a Component::category.
+  using Category = std::pair<std::uint32_t, std::optional<std::size_t>>;
+
   void find_modes_of(std::span<const PosteriorRequest> requests, const Scheduler& scheduler);
   [[nodiscard]] std::vector<Derivation> known_trees(const PosteriorRequest& request) const;
 
@@ -76,7 +79,7 @@ class Pools {
   std::map<std::uint32_t, std::size_t> top_ups_;
   std::map<std::uint32_t, std::shared_ptr<const Pool>> pools_;
   /// For each design and each category, the trees that a search found.
-  std::map<std::pair<std::uint32_t, bool>, std::shared_ptr<const std::vector<Derivation>>> modes_;
+  std::map<Category, std::shared_ptr<const std::vector<Derivation>>> modes_;
   std::size_t runs_ = 0;
 };
 

@@ -1,28 +1,19 @@
 #include "jobs/simulate/simulate.hpp"
 
 #include <algorithm>
-#include <chrono>
-#include <numeric>
+#include <bit>
 
 #include <fmt/format.h>
 
 #include "core/exec/pieces.hpp"
-#include "core/random.hpp"
 #include "data/cells.hpp"
-#include "grammar/vectors.hpp"
 #include "jobs/fit/fit_warnings.hpp"
+#include "jobs/simulate/random_concepts.hpp"
 
 namespace gramarye {
-
 namespace {
 
-constexpr std::size_t kMostObjects = 5'000'000;
 constexpr std::size_t kMostTrials = 100'000'000;
-
-void check_size(std::size_t rows, std::size_t most, std::string_view hint) {
-  if (rows <= most) return;
-  throw InputError(fmt::format("that would be {} rows, and the most is {}", rows, most), hint);
-}
 
 /// An index, in proportion to some weights that sum to one.
 template <class Weight>
@@ -37,87 +28,165 @@ std::size_t draw(std::size_t count, Random& random, const Weight& weight) {
   return last;
 }
 
+/// The parameters of each learner, which are the same whatever concept they learn.
+class Population {
+ public:
+  Population(Solution typical, const SimulateRequest& request)
+      : typical_(std::move(typical)), seed_(request.settings.seed) {
+    for (const std::string& text : request.vary) {
+      const auto [index, spread] = read_spread("--vary", text, typical_.parameters);
+      const FitParameter& parameter = typical_.parameters[index];
+      if (!std::isfinite(parameter.scale.position(parameter.value))) {
+        throw InputError(
+            fmt::format("--vary: {} is at its limit of {}, so it cannot vary about that",
+                        quote(parameter.name), parameter.value),
+            "give it another value with --set");
+      }
+      spreads_[index] = spread;
+    }
+  }
+
+  [[nodiscard]] const Solution& typical() const { return typical_; }
+  [[nodiscard]] bool varies() const { return !spreads_.empty(); }
+
+  [[nodiscard]] Solution learner(std::uint32_t number) const {
+    Solution own = typical_;
+    Random random(mix_hash(seed_, number), Stream::simulated_parameters);
+    for (const auto& [index, spread] : spreads_) {
+      FitParameter& parameter = own.parameters[index];
+      const Scale& scale = parameter.scale;
+      parameter.value =
+          std::clamp(scale.value(scale.position(parameter.value) + spread * random.normal()),
+                     parameter.least, parameter.most);
+    }
+    return own;
+  }
+
+  [[nodiscard]] std::map<std::string, double> varied_values(std::uint32_t number) const {
+    const Solution own = learner(number);
+    std::map<std::string, double> values;
+    for (const auto& [index, spread] : spreads_) {
+      values[own.parameters[index].name] = own.parameters[index].value;
+    }
+    return values;
+  }
+
+ private:
+  Solution typical_;
+  std::uint64_t seed_;
+  std::map<std::size_t, double> spreads_;
+};
+
 /// What the learners of one design did.
 struct SimulatedDesign {
   std::vector<SimulateResult::Learnt> rules;
-  /// For each of the problem's rows that was asked about, whether each learner chose the concept.
-  std::map<std::uint32_t, std::vector<bool>> chosen;
+  /// For each of the problem's rows that was asked about, what each learner chose.
+  std::map<std::uint32_t, PackedClasses> chosen;
   Reliability reliability;
 };
 
 /// The learners of the episodes that have one design.
 class Simulator {
  public:
-  Simulator(const Experiment& experiment, const SimulateRequest& request, const Noise& noise,
-            std::uint32_t design)
-      : experiment_(experiment),
-        request_(request),
-        noise_(noise),
-        random_(mix_hash(request.settings.seed, design), Stream::simulated_responses) {}
+  Simulator(const SimulateResult& result, const Learner& learner, const Answers& questions,
+            const Scheduler& scheduler)
+      : result_(result),
+        learner_(learner),
+        questions_(questions),
+        scheduler_(scheduler),
+        random_(mix_hash(result.request.settings.seed,
+                         result.experiment->episodes[questions.blocks[0].episode].design),
+                Stream::simulated_responses) {}
 
-  void match(const ExtensionPosterior& posterior) {
-    for (std::size_t i = 0; i < posterior.responses.size(); ++i) {
-      double inside = 0;
-      for (std::size_t rule = 0; rule < posterior.probabilities.size(); ++rule) {
-        inside += posterior.says_yes(rule, i) ? posterior.probabilities[rule] : 0;
+  /// The learners [first, last) all have these parameters.
+  void run(const Solution& solution, std::uint32_t first, std::uint32_t last) {
+    scheduler_.heed_interrupt();
+    const Parameters parameters = solution.learner_parameters();
+    const auto* rules = dynamic_cast<const RuleLearner*>(&learner_);
+    if (learner_.follows_responses()) {
+      for (std::uint32_t number = first; number < last; ++number) {
+        scheduler_.heed_interrupt();
+        const std::vector<std::uint32_t> chosen =
+            learner_.simulate(questions_, parameters, random_);
+        for (std::size_t i = 0; i < chosen.size(); ++i)
+          record(questions_.responses[i], number, chosen[i]);
       }
-      for (std::uint32_t learner = 0; learner < request_.learners; ++learner) {
-        respond(posterior.responses[i], inside);
+    } else if (rules != nullptr && result_.request.choice == Choice::sampling) {
+      rules->for_each_posterior(questions_, parameters, 0, questions_.blocks.size(), scheduler_,
+                                [&](std::size_t at, const ExtensionPosterior& posterior) {
+                                  for (std::uint32_t number = first; number < last; ++number) {
+                                    hold_rule(at, posterior, solution.noise(), number);
+                                  }
+                                });
+    } else {
+      const std::vector<double> chances = solution.noise().probabilities(
+          learner_.believe(questions_, parameters, false, scheduler_).chances, questions_.classes);
+      for (std::size_t i = 0; i < questions_.responses.size(); ++i) {
+        const auto own = std::span(chances).subspan(i * questions_.classes, questions_.classes);
+        for (std::uint32_t number = first; number < last; ++number) {
+          respond(questions_.responses[i], number, own);
+        }
       }
-    }
-  }
-
-  /// Each learner's rule is drawn anew in every block; `named` asks for its formula.
-  void hold_rules(const ExtensionPosterior& posterior, const std::optional<std::string>& named) {
-    for (std::uint32_t learner = 0; learner < request_.learners; ++learner) {
-      const std::size_t rule = draw(posterior.probabilities.size(), random_,
-                                    [&](std::size_t i) { return posterior.probabilities[i]; });
-      for (std::size_t i = 0; i < posterior.responses.size(); ++i) {
-        respond(posterior.responses[i], posterior.says_yes(rule, i) ? 1 : 0);
-      }
-      if (!named) continue;
-      done.rules.push_back(
-          {learner + 1, *named, posterior.formula(experiment_.problem.grammar, rule)});
     }
   }
 
   SimulatedDesign done;
 
  private:
-  void respond(const Response& question, double inside) {
-    done.chosen[question.row].push_back(random_.uniform() < noise_.probability(inside));
+  /// A learner's rule is drawn anew in every block.
+  void hold_rule(std::size_t at, const ExtensionPosterior& posterior, const Noise& noise,
+                 std::uint32_t number) {
+    const std::size_t rule = draw(posterior.probabilities.size(), random_,
+                                  [&](std::size_t i) { return posterior.probabilities[i]; });
+    for (const Response& question : posterior.responses) {
+      const std::optional<std::uint32_t> answer = posterior.answer(rule, question.object);
+      std::vector<double> meant(posterior.classes, answer ? 0 : 1.0 / posterior.classes);
+      if (answer) meant[*answer] = 1;
+      respond(question, number, noise.probabilities(meant, meant.size()));
+    }
+    const std::vector<ResponseBlock>& blocks = questions_.blocks;
+    if (at + 1 < blocks.size() && blocks[at + 1].episode == blocks[at].episode) return;
+    const Experiment& experiment = *result_.experiment;
+    done.rules.push_back({number + 1, experiment.episodes[blocks[at].episode].name,
+                          posterior.formula(experiment.problem.grammar, rule)});
   }
 
-  const Experiment& experiment_;
-  const SimulateRequest& request_;
-  Noise noise_;
+  void respond(const Response& question, std::uint32_t number, std::span<const double> chances) {
+    const std::size_t last = chances.size() - 1;
+    const std::size_t from_last =
+        draw(chances.size(), random_, [&](std::size_t i) { return chances[last - i]; });
+    record(question, number, static_cast<std::uint32_t>(last - from_last));
+  }
+
+  void record(const Response& question, std::uint32_t number, std::uint32_t label) {
+    done.chosen.try_emplace(question.row, PackedClasses{result_.chosen.width})
+        .first->second.set(number, label);
+  }
+
+  const SimulateResult& result_;
+  const Learner& learner_;
+  const Answers& questions_;
+  const Scheduler& scheduler_;
   Random random_;
 };
 
 /// A sampled pool lasts no longer than this, so memory does not grow with the number of concepts.
-SimulatedDesign simulate_design(Pools pools, const Answers& questions, const SimulateResult& result,
+SimulatedDesign simulate_design(std::optional<Pools> pools, const Answers& questions,
+                                const Population& population, const SimulateResult& result,
                                 Scheduler scheduler) {
-  const SimulateRequest& request = result.request;
-  const Experiment& experiment = pools.experiment();
+  const Experiment& experiment = *result.experiment;
   const Episode& first = experiment.episodes[questions.blocks[0].episode];
-  pools.begin_sampling({&first, 1}, scheduler.take(0.7, 0.7));
-  RuleLearner learner(std::move(pools), {});
-  Solution solution{learner.parameters()};
-  append(solution.parameters, result.noise);
-  const Parameters parameters = solution.learner_parameters();
-  learner.prepare(questions, parameters, scheduler.take(1));
-  Simulator simulator(experiment, request, solution.noise(), first.design);
-  simulator.done.reliability = worst_of(learner.reliability(questions, parameters, scheduler));
-  const std::vector<ResponseBlock>& blocks = questions.blocks;
-  learner.for_each_posterior(
-      questions, parameters, 0, blocks.size(), scheduler,
-      [&](std::size_t at, const ExtensionPosterior& posterior) {
-        if (request.choice == Choice::matching) return simulator.match(posterior);
-        const std::uint32_t episode = blocks[at].episode;
-        const bool last = at + 1 == blocks.size() || blocks[at + 1].episode != episode;
-        simulator.hold_rules(
-            posterior, last ? std::optional(experiment.episodes[episode].name) : std::nullopt);
-      });
+  if (pools) pools->begin_sampling({&first, 1}, scheduler.take(0.7, 0.7));
+  const std::unique_ptr<Learner> learner =
+      make_learner(result.request.model, experiment, pools, {});
+  const Parameters parameters = population.typical().learner_parameters();
+  learner->prepare(questions, parameters, scheduler.take(1));
+  Simulator simulator(result, *learner, questions, scheduler);
+  simulator.done.reliability = worst_of(learner->reliability(questions, parameters, scheduler));
+  const std::uint32_t alike = population.varies() ? 1 : result.request.learners;
+  for (std::uint32_t number = 0; number < result.request.learners; number += alike) {
+    simulator.run(population.learner(number), number, number + alike);
+  }
   return std::move(simulator.done);
 }
 
@@ -125,38 +194,15 @@ bool is_copied(const Column& column) { return fold_case(column.name) != "respons
 
 }  // namespace
 
-Table random_concepts(const RandomConcepts& concepts, std::uint64_t seed) {
-  const std::uint32_t objects = 1U << concepts.features;
-  check_size(std::size_t{objects} * concepts.count, kMostObjects,
-             "ask for fewer features or concepts");
-  const std::uint32_t most = std::ranges::max(concepts.positives) + concepts.negatives;
-  if (most > objects) {
-    throw InputError(fmt::format("{} make only {} objects, too few for {} examples",
-                                 counted(concepts.features, "feature"), objects, most),
-                     "lower --positives or --negatives");
-  }
-  Table table{.name = "random concepts", .rows = std::size_t{objects} * concepts.count};
-  std::vector<std::string> cells(table.rows);
-  for (std::size_t i = 0; i < cells.size(); ++i) cells[i] = std::to_string(i / objects + 1);
-  table.columns.push_back(make_column("concept", cells));
-  for (std::uint32_t feature = 1; feature <= concepts.features; ++feature) {
-    for (std::size_t i = 0; i < cells.size(); ++i) {
-      cells[i] = std::to_string(i >> (concepts.features - feature) & 1U);
-    }
-    table.columns.push_back(make_column(fmt::format("f{}", feature), cells));
-  }
-  Random random(seed, Stream::random_concepts);
-  for (std::size_t index = 0; index < concepts.count; ++index) {
-    const std::span<std::string> labels = std::span(cells).subspan(index * objects, objects);
-    const std::uint32_t positives = concepts.positives[index % concepts.positives.size()];
-    for (std::uint32_t i = 0; i < objects; ++i) {
-      labels[i] =
-          std::string(i < positives + concepts.negatives ? 1 : 0, i < positives ? '1' : '0');
-      std::swap(labels[i], labels[random.below(i + 1)]);
-    }
-  }
-  table.columns.push_back(make_column("label", cells));
-  return table;
+std::uint32_t PackedClasses::operator[](std::size_t index) const {
+  std::uint32_t label = 0;
+  for (std::size_t i = 0; i < width; ++i) label |= bits[index * width + i] ? 1U << i : 0;
+  return label;
+}
+
+void PackedClasses::set(std::size_t index, std::uint32_t label) {
+  if (index >= size()) bits.resize((index + 1) * width);
+  for (std::size_t i = 0; i < width; ++i) bits[index * width + i] = (label >> i & 1U) != 0;
 }
 
 std::vector<std::string> SimulateResult::columns() const {
@@ -175,15 +221,17 @@ std::vector<std::string> SimulateResult::trial(std::size_t index) const {
     if (is_copied(column))
       cells.push_back(column.cell_as_written(experiment->position(index % rows)));
   }
-  cells.push_back(setup.classes[chosen[index] ? 1 : 0]);
+  const auto row = static_cast<std::uint32_t>(index % rows);
+  const std::uint32_t label = chosen[index - row + experiment->asked_row(row)];
+  cells.push_back(experiment->relabelling.former(setup.classes[label]));
   return cells;
 }
 
 SimulateResult simulate(ProblemRequest problem, const SimulateRequest& request,
                         const Monitor& monitor) {
   Scheduler scheduler(request.settings, monitor);
-  SimulateResult result{.request = request, .noise = take_noise(problem.grammar.overrides).noise};
-  check_noise(request.choice, result.noise);
+  SimulateResult result{.request = request};
+  const SetValues set(problem.grammar.overrides);
   if (problem.tables) {
     const Table& table = problem.tables->data;
     if (find_column(table, "learner")) {
@@ -194,9 +242,10 @@ SimulateResult simulate(ProblemRequest problem, const SimulateRequest& request,
   }
   result.experiment = std::make_shared<Experiment>(std::move(problem), request.episodes);
   const Experiment& experiment = *result.experiment;
-  experiment.problem.require_concept("this job");
+  check_choice(experiment.problem, request.choice);
+  set.check(experiment, {&request.model, 1}, request.choice, {});
   const std::size_t rows = experiment.problem.data.rows.objects.rows;
-  check_size(request.learners * rows, kMostTrials, "lower --learners");
+  check_rows(request.learners * rows, kMostTrials, "lower --learners");
   std::vector<std::vector<std::uint32_t>> by_design(experiment.designs.size());
   for (std::uint32_t i = 0; i < experiment.episodes.size(); ++i) {
     by_design[experiment.episodes[i].design].push_back(i);
@@ -205,18 +254,33 @@ SimulateResult simulate(ProblemRequest problem, const SimulateRequest& request,
   RunSettings settings = request.settings;
   constexpr std::uint64_t kSeedOffset = 0xFFFF'FFFF;
   settings.seed = mix_hash(settings.seed, kSeedOffset);
-  const Pools summed(experiment, settings, components_of(experiment.problem, request.two_category),
-                     false, scheduler.take(0.05, 0.3));
+  std::optional<Pools> summed;
+  if (holds_rules(request.model)) {
+    summed.emplace(experiment, settings, components_of(experiment.problem, request.two_category),
+                   false, scheduler.take(0.05, 0.3));
+  }
+  const Population population(
+      set.start(*make_learner(request.model, experiment, summed, {}), experiment.classes(), {}),
+      request);
+  for (const FitParameter& parameter : population.typical().parameters) {
+    if (contains(noise_parameters(), parameter.name, &FitParameter::name))
+      result.noise.push_back(parameter);
+  }
+  for (std::uint32_t i = 0; population.varies() && i < request.learners; ++i) {
+    result.learners.push_back(population.varied_values(i));
+  }
   const auto simulate_one = [&](std::size_t design, Scheduler own) {
     const Answers questions = ask_every_row(experiment, by_design[design], request.online);
-    return simulate_design(summed, questions, result, std::move(own));
+    return simulate_design(summed, questions, population, result, std::move(own));
   };
-  result.chosen.resize(request.learners * rows);
+  result.chosen.width = std::bit_width(experiment.classes() - 1);
+  result.chosen.bits.resize(request.learners * rows * result.chosen.width);
   Reliability worst;
   for (const auto& [rules, chosen, reliability] :
        run_pieces(scheduler.take(1), by_design.size(), simulate_one)) {
     for (const auto& [row, choices] : chosen) {
-      for (std::size_t i = 0; i < choices.size(); ++i) result.chosen[i * rows + row] = choices[i];
+      for (std::size_t i = 0; i < choices.size(); ++i)
+        result.chosen.set(i * rows + row, choices[i]);
     }
     std::ranges::move(rules, std::back_inserter(result.rules));
     worst.include(reliability);

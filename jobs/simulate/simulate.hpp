@@ -6,25 +6,28 @@
 
 namespace gramarye {
 
-/// Concepts on every combination of some 0/1 features, with a few objects labelled at random.
-struct RandomConcepts {
-  std::uint32_t features = 7;
-  std::uint32_t count = 1;
-  /// Each concept takes the next of these numbers of positive examples.
-  std::vector<std::uint32_t> positives = {3, 4, 5, 6};
-  std::uint32_t negatives = 2;
-};
-
-/// Its columns are `concept`, `f1`, `f2`, ... and `label`.
-Table random_concepts(const RandomConcepts& concepts, std::uint64_t seed);
-
 struct SimulateRequest {
   RunSettings settings{.tolerance = kPoolTolerance};
   bool two_category = false;
   EpisodeOptions episodes;
   bool online = false;
   Choice choice = Choice::matching;
+  /// A rival's name, or an empty one for the grammar's learner.
+  std::string model;
   std::uint32_t learners = 20;
+  /// Each is NAME=SPREAD: learners differ in that parameter, by that much on its Scale.
+  std::vector<std::string> vary;
+};
+
+/// A long list of classes, each in as few bits as it needs.
+struct PackedClasses {
+  std::size_t width = 1;
+  std::vector<bool> bits;
+
+  [[nodiscard]] std::size_t size() const { return bits.size() / width; }
+  [[nodiscard]] std::uint32_t operator[](std::size_t index) const;
+  /// The list grows if need be.
+  void set(std::size_t index, std::uint32_t label);
 };
 
 struct SimulateResult {
@@ -38,9 +41,11 @@ struct SimulateResult {
   SimulateRequest request;
   std::vector<FitParameter> noise;
   std::shared_ptr<const Experiment> experiment;
-  /// Whether each learner chose the concept on each row, learner by learner. The table of trials
-  /// may be far longer than memory allows, so it is made a row at a time.
-  std::vector<bool> chosen;
+  /// What each learner chose on each row, learner by learner. The table of trials may be far longer
+  /// than memory allows, so it is made a row at a time.
+  PackedClasses chosen;
+  /// If learners vary: the values of each one's parameters that do.
+  std::vector<std::map<std::string, double>> learners;
   /// Under hypothesis sampling, the simplest formula of the rule that each learner held last.
   std::vector<Learnt> rules;
   std::vector<std::string> warnings;

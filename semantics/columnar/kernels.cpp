@@ -220,6 +220,37 @@ void add_where_loop(const Word* bits, double term, std::span<double> values) {
   for (; i < values.size(); ++i) values[i] += bit_at(bits, i) ? term : 0;
 }
 
+double scale_where_loop(const Word* bits, double if_set, double if_clear,
+                        std::span<double> values) {
+  constexpr std::size_t kSums = 2 * kMostLanes;
+  const Doubles d;
+  const auto scale_at = [&](std::size_t i) HWY_ATTR {
+    const auto factors = hn::IfThenElse(mask_at(bits, i), hn::Set(d, if_set), hn::Set(d, if_clear));
+    const auto scaled = hn::Mul(hn::LoadU(d, &values[i]), factors);
+    const auto kept = hn::IfThenZeroElse(hn::Lt(scaled, hn::Set(d, kLeastScaled)), scaled);
+    hn::StoreU(kept, d, &values[i]);
+    return kept;
+  };
+  const std::size_t whole = values.size() - values.size() % kSums;
+  std::array<double, kMostLanes> sums{};
+  for (std::size_t lane = 0; lane < kMostLanes; lane += hn::Lanes(d)) {
+    auto low = hn::Zero(d);
+    auto high = hn::Zero(d);
+    for (std::size_t i = lane; i < whole; i += kSums) {
+      low = hn::Add(low, scale_at(i));
+      high = hn::Add(high, scale_at(i + kMostLanes));
+    }
+    hn::StoreU(hn::Add(low, high), d, &sums[lane]);
+  }
+  double sum = 0;
+  for (const double each : sums) sum += each;
+  for (std::size_t i = whole; i < values.size(); ++i) {
+    const double scaled = values[i] * (bit_at(bits, i) ? if_set : if_clear);
+    sum += values[i] = scaled < kLeastScaled ? 0 : scaled;
+  }
+  return sum;
+}
+
 }  // namespace gramarye::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -233,6 +264,7 @@ HWY_EXPORT(calculate_loop);
 HWY_EXPORT(compare_loop);
 HWY_EXPORT(sum_where_loop);
 HWY_EXPORT(add_where_loop);
+HWY_EXPORT(scale_where_loop);
 
 void apply_gate_wide(const Gate& gate, const Word* a, const Word* b, Word* out, std::size_t words) {
   HWY_DYNAMIC_DISPATCH(gate_loop)(gate, a, b, out, words);
@@ -254,6 +286,10 @@ double sum_where(const Word* bits, std::span<const double> values) {
 
 void add_where(const Word* bits, double term, std::span<double> values) {
   HWY_DYNAMIC_DISPATCH(add_where_loop)(bits, term, values);
+}
+
+double scale_where(const Word* bits, double if_set, double if_clear, std::span<double> values) {
+  return HWY_DYNAMIC_DISPATCH(scale_where_loop)(bits, if_set, if_clear, values);
 }
 
 void calculate(Op op, Cells a, Cells b, double limit, double* out, std::size_t count) {

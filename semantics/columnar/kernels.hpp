@@ -84,6 +84,10 @@ std::int64_t sum_pieces(std::span<const Tally::Piece> pieces, const Blend& plane
 /// The sum of the values whose bits are set, and the adding of a term to each of those.
 double sum_where(const Word* bits, std::span<const double> values);
 void add_where(const Word* bits, double term, std::span<double> values);
+/// Multiplies each value by one factor or the other, and returns their new sum. Any that falls
+/// below kLeastScaled becomes zero, since arithmetic near underflow is very slow.
+double scale_where(const Word* bits, double if_set, double if_clear, std::span<double> values);
+inline constexpr double kLeastScaled = 1e-200;
 
 /// Cells, or a single one that stands for them all.
 struct Cells {

@@ -301,7 +301,7 @@ void add_boolean_likelihoods(Registry& registry) {
                            outlier,
                            Scope::labelled,
                            [](auto b, std::size_t) { return errors_at_odds(std::exp(-*b[0])); },
-                           [](auto b) { return LabelOdds{*b[0], -*b[0]}; }});
+                           [](auto b, std::size_t) { return LabelOdds{*b[0], -*b[0]}; }});
   registry.add_likelihood(
       {"noisy_labels",
        {{"false_positive", 0.05, 0, 0.5, true},
@@ -314,7 +314,7 @@ void add_boolean_likelihoods(Registry& registry) {
        },
        Scope::labelled,
        [](auto rates, std::size_t) { return flipped_labels(*rates[0], *rates[1]); },
-       [](auto rates) {
+       [](auto rates, std::size_t) {
          return LabelOdds{std::log((1 - *rates[1]) / *rates[0]),
                           std::log(*rates[1] / (1 - *rates[0])), *rates[2]};
        }});
@@ -327,7 +327,7 @@ void add_boolean_likelihoods(Registry& registry) {
   registry.add_likelihood(
       {"weak_sampling", noise, kinds, &concept_output(), weak_sampling, Scope::universe,
        [](auto odds, std::size_t) { return errors_at_odds(*odds[0]); },
-       [](auto odds) { return LabelOdds{-std::log(*odds[0]), std::log(*odds[0])}; }});
+       [](auto odds, std::size_t) { return LabelOdds{-std::log(*odds[0]), std::log(*odds[0])}; }});
 }
 
 }  // namespace gramarye

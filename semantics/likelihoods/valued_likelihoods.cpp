@@ -178,20 +178,23 @@ double mean_unknown_rate(double noisy, double clean) {
 }
 
 void add_valued_likelihoods(Registry& registry) {
-  registry.add_likelihood({"exact_match",
-                           {{"noise", 0.05, 0, 1, true}},
-                           {Kind::integer, Kind::real, Kind::text},
-                           &class_output(),
-                           [](const LikelihoodInputs& inputs) {
-                             return (inputs.rule.depth > 0 ? match_lists
-                                                           : make<ExactMatch>)(inputs);
-                           },
-                           Scope::labelled,
-                           [](auto noise, std::size_t classes) {
-                             return random_labels(*noise[0], static_cast<double>(classes));
-                           },
-                           {},
-                           true});
+  registry.add_likelihood(
+      {"exact_match",
+       {{"noise", 0.05, 0, 1, true}},
+       {Kind::integer, Kind::real, Kind::text},
+       &class_output(),
+       [](const LikelihoodInputs& inputs) {
+         return (inputs.rule.depth > 0 ? match_lists : make<ExactMatch>)(inputs);
+       },
+       Scope::labelled,
+       [](auto noise, std::size_t classes) {
+         return random_labels(*noise[0], static_cast<double>(classes));
+       },
+       [](auto noise, std::size_t classes) {
+         const LabelNoise label = random_labels(*noise[0], static_cast<double>(classes));
+         return LabelOdds{std::log1p(label.gain / label.base)};
+       },
+       true});
   registry.add_likelihood({"gaussian",
                            {{"sd", 1, 1e-100, 1e100, true}},
                            {Kind::integer, Kind::real},

@@ -47,7 +47,10 @@ Json quality_json(const FitQuality& quality) {
 
 Json group_json(const FitResult::Group& group) {
   const auto weight_json = [](const auto& weight) -> Json {
-    return {{"production", weight.first}, {"factor", weight.second}};
+    return {{"production", weight.name},
+            {"factor", weight.factor},
+            {"low", weight.low()},
+            {"high", weight.high()}};
   };
   const Json first = {{"group", name_or_null(group.name)},
                       {"parameters", transformed(group.parameters, parameter_json)}};
@@ -87,9 +90,10 @@ Json run_json(const std::pair<FitResult::Names, PersonRun>& entry) {
 Json error_curves_json(const ErrorCurves& curves, const std::vector<std::string>& columns) {
   const auto point_json = [](const ErrorCurves::Point& point) {
     const std::optional<double> number = parse_number(point.x);
-    return joined(
-        {{"series", name_or_null(point.series)}, {"x", number ? Json(*number) : Json(point.x)}},
-        shares_json(point.errors));
+    return joined(joined({{"series", name_or_null(point.series)},
+                          {"x", number ? Json(*number) : Json(point.x)}},
+                         shares_json(point.errors)),
+                  {{"low", point.low}, {"high", point.high}});
   };
   return {{"columns", columns},
           {"r2", curves.agreement.r2},
@@ -106,7 +110,7 @@ Json permutation_json(const FitResult::Permutation& test) {
 
 Json model_json(const ComparedModel& model) {
   Json json = {{"name", model.name},
-               {"kind", model.baseline ? "baseline" : "grammar"},
+               {"kind", kModelKindNames.at(static_cast<std::size_t>(model.kind))},
                {"log_evidence", model.log_evidence},
                {"probability", model.probability},
                {"held_out", nullptr}};
@@ -156,7 +160,8 @@ ResultDocument document_of(const FitResult& result) {
   const auto if_fitted = [&](const Json& value) { return result.groups.empty() ? Json() : value; };
   ResultDocument document = open_learning("fit", result, request.responses.online);
   document.put(
-      {{"response_kind", if_fitted(kTallyingNames.at(static_cast<std::size_t>(result.tallying)))},
+      {{"model", name_or_null(request.models[0])},
+       {"response_kind", if_fitted(kTallyingNames.at(static_cast<std::size_t>(result.tallying)))},
        {"fits", transformed(result.groups, group_json)},
        {"total", if_fitted(quality_json(result.quality))},
        {"converged", result.quality.converged},
@@ -179,14 +184,24 @@ ResultDocument document_of(const FitResult& result) {
   document.put(
       {{"curves", result.curves ? error_curves_json(*result.curves, request.curve) : Json()}});
   document.put_list("runs", result.runs, run_json);
-  document.put_list("cells", result.cells, [](const auto& cell) {
-    return joined(joined(names_json(cell.first), shares_json(cell.second)),
-                  {{"held_out", cell.second.held_out}});
+  document.put_list("cells", result.cells, [&](const auto& entry) {
+    const ResponseCell& cell = entry.second;
+    return joined(
+        joined(names_json(entry.first), shares_json(cell)),
+        {{"held_out", cell.held_out},
+         {"label", result.setup.classes[cell.label]},
+         {"features", features_json(result.experiment->problem.data.rows.objects, cell.row)}});
   });
   if (request.predict_rows) {
-    document.put_list("predictions", result.predictions, [](const FitResult::RowPrediction& row) {
-      return joined(names_json(row.names),
-                    {{"probability", row.probability}, {"ess", row.reliability.effective_size}});
+    document.put_list("predictions", result.predictions, [&](const FitResult::RowPrediction& row) {
+      const std::vector<std::string>& classes = result.setup.classes;
+      Json json = joined(names_json(row.names), {{"probability", row.probabilities[row.label()]},
+                                                 {"ess", row.reliability.effective_size}});
+      if (classes.size() > 2) json["predicted"] = classes[row.label()];
+      for (std::size_t i = 0; classes.size() > 2 && i < classes.size(); ++i) {
+        json["classes"].push_back({{"label", classes[i]}, {"probability", row.probabilities[i]}});
+      }
+      return json;
     });
   }
   document.put({{"notes", result.notes}});
@@ -220,7 +235,13 @@ ResultDocument document_of(const SimulateResult& result) {
             {"formula", rule.formula}};
   };
   ResultDocument document = open_learning("simulate", result, result.request.online);
-  document.put({{"noise", noise},
+  Json learners = Json::array();
+  for (const auto& values : result.learners) {
+    learners.push_back({{"learner", learners.size() + 1}, {"parameters", values}});
+  }
+  document.put({{"model", name_or_null(result.request.model)},
+                {"noise", noise},
+                {"learners", learners},
                 {"rules", transformed(result.rules, learnt_json)},
                 {"responses", nullptr}});
   return closed(std::move(document), result);

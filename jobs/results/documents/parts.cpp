@@ -54,6 +54,25 @@ Json prediction_json(const Setup& setup, const Prediction& prediction) {
   return json;
 }
 
+Json features_json(const Objects& objects, std::size_t row) {
+  constexpr std::size_t kMostFeatures = 100;
+  if (objects.features.size() > kMostFeatures) return {};
+  Json json = Json::object();
+  for (const Feature& feature : objects.features) {
+    Json& value = json[feature.name];
+    const std::uint32_t code = feature.codes[row];
+    if (code == kMissing) continue;
+    if (feature.type.kind == Kind::text) {
+      value = feature.texts[code];
+    } else if (feature.type.kind == Kind::real) {
+      value = feature.numbers[code];
+    } else {
+      value = std::llround(feature.numbers[code]);
+    }
+  }
+  return json;
+}
+
 Json settings_of(const Setup& setup) {
   Json prior = {{"name", setup.prior.dirichlet ? "dirichlet" : "fixed"}};
   if (setup.prior.dirichlet) prior["alpha"] = setup.prior.alpha;

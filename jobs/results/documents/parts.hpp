@@ -21,6 +21,8 @@ void to_json(Json& json, const Rule& rule);
 void to_json(Json& json, const Scores& scores);
 
 Json prediction_json(const Setup& setup, const Prediction& prediction);
+/// A row's features by name; null if there are over a hundred.
+Json features_json(const Objects& objects, std::size_t row);
 Json settings_of(const Setup& setup);
 
 /// The keys that begin a result.

@@ -104,6 +104,8 @@ Lines note_lines(std::span<const std::string> notes) {
 
 Lines fit_summary(const FitResult& result) {
   Grid grid = setup_grid(result.setup);
+  const std::string& model = result.request.models[0];
+  if (!model.empty()) grid.add({"Learner", model});
   grid.add({"Learning", fmt::format("{}; {}", counted(result.episodes, "episode"),
                                     describe_choice(result.request))});
   double least = HUGE_VAL;
@@ -113,7 +115,7 @@ Lines fit_summary(const FitResult& result) {
     least = std::min(least, row.reliability.effective_size);
   const std::string method =
       result.sampled_runs == 0
-          ? "none, since the prior was summed over all rules"
+          ? holds_rules(model) ? "none, since the prior was summed over all rules" : "none"
           : fmt::format("{} reweighted, effective size {:.0f} or more, seed {}",
                         counted(result.sampled_runs, "run"), least, result.request.settings.seed);
   grid.add(
@@ -182,13 +184,16 @@ Lines group_table(const FitResult& result) {
       });
 }
 
-Lines weight_table(std::vector<std::pair<std::string, double>> weights) {
+Lines weight_table(std::vector<FitResult::Weight> weights) {
   std::ranges::stable_sort(weights, std::greater(),
-                           [](const auto& entry) { return std::abs(std::log(entry.second)); });
-  return listing("Weights, as factors, most changed first", Grid("rl"), weights, kMostListed,
-                 [](const auto& entry) {
-                   return Lines{value_of(entry.second), shorten(entry.first, kLongestRule)};
-                 });
+                           [](const auto& entry) { return std::abs(std::log(entry.factor)); });
+  return listing(
+      "Weights, as factors, most changed first", Grid("ll"), weights, kMostListed,
+      [](const auto& entry) {
+        return Lines{
+            with_interval({.value = entry.factor, .low = entry.low(), .high = entry.high()}),
+            shorten(entry.name, kLongestRule)};
+      });
 }
 
 std::string name_of(const FitResult::Names& names) {
@@ -258,7 +263,7 @@ void add_individuals(const FitResult& result, std::vector<Lines>& sections) {
 Lines evidence_table(const CompareResult& result) {
   Grid grid = headed("lrr", {"", "log evidence", "probability"});
   for (const ComparedModel& model : result.models) {
-    if (model.baseline) continue;
+    if (model.kind != ModelKind::grammar) continue;
     grid.add({model.name, model.log_evidence ? with_error(*model.log_evidence) : "-",
               model.probability ? three_decimals(*model.probability) : "-"});
   }
@@ -306,25 +311,31 @@ std::string to_text(const FitResult& result) {
   sections.push_back(note_lines(result.notes));
   if (result.curves) sections.push_back(curve_table(*result.curves, result.request.curve));
   add_individuals(result, sections);
-  const std::string chosen = "Probability of choosing " + quote(result.setup.classes[1]);
+  const std::vector<std::string>& classes = result.setup.classes;
+  const std::string chosen =
+      "Probability of choosing " + (classes.size() == 2 ? quote(classes[1]) : "a class");
+  const auto name_with = [&](const FitResult::Names& names, std::size_t label) {
+    return name_of(names) + (classes.size() == 2 ? "" : ": " + shorten(classes[label]));
+  };
   if (result.groups.empty()) {
     sections.push_back(
-        listing(chosen, Grid("lr"), result.predictions, kMostRows, [](const auto& row) {
-          return Lines{name_of(row.names), three_decimals(row.probability)};
+        listing(chosen, Grid("lr"), result.predictions, kMostRows, [&](const auto& row) {
+          return Lines{name_with(row.names, row.label()),
+                       three_decimals(row.probabilities[row.label()])};
         }));
   } else if (result.groups.size() == 1 && result.cells.size() <= kMostRows) {
-    sections.push_back(listing(chosen, headed("lrrl", {"", "people", "model", ""}), result.cells,
-                               kMostRows, [&](const auto& entry) {
-                                 const ResponseCell& cell = entry.second;
-                                 FitResult::Names names = entry.first;
-                                 // A cell of single trials pools several episodes, and is named for
-                                 // its first.
-                                 if (cell.responses > 1 && result.tallying == Tallying::trials)
-                                   names.episode.clear();
-                                 return Lines{name_of(names), three_decimals(cell.observed),
-                                              three_decimals(cell.predicted),
-                                              cell.held_out ? "held out" : ""};
-                               }));
+    sections.push_back(
+        listing(chosen, headed("lrrl", {"", "people", "model", ""}), result.cells, kMostRows,
+                [&](const auto& entry) {
+                  const ResponseCell& cell = entry.second;
+                  FitResult::Names names = entry.first;
+                  // A cell of single trials pools several episodes, and is named for
+                  // its first.
+                  if (cell.responses > 1 && result.tallying == Tallying::trials)
+                    names.episode.clear();
+                  return Lines{name_with(names, cell.label), three_decimals(cell.observed),
+                               three_decimals(cell.predicted), cell.held_out ? "held out" : ""};
+                }));
   }
   return join_sections(sections);
 }

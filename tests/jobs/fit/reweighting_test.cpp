@@ -64,11 +64,11 @@ TEST_CASE("an extension scores as its rule does, undefined values and decay incl
     const ExtensionSpace space(problem.grammar, *problem.registry, *asked.objects);
     std::vector<double> scores(trees.size());
     space.score(asked.likelihood, asked.examples, space.extensions_of(rules), scores);
-    if (const std::optional<LabelOdds> odds = asked.likelihood.label_odds()) {
+    if (const std::optional<LabelOdds> odds = asked.likelihood.label_odds(2)) {
       std::vector<double> weights(trees.size(), 1);
       std::vector<std::uint32_t> all(trees.size());
       std::iota(all.begin(), all.end(), 0);
-      space.weigh(*odds, asked.examples, false, space.extensions_of(rules), all, weights);
+      space.weigh(*odds, asked.examples, {1}, space.extensions_of(rules), all, weights);
       for (std::size_t i = 1; i < trees.size(); ++i) {
         CHECK(std::abs(std::log(weights[i] / weights[0]) - (scores[i] - scores[0])) < 1e-6);
       }
@@ -91,7 +91,7 @@ TEST_CASE("the slope in the weights is that of differences") {
       request.settings.steps = 500;
       const FitPlan plan(request_for(prior + kRules), request);
       const Scheduler scheduler;
-      const RuleLearner learner(plan.make_pools(scheduler), {.fit_weights = true});
+      const RuleLearner learner(plan.make_pools(scheduler).value(), {.fit_weights = true});
       Solution solution = plan.start(learner);
       solution.parameters.back().value = 1.7;
       REQUIRE(solution.log_factors.size() == (prior == "prior fixed;" ? 7 : 8));

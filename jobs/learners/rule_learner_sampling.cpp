@@ -1,0 +1,143 @@
+// The part of RuleLearner that judges its sampled pools, and adds to them.
+#include <algorithm>
+#include <set>
+
+#include "jobs/learners/rule_learner.hpp"
+#include "jobs/reweighting/pool_noise.hpp"
+
+namespace gramarye {
+
+std::vector<Reliability> RuleLearner::reliability(const Answers& answers,
+                                                  const Parameters& parameters,
+                                                  const Scheduler& scheduler) const {
+  const std::vector<ResponseBlock>& blocks = answers.blocks;
+  std::vector<Reliability> all;
+  std::map<const Pool*, PoolChecks> checks;
+  for_each_posterior(
+      answers, parameters, 0, blocks.size(), scheduler,
+      [&](std::size_t at, const ExtensionPosterior& posterior) {
+        const Pool& pool = *posterior.pool;
+        const PoolChecks& check = checks.try_emplace(&pool, pool).first->second;
+        const bool last = at + 1 == blocks.size() || blocks[at + 1].episode != blocks[at].episode;
+        Reliability& worst = all.emplace_back();
+        for (std::size_t i = 0; i < posterior.components.size(); ++i) {
+          const std::vector<double> category = posterior.on_its_own(posterior.probabilities, i);
+          worst.include({effective_size(category, *posterior.masses), check.doubt(category)});
+          if (!last) continue;
+          const PosteriorRequest request =
+              request_for(blocks[at], parameters, posterior.components[i]);
+          if (std::ranges::none_of(pool.scores(request), is_possible))
+            refuse_examples(pools_.experiment().problem, request);
+        }
+      });
+  return all;
+}
+
+std::vector<RuleLearner> RuleLearner::with_errors(const Answers& answers,
+                                                  const Parameters& parameters,
+                                                  const Scheduler& scheduler) const {
+  constexpr std::uint64_t kReplicates = 10;
+  std::set<std::uint32_t> sampled;
+  for (const ResponseBlock& block : answers.blocks) {
+    const std::uint32_t design = pools_.experiment().episodes[block.episode].design;
+    if (block.size() > 0 && !pools_[design].exact() && !options_.best_only)
+      sampled.insert(pools_.owner(design));
+  }
+  std::vector<RuleLearner> copies(sampled.empty() ? 0 : kReplicates, *this);
+  for (const std::uint32_t design : sampled) {
+    scheduler.heed_interrupt();
+    const PoolNoise noise(pools_[design], *masses(design, parameters));
+    for (std::size_t i = 0; i < copies.size(); ++i) {
+      // Groups that share a pool share its errors too, so they take the same streams.
+      Random random(mix_hash(pools_[design].summed() ? 0 : pools_.seed(), design), i);
+      copies[i].mass_errors_[design] = noise.draw(random);
+    }
+  }
+  for (RuleLearner& copy : copies) copy.recent_ = std::make_shared<Recent>();
+  return copies;
+}
+
+std::vector<std::unique_ptr<const Learner>> RuleLearner::replicates(
+    const Answers& answers, const Parameters& parameters, const Scheduler& scheduler) const {
+  return transformed(with_errors(answers, parameters, scheduler),
+                     [](RuleLearner& copy) -> std::unique_ptr<const Learner> {
+                       return std::make_unique<RuleLearner>(std::move(copy));
+                     });
+}
+
+/// The posterior of a learner who was taught a block's responses, with unknown noise.
+PosteriorRequest RuleLearner::explaining(std::uint32_t design, const ExtensionPosterior& posterior,
+                                         std::size_t component) const {
+  const Experiment& experiment = pools_.experiment();
+  const auto as_example = [](const Response& response) {
+    return Observation{response.object, 0, static_cast<double>(Answers::choice(response))};
+  };
+  PosteriorRequest taught = gramarye::request_for(
+      experiment.problem, posterior.components[component], experiment.designs[design],
+      transformed(posterior.responses, as_example));
+  taught.likelihood = experiment.problem.registry->likelihood(
+      {.name = posterior.pool->gives_classes() ? "exact_match" : "outlier"});
+  taught.likelihood.parameters = {std::nullopt};
+  taught.component = {};
+  return taught;
+}
+
+/// The posteriors most in need of draws. To `explain` a person's responses takes draws of the rules
+/// that fit them, however unlikely the examples alone make those.
+std::vector<PosteriorRequest> RuleLearner::lacking(const Answers& answers,
+                                                   const Parameters& parameters, bool explain,
+                                                   const Scheduler& scheduler) {
+  constexpr std::size_t kMostTopUps = 16;
+  constexpr std::size_t kMostToExplain = 2;
+  constexpr double kExplainingShare = 0.1;
+  const Experiment& experiment = pools_.experiment();
+  std::vector<Shortfall> shortfalls;
+  std::vector<PosteriorRequest> requests;
+  for_each_posterior(
+      answers, parameters, 0, answers.blocks.size(), scheduler,
+      [&](std::size_t at, const ExtensionPosterior& posterior) {
+        const ResponseBlock& block = answers.blocks[at];
+        if (posterior.pool->summed()) return;
+        const std::uint32_t design = experiment.episodes[block.episode].design;
+        const auto size_of = [&](std::span<const double> all, std::size_t component) {
+          return effective_size(posterior.on_its_own(all, component), *posterior.masses);
+        };
+        for (std::size_t i = 0; i < posterior.components.size(); ++i) {
+          const Component& component = posterior.components[i];
+          const double size = size_of(posterior.probabilities, i);
+          if (size >= pools_.wanted_size()) continue;
+          shortfalls.push_back(
+              {pools_.wanted_size() / size, design, component, block.trials,
+               [&, component] { return request_for(block, parameters, component); }});
+        }
+        if (!explain || block.size() < kFewestForRule) return;
+        const std::vector<double> explained = posterior.given_responses();
+        const std::size_t best =
+            posterior.component(std::ranges::max_element(explained) - explained.begin());
+        if (size_of(explained, best) >= kExplainingShare * pools_.wanted_size()) return;
+        if (runs_for_block_[at]++ >= kMostToExplain) return;
+        requests.push_back(explaining(design, posterior, best));
+      });
+  append(requests, pools_.choose_top_ups(std::move(shortfalls), kMostTopUps));
+  for (PosteriorRequest& each : requests) each.weights = production_weights(parameters);
+  return requests;
+}
+
+bool RuleLearner::refresh(const Answers& answers, std::span<const Parameters> parameter_sets,
+                          const Scheduler& scheduler) {
+  if (pools_.runs() == 0) return false;
+  Scheduler rest = scheduler;
+  const bool explain =
+      answers.are_choices && !pools_.experiment().problem.has_rule_for_each_class();
+  bool sampled = false;
+  for (std::size_t i = 0; i < parameter_sets.size() && !options_.best_only && !rest.spent(); ++i) {
+    const std::vector<PosteriorRequest> requests =
+        lacking(answers, parameter_sets[i], i == 0 && explain, rest);
+    const double part = 1 / static_cast<double>(parameter_sets.size() - i);
+    sampled = pools_.sample_if_time_allows(requests, rest.take(part, part)) || sampled;
+    if (!requests.empty()) recent_ = std::make_shared<Recent>();
+  }
+  return sampled;
+}
+
+}  // namespace gramarye
