@@ -13,7 +13,8 @@ namespace gramarye {
 /// The streams with one use each. Chains and populations count up from zero, so these lie far
 /// above. Changing a value changes what a seed gives.
 enum class Stream : std::uint64_t {
-  simulated_parameters = 0xFFFF'FFFA,
+  population = 0xFFFF'FFF9,
+  simulated_parameters,
   random_concepts,
   simulated_responses,
   permutations,

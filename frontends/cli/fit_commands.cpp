@@ -26,6 +26,22 @@ void declare_learning(Usage& usage, EpisodeOptions& episodes, bool& online, Choi
                  "matching (default), or sampling: a person holds one rule");
 }
 
+void declare_hierarchy(Usage& usage, FitRequest& request) {
+  HierarchyOptions& options = request.hierarchy;
+  Section section(usage, "A population");
+  section.flag("--hierarchical", options.wanted,
+               "Draw the parameters of each group of --by from a population");
+  section.columns("--between", request.episodes.between,
+                  "Give each condition a population of its own, and contrast them");
+  section.columns("--shared", options.shared, "These parameters have one value for everyone");
+  section.repeated("--median-prior", "NAME=LOW..HIGH", options.median_priors,
+                   "Where 95% of the prior of a population's median lies");
+  section.repeated("--spread-prior", "NAME=S", options.spread_priors,
+                   "The scale of the half-normal prior of its spread (default 1)");
+  section.number("--draws", "N", options.draws, 50U, 100'000U,
+                 "Draws to keep from each chain (default 1000)");
+}
+
 void declare_model(Usage& usage, std::string& model) {
   const std::vector<std::string> names(kRivalNames.begin(), kRivalNames.end());
   Section(usage, "Learning")
@@ -99,6 +115,7 @@ class FitCommand final : public Command {
     inputs_.declare(usage);
     declare_fitting(usage, request_);
     declare_model(usage, request_.models[0]);
+    declare_hierarchy(usage, request_);
     Section section(usage, "Results");
     section
         .columns("--curve", request_.curve,
@@ -130,13 +147,14 @@ class FitCommand final : public Command {
     const Problem& problem = plans[0]->experiment->problem;
     host.warn(problem.warnings);
     host.warn(plans[0]->warnings);
-    FitResult result = fit(*plans[0], host.monitor);
+    const auto result = std::make_shared<const FitResult>(fit(*plans[0], host.monitor));
     std::optional<FittedModel> fitted;
-    if (result.grammar && request_.episodes.by.empty()) {
-      fitted = {*result.grammar, options_to_keep(host, result),
+    if (result->grammar && request_.episodes.by.empty()) {
+      fitted = {*result->grammar, options_to_keep(host, *result),
                 std::make_shared<GrammarFiles>(problem.files)};
     }
-    Answer answer = answer_with(std::move(result));
+    Answer answer{[result](Detail detail) { return document_of(*result, detail == Detail::full); },
+                  [result] { return to_text(*result); }, result->warnings};
     if (grammar_file_ && fitted) answer.files.emplace_back(*grammar_file_, fitted->grammar);
     if (!request_.predict_rows) answer.fitted = std::move(fitted);
     return answer;
@@ -303,13 +321,15 @@ Answer apply_fit(const FittedModel& model, const Inputs& inputs, const RunSettin
 }
 
 void add_fit_commands(Commands& commands) {
-  commands.push_back({"fit",
-                      "Fit a grammar's parameters or weights to people's responses",
-                      {"rr_dnf means.csv --response human --two-category",
-                       "rr_dnf trials.csv --by participant --choice sampling",
-                       "my.gram sets.csv --concept concept --online --free weights --hold-out 0.5"},
-                      make_command<FitCommand>,
-                      true});
+  commands.push_back(
+      {"fit",
+       "Fit a grammar's parameters or weights to people's responses",
+       {"rr_dnf means.csv --response human --two-category",
+        "rr_dnf trials.csv --by participant --choice sampling",
+        "rr_dnf trials.csv --online --by participant --hierarchical --between condition",
+        "my.gram sets.csv --concept concept --online --free weights --hold-out 0.5"},
+       make_command<FitCommand>,
+       true});
   commands.push_back({"compare",
                       "Compare grammars by their evidence, and by how well they predict people",
                       {"rr_dnf rr_rulex cnf examples/medin_schaffer_1978.csv",

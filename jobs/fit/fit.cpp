@@ -10,28 +10,21 @@
 #include "data/cells.hpp"
 #include "grammar/vectors.hpp"
 #include "jobs/fit/fit_warnings.hpp"
+#include "jobs/hierarchy/hierarchical_fit.hpp"
 
 namespace gramarye {
 namespace {
 
-/// What a group's piece of work finds.
-struct Findings {
-  GroupFit fit;
-  std::size_t sampled_runs = 0;
-  std::vector<PersonRun> runs;
-  std::vector<double> permuted;
-};
-
-Findings study_group(const FitPlan& plan, const std::optional<Pools>& pools, std::size_t group,
-                     Scheduler scheduler) {
+GroupFindings study_group(const FitPlan& plan, const std::optional<Pools>& pools, std::size_t group,
+                          Scheduler scheduler) {
   scheduler.heed_interrupt();
   const FitRequest& request = plan.request;
   const std::unique_ptr<Learner> learner = plan.make_learner(request.models[0], pools);
   const std::size_t runs_before = learner->sampled_runs();
   const double part = request.permutations > 0 ? 0.8 : 0.95;
   const GroupFit fit = fit_group(plan, group, *learner, true, scheduler.take(part, part));
-  Findings findings{fit, learner->sampled_runs() - runs_before,
-                    explain_runs(plan, group, *learner, fit.solution, scheduler)};
+  GroupFindings findings{fit, learner->sampled_runs() - runs_before,
+                         explain_runs(plan, group, *learner, fit.solution, scheduler)};
   if (request.permutations > 0) {
     findings.permuted = permuted_fits(plan, group, *learner, scheduler.take(1));
   }
@@ -51,9 +44,9 @@ FitResult::Names names_of(const Experiment& experiment, std::uint32_t index) {
   return {experiment.groups[episode.group], episode.name};
 }
 
-std::optional<FitResult::Permutation> test_permutations(std::span<const Findings> groups) {
+std::optional<FitResult::Permutation> test_permutations(std::span<const GroupFindings> groups) {
   std::vector<double> totals = groups[0].permuted;
-  for (const Findings& group : groups.subspan(1)) {
+  for (const GroupFindings& group : groups.subspan(1)) {
     totals.resize(std::min(totals.size(), group.permuted.size()));
     for (std::size_t i = 0; i < totals.size(); ++i) totals[i] += group.permuted[i];
   }
@@ -121,7 +114,7 @@ void add_grammar(const FitPlan& plan, std::span<const WeightFactor> factors,
 }
 
 void add_groups(const FitPlan& plan, std::span<const GroupFit> fits,
-                std::span<const Findings> findings, FitResult& result) {
+                std::span<const GroupFindings> findings, FitResult& result) {
   const Experiment& experiment = *plan.experiment;
   const Problem& problem = experiment.problem;
   std::vector<WeightFactor> factors;
@@ -137,7 +130,8 @@ void add_groups(const FitPlan& plan, std::span<const GroupFit> fits,
                            quality_of(fits.subspan(i, 1), cells),
                            {},
                            fits[i].effort,
-                           findings[i].sampled_runs};
+                           findings[i].sampled_runs,
+                           experiment.conditions[experiment.condition_of_group[i]]};
     for (std::size_t k = 0; k < factors.size(); ++k) {
       group.weights.push_back({factors[k].name, std::exp(fits[i].solution.log_factors[k])});
       const auto& errors = fits[i].factor_errors;
@@ -160,26 +154,51 @@ void add_groups(const FitPlan& plan, std::span<const GroupFit> fits,
     add_grammar(plan, factors, fits[0].solution, result);
 }
 
-void fit_groups(const FitPlan& plan, const std::optional<Pools>& pools, const Scheduler& scheduler,
-                FitResult& result) {
-  const std::vector<Findings> findings =
-      run_pieces(scheduler, plan.answers.size(), [&](std::size_t group, Scheduler own) {
-        return study_group(plan, pools, group, std::move(own));
-      });
-  const std::vector<GroupFit> fits = transformed(findings, &Findings::fit);
+void add_findings(const FitPlan& plan, std::span<const GroupFindings> findings,
+                  const CurveLayout& curves, FitResult& result) {
+  const std::vector<GroupFit> fits = transformed(findings, &GroupFindings::fit);
   result.tallying = plan.answers[0].tallying;
   result.calibration = calibrate(plan, fits);
   result.permutation = test_permutations(findings);
   add_groups(plan, fits, findings, result);
-  if (!plan.request.curve.empty()) result.curves = error_curves(plan, CurveLayout(plan), fits);
+  if (!plan.request.curve.empty()) result.curves = error_curves(plan, curves, fits);
   count_forms(result);
   count_patterns(*plan.experiment, result);
   append(result.warnings, fit_warnings(plan.model_name(), fits, plan));
-  if (is_pooled(plan) && !free_parameters(fits[0].solution).empty()) {
+}
+
+void fit_groups(const FitPlan& plan, const std::optional<Pools>& pools, const Scheduler& scheduler,
+                FitResult& result) {
+  const CurveLayout curves(plan);
+  const std::vector<GroupFindings> findings =
+      run_pieces(scheduler, plan.answers.size(), [&](std::size_t group, Scheduler own) {
+        return study_group(plan, pools, group, std::move(own));
+      });
+  add_findings(plan, findings, curves, result);
+  if (is_pooled(plan) && !free_parameters(findings[0].fit.solution).empty()) {
     result.notes.emplace_back(
         "the intervals take every response as independent, so they ignore differences between "
-        "people, and are too narrow wherever one fit pools several");
+        "people, and are too narrow wherever one fit pools several; --hierarchical allows for "
+        "that");
   }
+}
+
+void fit_population(const FitPlan& plan, const std::optional<Pools>& pools,
+                    const Scheduler& scheduler, FitResult& result) {
+  const CurveLayout curves(plan);
+  HierarchicalFit found = fit_hierarchically(plan, pools, curves, scheduler);
+  add_findings(plan, found.people, curves, result);
+  const PopulationFit& population = result.population.emplace(std::move(found.population));
+  for (std::size_t i = 0; result.curves && i < population.bands.size(); ++i) {
+    std::tie(result.curves->points[i].low, result.curves->points[i].high) = population.bands[i];
+  }
+  // People who are drawn towards each other have no whole number of parameters.
+  for (FitResult::Group& group : result.groups) group.quality.aic = group.quality.bic = NAN;
+  result.quality.aic = result.quality.bic = NAN;
+  result.quality.converged = result.quality.converged && population.converged();
+  result.sampled_runs += found.sampled_runs;
+  append(result.notes, found.notes);
+  append(result.warnings, found.warnings);
 }
 
 /// Returns the pools as that has left them.
@@ -229,12 +248,16 @@ FitResult fit(const FitPlan& plan, const Monitor& monitor) {
                    .notes = plan.notes,
                    .warnings = experiment.problem.warnings};
   append(result.warnings, plan.warnings);
+  if (request.hierarchy.wanted) check_hierarchy(plan);
   Scheduler scheduler(request.settings, monitor);
   std::optional<Pools> pools = plan.make_pools(scheduler.take(0.3, 0.4));
   if (pools && request.predict_rows)
     pools = predict_rows(plan, *pools, scheduler.take(0.5, 0.5), result);
   result.sampled_runs = pools ? pools->runs() : 0;
-  if (!plan.answers.empty()) fit_groups(plan, pools, scheduler.take(1), result);
+  if (!plan.answers.empty()) {
+    (request.hierarchy.wanted ? fit_population : fit_groups)(plan, pools, scheduler.take(1),
+                                                             result);
+  }
   if (monitor.stopping()) {
     result.warnings.emplace_back(kCutShort);
     result.grammar.reset();

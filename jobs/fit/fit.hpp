@@ -1,8 +1,9 @@
-// A model of learning fitted to people: one fit, or one for each group.
+// A model of learning fitted to people: one fit, one for each group, or a population.
 #pragma once
 
 #include "jobs/fit/error_curves.hpp"
 #include "jobs/fit/individuals.hpp"
+#include "jobs/hierarchy/population_summary.hpp"
 
 namespace gramarye {
 
@@ -27,6 +28,8 @@ struct FitResult {
     SamplingEffort effort;
     /// The posteriors sampled for this group alone.
     std::size_t sampled_runs = 0;
+    /// Its cells in the columns of --between.
+    std::string condition;
   };
   /// The names of a cell's or a run's group and concept, and of a cell's row.
   struct Names {
@@ -64,6 +67,8 @@ struct FitResult {
   Tallying tallying = Tallying::trials;
   std::size_t episodes = 0;
   std::vector<Group> groups;
+  /// Of a hierarchical fit, whose groups are its people.
+  std::optional<PopulationFit> population;
   /// For each group, if any responses were held out.
   std::vector<Folds> folds;
   /// Of all the groups together.

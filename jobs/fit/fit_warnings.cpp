@@ -12,12 +12,6 @@ namespace {
 
 constexpr double kTooFewDraws = 50;
 
-/// An eighth of a 95% interval is half a standard error.
-bool depends_on_seed(const FitParameter& parameter) {
-  return parameter.mcse && parameter.low && parameter.high &&
-         *parameter.mcse > (*parameter.high - *parameter.low) / 8;
-}
-
 /// Names the groups for which something holds, if there are several groups. None if it never does.
 template <class Test>
 std::optional<std::string> where(std::span<const GroupFit> fits, const FitPlan& plan,
@@ -32,6 +26,22 @@ std::optional<std::string> where(std::span<const GroupFit> fits, const FitPlan& 
 }
 
 }  // namespace
+
+/// An eighth of a 95% interval is half a standard error.
+bool depends_on_seed(const FitParameter& parameter) {
+  return parameter.mcse && parameter.low && parameter.high &&
+         *parameter.mcse > (*parameter.high - *parameter.low) / 8;
+}
+
+std::string seed_warning(std::string_view what, std::string_view where,
+                         const RunSettings& settings) {
+  return with_hint(
+      fmt::format("the Monte Carlo error of {} is large beside its interval{}, so another seed "
+                  "may give quite another value",
+                  what, where),
+      fmt::format("sample more, as with --tolerance {:g} --budget {:g}", settings.tolerance / 2,
+                  4 * settings.budget));
+}
 
 bool is_trusted(const Reliability& reliability) {
   return reliability.doubt == Doubt::none && reliability.effective_size >= kTooFewDraws;
@@ -86,12 +96,7 @@ std::vector<std::string> fit_warnings(std::string_view model, std::span<const Gr
       return depends_on_seed(fit.solution.parameters[i]);
     });
     if (!groups) continue;
-    warnings.push_back(with_hint(
-        fmt::format("the Monte Carlo error of {} is large beside its interval{}, so another seed "
-                    "may give quite another value",
-                    quote(parameters[i].name), *groups),
-        fmt::format("sample more, as with --tolerance {:g} --budget {:g}", settings.tolerance / 2,
-                    4 * settings.budget)));
+    warnings.push_back(seed_warning(quote(parameters[i].name), *groups, settings));
   }
   return warnings;
 }

@@ -13,6 +13,11 @@ bool is_trusted(const Reliability& reliability);
 /// Whether a fit reached its maximum, on rules that can be trusted.
 bool has_converged(const GroupFit& fit);
 
+/// Whether an estimate's Monte Carlo error is large beside its interval, and the warning for that.
+bool depends_on_seed(const FitParameter& parameter);
+std::string seed_warning(std::string_view what, std::string_view where,
+                         const RunSettings& settings);
+
 /// Nothing if it is trusted.
 std::vector<std::string> sampling_warnings(std::string_view grammar, const Reliability& reliability,
                                            const RunSettings& settings);

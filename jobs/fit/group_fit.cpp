@@ -20,8 +20,7 @@ class Fitter {
     solution = search(answers, scheduler.take(0.3)).maximise(solution)[0].solution;
     const bool weights = learner_.weights() > 0;
     for (int round = 0; round < kRefreshRounds; ++round) {
-      const bool sampled = learner_.refresh(answers, std::vector{solution.learner_parameters()},
-                                            scheduler.take(0.25, 0.4));
+      const bool sampled = refresh(answers, solution, scheduler.take(0.25, 0.4));
       if (!sampled && !(weights && round == 0)) return solution;
       Search again = search(answers, scheduler.take(0.25));
       solution = (weights ? again.climb(solution, true) : again.maximise(solution)[0]).solution;
@@ -50,9 +49,13 @@ class Fitter {
       return add_intervals(own, solution);
     };
     std::vector<Solution> ends = find();
-    std::vector<Parameters> parameter_sets(ends.size());
-    std::ranges::transform(ends, parameter_sets.begin(), &Solution::learner_parameters);
-    if (learner_.refresh(answers, parameter_sets, scheduler.take(0.4, 0.4))) ends = find();
+    Scheduler sampling = scheduler.take(0.4, 0.4);
+    bool sampled = false;
+    for (std::size_t i = 0; i < ends.size(); ++i) {
+      const double part = 1 / static_cast<double>(ends.size() - i);
+      sampled = refresh(answers, ends[i], sampling.take(part, part)) || sampled;
+    }
+    if (sampled) ends = find();
     solution.at_maximum = solution.at_maximum && weights_at_maximum;
     return ends;
   }
@@ -140,6 +143,10 @@ class Fitter {
   }
 
  private:
+  bool refresh(const Answers& answers, const Solution& solution, const Scheduler& scheduler) {
+    return learner_.refresh({{Task{&answers, solution.learner_parameters()}}}, scheduler);
+  }
+
   /// Of bare proportions about their predictions.
   [[nodiscard]] double fitted_variance(const Answers& fitted, const Solution& solution,
                                        const Scheduler& scheduler) const {

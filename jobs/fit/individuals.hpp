@@ -37,6 +37,14 @@ struct PersonRun {
   }
 };
 
+/// All that is found of one group.
+struct GroupFindings {
+  GroupFit fit;
+  std::size_t sampled_runs = 0;
+  std::vector<PersonRun> runs;
+  std::vector<double> permuted;
+};
+
 /// The unlabelled rows of the first episode, if they are few, there are two classes, and all the
 /// episodes have one design.
 std::vector<Episode::Row> pattern_items(const Experiment& experiment);

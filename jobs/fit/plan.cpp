@@ -13,7 +13,30 @@ namespace {
 constexpr std::string_view kWeights = "weights";
 constexpr std::string_view kAlpha = "alpha";
 
+void check_hierarchy_options(const FitRequest& request) {
+  const HierarchyOptions& options = request.hierarchy;
+  for (const auto& [name, given] : {std::pair("--between", !request.episodes.between.empty()),
+                                    {"--shared", !options.shared.empty()},
+                                    {"--median-prior", !options.median_priors.empty()},
+                                    {"--spread-prior", !options.spread_priors.empty()},
+                                    {"--draws", options.draws.has_value()}}) {
+    if (given && !options.wanted) throw InputError(fmt::format("{} needs --hierarchical", name));
+  }
+  if (!options.wanted) return;
+  if (request.episodes.by.empty()) {
+    throw InputError("--hierarchical needs to know who each person is",
+                     "name their column in --by");
+  }
+  if (request.fixed) throw InputError("--fixed fits nothing, so there is no population to fit");
+  if (request.hold_out.wanted() || request.permutations > 0) {
+    throw InputError(
+        "a hierarchical fit takes no --folds, --hold-out or --permutations",
+        "to score models on people who were held out, use `gramarye compare` with --hold-out-by");
+  }
+}
+
 void check_request(const FitRequest& request) {
+  check_hierarchy_options(request);
   if (!request.hold_out.by.empty() && !request.hold_out.wanted()) {
     throw InputError("--hold-out-by says what is held out together, but nothing is held out",
                      "add --folds or --hold-out");

@@ -14,6 +14,17 @@
 
 namespace gramarye {
 
+struct HierarchyOptions {
+  bool wanted = false;
+  /// The parameters that have one value for everyone.
+  std::vector<std::string> shared;
+  /// Each is NAME=LOW..HIGH, and NAME=SCALE.
+  std::vector<std::string> median_priors;
+  std::vector<std::string> spread_priors;
+  /// From each chain.
+  std::optional<std::uint32_t> draws;
+};
+
 struct FitRequest {
   RunSettings settings{.tolerance = kPoolTolerance};
   bool two_category = false;
@@ -30,6 +41,7 @@ struct FitRequest {
   bool fixed = false;
   /// With `fixed`: predict every row, whether or not there are responses to score.
   bool predict_rows = false;
+  HierarchyOptions hierarchy;
   HoldOutOptions hold_out;
   std::uint32_t permutations = 0;
   /// Error rates are averaged over the rows that agree in these columns.

@@ -29,6 +29,11 @@ struct ExtensionPosterior {
   /// The same, scaled to be a posterior of its own.
   [[nodiscard]] std::vector<double> on_its_own(std::span<const double> all,
                                                std::size_t component) const;
+  /// How many independent draws one component's posterior is worth.
+  [[nodiscard]] double effective_size(std::size_t component) const {
+    return gramarye::effective_size(part(probabilities, component), *masses,
+                                    components[component].weight);
+  }
   /// Writes the probability that an object is in each class.
   void find_chances(std::uint32_t object, std::span<double> chances) const;
 

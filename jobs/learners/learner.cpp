@@ -4,6 +4,12 @@
 
 namespace gramarye {
 
+bool Learner::prepare(std::span<const Task> tasks, Scheduler scheduler) {
+  int round = 0;
+  while (round < kRefreshRounds && refresh(tasks, scheduler.take(0.5, 0.5))) ++round;
+  return round > 0;
+}
+
 Beliefs believe_by_episode(
     const Answers& answers, const Scheduler& scheduler,
     const std::function<std::vector<double>(std::span<const ResponseBlock>)>& chances_of) {

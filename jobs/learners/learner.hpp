@@ -35,6 +35,12 @@ struct Beliefs {
   std::vector<std::vector<double>> disagreements;
 };
 
+/// Responses, and the parameters under which a learner is to predict them.
+struct Task {
+  const Answers* answers = nullptr;
+  Parameters parameters;
+};
+
 class Learner {
  public:
   virtual ~Learner() = default;
@@ -76,10 +82,8 @@ class Learner {
     return {};
   }
 
-  /// Makes its beliefs under these sets of parameters more accurate if they need it, and says
-  /// whether it did.
-  virtual bool refresh(const Answers& /*answers*/, std::span<const Parameters> /*parameter_sets*/,
-                       const Scheduler& /*scheduler*/) {
+  /// Makes its beliefs in these tasks more accurate if they need it, and says whether it did.
+  virtual bool refresh(std::span<const Task> /*tasks*/, const Scheduler& /*scheduler*/) {
     return false;
   }
 
@@ -106,11 +110,10 @@ class Learner {
     return {};
   }
 
-  /// Refreshes for one set of parameters until there is no need, or a few times.
+  /// Refreshes until there is no need, or a few times. Says whether there was any need.
+  bool prepare(std::span<const Task> tasks, Scheduler scheduler);
   void prepare(const Answers& answers, const Parameters& parameters, Scheduler scheduler) {
-    for (int round = 0; round < kRefreshRounds; ++round) {
-      if (!refresh(answers, {&parameters, 1}, scheduler.take(0.5, 0.5))) return;
-    }
+    prepare({{Task{&answers, parameters}}}, std::move(scheduler));
   }
 };
 

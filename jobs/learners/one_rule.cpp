@@ -157,9 +157,8 @@ class OneRuleLearner final : public Learner {
     return chosen;
   }
 
-  bool refresh(const Answers& answers, std::span<const Parameters> parameter_sets,
-               const Scheduler& scheduler) override {
-    return ideal_.refresh(answers, parameter_sets, scheduler);
+  bool refresh(std::span<const Task> tasks, const Scheduler& scheduler) override {
+    return ideal_.refresh(tasks, scheduler);
   }
   void begin_fit() override { ideal_.begin_fit(); }
   [[nodiscard]] std::vector<Reliability> reliability(const Answers& answers,

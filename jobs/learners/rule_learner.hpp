@@ -36,9 +36,7 @@ class RuleLearner final : public Learner {
                                                   const Parameters& parameters,
                                                   const Beliefs& slopes,
                                                   const Scheduler& scheduler) const override;
-  bool refresh(const Answers& answers, std::span<const Parameters> parameter_sets,
-               const Scheduler& scheduler) override;
-
+  bool refresh(std::span<const Task> tasks, const Scheduler& scheduler) override;
   void begin_fit() override { pools_.reset_top_ups(); }
   [[nodiscard]] std::size_t sampled_runs() const override { return pools_.runs(); }
   [[nodiscard]] std::vector<Reliability> reliability(const Answers& answers,
@@ -78,17 +76,16 @@ class RuleLearner final : public Learner {
   [[nodiscard]] PosteriorRequest explaining(std::uint32_t design,
                                             const ExtensionPosterior& posterior,
                                             std::size_t component) const;
-  [[nodiscard]] std::vector<PosteriorRequest> lacking(const Answers& answers,
-                                                      const Parameters& parameters, bool explain,
-                                                      const Scheduler& scheduler);
+  void find_lacks(const Task& task, const Scheduler& scheduler, std::vector<Shortfall>& shortfalls,
+                  std::vector<PosteriorRequest>& requests);
 
   Pools pools_;
   RuleOptions options_;
   std::vector<WeightFactor> factors_;
   /// The likelihood's parameters that have a finite value, and so can be fitted.
   std::vector<std::size_t> fitted_;
-  /// The further runs made to explain each block.
-  std::map<std::size_t, std::size_t> runs_for_block_;
+  /// The further runs made to explain each block, by its episode and trials.
+  std::map<std::pair<std::uint32_t, std::uint32_t>, std::size_t> runs_for_block_;
   /// In a replicate: what is added to the log masses of each design.
   std::map<std::uint32_t, std::vector<float>> mass_errors_;
 

@@ -6,6 +6,17 @@
 #include "jobs/reweighting/pool_noise.hpp"
 
 namespace gramarye {
+namespace {
+
+std::uint64_t order_of(const Episode& episode) {
+  std::uint64_t hash = 0;
+  for (const auto& [row, trial, label] : episode.examples) {
+    hash = mix_hash(mix_hash(mix_hash(hash, row), trial), static_cast<std::uint64_t>(label));
+  }
+  return hash;
+}
+
+}  // namespace
 
 std::vector<Reliability> RuleLearner::reliability(const Answers& answers,
                                                   const Parameters& parameters,
@@ -21,8 +32,10 @@ std::vector<Reliability> RuleLearner::reliability(const Answers& answers,
         const bool last = at + 1 == blocks.size() || blocks[at + 1].episode != blocks[at].episode;
         Reliability& worst = all.emplace_back();
         for (std::size_t i = 0; i < posterior.components.size(); ++i) {
-          const std::vector<double> category = posterior.on_its_own(posterior.probabilities, i);
-          worst.include({effective_size(category, *posterior.masses), check.doubt(category)});
+          worst.include({posterior.effective_size(i)});
+          if (check.has_suspects()) {
+            worst.include({.doubt = check.doubt(posterior.on_its_own(posterior.probabilities, i))});
+          }
           if (!last) continue;
           const PosteriorRequest request =
               request_for(blocks[at], parameters, posterior.components[i]);
@@ -82,62 +95,53 @@ PosteriorRequest RuleLearner::explaining(std::uint32_t design, const ExtensionPo
   return taught;
 }
 
-/// The posteriors most in need of draws. To `explain` a person's responses takes draws of the rules
-/// that fit them, however unlikely the examples alone make those.
-std::vector<PosteriorRequest> RuleLearner::lacking(const Answers& answers,
-                                                   const Parameters& parameters, bool explain,
-                                                   const Scheduler& scheduler) {
-  constexpr std::size_t kMostTopUps = 16;
+/// Adds the posteriors that have too few draws to `shortfalls`. To explain a person's responses
+/// takes draws of the rules that fit them, however unlikely the examples alone make those, and the
+/// runs for that are added to `requests`.
+void RuleLearner::find_lacks(const Task& task, const Scheduler& scheduler,
+                             std::vector<Shortfall>& shortfalls,
+                             std::vector<PosteriorRequest>& requests) {
   constexpr std::size_t kMostToExplain = 2;
   constexpr double kExplainingShare = 0.1;
-  const Experiment& experiment = pools_.experiment();
-  std::vector<Shortfall> shortfalls;
-  std::vector<PosteriorRequest> requests;
-  for_each_posterior(
-      answers, parameters, 0, answers.blocks.size(), scheduler,
-      [&](std::size_t at, const ExtensionPosterior& posterior) {
-        const ResponseBlock& block = answers.blocks[at];
-        if (posterior.pool->summed()) return;
-        const std::uint32_t design = experiment.episodes[block.episode].design;
-        const auto size_of = [&](std::span<const double> all, std::size_t component) {
-          return effective_size(posterior.on_its_own(all, component), *posterior.masses);
-        };
-        for (std::size_t i = 0; i < posterior.components.size(); ++i) {
-          const Component& component = posterior.components[i];
-          const double size = size_of(posterior.probabilities, i);
-          if (size >= pools_.wanted_size()) continue;
-          shortfalls.push_back(
-              {pools_.wanted_size() / size, design, component, block.trials,
-               [&, component] { return request_for(block, parameters, component); }});
-        }
-        if (!explain || block.size() < kFewestForRule) return;
-        const std::vector<double> explained = posterior.given_responses();
-        const std::size_t best =
-            posterior.component(std::ranges::max_element(explained) - explained.begin());
-        if (size_of(explained, best) >= kExplainingShare * pools_.wanted_size()) return;
-        if (runs_for_block_[at]++ >= kMostToExplain) return;
-        requests.push_back(explaining(design, posterior, best));
-      });
-  append(requests, pools_.choose_top_ups(std::move(shortfalls), kMostTopUps));
-  for (PosteriorRequest& each : requests) each.weights = production_weights(parameters);
-  return requests;
+  const Answers& answers = *task.answers;
+  const auto visit = [&](std::size_t at, const ExtensionPosterior& posterior) {
+    const ResponseBlock& block = answers.blocks[at];
+    if (posterior.pool->summed()) return;
+    const Episode& episode = pools_.experiment().episodes[block.episode];
+    for (std::size_t i = 0; i < posterior.components.size(); ++i) {
+      const Component& component = posterior.components[i];
+      const double size = posterior.effective_size(i);
+      if (size >= pools_.wanted_size()) continue;
+      const auto request = [this, &task, &block, &component] {
+        return request_for(block, task.parameters, component);
+      };
+      shortfalls.push_back({pools_.wanted_size() / size, episode.design, component, block.trials,
+                            request, order_of(episode)});
+    }
+    if (!answers.are_choices || posterior.rule_for_each_class || block.size() < kFewestForRule)
+      return;
+    const std::vector<double> explained = posterior.given_responses();
+    const std::size_t best =
+        posterior.component(std::ranges::max_element(explained) - explained.begin());
+    const double size = effective_size(posterior.on_its_own(explained, best), *posterior.masses);
+    if (size >= kExplainingShare * pools_.wanted_size()) return;
+    if (runs_for_block_[{block.episode, block.trials}]++ >= kMostToExplain) return;
+    requests.push_back(explaining(episode.design, posterior, best));
+    requests.back().weights = production_weights(task.parameters);
+  };
+  for_each_posterior(answers, task.parameters, 0, answers.blocks.size(), scheduler, visit);
 }
 
-bool RuleLearner::refresh(const Answers& answers, std::span<const Parameters> parameter_sets,
-                          const Scheduler& scheduler) {
-  if (pools_.runs() == 0) return false;
-  Scheduler rest = scheduler;
-  const bool explain =
-      answers.are_choices && !pools_.experiment().problem.has_rule_for_each_class();
-  bool sampled = false;
-  for (std::size_t i = 0; i < parameter_sets.size() && !options_.best_only && !rest.spent(); ++i) {
-    const std::vector<PosteriorRequest> requests =
-        lacking(answers, parameter_sets[i], i == 0 && explain, rest);
-    const double part = 1 / static_cast<double>(parameter_sets.size() - i);
-    sampled = pools_.sample_if_time_allows(requests, rest.take(part, part)) || sampled;
-    if (!requests.empty()) recent_ = std::make_shared<Recent>();
-  }
-  return sampled;
+bool RuleLearner::refresh(std::span<const Task> tasks, const Scheduler& scheduler) {
+  constexpr std::size_t kMostTopUps = 16;
+  if (pools_.runs() == 0 || options_.best_only || scheduler.spent()) return false;
+  std::vector<Shortfall> shortfalls;
+  std::vector<PosteriorRequest> requests;
+  for (const Task& task : tasks) find_lacks(task, scheduler, shortfalls, requests);
+  append(requests, pools_.choose_top_ups(std::move(shortfalls), kMostTopUps));
+  if (!pools_.sample_if_time_allows(requests, scheduler)) return false;
+  recent_ = std::make_shared<Recent>();
+  return true;
 }
 
 }  // namespace gramarye

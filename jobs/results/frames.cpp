@@ -33,7 +33,7 @@ constexpr auto kTablePaths = std::to_array<TablePath>({
     {"infer", "merged_rules", "merged_rules"},
     {"infer", "shown_rules", "shown_rules"},
     {"infer", "leaves", "leaves"},
-    {"infer sample", "draws", "draws"},
+    {"infer sample fit", "draws", "draws"},
     {"infer", "complexity", "complexity"},
     {"infer", "feature_weights", "feature_weights"},
     {"infer", "productions", "productions"},
@@ -49,6 +49,8 @@ constexpr auto kTablePaths = std::to_array<TablePath>({
     {"simulate", "responses", "responses"},
     {"simulate", "learners", "learners"},
     {"fit predict", "fits", "fits"},
+    {"fit", "population", "population"},
+    {"fit", "contrasts", "contrasts"},
     {"fit predict", "parameters", "fits/parameters", "group"},
     {"fit predict", "weights", "fits/weights", "group"},
     {"fit predict", "cells", "cells"},
@@ -67,7 +69,7 @@ constexpr auto kTablePaths = std::to_array<TablePath>({
 });
 
 /// Well above any result's, and far below what would fill memory if each row had its own.
-constexpr std::size_t kMostFrameColumns = 500;
+constexpr std::size_t kMostFrameColumns = 2048;
 
 bool serves(const TablePath& table, std::string_view command) {
   return std::ranges::count(split_text(table.commands, ' '), command) > 0;

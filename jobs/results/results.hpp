@@ -21,7 +21,7 @@ struct SimulateResult;
 ResultDocument document_of(const CheckResult& result);
 ResultDocument document_of(const CompareResult& result);
 ResultDocument document_of(const CurveResult& result);
-ResultDocument document_of(const FitResult& result);
+ResultDocument document_of(const FitResult& result, bool draws = false);
 ResultDocument document_of(const PredictResult& result);
 ResultDocument document_of(const ReproduceResult& result);
 ResultDocument document_of(const ScoreResult& result);

@@ -241,12 +241,15 @@ void normalise_logs(std::span<double> logs, double negligible) {
   for (double& value : logs) value /= total;
 }
 
-double effective_size(std::span<const double> posterior, const Masses& masses) {
-  double variance = 0;
-  for (std::size_t i = 0; i < posterior.size(); ++i) {
-    variance += posterior[i] * posterior[i] * masses.spread[i];
-  }
-  return std::min(1e9, 1 / variance);
+double effective_size(std::span<const double> posterior, const Masses& masses, double total) {
+  // The squares of smaller ones would underflow, which is slow.
+  static constexpr double kLeast = 1e-100;
+  const auto term = [](double probability, double spread) {
+    return std::max(probability, kLeast) * std::max(probability, kLeast) * spread;
+  };
+  return std::min(1e9, total * total /
+                           std::transform_reduce(posterior.begin(), posterior.end(),
+                                                 masses.spread.begin(), 0.0, std::plus(), term));
 }
 
 }  // namespace gramarye

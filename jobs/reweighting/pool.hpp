@@ -173,7 +173,7 @@ inline constexpr double kNegligibleLog = -36;
 void normalise_logs(std::span<double> logs, double negligible = kNegligibleLog);
 
 /// How many independent draws a posterior over a pool's extensions is worth. It is at most 10^9,
-/// which is what an exact sum gives.
-double effective_size(std::span<const double> posterior, const Masses& masses);
+/// which is what an exact sum gives. The posterior sums to `total`.
+double effective_size(std::span<const double> posterior, const Masses& masses, double total = 1);
 
 }  // namespace gramarye

@@ -48,7 +48,10 @@ Doubt doubt_of(const Pool::Proposal& run, std::span<const Pool::Proposal> all) {
   Doubt doubt = run.check.doubt;
   for (const Pool::Proposal& other : all) {
     if (run.check.thorough || other.check.doubt < Doubt::chains_disagree) continue;
-    if (other.request.examples.size() <= run.request.examples.size()) {
+    // With a rule for each class, the others' examples are not this one's.
+    const bool apart = run.request.component.weight == 1 && other.request.component.category &&
+                       run.request.component.category != other.request.component.category;
+    if (!apart && other.request.examples.size() <= run.request.examples.size()) {
       doubt = std::max(doubt, other.check.doubt);
     }
   }

@@ -27,6 +27,8 @@ class PoolChecks {
  public:
   explicit PoolChecks(const Pool& pool);
 
+  /// If not, no posterior is in doubt.
+  [[nodiscard]] bool has_suspects() const { return !suspects_.empty(); }
   /// Of a posterior over the pool's extensions.
   [[nodiscard]] Doubt doubt(std::span<const double> posterior) const;
 

@@ -1,6 +1,7 @@
 #include "jobs/reweighting/pools.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "core/exec/pieces.hpp"
 #include "core/random.hpp"
@@ -13,6 +14,12 @@ namespace {
 constexpr double kBudgetShare = 0.01;
 /// No run counts for more than this many times the effective size that is wanted.
 constexpr double kSurplus = 8;
+
+/// Less than this share of the wanted size is too little to trust.
+constexpr double kPoorShare = 0.1;
+/// A long run has this many times the budget of the others.
+constexpr std::size_t kLongRun = 16;
+constexpr double kSecondsForLongRun = 10;
 
 /// Keeps the heavy trees as they are and a systematic sample of the rest: more trees than a run has
 /// independent draws would slow every reweighting and add nothing.
@@ -182,24 +189,57 @@ bool Pools::sample_if_time_allows(std::span<const PosteriorRequest> requests,
   return true;
 }
 
+/// The runs that are worth so few draws that they are better made again at length: the poorest of
+/// each category, and never so many as to double the work.
+std::vector<std::size_t> Pools::choose_long_runs(std::span<const PosteriorRequest> requests,
+                                                 std::span<const WeightedSample> samples) const {
+  constexpr std::size_t kMostLongRuns = 12;
+  std::vector<std::pair<double, std::size_t>> by_worth;
+  for (std::size_t i = 0; i < samples.size() && !settings_.steps; ++i) {
+    const double worth = total_of(samples[i].draws, std::identity());
+    if (worth > 0 && worth < kPoorShare * wanted_size()) by_worth.emplace_back(worth, i);
+  }
+  std::ranges::sort(by_worth);
+  const std::size_t allowed =
+      std::min(kMostLongRuns - long_runs_, (runs_ % kLongRun + samples.size()) / kLongRun);
+  std::set<Category> categories;
+  std::vector<std::size_t> chosen;
+  for (const auto& [worth, i] : by_worth) {
+    const Category own(design_of(requests[i]), requests[i].component.category);
+    if (chosen.size() < allowed && categories.insert(own).second) chosen.push_back(i);
+  }
+  return chosen;
+}
+
 std::vector<RunCheck> Pools::sample(std::span<const PosteriorRequest> wanted,
                                     const Scheduler& scheduler) {
   std::vector<PosteriorRequest> requests;
   std::ranges::copy_if(wanted, std::back_inserter(requests), [&](const PosteriorRequest& request) {
     return !(*this)[design_of(request)].summed();
   });
-  const auto sample_one = [&](std::size_t i, const Scheduler& own) {
+  const auto sample_one = [&](std::size_t i, double length, const Scheduler& own) {
     own.heed_interrupt();
     RunSettings settings = own.applied_to(settings_);
     settings.seed = mix_hash(mix_hash(settings_.seed, runs_ + i), design_of(requests[i]));
-    settings.budget *= kBudgetShare;
+    settings.budget *= kBudgetShare * length;
     settings.known = known_trees(requests[i]);
     const Problem& problem = experiment_->problem;
     return thinned_sample(
         solve(problem, requests[i], *model_for(problem, requests[i]), settings, own.monitor()),
         kSurplus * wanted_size(), Random(settings.seed, Stream::pool_thinning));
   };
-  const std::vector<WeightedSample> samples = run_pieces(scheduler, requests.size(), sample_one);
+  Scheduler rest = scheduler;
+  std::vector<WeightedSample> samples =
+      run_pieces(rest.take(0.8), requests.size(),
+                 [&](std::size_t i, const Scheduler& own) { return sample_one(i, 1, own); });
+  const std::vector<std::size_t> poor = choose_long_runs(requests, samples);
+  if (!poor.empty() && !rest.spent(kSecondsForLongRun * static_cast<double>(poor.size()))) {
+    std::vector<WeightedSample> longer = run_pieces(
+        rest.take(1), poor.size(),
+        [&](std::size_t i, const Scheduler& own) { return sample_one(poor[i], kLongRun, own); });
+    for (std::size_t i = 0; i < poor.size(); ++i) samples[poor[i]] = std::move(longer[i]);
+    long_runs_ += poor.size();
+  }
   runs_ += requests.size();
   std::map<std::uint32_t, Pool> grown;
   for (std::size_t i = 0; i < requests.size(); ++i) {
@@ -219,18 +259,29 @@ std::vector<RunCheck> Pools::sample(std::span<const PosteriorRequest> wanted,
 std::vector<PosteriorRequest> Pools::choose_top_ups(std::vector<Shortfall> shortfalls,
                                                     std::size_t most) {
   constexpr std::size_t kMostAtOnce = 3;
+  constexpr std::size_t kMostForOrder = 2;
+  constexpr std::size_t kMostForOrders = 128;
   std::ranges::stable_sort(shortfalls, std::greater(), &Shortfall::need);
   std::map<Category, std::vector<std::uint32_t>> chosen;
+  std::set<std::pair<Category, std::uint64_t>> orders_served;
   std::vector<PosteriorRequest> requests;
   for (const Shortfall& each : shortfalls) {
-    std::vector<std::uint32_t>& taken = chosen[{each.design, each.component.category}];
+    if ((*this)[each.design].summed()) continue;
+    const Category category(each.design, each.component.category);
+    const std::pair order(category, each.order);
+    std::vector<std::uint32_t>& taken = chosen[category];
     const auto near = [&](std::uint32_t other) {
       return 2 * std::max(each.trials, other) <= 3 * std::min(each.trials, other);
     };
-    if ((*this)[each.design].summed()) continue;
-    if (taken.size() == kMostAtOnce || std::ranges::any_of(taken, near)) continue;
-    if (top_ups_[each.design]++ >= most * components_.size()) continue;
-    taken.push_back(each.trials);
+    if (taken.size() < kMostAtOnce && std::ranges::none_of(taken, near) &&
+        top_ups_.by_design[each.design]++ < most * components_.size()) {
+      taken.push_back(each.trials);
+    } else if (each.need * kPoorShare <= 1 || orders_served.contains(order) ||
+               top_ups_.by_order[order]++ >= kMostForOrder ||
+               top_ups_.for_orders[each.design]++ >= kMostForOrders) {
+      continue;
+    }
+    orders_served.insert(order);
     requests.push_back(each.request());
   }
   return requests;

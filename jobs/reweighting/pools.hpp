@@ -22,6 +22,8 @@ struct Shortfall {
   Component component;
   std::uint32_t trials = 0;
   std::function<PosteriorRequest()> request;
+  /// Equal for episodes that have the same examples in the same order.
+  std::uint64_t order = 0;
 };
 
 /// A copy shares its pools until it samples again, so copies may go to different threads.
@@ -46,8 +48,10 @@ class Pools {
   /// Chooses which posteriors to sample afresh: the neediest few for each design, at trials well
   /// apart, since each serves its neighbours too. Some posteriors are beyond any number of short
   /// runs, so a design gets at most `most` for each component, until the counts are reset.
+  /// Halfway through their trials, people who met the examples in different orders have seen
+  /// different ones, so each order that is served very badly gets a run or two besides.
   std::vector<PosteriorRequest> choose_top_ups(std::vector<Shortfall> shortfalls, std::size_t most);
-  void reset_top_ups() { top_ups_.clear(); }
+  void reset_top_ups() { top_ups_ = {}; }
 
   /// One, the two categories, or one for each class.
   [[nodiscard]] std::span<const Component> components() const { return components_; }
@@ -71,16 +75,23 @@ class Pools {
   using Category = std::pair<std::uint32_t, std::optional<std::size_t>>;
 
   void find_modes_of(std::span<const PosteriorRequest> requests, const Scheduler& scheduler);
+  [[nodiscard]] std::vector<std::size_t> choose_long_runs(
+      std::span<const PosteriorRequest> requests, std::span<const WeightedSample> samples) const;
   [[nodiscard]] std::vector<Derivation> known_trees(const PosteriorRequest& request) const;
 
   const Experiment* experiment_;
   RunSettings settings_;
   std::vector<Component> components_;
-  std::map<std::uint32_t, std::size_t> top_ups_;
+  struct {
+    std::map<std::uint32_t, std::size_t> by_design;
+    std::map<std::uint32_t, std::size_t> for_orders;
+    std::map<std::pair<Category, std::uint64_t>, std::size_t> by_order;
+  } top_ups_;
   std::map<std::uint32_t, std::shared_ptr<const Pool>> pools_;
   /// For each design and each category, the trees that a search found.
   std::map<Category, std::shared_ptr<const std::vector<Derivation>>> modes_;
   std::size_t runs_ = 0;
+  std::size_t long_runs_ = 0;
 };
 
 }  // namespace gramarye

@@ -53,6 +53,7 @@ Json group_json(const FitResult::Group& group) {
             {"high", weight.high()}};
   };
   const Json first = {{"group", name_or_null(group.name)},
+                      {"condition", name_or_null(group.condition)},
                       {"parameters", transformed(group.parameters, parameter_json)}};
   return joined(
       joined(first, quality_json(group.quality)),
@@ -155,7 +156,7 @@ ResultDocument open_learning(std::string_view command, const Result& result, boo
 
 }  // namespace
 
-ResultDocument document_of(const FitResult& result) {
+ResultDocument document_of(const FitResult& result, bool draws) {
   const FitRequest& request = result.request;
   const auto if_fitted = [&](const Json& value) { return result.groups.empty() ? Json() : value; };
   ResultDocument document = open_learning("fit", result, request.responses.online);
@@ -169,6 +170,7 @@ ResultDocument document_of(const FitResult& result) {
                             transformed(result.groups, &FitResult::Group::name))},
        {"samples", result.sampled_runs},
        {"permutation", result.permutation ? permutation_json(*result.permutation) : Json()}});
+  put_population(document, result, draws);
   document.put_list("calibration", result.calibration, [&](const CalibrationBin& bin) {
     const double error = std::sqrt(bin.observed * (1 - bin.observed) / bin.responses);
     return joined(shares_json(bin),

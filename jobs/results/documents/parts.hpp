@@ -30,6 +30,9 @@ ResultDocument open_document(std::string_view command, const Setup& setup,
                              std::optional<std::uint64_t> seed = {});
 void put_data(ResultDocument& document, const Setup& setup);
 
+/// The keys of a hierarchical fit, which are empty for any other.
+void put_population(ResultDocument& document, const FitResult& result, bool draws);
+
 /// The keys that end the result of every job that samples.
 template <class Result>
 ResultDocument closed(ResultDocument document, const Result& result) {

@@ -2,104 +2,20 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 
 #include <fmt/format.h>
 
 #include "data/cells.hpp"
 #include "grammar/vectors.hpp"
-#include "jobs/compare/compare.hpp"
-#include "jobs/results/names.hpp"
-#include "jobs/results/text/parts.hpp"
+#include "jobs/results/text/fit_parts.hpp"
 
 namespace gramarye {
 namespace {
-
-constexpr std::size_t kMostRows = 40;
-constexpr std::size_t kMostListed = 10;
-constexpr std::size_t kLongestCell = 32;
-constexpr std::size_t kLongestRule = 72;
-
-std::string one(double number) { return fmt::format("{:.1f}", number); }
-std::string r2_of(const Agreement& agreement) {
-  return agreement.r2 ? three_decimals(*agreement.r2) : "-";
-}
-
-std::string value_of(double number) {
-  // The search stays a hair inside a range.
-  return fmt::format("{:.3g}", std::abs(number) < 1e-5 ? 0 : number);
-}
-
-std::string with_interval(const FitParameter& parameter) {
-  if (!parameter.low || !parameter.high) return value_of(parameter.value);
-  return fmt::format("{} [{}, {}]", value_of(parameter.value), value_of(*parameter.low),
-                     value_of(*parameter.high));
-}
-
-/// A table of the first of some items, whose title says so if there are more.
-template <class Items, class Row>
-Lines listing(std::string title, Grid grid, const Items& items, std::size_t most, const Row& row) {
-  if (items.empty()) return {};
-  for (std::size_t i = 0; i < std::min(most, items.size()); ++i) grid.add(row(items[i]));
-  if (items.size() > most) title += fmt::format(" ({} of {}; --json has all)", most, items.size());
-  return titled(title, grid.lines());
-}
-
-Grid headed(std::string alignments, std::vector<std::string> headings) {
-  Grid grid(std::move(alignments));
-  grid.add(std::move(headings));
-  return grid;
-}
 
 std::string describe(const FitScores& scores, std::optional<double> mcse = {}) {
   return fmt::format("log likelihood {:.1f}{} of {:.0f} responses, R² {}, RMSD {:.3f}",
                      scores.log_likelihood, mcse > 0 ? fmt::format(" ± {:.2f}", *mcse) : "",
                      scores.responses, r2_of(scores.agreement), scores.agreement.rmsd);
-}
-
-std::string describe_choice(const FitRequest& request) {
-  return fmt::format(
-      "{}, {}{}",
-      request.choice == Choice::sampling ? "hypothesis sampling" : "probability matching",
-      request.responses.online ? "before each trial's labels" : "after all the labels",
-      request.two_category ? ", two categories" : "");
-}
-
-/// As in "4", or "4 to 5".
-std::string range_of(const std::vector<double>& counts) {
-  const auto [least, most] = std::ranges::minmax(counts);
-  return least == most ? fmt::format("{:.0f}", most) : fmt::format("{:.0f} to {:.0f}", least, most);
-}
-
-std::string describe_folds(std::span<const Folds> groups, const HoldOutOptions& options) {
-  std::set<std::string> names;
-  std::vector<double> counts;
-  std::vector<double> all;
-  std::vector<double> units;
-  std::vector<double> responses;
-  for (const Folds& folds : groups) {
-    const std::string unit = kHeldUnitNames.at(static_cast<std::size_t>(folds.unit));
-    names.insert(folds.unit == HeldUnit::columns
-                     ? fmt::format("values of {}", fmt::join(options.by, ","))
-                 : folds.unit == HeldUnit::stimulus ? "stimuli"
-                                                    : unit + 's');
-    counts.push_back(static_cast<double>(folds.sizes.size()));
-    all.push_back(static_cast<double>(folds.units));
-    for (const Folds::Size& size : folds.sizes) {
-      units.push_back(static_cast<double>(size.units));
-      responses.push_back(size.responses);
-    }
-  }
-  return fmt::format("{}{} of {} {} ({} responses){}",
-                     options.folds ? range_of(counts) + " folds, each " : "", range_of(units),
-                     range_of(all), fmt::join(names, " or "), range_of(responses),
-                     groups.size() > 1 ? ", in each group" : "");
-}
-
-Lines note_lines(std::span<const std::string> notes) {
-  Lines lines;
-  for (const std::string& note : notes) lines.push_back(printable("Note: " + note + '.'));
-  return lines;
 }
 
 Lines fit_summary(const FitResult& result) {
@@ -126,6 +42,10 @@ Lines fit_summary(const FitResult& result) {
   const bool squares = result.tallying == Tallying::proportions;
   grid.add({"Fit", describe(quality.fitted, quality.mcse) +
                        (squares ? " (least squares on proportions)" : "")});
+  if (result.population) {
+    grid.add({"Population", describe_chains(*result.population)});
+    return grid.lines();
+  }
   grid.add(
       {"", fmt::format("{}, AIC {:.1f}, BIC {:.1f}", counted(quality.free_count, "free parameter"),
                        quality.aic, quality.bic)});
@@ -168,8 +88,10 @@ Lines group_table(const FitResult& result) {
   const std::string alignments = std::string(headings.size(), 'l') + "rrr";
   headings.insert(headings.end(), {"log lik.", "R²", "RMSD"});
   return listing(
-      fmt::format("Each group, with 95% intervals{}", sampled ? " and Monte Carlo errors" : ""),
-      headed(alignments, headings), result.groups, kMostRows, [&](const FitResult::Group& group) {
+      fmt::format("Each {}, with 95% intervals{}", result.population ? "person" : "group",
+                  sampled ? " and Monte Carlo errors" : ""),
+      headed(alignments, headings), result.groups, result.population ? kMostListed : kMostRows,
+      [&](const FitResult::Group& group) {
         std::vector<std::string> cells = {shorten(group.name, kLongestCell)};
         for (const FitParameter& parameter : group.parameters) {
           if (!parameter.free) continue;
@@ -178,7 +100,7 @@ Lines group_table(const FitResult& result) {
             cells.push_back(parameter.mcse ? fmt::format("{:.2g}", *parameter.mcse) : "-");
         }
         const FitScores& scores = group.quality.fitted;
-        cells.insert(cells.end(), {one(scores.log_likelihood), r2_of(scores.agreement),
+        cells.insert(cells.end(), {one_decimal(scores.log_likelihood), r2_of(scores.agreement),
                                    three_decimals(scores.agreement.rmsd)});
         return cells;
       });
@@ -216,18 +138,23 @@ Lines curve_table(const ErrorCurves& curves, const std::vector<std::string>& col
   xs.resize(std::min(xs.size(), kMostPoints));
   Lines headings = {"", columns.back()};
   for (const std::string& x : xs) headings.push_back(shorten(x, 6));
+  const auto text_of = [](std::optional<double> rate) {
+    return rate ? three_decimals(*rate) : "-";
+  };
   Grid grid = headed("ll" + std::string(kMostPoints, 'r'), headings);
   for (const std::string& name : series) {
-    Lines people = {shorten(name, kLongestCell), "people"};
-    Lines model = {"", "model"};
+    std::array<Lines, 4> rows = {Lines{shorten(name, kLongestCell), "people"}, Lines{"", "model"},
+                                 Lines{"", "2.5%"}, Lines{"", "97.5%"}};
     for (const std::string& x : xs) {
       const auto point = std::ranges::find_if(
           curves.points, [&](const auto& each) { return each.series == name && each.x == x; });
-      people.push_back(point == curves.points.end() ? "-" : three_decimals(point->errors.observed));
-      model.push_back(point == curves.points.end() ? "-" : three_decimals(point->errors.predicted));
+      std::array<std::optional<double>, 4> rates;
+      if (point != curves.points.end()) {
+        rates = {point->errors.observed, point->errors.predicted, point->low, point->high};
+      }
+      for (std::size_t i = 0; i < rows.size(); ++i) rows[i].push_back(text_of(rates[i]));
     }
-    grid.add(people);
-    grid.add(model);
+    for (const Lines& row : std::span(rows).first(curves.points[0].low ? 4 : 2)) grid.add(row);
   }
   return titled(fmt::format("Error rates by {}: R² {}, RMSD {:.3f} over {}{}",
                             fmt::join(columns, " and "), r2_of(curves.agreement),
@@ -260,52 +187,15 @@ void add_individuals(const FitResult& result, std::vector<Lines>& sections) {
   sections.push_back(patterns.empty() ? forms : side_by_side(std::array{forms, patterns}));
 }
 
-Lines evidence_table(const CompareResult& result) {
-  Grid grid = headed("lrr", {"", "log evidence", "probability"});
-  for (const ComparedModel& model : result.models) {
-    if (model.kind != ModelKind::grammar) continue;
-    grid.add({model.name, model.log_evidence ? with_error(*model.log_evidence) : "-",
-              model.probability ? three_decimals(*model.probability) : "-"});
-  }
-  const std::string concepts = fmt::format(" ({} in {})", counted(result.concepts, "concept"),
-                                           counted(result.episodes, "episode"));
-  return titled("Which grammar best explains the labels" + (result.episodes > 1 ? concepts : ""),
-                grid.lines());
-}
-
-Lines people_table(const CompareResult& result) {
-  const bool groups = result.groups.size() > 1;
-  Grid grid = headed("lrrrrrrl", {"", "held out", "from the best", "R²", "RMSD", "fitted", "BIC",
-                                  groups ? "groups won" : "parameters"});
-  std::vector<ComparedModel> models = result.models;
-  std::ranges::stable_sort(models, std::greater(), &ComparedModel::difference);
-  for (const ComparedModel& model : models) {
-    if (!model.quality || !model.quality->held_out) return {};
-    const FitScores& held = *model.quality->held_out;
-    Lines values;
-    for (const FitParameter& parameter : model.parameters) {
-      if (parameter.free)
-        values.push_back(fmt::format("{} {}", parameter.name, value_of(parameter.value)));
-    }
-    const std::string gap = one(model.difference) +
-                            (model.difference_error ? " ± " + one(*model.difference_error) : "");
-    grid.add({model.name, one(held.log_likelihood), model.difference == 0 ? "" : gap,
-              r2_of(held.agreement), three_decimals(held.agreement.rmsd),
-              one(model.quality->fitted.log_likelihood), one(model.quality->bic),
-              groups ? std::to_string(model.wins)
-                     : shorten(fmt::to_string(fmt::join(values, ", ")), kLongestCell)});
-  }
-  return titled("Which model best predicts people (log likelihoods; R² and RMSD held out)",
-                grid.lines());
-}
-
 }  // namespace
 
 std::string to_text(const FitResult& result) {
   std::vector<Lines> sections = {fit_summary(result)};
+  if (result.population)
+    append(sections, population_tables(*result.experiment, *result.population));
   if (result.groups.size() > 1) sections.push_back(group_table(result));
-  if (result.groups.size() == 1) {
-    sections.push_back(parameter_table(result.groups[0]));
+  if (result.groups.size() == 1) sections.push_back(parameter_table(result.groups[0]));
+  if (result.groups.size() == 1 || result.population) {
     sections.push_back(weight_table(result.groups[0].weights));
   }
   sections.push_back(note_lines(result.notes));
@@ -337,20 +227,6 @@ std::string to_text(const FitResult& result) {
                                three_decimals(cell.predicted), cell.held_out ? "held out" : ""};
                 }));
   }
-  return join_sections(sections);
-}
-
-std::string to_text(const CompareResult& result) {
-  Grid grid = setup_grid(result.setup);
-  if (!result.groups.empty()) {
-    grid.add({"Responses", "by " + describe_choice(result.request)});
-    grid.add({"Held out", describe_folds(result.folds, result.request.hold_out)});
-  }
-  Lines summary = grid.lines();
-  // Its first line is of the first grammar alone.
-  summary.erase(summary.begin());
-  const std::vector<Lines> sections = {summary, evidence_table(result), people_table(result),
-                                       note_lines(result.notes)};
   return join_sections(sections);
 }
 
