@@ -24,9 +24,10 @@ void Host::note(std::string_view message) const {
 
 Commands all_commands() {
   Commands commands;
-  for (const auto add : {add_infer_command, add_predict_command, add_curve_command,
-                         add_fit_commands, add_reproduce_command, add_report_command,
-                         add_sample_command, add_inspect_commands, add_completion_command}) {
+  for (const auto add :
+       {add_infer_command, add_predict_command, add_curve_command, add_fit_commands,
+        add_design_commands, add_reproduce_command, add_report_command, add_sample_command,
+        add_inspect_commands, add_completion_command}) {
     add(commands);
   }
   return commands;

@@ -161,6 +161,7 @@ void add_infer_command(Commands& commands);
 void add_predict_command(Commands& commands);
 void add_curve_command(Commands& commands);
 void add_fit_commands(Commands& commands);
+void add_design_commands(Commands& commands);
 void add_reproduce_command(Commands& commands);
 void add_report_command(Commands& commands);
 void add_inspect_commands(Commands& commands);

@@ -1,30 +1,17 @@
-// The commands that set models against people: fit, compare and simulate.
+// The commands that set models against people: fit and compare.
 #include <algorithm>
 
 #include <fmt/format.h>
 
-#include "frontends/cli/inputs.hpp"
+#include "frontends/cli/learning_options.hpp"
 #include "grammar/option.hpp"
 #include "grammar/vectors.hpp"
 #include "jobs/compare/compare.hpp"
 #include "jobs/fit/fit.hpp"
-#include "jobs/fit/fit_warnings.hpp"
 #include "jobs/results/names.hpp"
-#include "jobs/simulate/random_concepts.hpp"
-#include "jobs/simulate/simulate.hpp"
 
 namespace gramarye {
 namespace {
-
-void declare_learning(Usage& usage, EpisodeOptions& episodes, bool& online, Choice& choice) {
-  Section section(usage, "Learning", true);
-  section.columns("--concept", episodes.concepts,
-                  "Rows that agree in these are learned together: a concept, or one person's run");
-  section.flag("--online", online,
-               "Each response comes before its trial's labels, not after them all");
-  section.choice("--choice", choice, kChoiceNames,
-                 "matching (default), or sampling: a person holds one rule");
-}
 
 void declare_hierarchy(Usage& usage, FitRequest& request) {
   HierarchyOptions& options = request.hierarchy;
@@ -40,20 +27,6 @@ void declare_hierarchy(Usage& usage, FitRequest& request) {
                    "The scale of the half-normal prior of its spread (default 1)");
   section.number("--draws", "N", options.draws, 50U, 100'000U,
                  "Draws to keep from each chain (default 1000)");
-}
-
-void declare_model(Usage& usage, std::string& model) {
-  const std::vector<std::string> names(kRivalNames.begin(), kRivalNames.end());
-  Section(usage, "Learning")
-      .each("--model", "NAME",
-            fmt::format("In place of the grammar's own learner: {}", fmt::join(names, ", ")),
-            [&model, names](const std::string& name) {
-              if (!contains(names, model = name)) {
-                throw InputError(fmt::format("--model: there is no model {}", quote(name)),
-                                 suggest(name, names));
-              }
-            })
-      .choices = names;
 }
 
 void declare_fitting(Usage& usage, FitRequest& request) {
@@ -187,14 +160,7 @@ class FitCommand final : public Command {
 class CompareCommand final : public Command {
  public:
   void declare(Usage& usage) override {
-    OptionSpec& words =
-        Section(usage, "Options")
-            .each("GRAMMARS_AND_DATA", "", "One or more .gram files or presets, then the table",
-                  [this](const std::string& word) { words_.push_back(word); });
-    words.repeats = true;
-    words.required = true;
-    inputs_.declare_model(usage);
-    inputs_.declare_data(usage);
+    inputs_.declare(usage);
     declare_fitting(usage, request_.fit);
     Section section(usage, "Rivals");
     section.columns("--baselines", request_.baselines,
@@ -204,111 +170,23 @@ class CompareCommand final : public Command {
 
   [[nodiscard]] std::vector<std::string> inputs() const override {
     std::vector<std::string> names = outside_;
-    for (const Inputs& each : split()) append(names, each.files());
+    append(names, inputs_.files());
     return names;
   }
 
   Answer run(Host& host) override {
-    const std::vector<Inputs> all = split();
-    std::vector<ProblemRequest> problems;
-    problems.reserve(all.size());
-    for (const Inputs& each : all)
-      problems.push_back({each.open(host), std::nullopt, each.columns});
-    const std::optional<Tables> tables = all[0].read(host);
-    for (ProblemRequest& problem : problems) problem.tables = tables;
-    request_.outside =
-        transformed(outside_, [&](const auto& name) { return inputs_.read_other(host, name); });
+    std::vector<ProblemRequest> problems = inputs_.requests(host);
+    request_.outside = transformed(
+        outside_, [&](const auto& name) { return inputs_.common.read_other(host, name); });
     return answer_with(
         compare(std::move(problems), request_, host.monitor,
                 [&](std::span<const std::string> warnings) { host.warn(warnings); }));
   }
 
  private:
-  [[nodiscard]] std::vector<Inputs> split() const {
-    if (words_.size() < 2) {
-      throw InputError("`gramarye compare` needs one or more grammars, and then a table",
-                       "as in `gramarye compare rr_dnf rr_rulex data.csv`");
-    }
-    std::vector<Inputs> all(words_.size() - 1, inputs_);
-    for (std::size_t i = 0; i < all.size(); ++i) {
-      all[i].grammar = words_[i];
-      all[i].data = words_.back();
-    }
-    return all;
-  }
-
-  std::vector<std::string> words_;
   std::vector<std::string> outside_;
-  Inputs inputs_;
+  GrammarsAndData inputs_{"compare"};
   CompareRequest request_;
-};
-
-class SimulateCommand final : public Command {
- public:
-  void declare(Usage& usage) override {
-    inputs_.declare(usage, false);
-    declare_learning(usage, request_.episodes, request_.online, request_.choice);
-    declare_model(usage, request_.model);
-    Section learning(usage, "Learning");
-    learning.number("--learners", "N", request_.learners, 1U, 1'000'000U,
-                    fmt::format("How many learn each concept (default {})", request_.learners));
-    learning.repeated("--vary", "NAME=SPREAD", request_.vary,
-                      "Learners differ in this parameter, by this much on its log or logit scale");
-    Section section(usage, "Random concepts, in place of DATA");
-    section.number("--random", "N", count_, 1U, 1'000'000U, "How many concepts");
-    section.number("--dimensions", "N", concepts_.features, 1U, 16U,
-                   fmt::format("How many 0/1 features (default {})", concepts_.features));
-    section.columns("--positives", positives_,
-                    "Positive examples of each concept in turn (default 3,4,5,6)");
-    section.number("--negatives", "N", concepts_.negatives, 0U, 65'536U,
-                   fmt::format("Negative examples (default {})", concepts_.negatives));
-    declare_run(usage, request_.settings, request_.two_category);
-  }
-
-  [[nodiscard]] std::vector<std::string> inputs() const override { return inputs_.files(); }
-
-  Answer run(Host& host) override {
-    if (inputs_.data.has_value() == count_.has_value()) {
-      throw InputError("`gramarye simulate` needs either DATA or --random",
-                       "--random 10 makes up ten concepts on seven features");
-    }
-    ProblemRequest problem{inputs_.open(host), inputs_.read(host), inputs_.columns};
-    if (count_) {
-      concepts_.count = *count_;
-      if (!positives_.empty()) concepts_.positives.clear();
-      for (const std::string& text : positives_) {
-        concepts_.positives.push_back(
-            static_cast<std::uint32_t>(read_whole("--positives", text, 1, 65'536)));
-      }
-      problem.tables = Tables{random_concepts(concepts_, request_.settings.seed)};
-      request_.episodes.concepts = {"concept"};
-    }
-    const auto result = std::make_shared<const SimulateResult>(
-        simulate(std::move(problem), request_, host.monitor));
-    host.warn(result->warnings);
-    const auto make_rows = [result, &host](const Monitor& monitor, const auto& take) {
-      const std::size_t count = result->chosen.size();
-      for (std::size_t done = 0; done < count; ++done) {
-        // An interrupt waits for the end of a learner, so that every learner written is whole.
-        if (done > 0 && done % (count / result->request.learners) == 0 && monitor.stopping()) {
-          return host.warn({{std::string(kCutShort)}});
-        }
-        if (monitor.progress)
-          monitor.progress(static_cast<double>(done) / static_cast<double>(count));
-        const std::vector<std::string> cells = result->trial(done);
-        if (!take(std::vector<FrameCell>(cells.begin(), cells.end()))) return;
-      }
-    };
-    return {.own_document = [result](Detail) { return document_of(*result); },
-            .streamed = {{"responses", result->columns(), make_rows, true}}};
-  }
-
- private:
-  Inputs inputs_;
-  SimulateRequest request_;
-  RandomConcepts concepts_;
-  std::optional<std::uint32_t> count_;
-  std::vector<std::string> positives_;
 };
 
 }  // namespace
@@ -336,11 +214,6 @@ void add_fit_commands(Commands& commands) {
                        "rr_dnf rr_rulex trials.csv --concept participant --choice sampling"},
                       make_command<CompareCommand>,
                       true});
-  commands.push_back({"simulate",
-                      "Make synthetic learners' trials, as CSV",
-                      {kExampleWords + " --learners 30 --set eta=0.05 > trials.csv",
-                       "rr_dnf --random 10 --choice sampling > trials.csv"},
-                      make_command<SimulateCommand>});
 }
 
 }  // namespace gramarye

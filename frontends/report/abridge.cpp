@@ -67,6 +67,7 @@ std::size_t abridge(Json& value, const std::string& name, Losses& losses) {
   } else if (auto* members = value.get_ptr<Json::object_t*>()) {
     // The page draws a curve's error at each point, not the rows behind it.
     if (name == "points") members->erase("predictions");
+    if (name == "cells") members->erase("features");
     for (auto& [key, member] : *members) bytes += abridge(member, key, losses);
   } else if (auto* items = value.get_ptr<Json::array_t*>()) {
     for (Json& item : *items) bytes += abridge(item, name, losses);

@@ -126,7 +126,7 @@ void fit_people(const Plans& plans, std::span<const std::unique_ptr<Learner>> ou
       GroupFit& fit = fits[m][group] = std::move(pieces[count - 1 - (m * groups + group)]);
       if (model.kind == ModelKind::baseline && model.name == "best_rule")
         take_doubts(fits[0][group], fit);
-      append(cells, make_cells(first, group, fit));
+      append(cells, make_cells(m < plans.size() ? *plans[m] : first, group, fit));
     }
     model.quality = quality_of(fits[m], cells);
     result.converged = result.converged && model.quality->converged;

@@ -93,6 +93,7 @@ FitPlan::FitPlan(ProblemRequest problem, FitRequest its_request)
   check_choice(experiment->problem, request.choice);
   set.check(*experiment, request.models, request.choice, request.free);
   components = components_of(experiment->problem, request.two_category);
+  if (request.ignore_responses) return;
   if (request.predict_rows && experiment->problem.data.examples.empty()) {
     warnings.push_back(
         with_hint("no row has a label, so these predictions come from the prior alone",

@@ -41,6 +41,8 @@ struct FitRequest {
   bool fixed = false;
   /// With `fixed`: predict every row, whether or not there are responses to score.
   bool predict_rows = false;
+  /// With `fixed`: read no responses at all.
+  bool ignore_responses = false;
   HierarchyOptions hierarchy;
   HoldOutOptions hold_out;
   std::uint32_t permutations = 0;

@@ -61,7 +61,8 @@ class PopulationChain {
   [[nodiscard]] const std::vector<double>& state() const { return state_; }
 
   void sweep() {
-    for (std::size_t person = 0; person < model_.people(); ++person) redraw(person);
+    constexpr std::size_t kRedraws = 8;
+    for (std::size_t i = 0; i < kRedraws * model_.people(); ++i) redraw(i / kRedraws);
     for (std::size_t i = 0; i < model_.parameters.size(); ++i) {
       if (model_.parameters[i].shared) {
         shift(i, model_.conditions);

@@ -22,11 +22,6 @@ void for_each_count(const ExtensionPosterior& posterior, std::size_t rule, const
   }
 }
 
-double holding(const ExtensionPosterior& posterior, std::size_t component, std::uint32_t place) {
-  return sum_where(posterior.pool->holders(place),
-                   posterior.part(posterior.probabilities, component));
-}
-
 /// Adds to `gains` what each rule does for a function that has these slopes in an object's chances.
 void add_gains(const ExtensionPosterior& posterior, std::uint32_t object,
                std::span<const double> by_chance, std::span<double> gains) {
@@ -41,7 +36,7 @@ void add_gains(const ExtensionPosterior& posterior, std::uint32_t object,
   double total = 0;
   double mean = 0;
   for (std::size_t i = 0; posterior.rule_for_each_class && i < posterior.classes; ++i) {
-    const double own = holding(posterior, i, pool.place(object));
+    const double own = posterior.holding(i, pool.place(object));
     total += own;
     mean += own * by_chance[i];
   }
@@ -65,17 +60,16 @@ std::vector<double> ExtensionPosterior::on_its_own(std::span<const double> all,
 
 void ExtensionPosterior::find_chances(std::uint32_t object, std::span<double> chances) const {
   if (!pool->gives_classes() && !rule_for_each_class) {
-    double inside = holding(*this, 0, pool->place(object));
-    if (components.size() > 1)
-      inside += std::max(0.0, 0.5 - holding(*this, 1, pool->place(object)));
+    double inside = holding(0, pool->place(object));
+    if (components.size() > 1) inside += std::max(0.0, 0.5 - holding(1, pool->place(object)));
     chances[1] = std::min(inside, 1.0);
     chances[0] = 1 - chances[1];
     return;
   }
   double total = 0;
   for (std::size_t i = 0; i < classes; ++i) {
-    total += chances[i] = rule_for_each_class ? holding(*this, i, pool->place(object))
-                                              : holding(*this, 0, pool->place(object, i));
+    total += chances[i] =
+        rule_for_each_class ? holding(i, pool->place(object)) : holding(0, pool->place(object, i));
   }
   for (double& chance : chances.first(classes)) {
     const bool scaled = total > (rule_for_each_class ? 0 : 1);

@@ -34,6 +34,10 @@ struct ExtensionPosterior {
     return gramarye::effective_size(part(probabilities, component), *masses,
                                     components[component].weight);
   }
+  /// The probability of a component's rules that have this bit set.
+  [[nodiscard]] double holding(std::size_t component, std::uint32_t place) const {
+    return sum_where(pool->holders(place), part(probabilities, component));
+  }
   /// Writes the probability that an object is in each class.
   void find_chances(std::uint32_t object, std::span<double> chances) const;
 

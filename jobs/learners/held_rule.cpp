@@ -39,7 +39,7 @@ const std::vector<double>& HeldRuleFilter::predict(std::uint32_t object) {
   } else {
     std::ranges::fill(predicted_, 0);
     for (std::size_t i = 0; i < holding_.size(); ++i) {
-      holding_[i] = std::min(totals_[i], sum_where(pool.holders(pool.place(object)), held(i)));
+      holding_[i] = std::min(totals_[i], held_.holding(i, pool.place(object)));
       if (held_.rule_for_each_class) continue;
       const std::size_t label = held_.components[i].category.value_or(1);
       predicted_[label] += holding_[i];

@@ -64,6 +64,8 @@ constexpr auto kTablePaths = std::to_array<TablePath>({
     {"compare", "models", "models"},
     {"compare", "parameters", "models/parameters", "name:model"},
     {"compare", "groups", "groups"},
+    {"stimuli", "stimuli", "stimuli"},
+    {"stimuli", "predictions", "stimuli/predictions", "concept id"},
     {"reproduce", "tables", "results/tables/cells", "name:result title:table"},
     {"reproduce", "figures", "results/figures/series/points", "name:result title:figure"},
 });

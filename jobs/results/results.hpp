@@ -17,6 +17,7 @@ struct Problem;
 struct ReproduceResult;
 struct ScoreResult;
 struct SimulateResult;
+struct StimuliResult;
 
 ResultDocument document_of(const CheckResult& result);
 ResultDocument document_of(const CompareResult& result);
@@ -25,6 +26,7 @@ ResultDocument document_of(const FitResult& result, bool draws = false);
 ResultDocument document_of(const PredictResult& result);
 ResultDocument document_of(const ReproduceResult& result);
 ResultDocument document_of(const ScoreResult& result);
+ResultDocument document_of(const StimuliResult& result);
 /// With its `problem` it has the draws, the traces and the trees of the best rules too. They are
 /// too long to read, and printing thousands of formulas can outlast a short run.
 ResultDocument document_of(const InferResult& result, const Problem* problem = nullptr);
@@ -40,5 +42,6 @@ std::string to_text(const InferResult& result);
 std::string to_text(const PredictResult& result);
 std::string to_text(const ReproduceResult& result);
 std::string to_text(const ScoreResult& result);
+std::string to_text(const StimuliResult& result);
 
 }  // namespace gramarye

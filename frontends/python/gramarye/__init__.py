@@ -31,6 +31,7 @@ from ._jobs import (
     sample,
     score,
     simulate,
+    stimuli,
 )
 from ._result import Result
 
@@ -70,6 +71,7 @@ __all__ = [
     "sample",
     "score",
     "simulate",
+    "stimuli",
 ]
 
 # Pickles and tracebacks then use the public names, which will not move.

@@ -65,10 +65,19 @@ def check(grammar: Grammar, data: Table | None = None, **options: Any) -> Result
     return _study("check", grammar, data, options)
 
 
+def _several(grammars: Sequence[Grammar], data: Table) -> list[Path | Text | Rows | None]:
+    listed = [grammars] if isinstance(grammars, str | os.PathLike) else grammars
+    return [*map(_grammar, listed), _rows(data)]
+
+
 def compare(grammars: Sequence[Grammar], data: Table, **options: Any) -> Result:
     """Compares several grammars, and any baselines, on one data set."""
-    listed = [grammars] if isinstance(grammars, str | os.PathLike) else grammars
-    return run("compare", grammars_and_data=[*map(_grammar, listed), _rows(data)], **options)
+    return run("compare", grammars_and_data=_several(grammars, data), **options)
+
+
+def stimuli(grammars: Sequence[Grammar], data: Table, **options: Any) -> Result:
+    """Ranks rows by what they would tell about the rule or, of several models, which is right."""
+    return run("stimuli", grammars_and_data=_several(grammars, data), **options)
 
 
 def reproduce(name: str | None = None, **options: Any) -> Result:

@@ -74,7 +74,7 @@ class Result:
         return self._text or f"<gramarye.Result with the tables {', '.join(self.tables)}>"
 
     def _repr_html_(self) -> str | None:
-        if self["command"] in ("check", "score", "sample"):
+        if self["command"] in ("check", "score", "sample", "stimuli"):
             return None  # These have no charts, and read better as text.
         try:
             page = html.escape(self._core.html())
@@ -111,7 +111,10 @@ class Result:
 
         draws = self.tables.get("draws", pd.DataFrame())
         if ".chain" not in draws or draws.empty:
-            raise InputError("this result has no draws from a posterior, as that of `infer` does")
+            raise InputError(
+                "this result has no draws from a posterior, as that of `infer` or of a"
+                " hierarchical fit does"
+            )
         by_class = "category" in draws and draws["category"].notna().any()
         posterior = {}
         for category, rows in draws.groupby("category") if by_class else [(None, draws)]:

@@ -14,6 +14,7 @@ import { known } from "./lists.js";
  * @property {number} x A position, or the index of a category.
  * @property {Maybe} y A point with none is left out.
  * @property {Maybe} [error] Half the length of its error bar.
+ * @property {[number, number]} [interval] The ends of its bar, if that is lopsided.
  * @property {string} [label] Shown on hovering.
  *
  * @typedef {object} Series
@@ -96,7 +97,7 @@ function placePoints(plot, series) {
   const shift = (side.indexOf(series) - (side.length - 1) / 2) * room;
   const [least, most] = plot.y.domain ?? [-Infinity, Infinity];
   const ordered = [...series.points].sort((a, b) => a.x - b.x);
-  return ordered.flatMap(({ x, y, error, label }) => {
+  return ordered.flatMap(({ x, y, error, interval, label }) => {
     if (typeof y !== "number" || typeof x !== "number" || (plot.y.log && y <= 0)) return [];
     const where = plot.x.categories?.[x] ?? brief(x);
     const value = `${where}: ${brief(y)}${error ? ` ± ${brief(error)}` : ""}`;
@@ -106,8 +107,8 @@ function placePoints(plot, series) {
         from: x + shift - room / 2,
         to: x + shift + room / 2,
         y,
-        low: Math.max(least, y - (error ?? 0)),
-        high: Math.min(most, y + (error ?? 0)),
+        low: Math.max(least, interval?.[0] ?? y - (error ?? 0)),
+        high: Math.min(most, interval?.[1] ?? y + (error ?? 0)),
         tip: [label, series.name, value].filter(Boolean).join("\n"),
       },
     ];

@@ -28,7 +28,7 @@ function rankModels(models, score) {
  */
 function modelChart(models, text, mark, score, error) {
   const ranked = rankModels(models, score);
-  const series = ["grammar", "baseline"].map((kind) =>
+  const series = [...new Set(["grammar", "baseline", ...models.map(({ kind }) => kind)])].map((kind) =>
     seriesOf(kind, mark, ranked, (model) => (model.kind === kind ? score(model) : null), error),
   );
   const x = { title: "", categories: ranked.map((model) => model.name) };

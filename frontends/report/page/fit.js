@@ -4,12 +4,13 @@ import { chart, seriesOf } from "./chart.js";
 import { code, facts, folded, note, section, table } from "./dom.js";
 import { figures } from "./figure.js";
 import { agreementText, brief, count, fixed, percent, sampleText, withArrow } from "./format.js";
-import { highest, histogram, known } from "./lists.js";
+import { highest, histogram, intervalOf, known } from "./lists.js";
 import { patternSection } from "./patterns.js";
 import { fittedCurves, peopleSection } from "./people.js";
+import { populationSection } from "./population.js";
 import { selection } from "./rules.js";
 
-/** @param {Parameter} parameter @returns {string} */
+/** @param {{low?: Maybe, high?: Maybe}} estimate @returns {string} */
 function intervalText({ low, high }) {
   return low == null || high == null ? "" : `${fixed(low)} to ${fixed(high)}`;
 }
@@ -64,7 +65,7 @@ function parameterHistogram(fits, name, subtitle) {
   const [from, to] = extentOf(values);
   const bins = Math.min(20, 4 + Math.ceil(Math.sqrt(values.length)));
   return chart({
-    title: `Best-fitting ${name}`,
+    title: `Fitted ${name}`,
     subtitle,
     x: { title: name },
     y: { title: "Groups", whole: true },
@@ -73,8 +74,8 @@ function parameterHistogram(fits, name, subtitle) {
   });
 }
 
-/** @param {Fit[]} fits @returns {HTMLElement | null} */
-function noiseChart(fits) {
+/** @param {FitResult} result @returns {HTMLElement | null} */
+function noiseChart({ fits, classes }) {
   // Totals are comparable only over equally many responses.
   const even = fits.every((fit) => fit.responses === fits[0].responses);
   const points = fits.flatMap((fit) =>
@@ -89,7 +90,7 @@ function noiseChart(fits) {
     subtitle: "One point a group; the dashed line is guessing",
     x: { title: "eta" },
     y: { title: even ? "Log likelihood" : "Log likelihood of a response" },
-    level: -Math.LN2 * (even ? fits[0].responses : 1),
+    level: -Math.log(classes?.length ?? 2) * (even ? fits[0].responses : 1),
     series: [{ name: "", mark: "dots", points }],
   });
 }
@@ -105,7 +106,7 @@ function groupParameters(result) {
   ];
   return section(
     "Parameters of each group",
-    figures(noiseChart(fits), ...free.map((name) => parameterHistogram(fits, name, sample))),
+    figures(noiseChart(result), ...free.map((name) => parameterHistogram(fits, name, sample))),
     table(fits, [
       { title: "Group", cell: (fit) => fit.group },
       ...free.map((name) => ({
@@ -142,6 +143,7 @@ function weightSection(fits) {
   const points = shown.map((row) => ({
     x: names.indexOf(row.production),
     y: row.factor,
+    interval: intervalOf(row),
     label: row.group ?? "",
   }));
   return section(
@@ -164,6 +166,7 @@ function weightSection(fits) {
         { title: "Group", cell: (row) => row.group },
         { title: "Production", cell: (row) => code(row.production) },
         { title: "Factor", number: true, cell: (row) => brief(row.factor) },
+        { title: "95% interval", cell: intervalText },
       ]),
     ),
   );
@@ -281,7 +284,7 @@ function rowPredictions(result) {
       chart({
         title: "Distribution of the predictions",
         subtitle: sampleText(result, "predictions"),
-        x: unitAxis("Probability of a positive response"),
+        x: unitAxis(`Probability of ${rows[0].predicted ? "the likeliest" : "a positive"} response`),
         y: { title: "Rows", whole: true },
         step: 0.1,
         series: [{ name: "", mark: "bars", points }],
@@ -289,6 +292,7 @@ function rowPredictions(result) {
       table(rows, [
         { title: "Concept", cell: (row) => row.concept },
         { title: "Row", cell: (row) => row.id },
+        { title: "Likeliest response", cell: (row) => row.predicted },
         { title: "Probability", number: true, cell: (row) => fixed(row.probability) },
         { title: "Effective sample size", number: true, cell: (row) => count(row.ess) },
       ]),
@@ -309,6 +313,7 @@ export function fitReport(result) {
       ["Held out", agreementText(total?.held_out)],
     ],
     sections: [
+      populationSection(result),
       fits.length > 1 ? groupParameters(result) : fits[0] && sharedParameters(fits[0]),
       notesSection(result),
       peopleSection(result),

@@ -52,3 +52,8 @@ export function histogram(values, from, to, bins) {
   }
   return counts;
 }
+
+/** @param {{low?: Maybe, high?: Maybe}} estimate @returns {[number, number] | undefined} */
+export function intervalOf({ low, high }) {
+  return low == null || high == null ? undefined : [low, high];
+}

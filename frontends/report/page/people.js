@@ -5,7 +5,7 @@ import { MOST_CURVES } from "./curve.js";
 import { folded, section, table } from "./dom.js";
 import { figures } from "./figure.js";
 import { agreementText, brief, count, fixed, sampleText } from "./format.js";
-import { groupBy } from "./lists.js";
+import { groupBy, intervalOf } from "./lists.js";
 
 /**
  * @param {Cell[]} cells
@@ -19,7 +19,7 @@ function cellChart(cells, heldOut, subtitle) {
     .map((cell) => ({
       x: cell.predicted,
       y: cell.observed,
-      label: [cell.group, cell.concept, cell.id].filter(Boolean).join(", "),
+      label: [cell.group, cell.concept, cell.id, cell.label].filter(Boolean).join(", "),
     }));
   return chart({
     title: `Model against people${heldOut ? ", held out" : ""}`,
@@ -70,6 +70,7 @@ export function peopleSection(result) {
         { title: "Group", cell: (cell) => cell.group },
         { title: "Concept", cell: (cell) => cell.concept },
         { title: "Item", cell: (cell) => cell.id },
+        { title: "Class", cell: (cell) => cell.label },
         { title: "Responses", number: true, cell: (cell) => brief(cell.responses) },
         { title: "People", number: true, cell: (cell) => fixed(cell.observed) },
         { title: "Model", number: true, cell: (cell) => fixed(cell.predicted) },
@@ -90,7 +91,7 @@ export function fittedCurves({ curves }) {
     : [...new Set(curves.points.map((point) => String(point.x)))];
   const y = shareAxis(
     "Error rate",
-    curves.points.flatMap((point) => [point.observed, point.predicted]),
+    curves.points.flatMap((point) => [point.observed, point.predicted, point.high]),
   );
   const cut =
     all.length > shown.length ? `The first ${shown.length} of ${count(all.length)}. ` : "";
@@ -109,6 +110,7 @@ export function fittedCurves({ curves }) {
       points: points.map((point) => ({
         x: categories?.indexOf(String(point.x)) ?? Number(point.x),
         y: point[key],
+        interval: key === "predicted" ? intervalOf(point) : undefined,
       })),
     }));
   /** @param {string} title @param {import("./chart.js").Series[]} series */

@@ -200,7 +200,7 @@ interface Fit extends Goodness {
   group: string | null;
   parameters: Parameter[];
   responses: number;
-  weights?: { production: string; factor: number }[];
+  weights?: { production: string; factor: number; low?: Maybe; high?: Maybe }[];
   ess?: { least: Maybe; median: Maybe };
 }
 
@@ -212,6 +212,28 @@ interface Cell {
   predicted: number;
   responses: number;
   held_out: boolean;
+  label?: string;
+}
+
+interface Population {
+  name: string;
+  group: string | null;
+  median: number;
+  low: number;
+  high: number;
+  mcse: Maybe;
+  spread: Maybe;
+  spread_low: Maybe;
+  spread_high: Maybe;
+}
+
+interface Contrast {
+  name: string;
+  groups: string[];
+  difference: number;
+  low: number;
+  high: number;
+  probability: number;
 }
 
 interface FittedRun {
@@ -230,7 +252,16 @@ interface FittedRun {
 interface FitResult extends Study {
   fits: Fit[];
   total: (Goodness & { responses: number }) | null;
-  predictions?: { concept: string | null; id?: string; probability: Maybe; ess: Maybe }[];
+  population?: Population[];
+  contrasts?: Contrast[];
+  diagnostics?: { rhat: Maybe; ess: Maybe } | null;
+  predictions?: {
+    concept: string | null;
+    id?: string;
+    predicted?: string;
+    probability: Maybe;
+    ess: Maybe;
+  }[];
   cells?: Cell[];
   runs?: FittedRun[];
   forms?: { form: string; runs: number }[];
@@ -246,13 +277,20 @@ interface FitResult extends Study {
     columns: string[];
     r2: Maybe;
     rmsd: Maybe;
-    points: { series: string | null; x: number | string; observed: Maybe; predicted: Maybe }[];
+    points: {
+      series: string | null;
+      x: number | string;
+      observed: Maybe;
+      predicted: Maybe;
+      low?: Maybe;
+      high?: Maybe;
+    }[];
   } | null;
 }
 
 interface Model extends Goodness {
   name: string;
-  kind: "grammar" | "baseline";
+  kind: "grammar" | "baseline" | "outside";
   log_evidence: Estimate | null;
   probability: Maybe;
   wins: Maybe;
