@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "data/cells.hpp"
+#include "grammar/vectors.hpp"
 
 namespace gramarye {
 namespace {
@@ -71,6 +72,14 @@ std::vector<std::string> fit_warnings(std::string_view model, std::span<const Gr
   Reliability worst;
   for (const GroupFit& fit : fits) worst.include(fit.effort.worst);
   std::vector<std::string> warnings = sampling_warnings(model, worst, settings);
+  const auto untrusted = [](const GroupFit& fit) { return fit.effort.untrusted_blocks; };
+  if (const auto groups = where(fits, plan, untrusted); groups && !warnings.empty()) {
+    warnings.back().insert(
+        std::min(warnings.back().find('\n'), warnings.back().size()),
+        fmt::format("; the doubt is about {} of the {} posteriors{}", total_of(fits, untrusted),
+                    total_of(fits, [](const GroupFit& fit) { return fit.effort.blocks; }),
+                    *groups));
+  }
   if (const auto groups = where(fits, plan, [](const GroupFit& fit) { return !fit.finished; })) {
     warnings.push_back(with_hint(
         fmt::format(

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "jobs/fit/fit_warnings.hpp"
 #include "jobs/fit/intervals.hpp"
 #include "jobs/fit/weight_errors.hpp"
 
@@ -33,9 +34,7 @@ class Fitter {
   /// Among many responses, leaving out a fold moves the maximum too little to search for it anew.
   Solution settle_fold(const Answers& answers, const Solution& whole, Scheduler scheduler) {
     constexpr std::size_t kManyResponses = 5000;
-    const auto own = std::ranges::count_if(free_parameters(whole),
-                                           [&](std::size_t i) { return i < whole.own(); });
-    if (own < 2 || answers.responses.size() < kManyResponses || learner_.weights() > 0) {
+    if (answers.responses.size() < kManyResponses || learner_.weights() > 0) {
       return settle(answers, std::move(scheduler));
     }
     return search(answers, std::move(scheduler)).climb(whole).solution;
@@ -198,9 +197,11 @@ class Fitter {
 
 }  // namespace
 
-void SamplingEffort::add(std::span<const Reliability> blocks) {
+void SamplingEffort::add(std::span<const Reliability> of_blocks) {
   std::vector<double> sizes;
-  for (const Reliability& block : blocks) {
+  for (const Reliability& block : of_blocks) {
+    ++blocks;
+    untrusted_blocks += is_trusted(block) ? 0 : 1;
     worst.include(block);
     sizes.push_back(block.effective_size);
   }

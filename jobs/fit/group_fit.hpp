@@ -11,8 +11,10 @@ namespace gramarye {
 struct SamplingEffort {
   Reliability worst;
   double median_size = HUGE_VAL;
+  std::size_t blocks = 0;
+  std::size_t untrusted_blocks = 0;
 
-  void add(std::span<const Reliability> blocks);
+  void add(std::span<const Reliability> of_blocks);
 };
 
 struct GroupFit {

@@ -66,7 +66,8 @@ std::vector<std::string> population_notes(const FitPlan& plan, const PopulationF
 }
 
 std::vector<std::string> population_warnings(const FitPlan& plan, const PopulationFit& fit) {
-  constexpr double kSurprising = 3;
+  // About one draw in a hundred from either prior lies further out.
+  constexpr double kSurprising = 2.5;
   const RunSettings& settings = plan.request.settings;
   std::vector<std::string> warnings;
   if (!fit.draws.converged()) {

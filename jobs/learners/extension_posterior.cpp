@@ -58,6 +58,16 @@ std::vector<double> ExtensionPosterior::on_its_own(std::span<const double> all,
   return transformed(own, [&](double probability) { return total > 0 ? probability / total : 0; });
 }
 
+Reliability ExtensionPosterior::reliability(const PoolChecks& checks) const {
+  Reliability worst;
+  for (std::size_t i = 0; i < components.size(); ++i) {
+    worst.include({effective_size(i), checks.has_suspects()
+                                          ? checks.doubt(on_its_own(probabilities, i))
+                                          : Doubt::none});
+  }
+  return worst;
+}
+
 void ExtensionPosterior::find_chances(std::uint32_t object, std::span<double> chances) const {
   if (!pool->gives_classes() && !rule_for_each_class) {
     double inside = holding(0, pool->place(object));

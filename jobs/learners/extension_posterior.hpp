@@ -34,6 +34,8 @@ struct ExtensionPosterior {
     return gramarye::effective_size(part(probabilities, component), *masses,
                                     components[component].weight);
   }
+  /// The worst of its components'.
+  [[nodiscard]] Reliability reliability(const PoolChecks& checks) const;
   /// The probability of a component's rules that have this bit set.
   [[nodiscard]] double holding(std::size_t component, std::uint32_t place) const {
     return sum_where(pool->holders(place), part(probabilities, component));

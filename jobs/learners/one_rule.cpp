@@ -157,15 +157,38 @@ class OneRuleLearner final : public Learner {
     return chosen;
   }
 
+  /// A person who takes few steps holds rules near the prior, which every pool has.
   bool refresh(std::span<const Task> tasks, const Scheduler& scheduler) override {
-    return ideal_.refresh(tasks, scheduler);
+    const auto lacks_draws = [&](const Task& task) {
+      return worst_of(reliability(*task.answers, task.parameters, scheduler)).effective_size <
+             ideal_.pools().wanted_size() / 2;
+    };
+    return sampled_runs() > 0 && std::ranges::any_of(tasks, lacks_draws) &&
+           ideal_.refresh(tasks, scheduler);
   }
   void begin_fit() override { ideal_.begin_fit(); }
+
+  /// Of the rule that people hold at each block, whatever they answered before.
   [[nodiscard]] std::vector<Reliability> reliability(const Answers& answers,
                                                      const Parameters& parameters,
                                                      const Scheduler& scheduler) const override {
-    return ideal_.reliability(answers, parameters, scheduler);
+    std::vector<Reliability> all;
+    std::map<const Pool*, PoolChecks> checks;
+    for (const std::span<const ResponseBlock> blocks : answers.episodes()) {
+      TrialLikelihoods trials(ideal_, parameters, blocks[0].episode);
+      ExtensionPosterior rules = trials.prior();
+      const PoolChecks& check = checks.try_emplace(rules.pool, *rules.pool).first->second;
+      for (const ResponseBlock& block : blocks) {
+        scheduler.heed_interrupt();
+        trials.learn_up_to(block, [&](std::size_t component, const MetropolisLevels& levels) {
+          levels.advance(steps_of(parameters), rules.part(rules.probabilities, component));
+        });
+        if (block.size() > 0) all.push_back(rules.reliability(check));
+      }
+    }
+    return all;
   }
+
   [[nodiscard]] std::vector<std::unique_ptr<const Learner>> replicates(
       const Answers& answers, const Parameters& parameters,
       const Scheduler& scheduler) const override {

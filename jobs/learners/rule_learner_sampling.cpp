@@ -28,17 +28,10 @@ std::vector<Reliability> RuleLearner::reliability(const Answers& answers,
       answers, parameters, 0, blocks.size(), scheduler,
       [&](std::size_t at, const ExtensionPosterior& posterior) {
         const Pool& pool = *posterior.pool;
-        const PoolChecks& check = checks.try_emplace(&pool, pool).first->second;
-        const bool last = at + 1 == blocks.size() || blocks[at + 1].episode != blocks[at].episode;
-        Reliability& worst = all.emplace_back();
-        for (std::size_t i = 0; i < posterior.components.size(); ++i) {
-          worst.include({posterior.effective_size(i)});
-          if (check.has_suspects()) {
-            worst.include({.doubt = check.doubt(posterior.on_its_own(posterior.probabilities, i))});
-          }
-          if (!last) continue;
-          const PosteriorRequest request =
-              request_for(blocks[at], parameters, posterior.components[i]);
+        all.push_back(posterior.reliability(checks.try_emplace(&pool, pool).first->second));
+        if (at + 1 < blocks.size() && blocks[at + 1].episode == blocks[at].episode) return;
+        for (const Component& component : posterior.components) {
+          const PosteriorRequest request = request_for(blocks[at], parameters, component);
           if (std::ranges::none_of(pool.scores(request), is_possible))
             refuse_examples(pools_.experiment().problem, request);
         }
@@ -138,8 +131,10 @@ bool RuleLearner::refresh(std::span<const Task> tasks, const Scheduler& schedule
   std::vector<Shortfall> shortfalls;
   std::vector<PosteriorRequest> requests;
   for (const Task& task : tasks) find_lacks(task, scheduler, shortfalls, requests);
-  append(requests, pools_.choose_top_ups(std::move(shortfalls), kMostTopUps));
-  if (!pools_.sample_if_time_allows(requests, scheduler)) return false;
+  append(requests, pools_.choose_top_ups(shortfalls, kMostTopUps));
+  Scheduler rest = scheduler;
+  const bool sampled = pools_.sample_if_time_allows(requests, rest.take(0.6));
+  if (!pools_.top_up_orders(std::move(shortfalls), rest.take(1)) && !sampled) return false;
   recent_ = std::make_shared<Recent>();
   return true;
 }

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "core/log_sum.hpp"
+#include "core/matrix.hpp"
 #include "grammar/vectors.hpp"
 
 namespace gramarye {
@@ -90,48 +91,70 @@ void Pool::add(const PosteriorRequest& request, const WeightedSample& sample) {
   }
 }
 
-/// For each tree, the log of its probability under each proposal.
-std::vector<std::vector<double>> Pool::log_densities() const {
-  std::vector<std::vector<double>> densities(trees_.size(), std::vector<double>(proposals_.size()));
-  std::vector<double> log_priors(trees_.size());
+void Pool::keep_simplest_trees() {
+  std::vector<Member> kept = transformed(masses(TreePrior(*problem_, {})).simplest,
+                                         [&](std::uint32_t tree) { return trees_[tree]; });
+  for (Member& tree : kept) tree.draws = 0;
+  for (const Member& tree : trees_) kept[tree.extension].draws += tree.draws;
+  trees_ = std::move(kept);
+  tree_index_.clear();
+}
+
+/// For each tree, the log of its probability under each proposal. `by_extension` gives the same for
+/// each extension, with the prior left out.
+std::vector<std::vector<double>> Pool::log_densities(bool by_extension) const {
+  std::vector<std::vector<double>> densities(by_extension ? size() : trees_.size(),
+                                             std::vector<double>(proposals_.size()));
+  std::vector<double> log_priors(densities.size());
   for (std::size_t k = 0; k < proposals_.size(); ++k) {
     const PosteriorRequest& request = proposals_[k].request;
-    if (k == 0 || request.weights != proposals_[k - 1].request.weights) {
+    if (!by_extension && (k == 0 || request.weights != proposals_[k - 1].request.weights)) {
       const TreePrior prior(*problem_, request.weights);
       std::ranges::transform(trees_, log_priors.begin(),
                              [&](const Member& tree) { return prior.log_prior(tree.tally); });
     }
     const std::vector<double> fit = scores(request);
-    for (std::size_t i = 0; i < trees_.size(); ++i) {
-      densities[i][k] = log_priors[i] + fit[trees_[i].extension] - proposals_[k].log_normaliser;
+    for (std::size_t i = 0; i < densities.size(); ++i) {
+      densities[i][k] = log_priors[i] + fit[by_extension ? i : trees_[i].extension] -
+                        proposals_[k].log_normaliser;
     }
   }
   return densities;
 }
 
 void Pool::balance() {
-  std::vector<std::vector<double>> densities = log_densities();
-  std::vector<double> log_scales(trees_.size());
-  for (std::size_t i = 0; i < trees_.size(); ++i) {
+  // If every proposal has one prior, the trees of an extension all weigh the proposals alike.
+  const std::vector<double>& weights = proposals_[0].request.weights;
+  const bool by_extension = std::ranges::all_of(
+      proposals_, [&](const Proposal& each) { return each.request.weights == weights; });
+  const auto unit_of = [&](std::size_t tree) {
+    return by_extension ? trees_[tree].extension : tree;
+  };
+  std::vector<std::vector<double>> densities = log_densities(by_extension);
+  std::vector<double> draws(densities.size());
+  for (std::size_t i = 0; i < trees_.size(); ++i) draws[unit_of(i)] += trees_[i].draws;
+  std::vector<double> log_scales(densities.size());
+  for (std::size_t i = 0; i < densities.size(); ++i) {
     log_scales[i] = std::ranges::max(densities[i]);
     for (double& density : densities[i]) density = std::exp(density - log_scales[i]);
   }
   // A proposal's draws, over the correction to its normaliser.
   std::vector<double> pulls(proposals_.size());
   std::ranges::transform(proposals_, pulls.begin(), &Proposal::draws);
-  const auto expected = [&](std::size_t tree) {
-    return std::inner_product(pulls.begin(), pulls.end(), densities[tree].begin(), 0.0);
-  };
   for (int round = 0; round < kBalanceRounds; ++round) {
     std::vector<double> totals(pulls.size());
-    for (std::size_t i = 0; i < trees_.size(); ++i) {
-      const double count = trees_[i].draws / expected(i);
+    for (std::size_t i = 0; i < densities.size(); ++i) {
+      const double count = draws[i] / dot(pulls, densities[i]);
       for (std::size_t k = 0; k < totals.size(); ++k) totals[k] += count * densities[i][k];
     }
     for (std::size_t k = 0; k < pulls.size(); ++k) pulls[k] = proposals_[k].draws / totals[k];
   }
+  const std::vector<double> expected = apply_to(densities, pulls);
+  const TreePrior prior(*problem_, weights);
   for (std::size_t i = 0; i < trees_.size(); ++i) {
-    trees_[i].log_count = std::log(trees_[i].draws / expected(i)) - log_scales[i];
+    Member& tree = trees_[i];
+    tree.log_count = std::log(tree.draws / expected[unit_of(i)]) - log_scales[unit_of(i)] -
+                     (by_extension ? prior.log_prior(tree.tally) : 0);
   }
   masses_ = masses(TreePrior(*problem_, {}));
   list_holders();

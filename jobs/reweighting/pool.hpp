@@ -85,6 +85,9 @@ class Pool {
   void fill(const SummedPrior& prior);
   /// Nothing else may be called after this until `balance` has been.
   void add(const PosteriorRequest& request, const WeightedSample& sample);
+  /// Lets each extension's most probable tree stand for them all, which saves much memory. The pool
+  /// then serves only the grammar's own weights.
+  void keep_simplest_trees();
   void balance();
 
   [[nodiscard]] std::size_t size() const { return index_.size(); }
@@ -145,7 +148,7 @@ class Pool {
   /// Gives the members from `first` on their extensions.
   void evaluate_from(std::size_t first);
   void list_holders();
-  [[nodiscard]] std::vector<std::vector<double>> log_densities() const;
+  [[nodiscard]] std::vector<std::vector<double>> log_densities(bool by_extension) const;
 
   const Problem* problem_;
   std::shared_ptr<const ExtensionSpace> space_;

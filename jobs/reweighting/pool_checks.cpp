@@ -58,9 +58,9 @@ Doubt doubt_of(const Pool::Proposal& run, std::span<const Pool::Proposal> all) {
   return doubt;
 }
 
-double overlap(std::span<const double> a, std::span<const double> b) {
+double overlap(std::span<const double> a, std::span<const std::pair<std::uint32_t, double>> b) {
   double shared = 0;
-  for (std::size_t i = 0; i < a.size(); ++i) shared += std::min(a[i], b[i]);
+  for (const auto& [extension, probability] : b) shared += std::min(a[extension], probability);
   return shared;
 }
 
@@ -86,6 +86,7 @@ Reliability worst_of(std::span<const Reliability> all) {
 }
 
 PoolChecks::PoolChecks(const Pool& pool) : draws_(pool.size()), sound_draws_(pool.size()) {
+  constexpr double kSlight = 1e-6;
   if (pool.summed()) return;
   std::vector<std::vector<double>> posteriors = pool.posteriors();
   for (std::size_t k = 0; k < posteriors.size(); ++k) {
@@ -96,7 +97,11 @@ PoolChecks::PoolChecks(const Pool& pool) : draws_(pool.size()), sound_draws_(poo
       draws_[i] += run.draws * posteriors[k][i];
       if (doubt == Doubt::none) sound_draws_[i] += run.draws * posteriors[k][i];
     }
-    if (doubt != Doubt::none) suspects_.push_back({doubt, std::move(posteriors[k])});
+    if (doubt == Doubt::none) continue;
+    Suspect& suspect = suspects_.emplace_back(Suspect{doubt});
+    for (std::uint32_t i = 0; i < draws_.size(); ++i) {
+      if (posteriors[k][i] > kSlight) suspect.posterior.emplace_back(i, posteriors[k][i]);
+    }
   }
 }
 

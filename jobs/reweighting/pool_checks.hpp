@@ -35,7 +35,8 @@ class PoolChecks {
  private:
   struct Suspect {
     Doubt doubt;
-    std::vector<double> posterior;
+    /// Of each extension that has more than a slight probability.
+    std::vector<std::pair<std::uint32_t, double>> posterior;
   };
   std::vector<Suspect> suspects_;
   /// The draws that each extension is expected to have from all the runs, and from the sound ones.

@@ -47,6 +47,18 @@ WeightedSample thinned_sample(const Posterior& posterior, double most, Random ra
   return sample;
 }
 
+/// Whether another run may join those of one round, which are few and at least `apart` times as
+/// many trials as each other.
+bool has_room(std::span<const std::uint32_t> taken, std::uint32_t trials, double apart) {
+  constexpr std::size_t kMostAtOnce = 3;
+  return taken.size() < kMostAtOnce &&
+         std::ranges::none_of(
+             taken,
+             [&](std::uint32_t other) {
+               return std::max(trials, other) <= apart * std::min(trials, other);
+             });
+}
+
 /// The examples shown several times over, which is a sharper likelihood of any kind.
 PosteriorRequest repeated(PosteriorRequest request, std::size_t times) {
   std::vector<Observation> examples;
@@ -60,7 +72,10 @@ PosteriorRequest repeated(PosteriorRequest request, std::size_t times) {
 
 Pools::Pools(const Experiment& experiment, const RunSettings& settings,
              std::vector<Component> components, bool any_weights, Scheduler scheduler)
-    : experiment_(&experiment), settings_(settings), components_(std::move(components)) {
+    : experiment_(&experiment),
+      settings_(settings),
+      components_(std::move(components)),
+      any_weights_(any_weights) {
   const Problem& problem = experiment.problem;
   if (problem.prior.recursion > 0 && uses(problem.grammar, Op::recurse)) {
     throw InputError("a model of people's responses cannot have a penalty for recursion",
@@ -178,14 +193,14 @@ void Pools::begin_sampling(std::span<const Episode> episodes, Scheduler schedule
 }
 
 bool Pools::sample_if_time_allows(std::span<const PosteriorRequest> requests,
-                                  const Scheduler& scheduler) {
+                                  const Scheduler& scheduler, double length) {
   // Shorter runs than this would add more doubt than draws.
   constexpr double kLeastSecondsEach = 0.02;
   if (requests.empty() ||
       scheduler.spent(kLeastSecondsEach * static_cast<double>(requests.size()))) {
     return false;
   }
-  sample(requests, scheduler);
+  sample(requests, scheduler, length);
   return true;
 }
 
@@ -212,27 +227,29 @@ std::vector<std::size_t> Pools::choose_long_runs(std::span<const PosteriorReques
 }
 
 std::vector<RunCheck> Pools::sample(std::span<const PosteriorRequest> wanted,
-                                    const Scheduler& scheduler) {
+                                    const Scheduler& scheduler, double length) {
   std::vector<PosteriorRequest> requests;
   std::ranges::copy_if(wanted, std::back_inserter(requests), [&](const PosteriorRequest& request) {
     return !(*this)[design_of(request)].summed();
   });
-  const auto sample_one = [&](std::size_t i, double length, const Scheduler& own) {
+  const auto sample_one = [&](std::size_t i, double times, const Scheduler& own) {
     own.heed_interrupt();
     RunSettings settings = own.applied_to(settings_);
     settings.seed = mix_hash(mix_hash(settings_.seed, runs_ + i), design_of(requests[i]));
-    settings.budget *= kBudgetShare * length;
+    settings.budget *= kBudgetShare * times;
     settings.known = known_trees(requests[i]);
     const Problem& problem = experiment_->problem;
     return thinned_sample(
         solve(problem, requests[i], *model_for(problem, requests[i]), settings, own.monitor()),
-        kSurplus * wanted_size(), Random(settings.seed, Stream::pool_thinning));
+        kSurplus * std::min(times, 1.0) * wanted_size(),
+        Random(settings.seed, Stream::pool_thinning));
   };
   Scheduler rest = scheduler;
   std::vector<WeightedSample> samples =
       run_pieces(rest.take(0.8), requests.size(),
-                 [&](std::size_t i, const Scheduler& own) { return sample_one(i, 1, own); });
-  const std::vector<std::size_t> poor = choose_long_runs(requests, samples);
+                 [&](std::size_t i, const Scheduler& own) { return sample_one(i, length, own); });
+  const std::vector<std::size_t> poor =
+      length == 1 ? choose_long_runs(requests, samples) : std::vector<std::size_t>();
   if (!poor.empty() && !rest.spent(kSecondsForLongRun * static_cast<double>(poor.size()))) {
     std::vector<WeightedSample> longer = run_pieces(
         rest.take(1), poor.size(),
@@ -250,6 +267,7 @@ std::vector<RunCheck> Pools::sample(std::span<const PosteriorRequest> wanted,
   for (auto& [design, pool] : grown) {
     if (pool.size() == 0) throw std::runtime_error("stopped before any rule had been sampled");
     scheduler.heed_interrupt();
+    if (!any_weights_) pool.keep_simplest_trees();
     pool.balance();
     pools_[design] = std::make_shared<Pool>(std::move(pool));
   }
@@ -258,33 +276,37 @@ std::vector<RunCheck> Pools::sample(std::span<const PosteriorRequest> wanted,
 
 std::vector<PosteriorRequest> Pools::choose_top_ups(std::vector<Shortfall> shortfalls,
                                                     std::size_t most) {
-  constexpr std::size_t kMostAtOnce = 3;
-  constexpr std::size_t kMostForOrder = 2;
-  constexpr std::size_t kMostForOrders = 128;
   std::ranges::stable_sort(shortfalls, std::greater(), &Shortfall::need);
   std::map<Category, std::vector<std::uint32_t>> chosen;
-  std::set<std::pair<Category, std::uint64_t>> orders_served;
   std::vector<PosteriorRequest> requests;
   for (const Shortfall& each : shortfalls) {
-    if ((*this)[each.design].summed()) continue;
-    const Category category(each.design, each.component.category);
-    const std::pair order(category, each.order);
-    std::vector<std::uint32_t>& taken = chosen[category];
-    const auto near = [&](std::uint32_t other) {
-      return 2 * std::max(each.trials, other) <= 3 * std::min(each.trials, other);
-    };
-    if (taken.size() < kMostAtOnce && std::ranges::none_of(taken, near) &&
-        top_ups_.by_design[each.design]++ < most * components_.size()) {
-      taken.push_back(each.trials);
-    } else if (each.need * kPoorShare <= 1 || orders_served.contains(order) ||
-               top_ups_.by_order[order]++ >= kMostForOrder ||
-               top_ups_.for_orders[each.design]++ >= kMostForOrders) {
-      continue;
-    }
-    orders_served.insert(order);
+    std::vector<std::uint32_t>& taken = chosen[{each.design, each.component.category}];
+    if ((*this)[each.design].summed() || !has_room(taken, each.trials, 1.5)) continue;
+    if (top_ups_[each.design]++ >= most * components_.size()) continue;
+    taken.push_back(each.trials);
     requests.push_back(each.request());
   }
   return requests;
+}
+
+bool Pools::top_up_orders(std::vector<Shortfall> shortfalls, const Scheduler& scheduler) {
+  constexpr std::size_t kMostForDesign = 1024;
+  constexpr double kBriefRun = 0.25;
+  std::map<std::uint32_t, std::set<std::uint64_t>> orders;
+  for (const Shortfall& each : shortfalls) orders[each.design].insert(each.order);
+  std::ranges::stable_sort(shortfalls, std::greater(), &Shortfall::need);
+  std::map<std::pair<Category, std::uint64_t>, std::vector<std::uint32_t>> chosen;
+  std::vector<PosteriorRequest> requests;
+  for (const Shortfall& each : shortfalls) {
+    if (each.need * kPoorShare <= 1 || orders[each.design].size() == 1) continue;
+    std::vector<std::uint32_t>& taken =
+        chosen[{{each.design, each.component.category}, each.order}];
+    if (!has_room(taken, each.trials, 1.2) || order_top_ups_[each.design]++ >= kMostForDesign)
+      continue;
+    taken.push_back(each.trials);
+    requests.push_back(each.request());
+  }
+  return sample_if_time_allows(requests, scheduler, kBriefRun);
 }
 
 // A probability's standard error is then at most about twice the tolerance, and usually under it.

@@ -38,20 +38,23 @@ class Pools {
   /// after more and more of the examples of its first, under the grammar's own parameters.
   void begin_sampling(std::span<const Episode> episodes, Scheduler scheduler);
 
-  /// Samples these posteriors too, except those of summed pools.
-  std::vector<RunCheck> sample(std::span<const PosteriorRequest> wanted,
-                               const Scheduler& scheduler);
+  /// Samples these posteriors too, except those of summed pools, in runs of `length` times the
+  /// usual.
+  std::vector<RunCheck> sample(std::span<const PosteriorRequest> wanted, const Scheduler& scheduler,
+                               double length = 1);
   /// Says whether it sampled any.
-  bool sample_if_time_allows(std::span<const PosteriorRequest> requests,
-                             const Scheduler& scheduler);
+  bool sample_if_time_allows(std::span<const PosteriorRequest> requests, const Scheduler& scheduler,
+                             double length = 1);
 
   /// Chooses which posteriors to sample afresh: the neediest few for each design, at trials well
   /// apart, since each serves its neighbours too. Some posteriors are beyond any number of short
   /// runs, so a design gets at most `most` for each component, until the counts are reset.
-  /// Halfway through their trials, people who met the examples in different orders have seen
-  /// different ones, so each order that is served very badly gets a run or two besides.
   std::vector<PosteriorRequest> choose_top_ups(std::vector<Shortfall> shortfalls, std::size_t most);
-  void reset_top_ups() { top_ups_ = {}; }
+  /// Halfway through their trials, people who met a design's examples in different orders have seen
+  /// different ones. So each order that is served very badly gets brief runs of its own. Says
+  /// whether there were any.
+  bool top_up_orders(std::vector<Shortfall> shortfalls, const Scheduler& scheduler);
+  void reset_top_ups() { top_ups_ = order_top_ups_ = {}; }
 
   /// One, the two categories, or one for each class.
   [[nodiscard]] std::span<const Component> components() const { return components_; }
@@ -82,11 +85,10 @@ class Pools {
   const Experiment* experiment_;
   RunSettings settings_;
   std::vector<Component> components_;
-  struct {
-    std::map<std::uint32_t, std::size_t> by_design;
-    std::map<std::uint32_t, std::size_t> for_orders;
-    std::map<std::pair<Category, std::uint64_t>, std::size_t> by_order;
-  } top_ups_;
+  bool any_weights_;
+  /// By design.
+  std::map<std::uint32_t, std::size_t> top_ups_;
+  std::map<std::uint32_t, std::size_t> order_top_ups_;
   std::map<std::uint32_t, std::shared_ptr<const Pool>> pools_;
   /// For each design and each category, the trees that a search found.
   std::map<Category, std::shared_ptr<const std::vector<Derivation>>> modes_;

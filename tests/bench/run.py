@@ -5,7 +5,18 @@ import tempfile
 from pathlib import Path
 
 from bench import PROJECT, Bench, UnavailableError
-from measure import accuracy, modes, programs, ranks, rule_lists, scaling, search, steps
+from measure import (
+    accuracy,
+    designs,
+    modes,
+    populations,
+    programs,
+    ranks,
+    rule_lists,
+    scaling,
+    search,
+    steps,
+)
 from published import counting, lists, numbers, people, recovery, regression, sets, tables, words
 
 PERFORMANCE = {
@@ -23,6 +34,10 @@ PERFORMANCE = {
     "knowers": programs.knowers,
     "recursion": programs.recursion,
     "program-memory": programs.memory,
+    "coverage": populations.coverage,
+    "jags": populations.against_jags,
+    "rivals": designs.rivals,
+    "stimuli": designs.chosen_stimuli,
     "scaling": scaling.growth,
     "memory": scaling.memory,
     "ranks": ranks.speed,
@@ -44,6 +59,8 @@ STUDIES = {
     "participants": people.participants,
     "person": people.person,
     "everyone": people.everyone,
+    "population": people.population,
+    "aliens": people.aliens,
     "number-weights": numbers.weights,
     "weights": people.weights,
 }

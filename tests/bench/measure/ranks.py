@@ -75,6 +75,10 @@ def jobs(bench: Bench) -> dict[str, Command]:
             bench, "four.csv", RANDOM_CONCEPTS, "--concept", "concept"
         ),
         f"fit, {LEARNERS} people, 5-4": fit_by_participant(bench, "one.csv", (FIVE_FOUR,)),
+        f"hierarchical fit, {LEARNERS} people, 4 concepts": (
+            *fit_by_participant(bench, "all.csv", RANDOM_CONCEPTS, "--concept", "concept"),
+            "--hierarchical",
+        ),
         "infer, 4 chains": (*infer, "--steps", 1_000_000),
         "infer, 8 folds": (*infer, "--folds", 8, "--steps", 20_000),
     }

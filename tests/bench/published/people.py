@@ -2,7 +2,7 @@
 
 import statistics
 
-from bench import Bench, Result, show
+from bench import Bench, Result, Run, show
 
 SIX_TYPES = (
     *"--label logcat --response resp --split logstim".split(),
@@ -84,6 +84,38 @@ def everyone(bench: Bench) -> None:
     result = bench.job("fit", "rr_dnf", table, *SIX_TYPES, "--by", "subj").result
     print(f"  {len(result['fits'])} people")
     summarise(result)
+
+
+def show_population(done: Run) -> None:
+    result = done.result
+    for own in (*result["population"], *result["contrasts"]):
+        title = own.get("group") or " less ".join(own.get("groups", ()))
+        cells = (own.get("median", own.get("difference")), own["low"], own["high"], own["mcse"])
+        show(f"{own['name']} {title}", *(f"{cell:.3g}" for cell in cells))
+    print(f"  {result['diagnostics']}; {done.megabytes:.0f} MB")
+    summarise(result)
+
+
+def population(bench: Bench) -> None:
+    table = bench.file("people/six_types.csv")
+    show_population(bench.job("fit", "rr_dnf", table, *SIX_TYPES, "--by", "subj", "--hierarchical"))
+
+
+def aliens(bench: Bench) -> None:
+    study = (
+        *("rr_dnf", bench.file("people/aliens.csv"), "--label", "category", "--online"),
+        *"--split stimulus:1..5 --no-feedback test=1".split(),
+        *("--features", ",".join(f"stimulus{i}" for i in range(1, 6))),
+    )
+    people = "--concept session --by condition,subject --hierarchical --between condition"
+    show_population(bench.job("fit", *study, *people.split()))
+    rivals = "--concept condition,subject,session --hold-out-by condition,subject --baselines all"
+    done = bench.job("compare", *study, *rivals.split())
+    for model in done.result["models"]:
+        held = model["held_out"]
+        cells = (held["log_likelihood"], held["difference"], held["difference_se"])
+        show(model["name"], *(f"{cell:.0f}" for cell in cells))
+    print(f"  {done.seconds:.0f} s; {done.megabytes:.0f} MB; warnings: {done.result['warnings']}")
 
 
 def weights(bench: Bench) -> None:

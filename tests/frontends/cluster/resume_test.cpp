@@ -67,6 +67,26 @@ TEST_CASE("a run that is killed resumes, with no finished fold lost") {
   check_folds_resume(path, [&] { return run(words + Words{"--threads", "2"}); });
 }
 
+TEST_CASE("a hierarchical fit that is killed resumes, to the same result") {
+  const Scratch scratch;
+  const std::string path = scratch.path("run");
+  const std::string trials = scratch.write(
+      "trials.csv", run({"simulate", "rr_dnf", kTable, "--max-nodes", "12", "--vary", "b=1"}).out);
+  const Words words = {"fit",     "rr_dnf",         trials,        "--json", "--by",
+                       "learner", "--hierarchical", "--max-nodes", "12"};
+  const Words kept = words + Words{"--checkpoint", path};
+  const Program first(kept + Words{"--threads", "1"});
+  for (int waited = 0; read_journal(path).size() < 12; ++waited) {
+    REQUIRE(waited < 30'000);
+    usleep(2000);
+  }
+  kill(first.process(), SIGKILL);
+  REQUIRE(first.wait().status == -SIGKILL);
+  const Finished resumed = run(kept);
+  CHECK(contains(resumed.err, "resuming from"));
+  CHECK(findings(resumed) == findings(run(words)));
+}
+
 TEST_CASE("after Ctrl-C, chains go on from where they were") {
   const Scratch scratch;
   const std::string path = scratch.path("run");
@@ -180,6 +200,8 @@ TEST_SUITE("mpi") {
         {"curve", "rr_dnf", kTable, "--json", "--steps", "20000", "--max-nodes", "30"},
         {"fit", "rr_dnf", trials, "--json", "--by", "learner", "--choice", "sampling", "--steps",
          "2000", "--max-nodes", "30"},
+        {"fit", "rr_dnf", trials, "--json", "--by", "learner", "--hierarchical", "--steps", "500",
+         "--tolerance", "0.05", "--max-nodes", "30"},
     };
     for (const Words& job : jobs) {
       const Json plain = findings(run(job));

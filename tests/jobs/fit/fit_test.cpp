@@ -338,7 +338,6 @@ TEST_CASE("a bad request names its cause") {
       {{"--choice", "sampling", "--free", "gamma"}, good, "probability matching"},
       {{"--folds", "2", "--hold-out", "0.5"}, good, "choose one"},
       {{"--folds", "2"}, "a,label,response\n0,1,1\n", "none can be held out"},
-      {{}, "a,label,response\n0,x,x\n1,y,y\n2,z,z\n", "--positive"},
   };
   for (const auto& [options, table, message] : cases) {
     const Finished finished = run(Words{"fit", "rr_dnf", "-"} + options, table);

@@ -5,7 +5,7 @@
 #include "data/reading/read_table.hpp"
 #include "jobs/fit/plan.hpp"
 #include "jobs/problem/grammar_files.hpp"
-#include "program.hpp"
+#include "trial_world.hpp"
 
 namespace gramarye::test {
 namespace {
@@ -87,7 +87,8 @@ TEST_CASE("the slope in the weights is that of differences") {
       FitRequest request{.two_category = true,
                          .episodes = {{"who"}},
                          .responses = {.online = true},
-                         .choice = choice};
+                         .choice = choice,
+                         .free = {"weights"}};
       request.settings.steps = 500;
       const FitPlan plan(request_for(prior + kRules), request);
       const Scheduler scheduler;
@@ -108,6 +109,35 @@ TEST_CASE("the slope in the weights is that of differences") {
       }
       CHECK(std::abs(slopes[0]) > 1e-3);
     }
+  }
+}
+
+TEST_CASE("with three classes too, slopes are those of differences") {
+  const std::vector<std::tuple<std::string, std::string, Choice>> cases = {
+      {kSmallGrammar, "", Choice::matching},
+      {kClassGrammar, "", Choice::matching},
+      {kClassGrammar, "", Choice::sampling},
+      {kSmallGrammar, "exemplar", Choice::matching}};
+  for (const auto& [grammar, model, choice] : cases) {
+    const FitRequest request{
+        .responses = {.online = choice == Choice::matching}, .choice = choice, .free = {"weights"}};
+    const FitPlan plan(request_for(grammar, trial_table(make_trials(3, 12))), request);
+    const Scheduler scheduler;
+    const auto learner = plan.make_learner(model, plan.make_pools(scheduler));
+    Solution solution = plan.start(*learner);
+    solution.parameters.back().value = 1.7;
+    solution.parameters[0].value = 0.8;
+    solution.factor_spread = HUGE_VAL;
+    Search search(*learner, plan.answers[0], choice, scheduler);
+    const std::vector<double> slopes = search.slope(solution, std::vector<std::size_t>{0});
+    for (std::size_t i = 0; i < slopes.size(); ++i) {
+      Solution near = solution;
+      if (i == 0) near.move_to(0, solution.coordinate(0) + 1e-6);
+      if (i > 0) near.log_factors[i - 1] += 1e-6;
+      CHECK(std::abs((search.log_likelihood(near) - search.log_likelihood(solution)) / 1e-6 -
+                     slopes[i]) < 1e-4);
+    }
+    CHECK(std::ranges::max(slopes) - std::ranges::min(slopes) + std::abs(slopes[0]) > 0.01);
   }
 }
 
