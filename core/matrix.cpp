@@ -6,7 +6,7 @@
 namespace gramarye {
 
 double dot(std::span<const double> a, std::span<const double> b) {
-  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+  return std::transform_reduce(a.begin(), a.end(), b.begin(), 0.0);
 }
 
 std::vector<double> apply_to(const Matrix& rows, std::span<const double> vector) {
@@ -26,7 +26,9 @@ Matrix cholesky(Matrix matrix) {
   return matrix;
 }
 
-std::vector<double> solve_cholesky(const Matrix& upper, std::vector<double> vector) {
+std::vector<double> inverse_column(const Matrix& upper, std::size_t column) {
+  std::vector<double> vector(upper.size());
+  vector[column] = 1;
   for (std::size_t i = 0; i < vector.size(); ++i) {
     for (std::size_t k = 0; k < i; ++k) vector[i] -= upper[k][i] * vector[k];
     vector[i] /= upper[i][i];

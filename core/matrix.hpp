@@ -14,7 +14,7 @@ std::vector<double> apply_to(const Matrix& rows, std::span<const double> vector)
 /// The upper triangle U for which a symmetric matrix is U'U. It has NaN unless the matrix is
 /// positive definite.
 Matrix cholesky(Matrix matrix);
-/// The x for which U'U x is `vector`.
-std::vector<double> solve_cholesky(const Matrix& upper, std::vector<double> vector);
+/// A column of the inverse of U'U.
+std::vector<double> inverse_column(const Matrix& upper, std::size_t column);
 
 }  // namespace gramarye

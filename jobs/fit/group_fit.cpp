@@ -33,7 +33,7 @@ class Fitter {
 
   /// Among many responses, leaving out a fold moves the maximum too little to search for it anew.
   Solution settle_fold(const Answers& answers, const Solution& whole, Scheduler scheduler) {
-    constexpr std::size_t kManyResponses = 5000;
+    constexpr std::size_t kManyResponses = 2000;
     if (answers.responses.size() < kManyResponses || learner_.weights() > 0) {
       return settle(answers, std::move(scheduler));
     }
@@ -259,8 +259,8 @@ GroupFit fit_group(const FitPlan& plan, std::size_t group, Learner& learner, boo
   if (intervals && learner.weights() > 0) {
     std::vector<std::uint32_t> episodes(plan.experiment->episodes.size());
     std::iota(episodes.begin(), episodes.end(), 0);
-    fit.factor_errors = weight_errors(learner, fitted, plan.request.choice, fit.solution, episodes,
-                                      scheduler.take(0.1, 0.4));
+    fit.factor_errors =
+        weight_errors(plan, learner, fitted, fit.solution, episodes, scheduler.take(0.1, 0.4));
   }
   fit.finished = fit.solution.at_maximum;
   for (std::uint32_t fold = 0; fold < folds.sizes.size(); ++fold) {

@@ -57,10 +57,46 @@ Matrix cluster_slopes(const Learner& learner, const Answers& answers, Choice cho
   return slopes;
 }
 
+/// Some changes to the factors change no rule's prior, as doubling all of one nonterminal's does.
+/// This is the share of each factor's prior variance that lies along those: it is no uncertainty
+/// about the grammar, and a fit leaves it at zero.
+std::vector<double> idle_shares(const Problem& problem) {
+  constexpr double kRidge = 1e-7;
+  const Grammar& grammar = problem.grammar;
+  const auto factors = weight_factors(problem.document, grammar, problem.prior.dirichlet);
+  std::vector<std::vector<std::size_t>> of_production(grammar.productions.size());
+  Matrix uses(factors.size(), std::vector<double>(grammar.nonterminals.size()));
+  std::vector<double> sizes(grammar.nonterminals.size());
+  for (const Production& production : grammar.productions) ++sizes[production.parent];
+  for (std::size_t i = 0; i < factors.size(); ++i) {
+    for (const ProductionId id : factors[i].productions) {
+      of_production[id].push_back(i);
+      const NonterminalId parent = grammar.productions[id].parent;
+      // A Dirichlet heeds the sum of a nonterminal's weights too.
+      if (!problem.prior.dirichlet) uses[i][parent] += 1 / std::sqrt(sizes[parent]);
+    }
+  }
+  // The inner products of what each two factors do to the log weights.
+  Matrix products = transformed(
+      uses, [&](const auto& own) { return transformed(apply_to(uses, own), std::negate()); });
+  for (const std::vector<std::size_t>& own : of_production) {
+    for (const std::size_t i : own) {
+      for (const std::size_t j : own) ++products[i][j];
+    }
+  }
+  for (std::size_t i = 0; i < factors.size(); ++i) products[i][i] += kRidge;
+  const Matrix upper = cholesky(std::move(products));
+  std::vector<double> shares;
+  for (std::size_t i = 0; i < factors.size(); ++i)
+    shares.push_back(kRidge * inverse_column(upper, i)[i]);
+  return shares;
+}
+
 }  // namespace
 
-std::vector<double> weight_errors(const Learner& learner, const Answers& answers, Choice choice,
-                                  const Solution& solution, std::span<const std::uint32_t> clusters,
+std::vector<double> weight_errors(const FitPlan& plan, const Learner& learner,
+                                  const Answers& answers, const Solution& solution,
+                                  std::span<const std::uint32_t> clusters,
                                   const Scheduler& scheduler) {
   // The parameters are given this much curvature of their own, so that one on a plateau moves by
   // no more than about the width of its range.
@@ -70,6 +106,7 @@ std::vector<double> weight_errors(const Learner& learner, const Answers& answers
     const auto [low, high] = solution.range(i);
     return std::min(solution.coordinate(i) - low, high - solution.coordinate(i)) < kCurvatureStep;
   });
+  const Choice choice = plan.request.choice;
   Search search(learner, answers, choice, scheduler);
   Matrix curvature = curvature_at(search, solution, moving);
   if (curvature.empty()) return {};
@@ -79,16 +116,18 @@ std::vector<double> weight_errors(const Learner& learner, const Answers& answers
   const Matrix slopes =
       cluster_slopes(learner, answers, choice, solution, moving, clusters, scheduler);
   const auto count = static_cast<double>(slopes.size());
+  const double prior_variance = std::pow(solution.factor_spread, 2);
+  const std::vector<double> idle = idle_shares(plan.experiment->problem);
   std::vector<double> errors;
   for (std::size_t i = moving.size(); i < factor.size(); ++i) {
-    std::vector<double> unit(factor.size());
-    unit[i] = 1;
-    const std::vector<double> covariances = solve_cholesky(factor, std::move(unit));
+    const std::vector<double> covariances = inverse_column(factor, i);
     const std::vector<double> shifts = apply_to(slopes, covariances);
     const auto of_weights = std::span(covariances).subspan(moving.size());
     const double sandwich = dot(shifts, shifts) * count / std::max(1.0, count - 1) +
-                            dot(of_weights, of_weights) / std::pow(solution.factor_spread, 2);
-    errors.push_back(std::sqrt(std::max(covariances[i], sandwich)));
+                            dot(of_weights, of_weights) / prior_variance;
+    const double variance =
+        std::max(covariances[i], sandwich) - prior_variance * idle[errors.size()];
+    errors.push_back(std::sqrt(std::max(0.0, variance)));
   }
   return errors;
 }

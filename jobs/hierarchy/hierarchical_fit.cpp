@@ -42,7 +42,7 @@ class HierarchicalFitter {
     base_.log_factors = top.log_factors;
     base_.at_maximum = top.at_maximum;
     factor_errors_ =
-        weight_errors(learner_, everyone_, plan_.request.choice, top,
+        weight_errors(plan_, learner_, everyone_, top,
                       transformed(plan_.experiment->episodes, &Episode::group), scheduler.take(1));
   }
 

@@ -100,6 +100,15 @@ void Pool::keep_simplest_trees() {
   tree_index_.clear();
 }
 
+WeightedSample Pool::simplified(WeightedSample sample) const {
+  Pool own(problem_, space_);
+  own.add({}, sample);
+  own.keep_simplest_trees();
+  sample.trees = transformed(own.trees_, &Member::derivation);
+  sample.draws = transformed(own.trees_, &Member::draws);
+  return sample;
+}
+
 /// For each tree, the log of its probability under each proposal. `by_extension` gives the same for
 /// each extension, with the prior left out.
 std::vector<std::vector<double>> Pool::log_densities(bool by_extension) const {

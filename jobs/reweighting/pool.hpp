@@ -83,6 +83,8 @@ class Pool {
 
   /// Fills an empty pool for good.
   void fill(const SummedPrior& prior);
+  /// A sample with one tree for each extension, as `keep_simplest_trees` would leave it.
+  [[nodiscard]] WeightedSample simplified(WeightedSample sample) const;
   /// Nothing else may be called after this until `balance` has been.
   void add(const PosteriorRequest& request, const WeightedSample& sample);
   /// Lets each extension's most probable tree stand for them all, which saves much memory. The pool
@@ -145,6 +147,9 @@ class Pool {
                                                    std::size_t count) const;
 
  private:
+  Pool(const Problem* problem, std::shared_ptr<const ExtensionSpace> space)
+      : problem_(problem), space_(std::move(space)) {}
+
   /// Gives the members from `first` on their extensions.
   void evaluate_from(std::size_t first);
   void list_holders();

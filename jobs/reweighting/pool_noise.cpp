@@ -6,9 +6,34 @@
 namespace gramarye {
 namespace {
 
-/// The inverse of (1 - overlap) is summed as a series. It is singular, and cutting it short mirrors
-/// the pool, whose own balancing stops before it can move a proposal that overlaps no other.
-constexpr int kTerms = 48;
+/// One matrix times the transpose of another, where that is known to be symmetric.
+Matrix product_of(const Matrix& a, const Matrix& b) {
+  Matrix product(a.size(), std::vector<double>(a.size()));
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    for (std::size_t j = 0; j <= i; ++j) product[i][j] = product[j][i] = dot(a[i], b[j]);
+  }
+  return product;
+}
+
+/// The inverse of (1 - overlap), as the first 48 terms of its series. It is singular, and cutting
+/// it short mirrors the pool, whose own balancing stops before it can move a proposal that overlaps
+/// no other.
+Matrix passed_on(const Matrix& overlap) {
+  constexpr int kDoublings = 4;
+  Matrix sum = product_of(overlap, overlap);
+  Matrix power = product_of(sum, overlap);
+  const auto add = [&](const Matrix& more) {
+    for (std::size_t i = 0; i < sum.size(); ++i)
+      std::ranges::transform(sum[i], more[i], sum[i].begin(), std::plus());
+  };
+  add(overlap);
+  for (std::size_t i = 0; i < sum.size(); ++i) sum[i][i] += 1;
+  for (int i = 0; i < kDoublings; ++i) {
+    add(product_of(sum, power));
+    power = product_of(power, power);
+  }
+  return sum;
+}
 
 }  // namespace
 
@@ -25,22 +50,11 @@ PoolNoise::PoolNoise(const Pool& pool, const Masses& masses) : spread_(masses.sp
     const double root = std::sqrt(pool.proposals()[k].draws);
     for (std::size_t i = 0; i < draws.size(); ++i) draws[i] += root * (scaled[k][i] *= root);
   }
-  Matrix overlap;
-  for (std::vector<double> effect : scaled) {
+  effects_ = scaled;
+  for (std::vector<double>& effect : effects_) {
     for (std::size_t i = 0; i < draws.size(); ++i) effect[i] /= draws[i] > 0 ? draws[i] : 1;
-    overlap.push_back(apply_to(scaled, effect));
-    effects_.push_back(std::move(effect));
   }
-  Matrix covariance;
-  for (std::size_t k = 0; k < overlap.size(); ++k) {
-    std::vector<double> sum(overlap.size());
-    for (int term = 0; term < kTerms; ++term) {
-      sum = apply_to(overlap, sum);
-      sum[k] += 1;
-    }
-    covariance.push_back(std::move(sum));
-  }
-  factor_ = cholesky(std::move(covariance));
+  factor_ = cholesky(passed_on(product_of(scaled, effects_)));
 }
 
 double PoolNoise::variance(std::span<const double> pulls) const {

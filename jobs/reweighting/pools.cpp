@@ -193,14 +193,14 @@ void Pools::begin_sampling(std::span<const Episode> episodes, Scheduler schedule
 }
 
 bool Pools::sample_if_time_allows(std::span<const PosteriorRequest> requests,
-                                  const Scheduler& scheduler, double length) {
+                                  const Scheduler& scheduler) {
   // Shorter runs than this would add more doubt than draws.
   constexpr double kLeastSecondsEach = 0.02;
   if (requests.empty() ||
       scheduler.spent(kLeastSecondsEach * static_cast<double>(requests.size()))) {
     return false;
   }
-  sample(requests, scheduler, length);
+  sample(requests, scheduler);
   return true;
 }
 
@@ -227,7 +227,7 @@ std::vector<std::size_t> Pools::choose_long_runs(std::span<const PosteriorReques
 }
 
 std::vector<RunCheck> Pools::sample(std::span<const PosteriorRequest> wanted,
-                                    const Scheduler& scheduler, double length) {
+                                    const Scheduler& scheduler) {
   std::vector<PosteriorRequest> requests;
   std::ranges::copy_if(wanted, std::back_inserter(requests), [&](const PosteriorRequest& request) {
     return !(*this)[design_of(request)].summed();
@@ -239,17 +239,16 @@ std::vector<RunCheck> Pools::sample(std::span<const PosteriorRequest> wanted,
     settings.budget *= kBudgetShare * times;
     settings.known = known_trees(requests[i]);
     const Problem& problem = experiment_->problem;
-    return thinned_sample(
+    WeightedSample sample = thinned_sample(
         solve(problem, requests[i], *model_for(problem, requests[i]), settings, own.monitor()),
-        kSurplus * std::min(times, 1.0) * wanted_size(),
-        Random(settings.seed, Stream::pool_thinning));
+        kSurplus * wanted_size(), Random(settings.seed, Stream::pool_thinning));
+    return any_weights_ ? sample : (*this)[design_of(requests[i])].simplified(std::move(sample));
   };
   Scheduler rest = scheduler;
   std::vector<WeightedSample> samples =
       run_pieces(rest.take(0.8), requests.size(),
-                 [&](std::size_t i, const Scheduler& own) { return sample_one(i, length, own); });
-  const std::vector<std::size_t> poor =
-      length == 1 ? choose_long_runs(requests, samples) : std::vector<std::size_t>();
+                 [&](std::size_t i, const Scheduler& own) { return sample_one(i, 1, own); });
+  const std::vector<std::size_t> poor = choose_long_runs(requests, samples);
   if (!poor.empty() && !rest.spent(kSecondsForLongRun * static_cast<double>(poor.size()))) {
     std::vector<WeightedSample> longer = run_pieces(
         rest.take(1), poor.size(),
@@ -290,8 +289,7 @@ std::vector<PosteriorRequest> Pools::choose_top_ups(std::vector<Shortfall> short
 }
 
 bool Pools::top_up_orders(std::vector<Shortfall> shortfalls, const Scheduler& scheduler) {
-  constexpr std::size_t kMostForDesign = 1024;
-  constexpr double kBriefRun = 0.25;
+  constexpr std::size_t kMostForDesign = 320;
   std::map<std::uint32_t, std::set<std::uint64_t>> orders;
   for (const Shortfall& each : shortfalls) orders[each.design].insert(each.order);
   std::ranges::stable_sort(shortfalls, std::greater(), &Shortfall::need);
@@ -306,7 +304,7 @@ bool Pools::top_up_orders(std::vector<Shortfall> shortfalls, const Scheduler& sc
     taken.push_back(each.trials);
     requests.push_back(each.request());
   }
-  return sample_if_time_allows(requests, scheduler, kBriefRun);
+  return sample_if_time_allows(requests, scheduler);
 }
 
 // A probability's standard error is then at most about twice the tolerance, and usually under it.

@@ -40,11 +40,11 @@ class Pools {
 
   /// Samples these posteriors too, except those of summed pools, in runs of `length` times the
   /// usual.
-  std::vector<RunCheck> sample(std::span<const PosteriorRequest> wanted, const Scheduler& scheduler,
-                               double length = 1);
+  std::vector<RunCheck> sample(std::span<const PosteriorRequest> wanted,
+                               const Scheduler& scheduler);
   /// Says whether it sampled any.
-  bool sample_if_time_allows(std::span<const PosteriorRequest> requests, const Scheduler& scheduler,
-                             double length = 1);
+  bool sample_if_time_allows(std::span<const PosteriorRequest> requests,
+                             const Scheduler& scheduler);
 
   /// Chooses which posteriors to sample afresh: the neediest few for each design, at trials well
   /// apart, since each serves its neighbours too. Some posteriors are beyond any number of short

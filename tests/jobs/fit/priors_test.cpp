@@ -60,16 +60,15 @@ TEST_CASE("a weight's interval is that of the curvature, or wider if people diff
     const Json& weight = result["fits"][0]["weights"][0];
     return std::log(weight["high"].get<double>() / weight["low"].get<double>()) / (2 * 1.959964);
   };
-  // The sum of the two is left to its prior, of variance 2 s². Their gap has that prior too.
+  // Only the gap matters, of which each has half. Its prior has the variance 2 s².
   const double prior = 1 / (2 * 0.2 * 0.2);
   const double curvature = prior + 200 * 0.25;
-  CHECK(error_of(fit({25, 25, 25, 25})) ==
-        Approx(std::sqrt(1 / prior + 1 / curvature) / 2).epsilon(1e-4));
+  CHECK(error_of(fit({25, 25, 25, 25})) == Approx(std::sqrt(1 / curvature) / 2).epsilon(1e-4));
   const double scatter = 4 * 20 * 20 * 4.0 / 3;
   CHECK(error_of(fit({5, 45, 5, 45})) ==
-        Approx(std::sqrt(1 / prior + (scatter + prior) / curvature / curvature) / 2).epsilon(1e-4));
+        Approx(std::sqrt((scatter + prior) / curvature / curvature) / 2).epsilon(1e-4));
   const Json people = fit({5, 45, 5, 45}, {"--hierarchical"});
-  CHECK(error_of(people) > 0.1);
+  CHECK(error_of(people) > 2 * error_of(fit({25, 25, 25, 25})));
   CHECK(contains(people["notes"].dump(), "held still"));
 }
 
