@@ -38,8 +38,7 @@ class Pools {
   /// after more and more of the examples of its first, under the grammar's own parameters.
   void begin_sampling(std::span<const Episode> episodes, Scheduler scheduler);
 
-  /// Samples these posteriors too, except those of summed pools, in runs of `length` times the
-  /// usual.
+  /// Samples these posteriors too, except those of summed pools.
   std::vector<RunCheck> sample(std::span<const PosteriorRequest> wanted,
                                const Scheduler& scheduler);
   /// Says whether it sampled any.
@@ -51,7 +50,7 @@ class Pools {
   /// runs, so a design gets at most `most` for each component, until the counts are reset.
   std::vector<PosteriorRequest> choose_top_ups(std::vector<Shortfall> shortfalls, std::size_t most);
   /// Halfway through their trials, people who met a design's examples in different orders have seen
-  /// different ones. So each order that is served very badly gets brief runs of its own. Says
+  /// different ones. So each order that is served very badly gets runs of its own. Says
   /// whether there were any.
   bool top_up_orders(std::vector<Shortfall> shortfalls, const Scheduler& scheduler);
   void reset_top_ups() { top_ups_ = order_top_ups_ = {}; }

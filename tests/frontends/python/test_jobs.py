@@ -191,6 +191,33 @@ def test_arviz_gets_the_chains(five_four):
         gramarye.sample("rr_dnf").to_arviz()
 
 
+def test_a_population_has_tables_and_chains_that_arviz_agrees_with():
+    import arviz
+
+    trials = pd.read_csv("examples/study/trials.csv").query("learner <= 6")
+    people = dict(by=["condition", "learner"], between="condition", hierarchical=True)
+    options = dict(online=True, concept="concept", ignore="block", shared="eta")
+    result = gramarye.fit("rr_dnf", trials, median_prior={"b": "0.2..5"}, **people, **options)
+    assert list(result.contrasts[["name", "first", "second"]].iloc[0]) == ["b", "quiet", "noisy"]
+    assert result.population["prior_high"][0] == pytest.approx(5)
+    assert "features_colour" in result.cells
+    posterior = result.to_arviz().posterior
+    assert posterior["b_median[quiet]"].median() == pytest.approx(
+        result.population["median"][0], rel=1e-4
+    )
+    assert arviz.rhat(posterior)["eta"] == pytest.approx(result.population["rhat"][2], abs=1e-4)
+
+
+def test_stimuli_and_outside_models_take_frames(five_four):
+    ranked = gramarye.stimuli(["rr_dnf", "cnf"], five_four, **QUICK)
+    assert ranked.stimuli["information"].is_monotonic_decreasing
+    assert set(ranked.predictions["model"]) == {"<rr_dnf>", "<cnf>"}
+    trials = pd.DataFrame({"a": [0, 1], "label": [0, 1], "response": [0, 1]})
+    mine = pd.DataFrame({"probability": [0.2, 0.7]})
+    models = gramarye.compare("rr_dnf", trials, outside=mine, set={"eta": 0}).models
+    assert models["log_likelihood"].iloc[-1] == pytest.approx(np.log(0.8 * 0.7))
+
+
 @pytest.mark.parametrize(
     "grammar, data, options, message",
     [

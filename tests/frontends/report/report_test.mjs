@@ -187,7 +187,7 @@ async function studiesAreDrawn() {
     `fit rr_dnf trials.csv --by learner --choice sampling --permutations 9 ${ROUGH}`,
     [
       "Log likelihood against response noise",
-      "Best-fitting eta",
+      "Fitted eta",
       "Calibration",
       "Forms of the likeliest rules",
     ],
@@ -222,6 +222,13 @@ async function studiesAreDrawn() {
   );
   write("new.csv", trials.replace(/,[^,\n]*$/gm, ""));
   await report("predict fit.run new.csv", ["Distribution of the predictions"]);
+
+  const population = await report(
+    `fit rr_dnf trials.csv --by learner --between learner --hierarchical --curve id ${ROUGH}`,
+    ["Median of b", "Median of eta", "Learning curve"],
+  );
+  assert.ok(population.rows.some((row) => row.includes(`${MARKUP} less`)));
+  assert.match(population.text, /Largest R-hat/);
 
   const compared = await report(
     `compare rr_dnf rr_rulex trials.csv --by learner --folds 2 ${ROUGH}`,
