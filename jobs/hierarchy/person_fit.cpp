@@ -10,18 +10,36 @@ namespace {
 /// The learner is run at this many draws, spread evenly over the chains.
 constexpr std::size_t kPredictiveDraws = 40;
 
+/// A person's positions at those draws. So few would represent a posterior badly, so on each
+/// parameter they keep their order, but move to evenly spaced quantiles.
+Matrix spread_draws(const SampledPopulation& population, std::size_t person) {
+  Matrix points(kPredictiveDraws);
+  for (std::size_t i = 0; i < population.model.parameters.size(); ++i) {
+    std::vector<double> all = population.draws.of(population.model.person_at(i, person));
+    std::vector<std::pair<double, std::size_t>> chosen;
+    for (std::size_t draw = 0; draw < kPredictiveDraws; ++draw) {
+      chosen.emplace_back(all[draw * all.size() / kPredictiveDraws], draw);
+    }
+    std::ranges::sort(chosen);
+    std::ranges::sort(all);
+    for (std::size_t rank = 0; rank < kPredictiveDraws; ++rank) {
+      const double share = (static_cast<double>(rank) + 0.5) / kPredictiveDraws;
+      points[chosen[rank].second].push_back(quantile_of(all, share));
+    }
+  }
+  return points;
+}
+
 void predict_at_draws(const SampledPopulation& population, std::size_t person,
                       const LikelihoodTable& table, const CurveLayout& curves,
                       const Scheduler& scheduler, PersonFit& found) {
   const FitPlan& plan = population.plan;
   const Answers& answers = plan.answers[person];
-  const std::vector<Matrix>& chains = population.draws.chains;
+  const Matrix points = spread_draws(population, person);
   std::vector<double>& means = found.findings.fit.predicted;
   means.resize(answers.responses.size() * answers.classes);
   for (std::size_t draw = 0; draw < kPredictiveDraws; ++draw) {
-    const Matrix& states = chains[draw % chains.size()];
-    const std::vector<double> positions =
-        population.model.positions(states[draw * states.size() / kPredictiveDraws], person);
+    const std::vector<double>& positions = points[draw];
     const Solution solution = population.model.solution_at(population.base, positions);
     const Beliefs beliefs = population.learner.believe(
         answers, solution.learner_parameters(), plan.request.choice == Choice::sampling, scheduler);

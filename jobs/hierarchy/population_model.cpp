@@ -54,13 +54,6 @@ void check_size(const PopulationModel& model, const Table& table) {
 
 }  // namespace
 
-std::vector<double> PopulationModel::positions(std::span<const double> state,
-                                               std::size_t person) const {
-  std::vector<double> own(parameters.size());
-  for (std::size_t i = 0; i < own.size(); ++i) own[i] = state[person_at(i, person)];
-  return own;
-}
-
 Solution PopulationModel::solution_at(Solution solution, std::span<const double> positions) const {
   for (std::size_t i = 0; i < parameters.size(); ++i) {
     FitParameter& own = solution.parameters[parameters[i].index];

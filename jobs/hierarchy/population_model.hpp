@@ -47,9 +47,6 @@ struct PopulationModel {
     return mean_at(parameter, 2 * conditions + person);
   }
 
-  /// A person's position on each parameter.
-  [[nodiscard]] std::vector<double> positions(std::span<const double> state,
-                                              std::size_t person) const;
   /// With its free parameters moved to these positions, or to the nearest end of their ranges.
   [[nodiscard]] Solution solution_at(Solution solution, std::span<const double> positions) const;
 };

@@ -10,9 +10,9 @@
 namespace gramarye {
 namespace {
 
-/// Rounds of the self-consistent equations for the normalisers (Vardi 1985; "MBAR"). They start
-/// from the engine's own, and stay there for a posterior that overlaps no other.
-constexpr int kBalanceRounds = 24;
+/// Rounds of the self-consistent equations for the normalisers (Vardi 1985; "MBAR"). The engine's
+/// own estimates are their prior. Without that, posteriors that barely overlap would drift apart.
+constexpr int kBalanceRounds = 48;
 
 /// False if the sum is so small that terms may have underflowed.
 bool normalise(std::span<double> posterior) {
@@ -125,7 +125,7 @@ std::vector<std::vector<double>> Pool::log_densities(bool by_extension) const {
     const std::vector<double> fit = scores(request);
     for (std::size_t i = 0; i < densities.size(); ++i) {
       densities[i][k] = log_priors[i] + fit[by_extension ? i : trees_[i].extension] -
-                        proposals_[k].log_normaliser;
+                        proposals_[k].log_normaliser.value;
     }
   }
   return densities;
@@ -156,7 +156,11 @@ void Pool::balance() {
       const double count = draws[i] / dot(pulls, densities[i]);
       for (std::size_t k = 0; k < totals.size(); ++k) totals[k] += count * densities[i][k];
     }
-    for (std::size_t k = 0; k < pulls.size(); ++k) pulls[k] = proposals_[k].draws / totals[k];
+    for (std::size_t k = 0; k < pulls.size(); ++k) {
+      const Proposal& own = proposals_[k];
+      pulls[k] =
+          own.draws * (own.draws + own.certainty()) / (own.draws * totals[k] + own.certainty());
+    }
   }
   const std::vector<double> expected = apply_to(densities, pulls);
   const TreePrior prior(*problem_, weights);

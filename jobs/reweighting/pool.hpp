@@ -34,7 +34,7 @@ struct WeightedSample {
   std::vector<Derivation> trees;
   /// They sum to the number of independent draws that the run is worth.
   std::vector<double> draws;
-  double log_normaliser = 0;
+  Estimate log_normaliser;
   RunCheck check;
 };
 
@@ -69,10 +69,13 @@ class Pool {
   struct Proposal {
     PosteriorRequest request;
     double draws = 0;
-    double log_normaliser = 0;
+    Estimate log_normaliser;
     RunCheck check;
     /// The extension and the draws of each of its trees.
     std::vector<std::pair<std::uint32_t, float>> drawn;
+
+    /// How many draws the engine's own estimate of the normaliser is worth.
+    [[nodiscard]] double certainty() const { return std::pow(log_normaliser.mcse, -2); }
   };
 
   /// Both must outlive it.

@@ -4,38 +4,6 @@
 #include <cmath>
 
 namespace gramarye {
-namespace {
-
-/// One matrix times the transpose of another, where that is known to be symmetric.
-Matrix product_of(const Matrix& a, const Matrix& b) {
-  Matrix product(a.size(), std::vector<double>(a.size()));
-  for (std::size_t i = 0; i < a.size(); ++i) {
-    for (std::size_t j = 0; j <= i; ++j) product[i][j] = product[j][i] = dot(a[i], b[j]);
-  }
-  return product;
-}
-
-/// The inverse of (1 - overlap), as the first 48 terms of its series. It is singular, and cutting
-/// it short mirrors the pool, whose own balancing stops before it can move a proposal that overlaps
-/// no other.
-Matrix passed_on(const Matrix& overlap) {
-  constexpr int kDoublings = 4;
-  Matrix sum = product_of(overlap, overlap);
-  Matrix power = product_of(sum, overlap);
-  const auto add = [&](const Matrix& more) {
-    for (std::size_t i = 0; i < sum.size(); ++i)
-      std::ranges::transform(sum[i], more[i], sum[i].begin(), std::plus());
-  };
-  add(overlap);
-  for (std::size_t i = 0; i < sum.size(); ++i) sum[i][i] += 1;
-  for (int i = 0; i < kDoublings; ++i) {
-    add(product_of(sum, power));
-    power = product_of(power, power);
-  }
-  return sum;
-}
-
-}  // namespace
 
 PoolNoise::PoolNoise(const Pool& pool, const Masses& masses) : spread_(masses.spread) {
   if (pool.summed()) {
@@ -54,7 +22,17 @@ PoolNoise::PoolNoise(const Pool& pool, const Masses& masses) : spread_(masses.sp
   for (std::vector<double>& effect : effects_) {
     for (std::size_t i = 0; i < draws.size(); ++i) effect[i] /= draws[i] > 0 ? draws[i] : 1;
   }
-  factor_ = cholesky(passed_on(product_of(scaled, effects_)));
+  // What is known of the normalisers: from the draws that proposals share, and from the engine.
+  Matrix precision(scaled.size(), std::vector<double>(scaled.size()));
+  for (std::size_t k = 0; k < scaled.size(); ++k) {
+    for (std::size_t j = 0; j <= k; ++j)
+      precision[k][j] = precision[j][k] = -dot(scaled[k], effects_[j]);
+    precision[k][k] += 1 + pool.proposals()[k].certainty() / pool.proposals()[k].draws;
+  }
+  const Matrix upper = cholesky(std::move(precision));
+  Matrix covariance;
+  for (std::size_t k = 0; k < upper.size(); ++k) covariance.push_back(inverse_column(upper, k));
+  factor_ = cholesky(std::move(covariance));
 }
 
 double PoolNoise::variance(std::span<const double> pulls) const {

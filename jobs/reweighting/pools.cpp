@@ -21,6 +21,16 @@ constexpr double kPoorShare = 0.1;
 constexpr std::size_t kLongRun = 16;
 constexpr double kSecondsForLongRun = 10;
 
+Estimate normaliser_of(const Posterior& posterior) {
+  constexpr double kLeastError = 0.01;
+  constexpr double kUnknown = 30;
+  if (!posterior.log_normaliser || !posterior.log_evidence) {
+    return {posterior.log_normaliser.value_or(0), kUnknown};
+  }
+  const double error = std::fmin(posterior.log_evidence->mcse, kUnknown);
+  return {*posterior.log_normaliser, std::max(error, kLeastError)};
+}
+
 /// Keeps the heavy trees as they are and a systematic sample of the rest: more trees than a run has
 /// independent draws would slow every reweighting and add nothing.
 WeightedSample thinned_sample(const Posterior& posterior, double most, Random random) {
@@ -30,8 +40,7 @@ WeightedSample thinned_sample(const Posterior& posterior, double most, Random ra
       std::max(8.0, exact ? most : std::min(most, posterior.diagnostics.ess.value_or(0)));
   const double step = 1 / std::max(2 * worth, 256.0);
   const bool whole = exact && static_cast<double>(posterior.sample.size()) * step <= 1;
-  WeightedSample sample{.log_normaliser = posterior.log_normaliser.value_or(0),
-                        .check = check_run(posterior)};
+  WeightedSample sample{.log_normaliser = normaliser_of(posterior), .check = check_run(posterior)};
   double reach = random.uniform() * step;
   for (const WeightedTree& tree : posterior.sample) {
     const bool light = !whole && tree.probability < step;
