@@ -261,6 +261,12 @@ Data prepare_data(Tables& tables, const DataOptions& options, std::vector<std::s
     data.withheld.emplace_back(name, reason);
     if (reason == "it is empty") table.remarks.push_back(fmt::format("{} is empty", quote(name)));
   }
+  for (const std::size_t column : roles.feedback) {
+    if (!options.features.empty() || contains(named_columns.ignore, column)) continue;
+    append_new(table.remarks,
+               std::array{fmt::format("{} says which labels were shown, and is no feature",
+                                      quote(table.columns[column].name))});
+  }
   if (roles.label) {
     const bool named = !named_columns.trial.empty();
     data.examples = order_examples(table, teaching_rows(table, *roles.label, data),

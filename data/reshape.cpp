@@ -34,12 +34,13 @@ std::vector<std::size_t> matching_levels(const Table& table, const Column& colum
 }
 
 struct LevelFilter {
+  bool any = true;
   std::vector<std::size_t> wanted;
   std::vector<std::size_t> refused;
 };
 
 std::vector<bool> allowed_levels(const Column& column, const LevelFilter& filter) {
-  std::vector<bool> allowed(column.levels.size(), filter.wanted.empty());
+  std::vector<bool> allowed(column.levels.size(), filter.any);
   for (const std::size_t level : filter.wanted) allowed[level] = true;
   for (const std::size_t level : filter.refused) allowed[level] = false;
   return allowed;
@@ -89,9 +90,13 @@ std::vector<std::uint32_t> rows_meeting(const Table& table, std::span<const Cond
                                            quote(condition.value), quote(column.name));
       std::string hint = did_you_mean(condition.value, column.levels_as_written());
       if (hint.empty()) hint = "it holds " + list_some(column.levels_as_written());
-      if (condition.equal) throw InputError(what, hint);
-      warnings.push_back(with_hint(fmt::format("{}, so {} leaves none out", what, option), hint));
+      const bool selects = option == option::kWhere;
+      if (selects && condition.equal) throw InputError(what, hint);
+      warnings.push_back(with_hint(selects ? fmt::format("{}, so {} leaves none out", what, option)
+                                           : fmt::format("{}, which {} names", what, option),
+                                   hint));
     }
+    if (condition.equal) filters[index].any = false;
     auto& list = condition.equal ? filters[index].wanted : filters[index].refused;
     append(list, levels);
   }

@@ -71,7 +71,7 @@ Splitting read_request(const Table& table, const std::string& request) {
   }
   const std::size_t dots = part.find("..");
   // Then the colon is part of a column's name.
-  if (dots == std::string::npos && !parse_number(part)) return {request};
+  if (dots == std::string::npos && !find_column(table, splitting.column)) return {request};
   const auto position = [&](const std::string& text) {
     const double number = parse_number(text).value_or(0);
     if (number != 0 && number == std::floor(number)) return number;

@@ -172,7 +172,11 @@ CompareResult compare(std::vector<ProblemRequest> requests, CompareRequest reque
                       const std::function<void(std::span<const std::string>)>& warn) {
   FitRequest& fit = request.fit;
 
-  if (request.baselines.empty()) request.baselines = {"best_rule", "exemplar", "prototype"};
+  if (request.baselines.empty()) {
+    request.baselines = {"best_rule", "exemplar", "prototype"};
+    // The others cannot judge a scene.
+    if (requests[0].options.scene_labels) request.baselines.resize(1);
+  }
   const std::vector<std::string> baselines = chosen_rivals(request.baselines);
   append(fit.models, baselines);
   const std::optional<Tables>& tables = requests[0].tables;
@@ -201,8 +205,8 @@ CompareResult compare(std::vector<ProblemRequest> requests, CompareRequest reque
   std::vector<std::unique_ptr<Learner>> outside;
   for (const Table& table : request.outside) {
     append(result.warnings, table.warnings);
-    outside.push_back(
-        make_outside_learner(*experiments[0], table, plans[0]->answers, result.notes));
+    outside.push_back(make_outside_learner(*experiments[0], table, plans[0]->answers, result.notes,
+                                           result.warnings));
   }
   if (people) {
     check_free(plans);

@@ -68,6 +68,7 @@ std::vector<Response> Answers::by_class(const Response& response) const {
 
 Answers Answers::only(const std::function<bool(std::size_t)>& keep) const {
   Answers kept{tallying, classes, are_choices};
+  kept.whole = whole != nullptr ? whole : this;
   for (const ResponseBlock& block : blocks) {
     const auto first = static_cast<std::uint32_t>(kept.responses.size());
     for (std::size_t i = block.first; i < block.last; ++i) {

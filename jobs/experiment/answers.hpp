@@ -62,6 +62,8 @@ struct Answers {
   std::vector<Response> responses;
   /// An episode's blocks are together, in order.
   std::vector<ResponseBlock> blocks;
+  /// If these are `only` some of the responses: all of them, in blocks that match these one to one.
+  const Answers* whole = nullptr;
 
   /// The class that a response chose, if they are choices.
   [[nodiscard]] static std::uint32_t choice(const Response& response) {
@@ -77,7 +79,8 @@ struct Answers {
   [[nodiscard]] std::vector<std::span<const ResponseBlock>> episodes() const;
   /// How many responses there are, where a bare proportion counts as one.
   [[nodiscard]] double total() const;
-  /// Some of the responses, by their indices. Every block stays, if only as an empty one.
+  /// Some of the responses, by their indices. Every block stays, if only as an empty one. These
+  /// must outlive the result.
   [[nodiscard]] Answers only(const std::function<bool(std::size_t)>& keep) const;
 };
 

@@ -75,6 +75,7 @@ struct Experiment {
   [[nodiscard]] std::uint32_t classes() const {
     return static_cast<std::uint32_t>(problem.labels.classes.size());
   }
+  [[nodiscard]] bool has_scene_labels() const { return !scene_rows_.empty(); }
   /// The row that is asked about in this one's place: itself, or if labels belong to whole scenes
   /// the first of its scene.
   [[nodiscard]] std::uint32_t asked_row(std::uint32_t row) const {

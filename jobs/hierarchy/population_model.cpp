@@ -52,6 +52,24 @@ void check_size(const PopulationModel& model, const Table& table) {
   }
 }
 
+/// A person's bare proportions have a variance of their own, which too few would let fall to zero.
+void check_proportions(const FitPlan& plan, std::size_t parameters) {
+  const std::size_t fewest = parameters + 3;
+  std::vector<std::string> names;
+  for (std::size_t i = 0; i < plan.answers.size(); ++i) {
+    const Answers& own = plan.answers[i];
+    if (own.tallying == Tallying::proportions && own.responses.size() < fewest) {
+      names.push_back(plan.experiment->groups[i]);
+    }
+  }
+  if (names.empty()) return;
+  throw InputError(fmt::format("{}: a hierarchical fit needs {} proportions or more from each "
+                               "person, and has fewer from {}",
+                               plan.experiment->table.name, fewest, list_some(names)),
+                   "say how many responses each is out of with --out-of, or leave those people out "
+                   "with --where");
+}
+
 }  // namespace
 
 Solution PopulationModel::solution_at(Solution solution, std::span<const double> positions) const {
@@ -76,6 +94,7 @@ PopulationModel make_population_model(const FitPlan& plan, const Solution& start
     own.parameter.value = own.parameter.scale.value(own.centre);
   }
   check_size(model, experiment.table);
+  check_proportions(plan, model.parameters.size());
   const auto free = transformed(model.parameters, &PopulationParameter::parameter);
   for (const std::string& name : options.shared) {
     if (name == "weights" && plan.request.fits_weights()) continue;

@@ -243,6 +243,7 @@ PopulationDraws sample_population(const PopulationModel& model,
                                   std::span<const LikelihoodTable> tables, const PopulationRun& run,
                                   Scheduler scheduler) {
   constexpr std::size_t kWarmUp = 200;
+  constexpr std::size_t kDrawsAtOnce = 50;
   PopulationDraws draws;
   for (;; draws.thinning *= 2) {
     const double before = scheduler.seconds();
@@ -252,7 +253,10 @@ PopulationDraws sample_population(const PopulationModel& model,
           model, tables, fresh ? std::vector<double>() : draws.chains[number].back(),
           Random(mix_hash(mix_hash(run.seed, number), draws.thinning), Stream::population));
       Matrix states;
-      while (states.size() < run.draws) {
+      const auto out_of_time = [&] {
+        return !states.empty() && states.size() % kDrawsAtOnce == 0 && own.spent();
+      };
+      while (states.size() < run.draws && !out_of_time()) {
         for (std::size_t i = 0; i < (fresh && states.empty() ? kWarmUp : draws.thinning); ++i) {
           own.heed_interrupt();
           chain.sweep();
@@ -263,6 +267,9 @@ PopulationDraws sample_population(const PopulationModel& model,
       return states;
     };
     draws.chains = run_pieces(scheduler.take(0.5), run.chains, run_chain);
+    const std::size_t fewest =
+        std::ranges::min(transformed(draws.chains, [](const Matrix& own) { return own.size(); }));
+    for (Matrix& states : draws.chains) states.resize(fewest);
     diagnose(draws, scheduler);
     if (draws.converged() || 2 * draws.thinning > run.most_thinning ||
         scheduler.spent(2 * (scheduler.seconds() - before))) {

@@ -115,8 +115,15 @@ class OneRuleLearner final : public Learner {
         trials.learn_up_to(block, [&](std::size_t component, const MetropolisLevels& levels) {
           levels.advance(steps_of(parameters), filter.held(component));
         });
-        for (const Response& response : answers.of(block)) {
-          append(chances, filter.predict(response.object));
+        // A response that is not to be scored still shows which rule the person held.
+        const Answers& all = answers.whole != nullptr ? *answers.whole : answers;
+        std::span<const Response> wanted = answers.of(block);
+        for (const Response& response : all.of(all.blocks[&block - answers.blocks.data()])) {
+          const std::vector<double>& predicted = filter.predict(response.object);
+          if (!wanted.empty() && wanted[0].row == response.row) {
+            append(chances, predicted);
+            wanted = wanted.subspan(1);
+          }
           // Counts are of many people, each with a rule of their own.
           if (answers.tallying == Tallying::trials) filter.observe(response);
         }

@@ -42,6 +42,7 @@ class PredictionRows {
     return found == rows_.end() ? std::vector<std::size_t>() : found->second;
   }
 
+  [[nodiscard]] bool shares_columns() const { return !names_.empty(); }
   [[nodiscard]] std::string method() const {
     return by_position_ ? "row by row" : "by " + list_some(names_);
   }
@@ -71,7 +72,9 @@ class ChanceColumns {
     for (const std::string& name : names) {
       if (const auto column = find_column(table, name)) columns.push_back(*column);
     }
-    if (const auto alone = find_column(table, "probability"); alone && classes.size() == 2) {
+    auto alone = find_column(table, "probability");
+    if (!alone && columns.size() == 1) alone = find_column(table, names.back());
+    if (alone && classes.size() == 2) {
       columns = {*alone};
     } else if (columns.size() < classes.size()) {
       throw InputError(fmt::format("{}: the predictions need a column for each class: {}",
@@ -136,11 +139,18 @@ class OutsideLearner final : public Learner {
 
 std::unique_ptr<Learner> make_outside_learner(const Experiment& experiment, const Table& table,
                                               std::span<const Answers> groups,
-                                              std::vector<std::string>& notes) {
+                                              std::vector<std::string>& notes,
+                                              std::vector<std::string>& warnings) {
   const Table& data = experiment.table;
   const std::vector<std::string>& classes = experiment.problem.labels.classes;
   const ChanceColumns cells(table, classes);
   const PredictionRows rows(data, table, cells.columns);
+  if (!rows.shares_columns() && table.columns.size() > cells.columns.size()) {
+    warnings.push_back(with_hint(
+        fmt::format("{} shares no column with {}, so its rows are taken to be in the same order",
+                    table.name, data.name),
+        "if its other columns tell the rows apart, name them as the data do"));
+  }
   std::vector<std::vector<double>> chances(experiment.problem.data.rows.objects.rows);
   for (const Response& response : pooled(groups).responses) {
     const std::size_t position = experiment.position(response.row);

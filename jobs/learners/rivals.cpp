@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "data/cells.hpp"
+#include "grammar/option.hpp"
 #include "grammar/vectors.hpp"
 
 namespace gramarye {
@@ -27,6 +28,12 @@ bool holds_rules(std::string_view name) {
 std::unique_ptr<Learner> make_learner(std::string_view name, const Experiment& experiment,
                                       const std::optional<Pools>& pools,
                                       const RuleOptions& options) {
+  if (!holds_rules(name) && experiment.has_scene_labels()) {
+    throw InputError(
+        fmt::format("`{}` judges single objects, but with {} a label is a whole scene's", name,
+                    option::kSceneLabels),
+        "of the rivals, only `best_rule` and `one_rule` can judge scenes");
+  }
   if (name == "exemplar") return make_exemplar_learner(experiment);
   if (name == "prototype") return make_prototype_learner(experiment);
   if (name == "alcove") return make_alcove_learner(experiment);

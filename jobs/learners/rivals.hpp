@@ -37,6 +37,7 @@ std::unique_ptr<Learner> make_one_rule_learner(RuleLearner ideal);
 /// has one for each of the responses.
 std::unique_ptr<Learner> make_outside_learner(const Experiment& experiment, const Table& table,
                                               std::span<const Answers> groups,
-                                              std::vector<std::string>& notes);
+                                              std::vector<std::string>& notes,
+                                              std::vector<std::string>& warnings);
 
 }  // namespace gramarye

@@ -154,7 +154,7 @@ SavedModel read_saved_model(const Source& run) {
   const std::string text = open_run(run.name, run.text).model;
   if (text == "null") {
     throw InputError(fmt::format("{} holds a result, but nothing to predict with", run.name),
-                     "that takes a run of `infer`, or of `fit` without --by");
+                     "that takes a run of `infer`, or of `fit` without --by or --model");
   }
   try {
     return model_from(parse_object(text));

@@ -49,24 +49,22 @@ class Population {
   [[nodiscard]] const Solution& typical() const { return typical_; }
   [[nodiscard]] bool varies() const { return !spreads_.empty(); }
 
+  /// As in a hierarchical fit, a value beyond its range acts as the end of that does.
   [[nodiscard]] Solution learner(std::uint32_t number) const {
     Solution own = typical_;
-    Random random(mix_hash(seed_, number), Stream::simulated_parameters);
-    for (const auto& [index, spread] : spreads_) {
-      FitParameter& parameter = own.parameters[index];
-      const Scale& scale = parameter.scale;
-      parameter.value =
-          std::clamp(scale.value(scale.position(parameter.value) + spread * random.normal()),
-                     parameter.least, parameter.most);
+    for (const auto& [name, value] : varied_values(number)) {
+      FitParameter& parameter = *std::ranges::find(own.parameters, name, &FitParameter::name);
+      parameter.value = std::clamp(value, parameter.least, parameter.most);
     }
     return own;
   }
 
   [[nodiscard]] std::map<std::string, double> varied_values(std::uint32_t number) const {
-    const Solution own = learner(number);
     std::map<std::string, double> values;
+    Random random(mix_hash(seed_, number), Stream::simulated_parameters);
     for (const auto& [index, spread] : spreads_) {
-      values[own.parameters[index].name] = own.parameters[index].value;
+      const FitParameter& own = typical_.parameters[index];
+      values[own.name] = own.scale.value(own.scale.position(own.value) + spread * random.normal());
     }
     return values;
   }

@@ -53,6 +53,7 @@ TEST_CASE("features come from a part of a file's name") {
   check_cause(run_on("infer", digits, {"--split", "stim:1..7"}), ":2:1: cannot split `10.jpg`");
   check_cause(run_on("infer", words, {"--split", "stim:{a}-{b}"}), "does not match");
   check_cause(run_on("infer", words, {"--split", "stim:{a}{b}"}), "where one part ends");
+  check_cause(run_on("infer", words, {"--split", "stim:1-3"}), "COLUMN:1..5");
   check_cause(run_on("infer", words, {"--split", "stim:0..2"}), "count from 1");
 }
 
@@ -95,6 +96,9 @@ TEST_CASE("a scene's label and response count once, in whichever of its rows the
               ":8:10: an earlier row of this scene");
   check_cause(run_on("fit", every, {"--scene-labels"}), "needs scenes");
   check_cause(run_on("fit", every, whole), "read `x`");
+  check_cause(run_on("fit", every, whole + Words{"--model", "alcove"}, grammar),
+              "judges single objects");
+  CHECK(result_of("compare", every, whole + Words{"--online"}, grammar)["models"].size() == 2);
 }
 
 TEST_CASE("a label that was not shown teaches nothing, but still marks the response") {
@@ -110,7 +114,8 @@ TEST_CASE("a label that was not shown teaches nothing, but still marks the respo
   const Json inferred = result_of("infer", hidden, unshown + features);
   CHECK(probabilities(inferred) == probabilities(result_of("infer", tidy, features)));
   CHECK(contains(inferred["data"].dump(), "2 labels not shown"));
-  check_cause(run_on("fit", hidden, {"--no-feedback", "test=yes!"}), "no row has");
+  CHECK(contains(result_of("fit", hidden, unshown)["data"].dump(), "is no feature"));
+  CHECK(warns(result_of("fit", hidden, {"--no-feedback", "test=2"}), "which --no-feedback names"));
 }
 
 TEST_CASE("several labels are one class, in responses too") {

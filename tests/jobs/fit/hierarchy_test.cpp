@@ -263,7 +263,8 @@ TEST_CASE("sampled rules widen the Monte Carlo error to match, and short chains 
   const Json hurried = study.fit({"--draws", "50"});
   CHECK(hurried["converged"] == false);
   CHECK(warns(hurried, "R-hat"));
-  CHECK(warns(study.fit({"--shared", "eta", "--median-prior", "eta=0.3..0.32"}), "far out in the tail"));
+  CHECK(warns(study.fit({"--shared", "eta", "--median-prior", "eta=0.3..0.32"}),
+              "far out in the tail"));
 }
 
 TEST_CASE("simulated learners vary as asked, and their population is found") {
@@ -304,6 +305,8 @@ TEST_CASE("a hierarchical request that cannot work names its cause") {
   const Words fit = {"fit", "rr_dnf", "-"};
   check_refused(fit + Words{"--between", "g"}, table, "--between needs --hierarchical");
   check_refused(fit + Words{"--hierarchical"}, table, "--by");
+  check_refused(fit + Words{"--hierarchical", "--by", "who"}, table + "y,2,0,0,0.5\n",
+                "5 proportions or more");
   for (const auto& [options, cause] : std::vector<std::pair<Words, std::string>>{
            {{"--between", "gg"}, "--between"},
            {{"--where", "who=1"}, "needs several people"},

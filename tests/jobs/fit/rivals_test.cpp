@@ -150,6 +150,13 @@ TEST_CASE("with many steps the one-rule learner is hypothesis sampling") {
   CHECK(gaps[2] < 1e-6);
 }
 
+TEST_CASE("the one-rule learner follows all of a person's responses, whichever are held out") {
+  const Json model = run_grammar("compare", kSmallGrammar, trial_table(make_trials(2)),
+                                 {"--online", "--fixed", "--baselines", "one_rule", "--set",
+                                  "one_rule.steps=0.5"})["models"][1];
+  CHECK(model["held_out"]["log_likelihood"] == Approx(model["log_likelihood"].get<double>()));
+}
+
 TEST_CASE("each model is recovered from its own simulated learners") {
   const Scratch scratch;
   const std::string grammar = scratch.write("g.gram", kSmallGrammar);
