@@ -35,12 +35,12 @@ Relabelling::Relabelling(std::span<const std::string> entries) {
   }
 }
 
-const std::string& Relabelling::operator()(const std::string& label) const {
+std::string Relabelling::operator()(const std::string& label) const {
   const auto found = names_.find(cell_key(label));
   return found == names_.end() ? label : found->second.second;
 }
 
-const std::string& Relabelling::former(const std::string& name) const {
+std::string Relabelling::former(const std::string& name) const {
   for (const auto& [key, names] : names_) {
     if (cell_key(names.second) == cell_key(name)) return names.first;
   }

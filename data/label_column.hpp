@@ -18,9 +18,9 @@ class Relabelling {
   explicit Relabelling(std::span<const std::string> entries);
 
   /// A label's new name, or else the label itself.
-  [[nodiscard]] const std::string& operator()(const std::string& label) const;
+  [[nodiscard]] std::string operator()(const std::string& label) const;
   /// A label that would be given this name: how a file spells the class before it is relabelled.
-  [[nodiscard]] const std::string& former(const std::string& name) const;
+  [[nodiscard]] std::string former(const std::string& name) const;
   /// Warns of any old label that the column lacks.
   void apply(Table& table, std::size_t column, std::vector<std::string>& warnings) const;
 

@@ -25,7 +25,8 @@ void declare_model(Usage& usage, std::string& model) {
       .each("--model", "NAME",
             fmt::format("In place of the grammar's own learner: {}", fmt::join(names, ", ")),
             [&model, names](const std::string& name) {
-              if (!contains(names, model = name)) {
+              model = name;
+              if (!contains(names, name)) {
                 throw InputError(fmt::format("--model: there is no model {}", quote(name)),
                                  suggest(name, names));
               }

@@ -86,9 +86,8 @@ std::vector<double> idle_shares(const Problem& problem) {
   }
   for (std::size_t i = 0; i < factors.size(); ++i) products[i][i] += kRidge;
   const Matrix upper = cholesky(std::move(products));
-  std::vector<double> shares;
-  for (std::size_t i = 0; i < factors.size(); ++i)
-    shares.push_back(kRidge * inverse_column(upper, i)[i]);
+  std::vector<double> shares(factors.size());
+  for (std::size_t i = 0; i < factors.size(); ++i) shares[i] = kRidge * inverse_column(upper, i)[i];
   return shares;
 }
 

@@ -16,9 +16,9 @@ Matrix spread_draws(const SampledPopulation& population, std::size_t person) {
   Matrix points(kPredictiveDraws);
   for (std::size_t i = 0; i < population.model.parameters.size(); ++i) {
     std::vector<double> all = population.draws.of(population.model.person_at(i, person));
-    std::vector<std::pair<double, std::size_t>> chosen;
+    std::vector<std::pair<double, std::size_t>> chosen(kPredictiveDraws);
     for (std::size_t draw = 0; draw < kPredictiveDraws; ++draw) {
-      chosen.emplace_back(all[draw * all.size() / kPredictiveDraws], draw);
+      chosen[draw] = {all[draw * all.size() / kPredictiveDraws], draw};
     }
     std::ranges::sort(chosen);
     std::ranges::sort(all);

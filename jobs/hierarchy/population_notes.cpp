@@ -11,7 +11,7 @@ namespace {
 
 std::string name_of(const FitPlan& plan, const PopulationFit& fit,
                     const PopulationFit::Population& own) {
-  const std::string name = quote(fit.parameter(own.parameter).name);
+  std::string name = quote(fit.parameter(own.parameter).name);
   if (!own.condition || fit.model.conditions == 1) return name;
   return name + " in " + quote(plan.experiment->conditions[*own.condition]);
 }

@@ -243,6 +243,7 @@ PopulationDraws sample_population(const PopulationModel& model,
                                   std::span<const LikelihoodTable> tables, const PopulationRun& run,
                                   Scheduler scheduler) {
   constexpr std::size_t kWarmUp = 200;
+  constexpr double kAimedRhat = 1.008;
   constexpr std::size_t kDrawsAtOnce = 50;
   PopulationDraws draws;
   for (;; draws.thinning *= 2) {
@@ -271,7 +272,9 @@ PopulationDraws sample_population(const PopulationModel& model,
         std::ranges::min(transformed(draws.chains, [](const Matrix& own) { return own.size(); }));
     for (Matrix& states : draws.chains) states.resize(fewest);
     diagnose(draws, scheduler);
-    if (draws.converged() || 2 * draws.thinning > run.most_thinning ||
+    // Stopping the moment that it passed would leave R-hat a hair under its limit.
+    const bool done = draws.converged() && std::ranges::max(draws.rhat) < kAimedRhat;
+    if (done || 2 * draws.thinning > run.most_thinning ||
         scheduler.spent(2 * (scheduler.seconds() - before))) {
       return draws;
     }

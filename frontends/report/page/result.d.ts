@@ -252,6 +252,7 @@ interface FittedRun {
 interface FitResult extends Study {
   fits: Fit[];
   total: (Goodness & { responses: number }) | null;
+  classes?: string[];
   population?: Population[];
   contrasts?: Contrast[];
   diagnostics?: { rhat: Maybe; ess: Maybe } | null;

@@ -40,8 +40,8 @@ TEST_CASE("a rule for each class predicts as the sums do, however long and sharp
 }
 
 TEST_CASE("a rule that was far behind can come back") {
-  std::vector<Trial> trials;
-  for (int t = 0; t < 130; ++t) trials.push_back({t % 8, t < 60 ? t % 2 : 1 - t % 2, t % 3 % 2});
+  std::vector<Trial> trials(130);
+  for (int t = 0; t < 130; ++t) trials[t] = {t % 8, t < 60 ? t % 2 : 1 - t % 2, t % 3 % 2};
   double expected = 0;
   for (std::size_t t = 0; t < trials.size(); ++t) {
     std::vector<double> logs;

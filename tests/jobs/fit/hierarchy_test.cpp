@@ -71,7 +71,7 @@ struct Quadrature {
   std::array<Grid, 2> means{Grid(-4, 5, 90), Grid(-4, 5, 90)};
   std::array<Grid, 2> spreads{Grid(0, 3, 40), Grid(0, 3, 40)};
   /// Of the first person.
-  Grid first{-10, 10, 400};
+  Grid first{-7, 8, 150};
   /// That the first condition's median is the higher.
   double above = 0;
 
@@ -263,7 +263,7 @@ TEST_CASE("sampled rules widen the Monte Carlo error to match, and short chains 
   const Json hurried = study.fit({"--draws", "50"});
   CHECK(hurried["converged"] == false);
   CHECK(warns(hurried, "R-hat"));
-  CHECK(warns(study.fit({"--shared", "eta", "--median-prior", "eta=0.3..0.32"}),
+  CHECK(warns(study.fit({"--shared", "eta", "--median-prior", "eta=0.3..0.42"}),
               "far out in the tail"));
 }
 

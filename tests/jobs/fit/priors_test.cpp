@@ -47,9 +47,9 @@ TEST_CASE("a weight's interval is that of the curvature, or wider if people diff
   const auto fit = [](const std::vector<int>& yes, const Words& options = {}) {
     std::string table = "who,a,b,label,response\n";
     for (std::size_t who = 0; who < yes.size(); ++who) {
-      const std::string name = std::to_string(who);
-      table += name + ",1,1,1,\n" + name + ",0,0,0,\n" + name + ",1,0,," +
-               std::to_string(yes[who]) + '\n';
+      for (const char* row : {",1,1,1,\n", ",0,0,0,\n", ",1,0,,"})
+        table += std::to_string(who) + row;
+      table += std::to_string(yes[who]) + '\n';
     }
     return run_grammar("fit", "prior fixed; S -> x.a == 1 | x.b == 1;", table,
                        Words{options.empty() ? "--concept" : "--by", "who", "--out-of", "50",
