@@ -133,10 +133,13 @@ std::vector<bool> find_unshown(const Table& table, const DataOptions& options, R
 
 /// The rows whose labels were shown.
 std::vector<std::uint32_t> teaching_rows(Table& table, std::size_t label, const Data& data) {
+  const Column& labels = table.columns[label];
+  const auto missing =
+      transformed(labels.levels, [](const std::string& level) { return is_missing(level); });
   std::vector<std::uint32_t> rows;
   std::size_t unshown = 0;
   for (std::uint32_t row = 0; row < table.rows; ++row) {
-    if (is_missing(table.columns[label].cell(row))) continue;
+    if (missing[labels.codes[row]]) continue;
     if (data.is_unshown(row)) {
       ++unshown;
     } else {

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/matrix.hpp"
 #include "grammar/formula.hpp"
+#include "grammar/vectors.hpp"
 
 namespace gramarye {
 namespace {
@@ -170,8 +172,7 @@ void add_mass_slopes(const ExtensionPosterior& posterior, std::span<const double
   for (std::size_t i = 0; i < posterior.components.size(); ++i) {
     const auto own = posterior.part(posterior.probabilities, i);
     const auto own_gains = posterior.part(gains, i);
-    const double mean = std::transform_reduce(own.begin(), own.end(), own_gains.begin(), 0.0) /
-                        posterior.components[i].weight;
+    const double mean = dot(own, own_gains) / posterior.components[i].weight;
     for (std::size_t k = 0; k < own.size(); ++k) slopes[k] += own[k] * (own_gains[k] - mean);
   }
 }

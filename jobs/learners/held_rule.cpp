@@ -5,7 +5,11 @@
 #include "grammar/vectors.hpp"
 
 namespace gramarye {
+namespace {
 
+/// The chance of choosing a class, for a learner with a rule for each, who chooses evenly among the
+/// classes whose rules hold, or among all if none does. The rules hold independently, with these
+/// chances.
 double chance_among_rules(std::span<const double> holding, std::size_t label) {
   // The chance that 0, 1, 2, ... of the other rules hold.
   std::vector<double> others(holding.size());
@@ -23,6 +27,8 @@ double chance_among_rules(std::span<const double> holding, std::size_t label) {
   }
   return chance;
 }
+
+}  // namespace
 
 // With no noise at all, one response could rule out every rule.
 HeldRuleFilter::HeldRuleFilter(ExtensionPosterior start, double eta)

@@ -36,9 +36,4 @@ class HeldRuleFilter {
   std::vector<double> predicted_;
 };
 
-/// The chance of choosing a class, for a learner with a rule for each, who chooses evenly among the
-/// classes whose rules hold, or among all if none does. The rules hold independently, with these
-/// chances.
-double chance_among_rules(std::span<const double> holding, std::size_t label);
-
 }  // namespace gramarye

@@ -121,7 +121,6 @@ PosteriorRequest RuleLearner::request_for(const ResponseBlock& block, const Para
   PosteriorRequest request =
       experiment.after(experiment.episodes[block.episode], block.trials, component);
   request.likelihood = likelihood_at(parameters);
-  request.weights = production_weights(parameters);
   return request;
 }
 

@@ -106,7 +106,9 @@ void RuleLearner::find_lacks(const Task& task, const Scheduler& scheduler,
       const double size = posterior.effective_size(i);
       if (size >= pools_.wanted_size()) continue;
       const auto request = [this, &task, &block, &component] {
-        return request_for(block, task.parameters, component);
+        PosteriorRequest made = request_for(block, task.parameters, component);
+        made.weights = production_weights(task.parameters);
+        return made;
       };
       shortfalls.push_back({pools_.wanted_size() / size, episode.design, component, block.trials,
                             request, order_of(episode)});
