@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <set>
 
+#include "grammar/vectors.hpp"
 #include "jobs/learners/rule_learner.hpp"
 #include "jobs/reweighting/pool_noise.hpp"
 
