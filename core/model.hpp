@@ -46,6 +46,15 @@ class Evaluator {
   /// No tree scores higher. The tighter it is, the sooner hopeless proposals are dropped.
   [[nodiscard]] virtual double ceiling() const { return std::numeric_limits<double>::infinity(); }
 
+  /// Even the true rule scores far below that if it makes random choices. This tells whether it
+  /// fits.
+  virtual bool could_have_drawn_labels(TreeView /*tree*/) { return false; }
+
+  /// A search's evaluator may have quicker, rougher ways to score, from level 1 up to this many.
+  /// Level 0 gives the true score. The notes are the same at every level.
+  [[nodiscard]] virtual std::uint32_t rough_levels() const { return 0; }
+  virtual void set_level(std::uint32_t /*level*/) {}
+
   /// Effort so far, counted from operations done and never read from a clock, so that a budget
   /// ends a run at the same step on every machine. One unit is meant to be about a nanosecond.
   std::uint64_t work = 0;

@@ -55,6 +55,9 @@ class Prior {
     return limit_binds() && 2 * size > max_nodes();
   }
 
+  /// How many children a lexicon of words has, at most; 0 if the trees are not such lexicons.
+  [[nodiscard]] std::uint32_t words() const { return words_; }
+
   /// Zero if no production calls the rule. The probabilities here leave it out.
   [[nodiscard]] double recursion_penalty() const {
     return calls_itself_.empty() ? 0 : settings_.recursion;
@@ -110,6 +113,7 @@ class Prior {
   PriorSettings settings_;
   std::vector<ProductionInfo> productions_;
   std::vector<Symbol> symbols_;
+  std::uint32_t words_ = 0;
   /// For each production; empty if there is no penalty.
   std::vector<std::uint8_t> calls_itself_;
 };

@@ -27,6 +27,11 @@ class PenalisedEvaluator final : public Evaluator {
     work += std::exchange(inner_->work, 0);
   }
   [[nodiscard]] double ceiling() const override { return inner_->ceiling(); }
+  bool could_have_drawn_labels(TreeView tree) override {
+    return inner_->could_have_drawn_labels(tree);
+  }
+  [[nodiscard]] std::uint32_t rough_levels() const override { return inner_->rough_levels(); }
+  void set_level(std::uint32_t level) override { inner_->set_level(level); }
 
  private:
   std::unique_ptr<Evaluator> inner_;

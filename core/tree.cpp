@@ -41,6 +41,14 @@ Tree make_tree(const Grammar& grammar, std::span<const ProductionId> derivation)
 }
 
 // It runs for every recorded draw, where filling in place is measurably cheaper than appending.
+void replace_subtree(Tree& tree, std::uint32_t site, TreeView nodes) {
+  const std::uint32_t old_size = tree[site].size;
+  for_each_ancestor(tree, site,
+                    [&](std::uint32_t at) { tree[at].size += nodes.size() - old_size; });
+  const auto gap = tree.erase(tree.begin() + site, tree.begin() + site + old_size);
+  tree.insert(gap, nodes.begin(), nodes.end());
+}
+
 Derivation derivation_of(TreeView tree) {
   Derivation derivation(tree.size());
   for (std::size_t at = 0; at < tree.size(); ++at) derivation[at] = tree[at].production;

@@ -49,6 +49,9 @@ struct ScoredTree {
   double score = 0;
 };
 
+/// Puts a whole tree, which must lie elsewhere, in place of the subtree at `site`.
+void replace_subtree(Tree& tree, std::uint32_t site, TreeView nodes);
+
 /// Works out the sizes from the productions.
 void set_sizes(const Grammar& grammar, std::span<Node> tree);
 

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <memory>
 #include <string>
 #include <utility>
 #include <vector>
@@ -35,6 +36,15 @@ struct Relation {
   std::vector<std::pair<std::uint32_t, std::uint32_t>> pairs;
 };
 
+/// What a lexicon's words refer to, such as the people of a family tree.
+struct Things {
+  /// The things, in the order of their table, and then every other text that its cells hold.
+  std::vector<std::string> texts;
+  std::size_t count = 0;
+  /// Each pairs a thing with its cell, as positions in `texts`.
+  std::vector<Relation> columns;
+};
+
 /// The objects of one table, a row each.
 struct Objects {
   std::size_t rows = 0;
@@ -42,6 +52,8 @@ struct Objects {
   /// Each row's scene, numbered from 0; empty if the data name no scenes.
   std::vector<std::uint32_t> scenes;
   std::vector<Relation> relations;
+  /// Null unless the grammar speaks of them.
+  std::shared_ptr<const Things> things;
   /// How many times each row counts; empty if each counts once.
   std::vector<std::uint32_t> repeats;
 

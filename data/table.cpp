@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -50,6 +51,19 @@ Column make_column(std::string name, std::span<const std::string> cells) {
     column.codes.push_back(entry->second);
   }
   return column;
+}
+
+void spell_blank_texts(Table& table) {
+  std::map<std::uint32_t, std::vector<std::string>> changed;
+  for (const auto& [index, row] : std::exchange(table.blank_texts, {})) {
+    const Column& column = table.columns[index];
+    std::vector<std::string>& cells = changed[index];
+    for (std::size_t at = cells.size(); at < table.rows; ++at) cells.push_back(column.cell(at));
+    cells[row] = kEmptyText;
+  }
+  for (const auto& [index, cells] : changed) {
+    table.columns[index] = make_column(table.columns[index].name, cells);
+  }
 }
 
 std::optional<std::size_t> find_column(const Table& table, std::string_view name) {

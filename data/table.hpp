@@ -14,6 +14,9 @@
 
 namespace gramarye {
 
+/// The cell that is the text with no characters, for grammars that make random choices.
+inline constexpr std::string_view kEmptyText = R"("")";
+
 struct Column {
   /// Empty for R's row names.
   std::string name;
@@ -44,6 +47,10 @@ struct Table {
   /// The markers of a missing cell, if the user listed any. No other text is then a missing cell.
   std::optional<std::vector<std::string>> missing;
 
+  /// In a table that came from no file: the column and row of each cell that is empty, though it
+  /// was given as text.
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> blank_texts;
+
   /// The rest serves messages, and may be left as it is for a table that came from no file.
   char separator = ',';
   /// The line on which each row starts, and the header's line or 0.
@@ -63,6 +70,9 @@ struct Table {
 };
 
 Column make_column(std::string name, std::span<const std::string> cells);
+
+/// Writes kEmptyText in each of the table's `blank_texts`.
+void spell_blank_texts(Table& table);
 
 /// The column with that name, or else the only one that has it in another letter case.
 std::optional<std::size_t> find_column(const Table& table, std::string_view name);

@@ -34,6 +34,9 @@ std::string fix_for(const Token& found, std::string_view wanted) {
     return fmt::format("write `use name;`: a path goes after {}", option::kPlugin);
   if (wanted == "an argument's name") return "arguments are named, as in `outlier(b = 1)`";
   if (wanted == "a column's name") return "write any other name as `x[\"name\"]`";
+  if (wanted == kColonOfEntry || wanted == kBracketOfLexicon) {
+    return R"(write a list as `[a, b]`, and a lexicon as `{"one": S, "two": S}[word]`)";
+  }
   if (found.kind == TokenKind::text) return {};
   if (wanted == "`,`") return "write `fold(total = 0, y in list: total + y)`";
   if (wanted == "`]`" && spelling == ":") return "write a slice as `L[1..3]`, both ends included";
@@ -211,6 +214,9 @@ void Builder::fold() {
   finish(Op::fold_step, forms_.back().first[1].spelling);
   finish(Op::fold, forms_.back().first[2].spelling);
 }
+
+void Builder::entry_variable() { forms_.back().variable = last().spelling; }
+void Builder::lexicon() { finish(Op::lexicon, forms_.back().variable); }
 
 void Builder::subscript() {
   const std::size_t base = pop(forms_).operands - 1;

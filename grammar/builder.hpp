@@ -12,6 +12,10 @@
 
 namespace gramarye::gram {
 
+/// What the parser says that it wanted, where a hint goes by that.
+inline constexpr std::string_view kColonOfEntry = "`:` and a rule";
+inline constexpr std::string_view kBracketOfLexicon = "`[` and the input that picks a rule";
+
 class Builder {
  public:
   Builder(std::shared_ptr<const Source> source, const Token* first);
@@ -34,6 +38,8 @@ class Builder {
   void conditional();
   void binder();
   void fold();
+  void entry_variable();
+  void lexicon();
   void call();
   void word();
   void subscript();
@@ -65,6 +71,8 @@ class Builder {
   struct Form {
     const Token* first;
     std::size_t operands;
+    /// The `for` variable of a lexicon.
+    std::string variable;
   };
 
   [[nodiscard]] const Token& last() const { return next_[-1]; }

@@ -363,7 +363,7 @@ Value Interpreter::call(const Expr& expr, const Binding* scope) {
     }
     return evaluate(found->second.body, inner);
   }
-  if (expr.name == kSelfCall && !workspace_.is_function(expr.name)) fail_not_constant(expr);
+  if (workspace_.is_self_call(expr.name)) fail_not_constant(expr);
   return apply(expr, workspace_.overload(expr, transformed(values, type_in_production)), values);
 }
 

@@ -97,6 +97,10 @@ std::string print_definition(const Document& document, const Grammar& grammar,
     throw InputError(fmt::format("{} cannot name a rule", to_string(text_value(std::string(name)))),
                      "use letters, digits and `_`, and no word of the language itself");
   }
+  if (uses(grammar, Op::lexicon)) {
+    throw InputError("a rule is saved as a `def`, which cannot hold a lexicon",
+                     "save the whole run instead, to apply it with `gramarye predict`");
+  }
   if (uses(grammar, Op::recurse)) {
     throw InputError("a rule is saved as a `def`, which cannot call itself as this grammar's can",
                      "save the whole run instead, to apply it with `gramarye predict`");

@@ -37,18 +37,26 @@ bool same_definition(const Definition& a, const Definition& b) {
 ProgramLimits read_limits(const Directive& directive) {
   struct Limit {
     std::string name;
-    std::uint32_t ProgramLimits::* member;
+    std::uint32_t ProgramLimits::*member;
     double most;
   };
-  const std::array<Limit, 3> known = {{{"steps", &ProgramLimits::steps, 10'000'000},
+  const std::array<Limit, 4> known = {{{"steps", &ProgramLimits::steps, 10'000'000},
                                        {"depth", &ProgramLimits::depth, 100'000},
-                                       {"length", &ProgramLimits::length, 100'000}}};
-  ProgramLimits read;
+                                       {"length", &ProgramLimits::length, 100'000},
+                                       {"outputs", &ProgramLimits::outputs, 1'000'000}}};
+  ProgramLimits read = Document().limits;
   for (const auto& [name, value, place] : directive.arguments) {
+    if (name == "probability") {
+      if (!is_number(value.type) || !(value.number >= 1e-100 && value.number <= 1)) {
+        throw InputError(place, "`probability` must be a number from 1e-100 to 1");
+      }
+      read.probability = value.number;
+      continue;
+    }
     const auto* const limit = std::ranges::find(known, name, &Limit::name);
     if (limit == known.end()) {
       throw InputError(place, fmt::format("there is no limit `{}`", name),
-                       "the limits are `steps`, `depth` and `length`");
+                       "the limits are `steps`, `depth`, `length`, `probability` and `outputs`");
     }
     if (!is_a(value.type, Kind::integer) || value.number < 1 || value.number > limit->most) {
       throw InputError(

@@ -13,6 +13,9 @@ namespace {
 
 using namespace gram;
 
+/// These are for all of a program's runs together.
+constexpr std::uint32_t kStochasticSteps = 200'000;
+
 bool is_data_value(const std::string& word, const Vocabulary& vocabulary) {
   return std::ranges::any_of(vocabulary.columns, [&](const ColumnInfo& column) {
     return column.type.kind == Kind::text && column.values &&
@@ -83,7 +86,8 @@ void check_names(Workspace& workspace) {
                      hint_for_word(word, workspace));
   }
   for (const auto& [name, place] : statements.outside_calls) {
-    if (contains(kBuiltInCalls, name) || name == kSelfCall || workspace.is_function(name)) continue;
+    if (contains(kBuiltInCalls, name) || contains(kSelfCalls, name) || workspace.is_function(name))
+      continue;
     throw InputError(place, fmt::format("there is no function `{}`", name),
                      hint_for_call(name, workspace));
   }
@@ -153,11 +157,18 @@ Expansion expand(const Document& document, const Vocabulary& vocabulary) {
   check_names(workspace);
   Grammar grammar = instantiate(workspace);
   prune(grammar, workspace);
-  grammar.limits = document.limits;
   FreeVariables free = find_free_variables(grammar, workspace);
-  for (Production& production : grammar.productions)
-    inline_definitions(production, free, workspace);
+  std::vector<std::vector<Expr>> repeated;
+  for (Production& production : grammar.productions) {
+    repeated.push_back(inline_definitions(production, free, workspace));
+  }
+  check_lexicons(grammar);
   infer_types(grammar, free, workspace);
+  find_random_choices(grammar, repeated, workspace);
+  grammar.limits = document.limits;
+  if (grammar.limits.steps == 0) {
+    grammar.limits.steps = grammar.stochastic ? kStochasticSteps : ProgramLimits().steps;
+  }
   number_variables(grammar, free);
   check_start(grammar.nonterminals[kStart]);
   widen_arithmetic(grammar, vocabulary);

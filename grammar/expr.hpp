@@ -29,7 +29,11 @@ enum class Op {
   /// The input `name`, number `index`. In a meaning, args[0] is its value outside any self-call.
   input,
   /// A self-call. The first half of `args` are the new inputs, and the second half every Op::input.
+  /// With `index` 1 it is remembered: within a run, equal inputs get the value of the first call.
   recurse,
+  /// {args[0]: args[1], args[2]: args[3], ...}[args.back()]. Before it is expanded it may be
+  /// {args[0]: args[1] for `name` in args[2]}[args[3]].
+  lexicon,
 
   logical_not,
   logical_and,  ///< two or more arguments

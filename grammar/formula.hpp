@@ -16,6 +16,9 @@ std::string print_formula(const Grammar& grammar, std::span<const ProductionId> 
 
 /// The same without the `and true` and `or false` that end the lists of some grammars.
 std::string print_tidy_formula(const Grammar& grammar, std::span<const ProductionId> derivation);
+/// The same of one rule of a lexicon, counted from 0, without its name.
+std::string print_entry(const Grammar& grammar, std::span<const ProductionId> lexicon,
+                        std::size_t entry);
 
 /// As in `D -> C or D`.
 std::string print_production(const Grammar& grammar, ProductionId production);

@@ -33,7 +33,7 @@ Expr chain_of(Op op, std::vector<Expr> items) {
 
 class FormulaJoiner {
  public:
-  FormulaJoiner(const Grammar& grammar, const Derivation& derivation, Expr Production::* part)
+  FormulaJoiner(const Grammar& grammar, const Derivation& derivation, Expr Production::*part)
       : grammar_(grammar),
         derivation_(derivation),
         part_(part),
@@ -98,7 +98,7 @@ class FormulaJoiner {
 
   const Grammar& grammar_;
   const Derivation& derivation_;
-  Expr Production::* part_;
+  Expr Production::*part_;
   std::vector<std::vector<std::size_t>> children_;
   std::size_t terms_ = 0;
   bool too_large_ = false;
@@ -133,6 +133,17 @@ std::vector<std::string> lay_out_chain(const Expr& chain, std::size_t width) {
       lines.push_back(lead + text);
     }
   }
+  return lines;
+}
+
+std::vector<std::string> lay_out_lexicon(const Expr& lexicon, std::size_t width) {
+  std::vector<std::string> lines;
+  for (std::size_t at = 0; at + 1 < lexicon.args.size(); at += 2) {
+    if (at > 0) lines.back() += ',';
+    add_indented(lines, (at == 0 ? "{" : " ") + print_expression(lexicon.args[at]) + ": ",
+                 lay_out_formula(lexicon.args[at + 1], width));
+  }
+  lines.back() += "}[" + print_expression(lexicon.args.back()) + ']';
   return lines;
 }
 
@@ -199,7 +210,7 @@ std::optional<double> number_if_like(const Expr& shape, const Expr& like) {
 }  // namespace
 
 std::optional<Expr> expression_of(const Grammar& grammar, const Derivation& derivation,
-                                  Expr Production::* part) {
+                                  Expr Production::*part) {
   return FormulaJoiner(grammar, derivation, part).run();
 }
 
@@ -207,6 +218,7 @@ std::vector<std::string> lay_out_formula(const Expr& formula, std::size_t width)
   std::string whole = print_expression(formula);
   if (whole.size() <= width) return {std::move(whole)};
   if (is_chain(formula.op)) return lay_out_chain(formula, width);
+  if (formula.op == Op::lexicon) return lay_out_lexicon(formula, width);
   if (formula.op != Op::conditional) return {std::move(whole)};
   std::vector<std::string> lines;
   const Expr* rest = &formula;

@@ -62,6 +62,10 @@ struct ProgramLimits {
   std::uint32_t depth = 100;
   /// Items in a list that it makes.
   std::uint32_t length = 1'000;
+  /// Of a stochastic program: no run that is less probable than this need be followed, and no
+  /// further ones once this many different outputs have been found.
+  double probability = 1e-9;
+  std::uint32_t outputs = 1'000;
 };
 
 /// Invariants: every nonterminal is reachable and derives a finite tree; the start symbol has no
@@ -71,6 +75,8 @@ struct Grammar {
   std::vector<Production> productions;
   std::vector<Variable> variables;
   ProgramLimits limits;
+  /// Whether some production makes a random choice, so that a rule denotes a distribution.
+  bool stochastic = false;
 
   [[nodiscard]] std::span<const Production> productions_of(NonterminalId id) const {
     return {productions.data() + nonterminals[id].first,

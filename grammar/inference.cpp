@@ -12,6 +12,12 @@
 namespace gramarye::gram {
 namespace {
 
+/// Whether an argument is one of several that could each give the whole its value.
+bool is_branch(const Expr& whole, std::ptrdiff_t position) {
+  if (whole.op == Op::lexicon) return position % 2 == 1;
+  return whole.op == Op::conditional && position > 0;
+}
+
 class Inference {
  public:
   Inference(Grammar& grammar, FreeVariables& free, Workspace& workspace)
@@ -113,10 +119,10 @@ class Inference {
     const Expr* typed = nullptr;
     for (Expr& arg : expr.args) {
       const bool own = infer(arg) && !must_wait(expr, arg);
-      if (own && &arg != expr.args.data()) typed = &arg;
+      if (own && is_branch(expr, &arg - expr.args.data())) typed = &arg;
       known = known && own;
     }
-    if (!known && one_branch_will_do_ && expr.op == Op::conditional && typed != nullptr) {
+    if (!known && one_branch_will_do_ && typed != nullptr) {
       expr.type = typed->type;
       return provisional_ = true;
     }

@@ -25,6 +25,8 @@ class Inliner {
     production_.meaning = unroll_binders(production_.meaning, nullptr, 1);
   }
 
+  std::vector<Expr> repeated;
+
  private:
   /// A parameter with its argument, or a binder's variable with its index.
   struct Local {
@@ -32,6 +34,7 @@ class Inliner {
     const Expr* argument = nullptr;
     std::uint32_t mark = 0;
     const Local* outer = nullptr;
+    mutable std::uint32_t uses = 0;
   };
 
   static const Local* find(const std::string& name, const Local* scope) {
@@ -63,7 +66,10 @@ class Inliner {
   Expr convert(const Expr& expr, const Local* scope, std::size_t depth) {
     const bool is_word = expr.op == Op::name || expr.op == Op::variable;
     const Local* local = is_word ? find(expr.name, scope) : nullptr;
-    if (local != nullptr && local->argument != nullptr) return copy(*local->argument, depth);
+    if (local != nullptr && local->argument != nullptr) {
+      if (++local->uses == 2) repeated.push_back(*local->argument);
+      return copy(*local->argument, depth);
+    }
     Expr node = make(expr, depth);
     if (local != nullptr) node.index = local->mark;
     if (is_binder(expr.op)) node.index = mentions(expr.args[1], Op::hole) ? 0 : ++marks_;
@@ -149,7 +155,8 @@ class Inliner {
   }
 
   void subscript(Expr& node) {
-    if (node.args[0].op == Op::self || is_constant(node.args[1])) {
+    const bool random = workspace_.is_random(node);
+    if (node.args[0].op == Op::self || (is_constant(node.args[1]) && !random)) {
       Value index = interpreter_.evaluate(node.args[1], nullptr);
       if (node.args.size() == 2 && is_a(index.type, Kind::text)) {
         node.op = Op::column;
@@ -162,7 +169,7 @@ class Inliner {
       throw InputError(node.place, "a column is chosen by one name, in text",
                        "write `x.name`, `x[\"name\"]`, or `x[features[0]]` for the first");
     }
-    if (node.args.size() > 2 || is_constant(node)) fold(node);
+    if (node.args.size() > 2 || (is_constant(node) && !random)) fold(node);
   }
 
   void read_input(Expr& node, std::size_t depth) {
@@ -170,6 +177,10 @@ class Inliner {
     node.args.push_back(
         convert(workspace_.statements.definitions.at(node.name).body, nullptr, depth + 1));
     in_input_ = nested;
+    if (workspace_.is_random(node)) {
+      throw InputError(node.place, fmt::format("the input `{}` makes a random choice", node.name),
+                       "make the choice in the rule, and pass it on with `recurse`");
+    }
     // One input that is defined by another starts from that one's first value.
     if (nested) node = Expr(std::move(node.args[0]));
   }
@@ -178,16 +189,18 @@ class Inliner {
     const std::vector<std::string>& inputs = workspace_.statements.inputs;
     if (in_input_) throw InputError(node.place, "an `input` cannot call the rule");
     if (inputs.empty()) {
-      throw InputError(node.place, "`recurse` runs the rule on other inputs, but it has none",
-                       "declare one, as in `input n = x.size;`, and write `recurse(n - 1)`");
+      throw InputError(
+          node.place, fmt::format("`{}` runs the rule on other inputs, but it has none", node.name),
+          "declare one, as in `input n = x.size;`, and write `recurse(n - 1)`");
     }
     if (node.args.size() != inputs.size()) {
       throw InputError(node.place,
-                       fmt::format("`recurse` takes a value for each input, but has {} for {} here",
-                                   node.args.size(), inputs.size()),
+                       fmt::format("`{}` takes a value for each input, but has {} for {} here",
+                                   node.name, node.args.size(), inputs.size()),
                        fmt::format("give new values of `{}`", fmt::join(inputs, "`, `")));
     }
     node.op = Op::recurse;
+    node.index = node.name == kSelfCalls[0] ? 0 : 1;
     const std::size_t mentioned = production_.features.size();
     for (std::uint32_t i = 0; i < inputs.size(); ++i) {
       const Expr input{.op = Op::input, .index = i, .name = inputs[i], .place = node.place};
@@ -210,7 +223,7 @@ class Inliner {
       node = std::move(body);
     } else if (const auto op = reduction_of(node)) {
       node.op = *op;
-    } else if (node.name == kSelfCall && !workspace_.is_function(node.name)) {
+    } else if (workspace_.is_self_call(node.name)) {
       self_call(node, depth);
     } else if (is_list_maker(node, workspace_) && !must_wait(node)) {
       fold(node);
@@ -230,8 +243,11 @@ class Inliner {
 
 }  // namespace
 
-void inline_definitions(Production& production, const FreeVariables& free, Workspace& workspace) {
-  Inliner(production, free, workspace).run();
+std::vector<Expr> inline_definitions(Production& production, const FreeVariables& free,
+                                     Workspace& workspace) {
+  Inliner inliner(production, free, workspace);
+  inliner.run();
+  return std::move(inliner.repeated);
 }
 
 }  // namespace gramarye::gram

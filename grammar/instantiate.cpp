@@ -167,12 +167,37 @@ class Instantiator {
   /// must wait for a binder to be unrolled.
   std::optional<std::string> column_name(const Expr& expr, const Binding* scope) {
     if (expr.op != Op::subscript || expr.args.size() != 2) return std::nullopt;
-    if (mentions(expr.args[1], Op::variable) || varies(expr.args[1])) return std::nullopt;
-    Value index = interpreter_.evaluate(expr.args[1], scope);
+    const Expr& given = expr.args[1];
+    if (mentions(given, Op::variable) || varies(given) || workspace_.is_random(given)) {
+      return std::nullopt;
+    }
+    Value index = interpreter_.evaluate(given, scope);
     return is_a(index.type, Kind::text) ? std::optional(std::move(index.text)) : std::nullopt;
   }
 
+  /// With its `for` written out, and a literal for each name.
+  Expr lexicon(const Expr& written, const Binding* scope, std::vector<NonterminalId>& children) {
+    Expr node{.op = Op::lexicon, .place = written.place};
+    const auto add_entry = [&](std::size_t at, const Binding* inner) {
+      const Expr& name = written.args[at];
+      node.args.push_back(embed(interpreter_.evaluate(name, inner), name.place, workspace_));
+      node.args.push_back(shape(written.args[at + 1], inner, children));
+    };
+    if (written.name.empty()) {
+      for (std::size_t at = 0; at + 1 < written.args.size(); at += 2) add_entry(at, scope);
+    } else {
+      Value storage;
+      for (const Value& item : interpreter_.list(written.args[2], scope, storage).items) {
+        const Binding inner{written.name, 0, &item, scope};
+        add_entry(0, &inner);
+      }
+    }
+    node.args.push_back(shape(written.args.back(), scope, children));
+    return node;
+  }
+
   Expr shape(const Expr& expr, const Binding* scope, std::vector<NonterminalId>& children) {
+    if (expr.op == Op::lexicon) return lexicon(expr, scope, children);
     if (const Value* value = expr.op == Op::name ? look_up(expr, scope) : nullptr) {
       return embed(*value, expr.place, workspace_);
     }

@@ -22,8 +22,8 @@ constexpr auto kKeywords =
 
 // Longer symbols come before their prefixes.
 constexpr auto kSymbols = std::to_array<std::string_view>(
-    {"<=>", "->", "=>", "==", "!=", "<=", ">=", "..", "<", ">", "=", "+", "-",
-     "*",   "/",  "%",  "(",  ")",  "[",  "]",  ",",  ";", ":", "|", "@", "."});
+    {"<=>", "->", "=>", "==", "!=", "<=", ">=", "..", "<", ">", "=", "+", "-", "*",
+     "/",   "%",  "(",  ")",  "[",  "]",  "{",  "}",  ",", ";", ":", "|", "@", "."});
 
 constexpr auto kPasted = std::to_array<Pair>({{"→", "->"},
                                               {"⟶", "->"},
@@ -59,7 +59,6 @@ constexpr auto kMistakes = std::to_array<Pair>({{"::=", "`->`"},
                                                 {"^", "`pow(a, b)`"},
                                                 {"//", "`#` to start a comment"},
                                                 {"/*", "`#` to start a comment"},
-                                                {"{", "a list as `[a, b]`"},
                                                 {"...", "a range as `1..10`"},
                                                 {"–", "`-`"}});
 

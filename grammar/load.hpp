@@ -41,7 +41,8 @@ struct Document {
   std::optional<Directive> prior;
   std::optional<Directive> likelihood;
   std::vector<Directive> uses;
-  ProgramLimits limits;
+  /// `steps` is 0 unless it is stated, since its default depends on the kind of program.
+  ProgramLimits limits{.steps = 0};
   std::shared_ptr<const gram::Statements> statements;
 };
 
@@ -76,6 +77,10 @@ struct Needs {
   };
   std::vector<Relation> relations;
   bool lists_relations = false;
+  /// Whether it uses the word `alphabet`, even if only as a variable of its own.
+  bool alphabet = false;
+  /// Of the functions that were given, the positions of those that it seems to call.
+  std::vector<std::size_t> functions;
   bool scenes = false;
   /// Whether it runs over `features`, `categorical`, or `numeric` or `ordered`.
   bool categorical = false;

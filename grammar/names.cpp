@@ -85,7 +85,11 @@ class Resolver {
         resolve(loop.list);
         declare(loop.variable);
       }
-      resolve(alternative.body);
+      if (alternative.body.op == Op::lexicon) {
+        resolve_lexicon(alternative.body);
+      } else {
+        resolve(alternative.body);
+      }
       if (alternative.condition) resolve(*alternative.condition);
       if (alternative.weight) resolve(*alternative.weight);
       scope_.resize(rule.indices.size());
@@ -94,6 +98,10 @@ class Resolver {
 
   void resolve(Expr& expr) {
     if (expr.op == Op::name) return resolve_word(expr);
+    if (expr.op == Op::lexicon) {
+      throw InputError(expr.place, "a lexicon must be a whole alternative of the first rule",
+                       "put whatever is done with its value inside each of its rules");
+    }
     if (is_binder(expr.op)) return resolve_binder(expr);
     if (expr.op == Op::subscript && is_nonterminal(expr.args[0]) &&
         (expr.args.size() > 2 || !indices_of(expr.args[0].name).empty())) {
@@ -103,6 +111,16 @@ class Resolver {
     }
     if (expr.op == Op::call) resolve_call(expr);
     for (Expr& arg : expr.args) resolve(arg);
+  }
+
+  void resolve_lexicon(Expr& lexicon) {
+    const bool loops = !lexicon.name.empty();
+    const std::span<Expr> parts = lexicon.args;
+    const std::size_t outside = loops ? 2 : 1;
+    for (Expr& part : parts.last(outside)) resolve(part);
+    if (loops) declare({lexicon.name, lexicon.place});
+    for (Expr& part : parts.first(parts.size() - outside)) resolve(part);
+    if (loops) scope_.pop_back();
   }
 
   [[nodiscard]] std::optional<Op> local(const std::string& word) const {
@@ -129,7 +147,7 @@ class Resolver {
     } else if (statements_.definitions.contains(expr.name)) {
       expr.op = Op::call;
       resolve_call(expr);
-    } else if (expr.name == kLeaf || expr.name == kIncomplete) {
+    } else if (expr.name == kLeaf || expr.name == kIncomplete || expr.name == kAlphabet) {
       if (expr.name == kLeaf) expr.op = Op::leaf;
       if (!in_definition_) yielding_words_.push_back(&expr);
     } else if (!contains(kDataLists, expr.name)) {

@@ -121,6 +121,7 @@ class TypeGuesser {
         needs_.categorical || word.name == "features" || word.name == "categorical";
     needs_.numeric = needs_.numeric || word.name == "features" || word.name == "numeric" ||
                      word.name == "ordered";
+    needs_.alphabet = needs_.alphabet || word.name == kAlphabet;
     needs_.lists_relations = needs_.lists_relations || word.name == "relations";
     return local(word.name);
   }
@@ -143,6 +144,10 @@ class TypeGuesser {
     const auto function = std::ranges::find_if(functions_, [&](const FunctionInfo& info) {
       return info.name == call.name && info.parameters.size() == args.size();
     });
+    if (function != functions_.end()) {
+      append_new(needs_.functions, std::array<std::size_t, 1>{
+                                       static_cast<std::size_t>(function - functions_.begin())});
+    }
     // A relation may have the name of a list function, whose items may be of any type.
     if (function == functions_.end() || function->yields_name) {
       if (!contains(kBuiltInCalls, call.name)) unknown_calls_.emplace_back(&call, args);
@@ -217,6 +222,8 @@ class TypeGuesser {
         for (std::size_t i = 0; i < args.size(); ++i)
           unify(args[i], named(expr.name + '#' + std::to_string(i)));
         return named(expr.name);
+      case Op::lexicon:
+        return args[1];
       case Op::call:
         return visit_call(expr, args);
       default:

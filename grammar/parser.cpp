@@ -107,10 +107,18 @@ constexpr auto expressions = expression % comma;
 constexpr auto binding =
     need(word, "a variable's name") >> need("`in`") >> expression >> need("`:`") >> expression;
 
+constexpr auto named_rule = expression >> need(Is(":"), kColonOfEntry) >> expression;
+constexpr auto named_rules =
+    named_rule >> (Is("for") >> need(word, "a variable's name") >> Do(&Builder::entry_variable)
+                >> need("`in`") >> expression
+              | *(comma >> named_rule));
+
 constexpr auto primary =
     (number | text | Is("true") | Is("false")) >> Do(&Builder::constant)
   | Is("(") >> begin >> expression >> need("`)`") >> Do(&Builder::brackets)
   | Is("[") >> begin >> (Is("]") | expressions >> need("`]`")) >> Do(&Builder::list)
+  | Is("{") >> begin >> named_rules >> need("`}`") >> need(Is("["), kBracketOfLexicon) >> expression
+      >> need("`]`") >> Do(&Builder::lexicon)
   | Is("if") >> begin >> expression >> need("`then`") >> expression >> need("`else`") >> expression
       >> Do(&Builder::conditional)
   | (Is("exists") | Is("forall")) >> begin >> binding >> Do(&Builder::binder)

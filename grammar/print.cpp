@@ -143,6 +143,8 @@ std::string punctuation(const Expr& expr, std::size_t position, std::size_t coun
       return enclose("", position == 1 ? "[" : ", ", "]");
     case Op::list:
       return enclose("[", ", ", "]");
+    case Op::lexicon:
+      return enclose("{", position + 1 == count ? "}[" : position % 2 == 1 ? ": " : ", ", "]");
     case Op::call:
     case Op::recurse:
       return enclose(expr.name + '(', ", ", ")");
@@ -151,14 +153,14 @@ std::string punctuation(const Expr& expr, std::size_t position, std::size_t coun
   }
 }
 
-std::string print(const Terms& terms) {
+std::string print(const Terms& terms, std::size_t root = 0) {
   struct Frame {
     std::size_t term;
     std::size_t position;
     bool bracketed;
   };
   std::string text;
-  std::vector<Frame> stack{{0, 0, false}};
+  std::vector<Frame> stack{{root, 0, false}};
   while (!stack.empty()) {
     const auto [at, position, bracketed] = stack.back();
     const Term& term = terms[at];
@@ -196,6 +198,13 @@ std::string print_tidy_formula(const Grammar& grammar, std::span<const Productio
   Terms terms = lay_out(grammar, derivation);
   drop_neutral_items(terms);
   return print(terms);
+}
+
+std::string print_entry(const Grammar& grammar, std::span<const ProductionId> lexicon,
+                        std::size_t entry) {
+  Terms terms = lay_out(grammar, lexicon);
+  drop_neutral_items(terms);
+  return print(terms, terms[0].first + 2 * entry + 1);
 }
 
 std::string print_production(const Grammar& grammar, ProductionId production) {

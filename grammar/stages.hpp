@@ -26,8 +26,10 @@ FreeVariables find_free_variables(const Grammar& grammar, Workspace& workspace);
 
 /// Sets a production's features and its meaning, still without types. A binder whose variable is
 /// visible below its holes has index 0, as have the uses of that variable; each other binder
-/// shares a positive index with its uses, so that nothing is captured.
-void inline_definitions(Production& production, const FreeVariables& free, Workspace& workspace);
+/// shares a positive index with its uses, so that nothing is captured. Returns the arguments that
+/// were put in more than once.
+std::vector<Expr> inline_definitions(Production& production, const FreeVariables& free,
+                                     Workspace& workspace);
 
 /// The binders whose variables are needed as constants, as in `sum(f in numeric: x[f])`.
 std::set<const Expr*> binders_to_unroll(const Expr& meaning, const Workspace& workspace);
@@ -56,6 +58,14 @@ void number_variables(Grammar& grammar, const FreeVariables& free);
 /// Gives the type of a real to the integer arithmetic whose result need not be exact, so that it
 /// cannot overflow.
 void widen_arithmetic(Grammar& grammar, const Vocabulary& vocabulary);
+
+/// Refuses a lexicon whose rules could not be told apart, or that is not the root of its tree.
+void check_lexicons(const Grammar& grammar);
+
+/// Sets Grammar::stochastic, and warns where a `def` repeats a random choice. `repeated` has what
+/// `inline_definitions` returned for each production.
+void find_random_choices(Grammar& grammar, std::span<const std::vector<Expr>> repeated,
+                         Workspace& workspace);
 
 /// As in `S -> A -> B`, shortened if long.
 std::string print_route(const Grammar& grammar, std::span<const NonterminalId> route);

@@ -95,12 +95,13 @@ inline constexpr auto kDataLists =
 inline constexpr auto kBuiltInCalls = std::to_array<std::string_view>(
     {"values", "thresholds", "size", "sum", "min", "max", "count", "filter"});
 
-/// Unless the grammar gives them a meaning of its own. The second is a list, as kDataLists are.
+/// Unless the grammar gives them a meaning of its own. The last two are lists, as kDataLists are.
 inline constexpr std::string_view kLeaf = "leaf";
 inline constexpr std::string_view kIncomplete = "incomplete";
+inline constexpr std::string_view kAlphabet = "alphabet";
 
-/// Unless a definition or a function has this name.
-inline constexpr std::string_view kSelfCall = "recurse";
+/// Unless a definition or a function has the name. The second is a remembered call.
+inline constexpr auto kSelfCalls = std::to_array<std::string_view>({"recurse", "recall"});
 
 inline bool is_built_in_word(std::string_view word) {
   return word == "x" || word == "context" || word == "objects" || contains(kDataLists, word);

@@ -204,6 +204,20 @@ Type self_call(const Expr& node) {
   return node.type;
 }
 
+Type lexicon(const Expr& node) {
+  const Expr& selector = node.args.back();
+  Type type = node.args[1].type;
+  for (std::size_t at = 0; at + 1 < node.args.size(); at += 2) {
+    if (!common_type(node.args[at].type, selector.type)) {
+      fail_unlike(node, node.args[at], selector, "a rule's name must be like the input");
+    }
+    const auto common = common_type(type, node.args[at + 1].type);
+    if (!common) fail_unlike(node, node.args[1], node.args[at + 1], "the lexicon's rules differ");
+    type = *common;
+  }
+  return type;
+}
+
 Type type_of(Expr& node, const Workspace& workspace) {
   const Op op = node.op;
   if (is_connective(op)) {
@@ -240,6 +254,8 @@ Type type_of(Expr& node, const Workspace& workspace) {
     }
     case Op::recurse:
       return self_call(node);
+    case Op::lexicon:
+      return lexicon(node);
     case Op::list:
       return list(node);
     case Op::conditional:

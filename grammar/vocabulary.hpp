@@ -38,6 +38,8 @@ struct FunctionInfo {
   std::string usage;
   /// Whether a column that is passed to it must be read as text, whatever its cells look like.
   bool reads_cells = false;
+  /// Whether it makes a random choice.
+  bool random = false;
 };
 
 /// The functions that `L[i]` and `L[a..b]` call. No grammar can spell these names.
@@ -49,6 +51,8 @@ struct Vocabulary {
   std::vector<FunctionInfo> functions;
   /// The names that `relations` lists.
   std::vector<std::string> relations;
+  /// The characters of the labels, which `alphabet` lists.
+  std::vector<std::string> alphabet;
   /// Whether the data name scenes, which `context` needs.
   bool has_scenes = false;
   /// Columns of the table that are not features, each with the reason to give a grammar that

@@ -28,6 +28,8 @@ Workspace::Workspace(const Statements& written, const Vocabulary& known)
     if (is_number(info.type)) lists_["ordered"].items.push_back(text_value(info.name));
     if (info.incomplete) incomplete.items.push_back(text_value(info.name));
   }
+  lists_[std::string(kAlphabet)] = {.type = {Kind::text, 1},
+                                    .items = transformed(known.alphabet, text_value)};
   for (const std::string& name : known.relations) {
     lists_["relations"].items.push_back(text_value(name));
   }
@@ -95,6 +97,17 @@ bool Workspace::is_reserved_function(const std::string& name) const {
 bool Workspace::is_domain(const std::string& name) const {
   return std::ranges::any_of(overloads(name),
                              [&](std::uint32_t i) { return vocabulary.functions[i].domain; });
+}
+
+bool Workspace::is_self_call(const std::string& name) const {
+  return contains(kSelfCalls, name) && !is_function(name);
+}
+
+bool Workspace::is_random(const Expr& expr) const {
+  // A user's function of the name comes first.
+  const bool own = expr.op == Op::call && !statements.definitions.contains(expr.name) &&
+                   is_function(expr.name) && vocabulary.functions[overloads(expr.name)[0]].random;
+  return own || std::ranges::any_of(expr.args, [this](const Expr& arg) { return is_random(arg); });
 }
 
 std::optional<std::uint32_t> Workspace::find_overload(const std::string& name,

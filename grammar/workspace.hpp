@@ -37,6 +37,9 @@ class Workspace {
   /// Whether it is one whose name a `def` may not take.
   [[nodiscard]] bool is_reserved_function(const std::string& name) const;
   [[nodiscard]] bool is_domain(const std::string& name) const;
+  [[nodiscard]] bool is_self_call(const std::string& name) const;
+  /// Whether some part of an expression calls a function that makes a random choice.
+  [[nodiscard]] bool is_random(const Expr& expr) const;
 
   void spend(std::size_t steps, const Place& place);
   /// Accounts for the memory of one new node. Returns how many terms it counts as.

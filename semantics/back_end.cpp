@@ -1,5 +1,6 @@
 #include "semantics/back_end.hpp"
 
+#include "core/random.hpp"
 #include "semantics/columnar/compiled.hpp"
 #include "semantics/interpreter/interpreted.hpp"
 #include "semantics/leaves/leaf_back_end.hpp"
@@ -21,8 +22,13 @@ bool needs_interpreter(const Expr& term) {
 
 }  // namespace
 
+std::uint64_t hash_of(const Outcome& outcome, const Strings& strings, const Type& type) {
+  return mix_hash(mix_hash(1, strings.hash_of(outcome.cell, type)),
+                  std::bit_cast<std::uint32_t>(static_cast<float>(outcome.probability)));
+}
+
 bool is_interpreted(const Grammar& grammar) {
-  bool needed = grammar.nonterminals[kStart].type.depth > 0;
+  bool needed = grammar.stochastic || grammar.nonterminals[kStart].type.depth > 0;
   for_each_term(grammar, [&](const Expr& term) { needed = needed || needs_interpreter(term); });
   return needed;
 }

@@ -51,10 +51,15 @@ class BackEnd {
   std::vector<std::uint32_t> rows;
   /// The output cell of each class.
   std::vector<double> class_cells;
+  /// If the grammar has words: the cell of each object's word.
+  std::vector<double> word_cells;
 };
 
-/// Whether the grammar has what columns cannot run: inputs, self-calls, or lists that are computed
-/// with or given.
+/// Of the value's contents, and of the probability without its last digits.
+std::uint64_t hash_of(const Outcome& outcome, const Strings& strings, const Type& type);
+
+/// Whether the grammar has what columns cannot run: inputs, self-calls, random choices, or lists
+/// that are computed with or given.
 bool is_interpreted(const Grammar& grammar);
 
 /// Chooses the back end that suits the grammar. The first three arguments must outlive it. Throws

@@ -72,14 +72,17 @@ bool looks_beyond_x(const Grammar& grammar) {
   });
 }
 
+std::vector<bool> columns_read(const Grammar& grammar, const Objects& objects) {
+  std::vector<bool> read(objects.features.size());
+  for_each_term(grammar, [&](const Expr& part) {
+    if (part.op == Op::column) read[part.index] = true;
+  });
+  return read;
+}
+
 Grouping group_by_meaning(const Grammar& grammar, const Objects& objects) {
   if (looks_beyond_x(grammar)) return each_row_alone(objects.rows);
-  std::vector<bool> read(objects.features.size());
-  for (const Production& production : grammar.productions) {
-    for_each_term(production.meaning, [&](const Expr& part) {
-      if (part.op == Op::column) read[part.index] = true;
-    });
-  }
+  const std::vector<bool> read = columns_read(grammar, objects);
   Splitter splitter(objects.rows);
   for (std::size_t i = 0; i < read.size(); ++i) {
     if (read[i]) splitter.split(objects.features[i]);

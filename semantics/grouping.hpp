@@ -25,4 +25,7 @@ Grouping group_by_identity(const Grammar& grammar, const Objects& objects);
 /// Whether the grammar does anything with an object but read the features of x.
 bool looks_beyond_x(const Grammar& grammar);
 
+/// For each feature, whether some production reads it.
+std::vector<bool> columns_read(const Grammar& grammar, const Objects& objects);
+
 }  // namespace gramarye

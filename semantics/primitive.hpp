@@ -29,6 +29,9 @@ struct Batch {
   Strings& strings;
 };
 
+/// The functions that only the interpreter can run, since they are not pure or need the things.
+enum class Intrinsic : std::uint8_t { none, flip, sample, thing, things, cells_of, things_with };
+
 struct Primitive {
   std::string name;
   std::vector<Type> parameters;
@@ -45,6 +48,12 @@ struct Primitive {
   bool reads_cells = false;
   /// If set, the interpreter calls this in place of `apply`, on lists as it holds them.
   ListFunction on_lists = nullptr;
+  /// If set, there may be no `apply`.
+  Intrinsic intrinsic = Intrinsic::none;
+
+  [[nodiscard]] bool is_random() const {
+    return intrinsic == Intrinsic::flip || intrinsic == Intrinsic::sample;
+  }
 };
 
 /// The largest magnitude that a cell of this type may have.
@@ -56,5 +65,6 @@ inline double limit_of(const Type& type) {
 void call_primitive(const Primitive& primitive, const Batch& batch, double limit);
 
 void add_builtin_primitives(Registry& registry);
+void add_intrinsics(Registry& registry);
 
 }  // namespace gramarye

@@ -75,9 +75,12 @@ Registry::Registry() {
   add_builtin_primitives(*this);
   add_list_functions(*this);
   add_list_readers(*this);
+  add_intrinsics(*this);
   add_boolean_likelihoods(*this);
   add_valued_likelihoods(*this);
   add_open_likelihoods(*this);
+  add_prefix_noise(*this);
+  add_referents(*this);
   add_leaf_likelihood(*this);
 }
 
@@ -133,23 +136,32 @@ ChosenLikelihood Registry::likelihood(const Directive& directive) const {
 }
 
 const OutputKind& output_of(const Registry& registry, const ChosenLikelihood& likelihood,
-                            const Type& start) {
-  const auto suits = [&](const LikelihoodInfo& info) {
-    return start.depth > 0 ? info.scores_lists : contains(info.kinds, start.kind);
+                            const Grammar& grammar) {
+  const Type& start = grammar.nonterminals[kStart].type;
+  // Null if the likelihood does not suit the grammar.
+  const auto kind_for = [&](const LikelihoodInfo& info) -> const OutputKind* {
+    if (info.output == &referent_output()) {
+      return start == Type{Kind::text, 1} && !grammar.stochastic ? info.output : nullptr;
+    }
+    if (!(start.depth > 0 ? info.scores_lists : contains(info.kinds, start.kind))) return nullptr;
+    const OutputKind* kind = start.depth > 0 ? &value_output() : info.output;
+    if (!grammar.stochastic) return kind;
+    return kind == &value_output() ? &distribution_output() : nullptr;
   };
   const LikelihoodInfo& info = *likelihood.info;
-  if (suits(info)) return start.depth > 0 ? value_output() : *info.output;
+  if (const OutputKind* kind = kind_for(info)) return *kind;
   std::vector<std::string> others;
   for (const LikelihoodInfo& other : registry.likelihoods()) {
-    if (suits(other)) others.push_back(other.name);
+    if (kind_for(other) != nullptr) others.push_back(other.name);
   }
   throw InputError(
       likelihood.place,
-      fmt::format("the likelihood `{}` cannot score this grammar, whose rules have the type {}",
-                  info.name, to_string(start)),
-      others.empty()
-          ? "the start symbol must give true or false, a number or text"
-          : fmt::format("add `likelihood {};`", fmt::join(others, ";` or `likelihood ")));
+      fmt::format("the likelihood `{}` cannot score this grammar, whose rules {}have the type {}",
+                  info.name, grammar.stochastic ? "make random choices and " : "",
+                  to_string(start)),
+      !others.empty() ? fmt::format("add `likelihood {};`", fmt::join(others, ";` or `likelihood "))
+      : grammar.stochastic ? "give a number, text or a list, as in `if condition then 1 else 0`"
+                           : "the start symbol must give true or false, a number or text");
 }
 
 }  // namespace gramarye

@@ -35,6 +35,7 @@ enum class Scope {
   labelled,
   universe,  ///< all of the table's
   features,  ///< all, with no two merged unless every feature agrees
+  crossed,   ///< every combination of the cells that rules read, as `cross_columns` makes them
 };
 
 /// What one label adds to the log likelihood of a Boolean rule that holds of its object, over that
@@ -124,9 +125,15 @@ class Registry {
   std::vector<LikelihoodInfo> likelihoods_;
 };
 
-/// Throws InputError if the likelihood cannot score rules of type `start`.
+/// Throws InputError if the likelihood cannot score the grammar's rules.
 const OutputKind& output_of(const Registry& registry, const ChosenLikelihood& likelihood,
-                            const Type& start);
+                            const Grammar& grammar);
+
+/// Of the function that a part of a meaning calls, if it calls one.
+Intrinsic intrinsic_of(const Expr& term, const Registry& registry);
+/// The columns that a call of `cells_of` or `things_with` reads. Throws InputError unless they are
+/// written out.
+std::vector<std::string> columns_named(const Expr& call);
 
 /// A hint for a word that is not among the choices: the nearest, or else all of them.
 std::string suggest(std::string_view word, std::span<const std::string> choices);

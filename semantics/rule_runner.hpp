@@ -23,6 +23,13 @@ class RuleRunner {
   Outputs outputs(const Derivation& rule) { return runner_->outputs(make_tree(grammar_, rule)); }
   /// The rule's cell on each row, NaN where it is undefined. A Boolean is 1 or 0.
   std::vector<double> values(const Derivation& rule);
+  [[nodiscard]] std::uint32_t object_of(std::size_t row) const { return groups_.group_of[row]; }
+  /// Whether its outputs allow an example, whose label is one of its classes.
+  [[nodiscard]] bool allows(const OutputKind& kind, const Outputs& given,
+                            const Observation& example) const {
+    return kind.allows(given, object_of(example.row),
+                       back_end_->class_cells[static_cast<std::size_t>(example.label)]);
+  }
   /// Equal for rules that agree on every row. Far cheaper than `values`.
   std::uint64_t fingerprint(const Derivation& rule) {
     return runner_->fingerprint(make_tree(grammar_, rule));

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "grammar/vectors.hpp"
+#include "semantics/crossing.hpp"
 #include "semantics/grouping.hpp"
 
 namespace gramarye {
@@ -47,11 +48,14 @@ std::vector<std::uint32_t> scored_groups(const ModelInputs& inputs, const Groupi
 TableModel::TableModel(const ModelInputs& inputs, bool predicts)
     : grammar_(inputs.grammar),
       likelihood_(inputs.likelihood),
-      data_(inputs.data),
+      crossed_(likelihood_.info->scope == Scope::crossed
+                   ? cross_columns(grammar_, inputs.registry, inputs.data)
+                   : Objects()),
+      data_(likelihood_.info->scope == Scope::crossed ? crossed_ : inputs.data),
       examples_(inputs.examples.begin(), inputs.examples.end()) {
   layout_.rule = grammar_.nonterminals[kStart].type;
   layout_.kind =
-      &output_of(inputs.registry, likelihood_, layout_.rule).for_classes(inputs.classes.size());
+      &output_of(inputs.registry, likelihood_, grammar_).for_classes(inputs.classes.size());
   layout_.scale = layout_.kind->scale_of(examples_);
   layout_.noise = likelihood_.label_noise(inputs.classes.size());
   prepare_scored(inputs, predicts);
@@ -105,8 +109,10 @@ void TableModel::prepare_scored(const ModelInputs& inputs, bool predicts) {
 }
 
 LikelihoodInputs TableModel::inputs_of(std::span<const Observation> seen) const {
-  return {likelihood_.parameters, seen,          data_,        scored_->rows,      universe_,
-          scored_->class_cells,   layout_.scale, layout_.rule, &scored_->strings()};
+  return {likelihood_.parameters, seen,         data_,
+          scored_->rows,          universe_,    scored_->class_cells,
+          layout_.scale,          layout_.rule, &scored_->strings(),
+          grammar_.stochastic};
 }
 
 std::unique_ptr<Evaluator> TableModel::evaluator(std::size_t seen_trials) const {

@@ -62,6 +62,8 @@ class TableModel final : public Model {
 
   const Grammar& grammar_;
   ChosenLikelihood likelihood_;
+  /// Empty unless the likelihood's scope asks for it. It is then what `data_` refers to.
+  Objects crossed_;
   const Objects& data_;
   /// With scored objects in place of rows.
   std::vector<Observation> examples_;

@@ -104,12 +104,19 @@ Vocabulary make_vocabulary(const Objects& objects, const Registry& registry,
                                   contains(feature.codes, kMissing)});
   }
   for (const Primitive& primitive : registry.primitives()) {
-    vocabulary.functions.push_back({primitive.name, primitive.parameters, primitive.result,
-                                    [&primitive](std::span<const Value> arguments) {
-                                      return call_on_constants(primitive, arguments);
-                                    },
-                                    primitive.domain, primitive.yields_name, primitive.usage,
-                                    primitive.reads_cells});
+    vocabulary.functions.push_back({primitive.name,
+                                    primitive.parameters,
+                                    primitive.result,
+                                    {},
+                                    primitive.domain,
+                                    primitive.yields_name,
+                                    primitive.usage,
+                                    primitive.reads_cells,
+                                    primitive.is_random()});
+    if (!primitive.apply) continue;
+    vocabulary.functions.back().call = [&primitive](std::span<const Value> arguments) {
+      return call_on_constants(primitive, arguments);
+    };
   }
   const Type object{Kind::object};
   vocabulary.functions.push_back({"related", {{Kind::text}, object, object}, {Kind::boolean}});

@@ -66,6 +66,9 @@ void TemperedChain::advance(std::uint64_t steps) {
     if (!top) continue;
     swap_walkers();
     jumps += kernel().step(jump, rungs_.back().walker, 1) ? 1 : 0;
+    for (std::uint32_t word = 0; word < kernel().prior.words(); ++word) {
+      kernel().step(recombine_word, rungs_.back().walker, 1);
+    }
   }
 }
 

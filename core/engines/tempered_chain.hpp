@@ -26,8 +26,8 @@ class TemperedChain final : public Chain {
     kernel().start(rungs_.back().walker, derivation);
   }
 
-  /// The steps in a sweep: a turn of several moves for each rung, ending in one round of swaps and
-  /// a jump.
+  /// The steps in a sweep: a turn of several moves for each rung, ending in one round of swaps, a
+  /// jump and, in a lexicon, the recombination of words.
   [[nodiscard]] std::uint64_t sweep_length() const override;
 
   void advance(std::uint64_t steps) override;

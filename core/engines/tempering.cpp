@@ -61,7 +61,7 @@ class Tempering {
     if (const std::optional<std::string> earlier = ensemble_.resume()) {
       std::vector<RuleBank::Entry> entries;
       load_bytes(*earlier, ladder_, progress_, entries);
-      bank_ = RuleBank(std::move(entries));
+      bank_ = RuleBank(problem_.prior, std::move(entries));
     } else {
       begin(gap);
     }

@@ -111,7 +111,14 @@ inline constexpr Linear kLeafNumbers{.fixed = 40, .each = 3, .per = 2};  // obje
 // The interpreter.
 inline constexpr Linear kProgramRun{.fixed = 12, .each = 3};  // instructions
 inline constexpr std::uint64_t kProgramPrimitive = 20;
-inline constexpr Linear kHashList{.each = 2};  // items
+inline constexpr std::uint64_t kImage = 20;
+inline constexpr std::uint64_t kFindCall = 15;
+inline constexpr std::uint64_t kCacheCall = 150;
+inline constexpr std::uint64_t kOpenCall = 120;
+inline constexpr std::uint64_t kTakeChoice = 50;
+inline constexpr Linear kMergeRuns{.each = 35};              // runs
+inline constexpr Linear kReuseWord{.fixed = 30, .each = 2};  // nodes and objects
+inline constexpr Linear kHashList{.each = 2};                // items
 
 // A job's forecast for one node of a rule on a table, besides one for each word or cell.
 inline constexpr double kNodeOnObjects = 20;
@@ -128,6 +135,10 @@ inline constexpr Linear kCategorical{.fixed = 40, .each = 1};         // labels
 inline constexpr Linear kGaussian{.fixed = 20, .each = 3, .per = 2};  // targets
 inline constexpr std::uint64_t kMatchValue = 8;
 inline constexpr Linear kEditDistance{.fixed = 40, .each = 3, .per = 2};  // cells of its table
+inline constexpr Linear kPrefixOutcomes{.each = 70};                      // outcomes
+inline constexpr Linear kPrefixTree{.fixed = 30, .each = 3};              // its nodes
+inline constexpr Linear kLabelChances{.fixed = 30, .each = 18};           // labels
+inline constexpr Linear kReferents{.fixed = 50, .each = 10};              // objects
 inline constexpr Linear kPluginScore{.fixed = 50, .each = 5};  // objects and observations
 
 // Adding up one tree's predictions.

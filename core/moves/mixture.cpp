@@ -10,7 +10,7 @@ namespace gramarye::core {
 
 namespace {
 
-/// Trees up to this size get every move.
+/// Trees up to this size, for each word if they are lexicons, get every move.
 constexpr double kOrdinarySize = 100;
 /// Guided moves, which look at the data, get their full weight while one costs no more than this
 /// many blind moves, which do not.
@@ -66,6 +66,7 @@ Mixture::Mixture(const Sites& sites, Evaluator& evaluator) {
 
 int Mixture::apply(Kernel& kernel, Walker& walker, double power, int count) const {
   int accepted = 0;
+  const double ordinary = kOrdinarySize * std::max(1U, kernel.prior.words());
   for (int i = 0; i < count; ++i) {
     const Move move = slots_[kernel.random.below(slots_.size())];
     // A small change to a huge tree costs much and achieves little. So it happens only under a
@@ -73,7 +74,7 @@ int Mixture::apply(Kernel& kernel, Walker& walker, double power, int count) cons
     // gets a tenth of its turns.
     double limit = kernel.prior.max_nodes();
     if (move != insert_or_delete_many) {
-      limit = std::min(limit, kOrdinarySize * 0x1p32 / (kernel.random.half() + 1.0));
+      limit = std::min(limit, ordinary * 0x1p32 / (kernel.random.half() + 1.0));
     }
     kernel.own_work += cost::kChooseMove;
     if (walker.nodes.size() > limit) continue;

@@ -38,6 +38,8 @@ double guided_insert_or_delete(Kernel& kernel);
 
 /// From a tree in the kernel's bank of rules to any other there, however far apart they are.
 double jump(Kernel& kernel);
+/// Gives one word of a lexicon the meaning that it has in another lexicon of the bank.
+double recombine_word(Kernel& kernel);
 
 std::uint32_t child_position(TreeView tree, std::uint32_t parent, std::size_t index);
 /// One of the children that are `id`, uniformly.

@@ -12,6 +12,13 @@ namespace {
 constexpr std::size_t kMostBanked = 4096;
 /// A longer tree is seldom met twice, and slow to look up.
 constexpr std::size_t kLongestBanked = 1000;
+constexpr std::size_t kMostMeanings = 32;
+
+bool has_tree(std::span<const Tree> trees, TreeView tree) {
+  return std::ranges::any_of(trees, [&](const Tree& other) {
+    return std::ranges::equal(other, tree, {}, &Node::production, &Node::production);
+  });
+}
 
 double score_afresh(const Prior& prior, Evaluator& evaluator, const Derivation& derivation) {
   Tree tree = make_tree(prior.grammar(), derivation);
@@ -31,11 +38,20 @@ bool score_alike(const Prior& prior, Evaluator& evaluator, const Reorderings& re
 
 }  // namespace
 
-RuleBank::RuleBank(std::vector<Entry> entries) : entries_(std::move(entries)) {
+RuleBank::RuleBank(const Prior& prior, std::vector<Entry> entries) : entries_(std::move(entries)) {
   for (const Entry& entry : entries_) {
     index_.emplace(entry.hash, cumulative_.size());
     sizes_.insert(entry.derivation.size());
     cumulative_.push_back(std::exp(entry.log_mass - entries_[0].log_mass));
+    if (prior.words() == 0) continue;
+    const Tree tree = make_tree(prior.grammar(), entry.derivation);
+    for (std::uint32_t at = 1, word = 0; at < tree.size(); at += tree[at].size, ++word) {
+      std::vector<Tree>& known = meanings_[{tree[0].production, word}];
+      const TreeView own = subtree(tree, at);
+      if (known.size() < kMostMeanings && !has_tree(known, own)) {
+        known.emplace_back(own.begin(), own.end());
+      }
+    }
   }
   std::partial_sum(cumulative_.begin(), cumulative_.end(), cumulative_.begin());
 }
@@ -71,7 +87,7 @@ void RuleBank::add(const Prior& prior, Evaluator& evaluator, std::span<const Der
   }
   std::ranges::stable_sort(entries, std::greater(), &Entry::log_mass);
   entries.resize(std::min(entries.size(), kMostBanked));
-  *this = RuleBank(std::move(entries));
+  *this = RuleBank(prior, std::move(entries));
 }
 
 double RuleBank::log_mass() const {
@@ -85,6 +101,11 @@ const RuleBank::Entry* RuleBank::find(const Prior& prior, TreeView tree,
   auto found = index_.find(hash_of(tree));
   if (found == index_.end()) found = index_.find(Reorderings(prior, tree).hash());
   return found == index_.end() ? nullptr : &entries_[found->second];
+}
+
+std::span<const Tree> RuleBank::meanings(ProductionId root, std::size_t word) const {
+  const auto found = meanings_.find({root, word});
+  return found == meanings_.end() ? std::span<const Tree>() : found->second;
 }
 
 // A tree is proposed in proportion to its prior x its entry's likelihood, so the priors cancel.
@@ -108,6 +129,31 @@ double jump(Kernel& kernel) {
   }
   kernel.proposal.close();
   return from->score - to.score;
+}
+
+// Each banked meaning is proposed equally often, so only the priors are left.
+double recombine_word(Kernel& kernel) {
+  const TreeView tree = kernel.walker->tree();
+  const std::size_t words = kernel.prior.children(tree[0].production).size();
+  if (kernel.bank == nullptr || words == 0) return kReject;
+  const std::size_t word = kernel.random.below(words);
+  const std::uint32_t site = child_position(tree, 0, word);
+  const std::span<const Tree> meanings = kernel.bank->meanings(tree[0].production, word);
+  const TreeView from = subtree(tree, site);
+  kernel.own_work += cost::kCopyTree(meanings.size() + from.size());
+  // There would be no way back.
+  if (!has_tree(meanings, from)) return kReject;
+  const Tree& to = meanings[kernel.random.below(meanings.size())];
+  kernel.uncount(from);
+  const double log_term =
+      kernel.walker->urn.log_probability(to) - kernel.walker->urn.log_probability(from);
+  kernel.proposal.open(tree, site, kernel.limit);
+  for (const Node& node : to) {
+    if (!kernel.proposal.add(node.production)) return kReject;
+    kernel.count(node.production);
+  }
+  kernel.proposal.close();
+  return log_term;
 }
 
 }  // namespace gramarye::core

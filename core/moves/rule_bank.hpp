@@ -2,9 +2,11 @@
 // x likelihood is known exactly, so they can be weighed with no walk from one to another. An entry
 // stands for all the reorderings of a tree, unless those score differently.
 //
-// While a bank stays as it is, a jump is an exact independence move, whatever the bank holds.
+// While a bank stays as it is, a jump is an exact independence move, whatever the bank holds. So is
+// the exchange of one word's meaning for another that the word has in some banked lexicon.
 #pragma once
 
+#include <map>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -27,7 +29,7 @@ class RuleBank {
 
   RuleBank() = default;
   /// As `entries` gave them.
-  explicit RuleBank(std::vector<Entry> entries);
+  RuleBank(const Prior& prior, std::vector<Entry> entries);
 
   /// Scores and adds those trees that are new, until the evaluator has done this much work in all.
   /// The bank keeps only its heaviest entries.
@@ -44,12 +46,16 @@ class RuleBank {
     return entries_[random.pick(cumulative_)];
   }
 
+  /// The different subtrees that one child of the root has in the heaviest lexicons of words.
+  [[nodiscard]] std::span<const Tree> meanings(ProductionId root, std::size_t word) const;
+
  private:
   /// Heaviest first, with the running total of their masses over the first's.
   std::vector<Entry> entries_;
   std::vector<double> cumulative_;
   std::unordered_map<std::uint64_t, std::uint32_t> index_;
   std::unordered_set<std::size_t> sizes_;
+  std::map<std::pair<ProductionId, std::size_t>, std::vector<Tree>> meanings_;
 };
 
 }  // namespace gramarye::core

@@ -1,31 +1,12 @@
-// Simulated annealing over trees, restarted again and again. Its changes take their new parts from
-// an enumeration, so none is wasted on a part that means the same as a simpler one. They are not
-// reversible, so it finds good trees and says nothing of how probable they are.
+// Simulated annealing over trees, restarted again and again. Its changes are not reversible, so it
+// finds good trees and says nothing of how probable they are. In a lexicon of words each run
+// anneals one word, since heating them all at once would lose more than it found.
 #pragma once
 
-#include "core/moves/sites.hpp"
-#include "core/search/enumeration.hpp"
+#include "core/search/mutator.hpp"
 #include "core/summaries/best_trees.hpp"
 
 namespace gramarye::core {
-
-/// Good trees with different scores, to restart from and to borrow from. The best come first.
-class Elite {
- public:
-  struct Member {
-    Tree tree;
-    double score = 0;
-    double log_posterior = 0;
-  };
-
-  void offer(TreeView tree, double score, double log_posterior);
-  /// What a tree needs to get in.
-  [[nodiscard]] double cutoff() const;
-  [[nodiscard]] const std::vector<Member>& members() const { return members_; }
-
- private:
-  std::vector<Member> members_;
-};
 
 /// Aligned so that two never share a cache line.
 class alignas(128) Annealer {
@@ -43,38 +24,33 @@ class alignas(128) Annealer {
   Elite elite;
   BestTrees best;
   std::uint64_t steps = 0;
+  /// Whether no word may call another.
+  bool words_stand_alone = false;
 
  private:
   void restart();
+  void start_afresh();
+  void rescore(Elite::Member& member);
+  void offer_peak();
   void step(double temperature);
-  bool propose();
-  void append_part(NonterminalId id);
-  bool append_borrowed(TreeView from, NonterminalId id);
-  void append_wrapped(std::uint32_t site);
-  void append_reshaped(std::uint32_t site);
-  std::size_t draw_rank(std::size_t count);
-  [[nodiscard]] NonterminalId symbol_of(const Node& node) const {
-    return prior_.production(node.production).parent;
-  }
 
-  const Sites& sites_;
   const Prior& prior_;
   std::unique_ptr<Evaluator> evaluator_;
   const Enumeration& parts_;
   Random random_;
+  Mutator mutator_;
   std::uint64_t own_work_ = 0;
 
   Elite::Member current_;
   /// The best since the last restart.
   Elite::Member peak_;
+  /// The child of the root that this run changes; none for all of the tree.
+  std::optional<std::uint32_t> word_;
+  /// As in Evaluator::set_level. The scores above are this level's.
+  std::uint32_t level_ = 0;
   double temperature_ = 1;
   double cooling_ = 1;
   std::uint64_t steps_left_ = 0;
-  Tree proposal_;
-  /// Whether it lacks a part, since the enumeration has none yet.
-  bool failed_ = false;
-  std::vector<std::uint32_t> stale_;
-  std::vector<std::uint32_t> places_;
 };
 
 }  // namespace gramarye::core

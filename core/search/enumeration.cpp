@@ -4,6 +4,7 @@
 
 #include "core/exec/work_costs.hpp"
 #include "core/exec/workers.hpp"
+#include "grammar/lexicon.hpp"
 #include "grammar/vectors.hpp"
 
 namespace gramarye::core {
@@ -19,9 +20,10 @@ constexpr std::uint32_t kOutOfReach = 1'000'000;
 
 }  // namespace
 
-Enumeration::Enumeration(const Prior& prior, Evaluator& evaluator)
+Enumeration::Enumeration(const Prior& prior, Evaluator& evaluator, bool parts_only)
     : prior_(prior),
       evaluator_(evaluator),
+      parts_only_(parts_only && has_lexicon(prior.grammar())),
       costs_(transformed(prior.productions(),
                          [](const Prior::ProductionInfo& info) {
                            const double units = -std::log(info.probability) / kUnitOfCost;
@@ -31,6 +33,12 @@ Enumeration::Enumeration(const Prior& prior, Evaluator& evaluator)
       symbols_(prior.symbols().size()),
       order_(every_node(symbols_.size())),
       next_symbol_(order_.size()) {
+  for (const Production& production : prior.grammar().productions) {
+    if (!parts_only_) break;
+    calls_.push_back(name_called(prior.grammar(), production) ? Calls::another
+                     : calls_itself(production)               ? Calls::itself
+                                                              : Calls::nothing);
+  }
   find_contexts();
   std::ranges::stable_sort(order_, std::greater(),
                            [&](NonterminalId id) { return symbols_[id].context; });
@@ -63,12 +71,20 @@ void Enumeration::find_contexts() {
   relax([&](ProductionId p, const auto& lower) {
     const std::uint32_t whole = symbols_[prior_.production(p).parent].context + cheapest_with(p);
     for (const NonterminalId child : prior_.children(p)) {
-      if (whole < kOutOfReach) lower(symbols_[child].context, whole - cheapest[child]);
+      if (whole < kOutOfReach)
+        lower(symbols_[child].context, skips(p) ? costs_[p] : whole - cheapest[child]);
     }
   });
 }
 
-double Enumeration::log_prior_reached() const { return -kUnitOfCost * level_; }
+double Enumeration::log_prior_reached() const {
+  const Prior::Symbol& roots = prior_.symbol(kStart);
+  for (ProductionId p = roots.first; p < roots.first + roots.count; ++p) {
+    if (skips(p)) return 0;
+  }
+  if (contains(calls_, Calls::another)) return 0;
+  return -kUnitOfCost * level_;
+}
 
 void Enumeration::advance(const WorkLimit& limit, const Visit& visit) {
   const auto spent = [this] { return static_cast<double>(own_work_ + evaluator_.work); };
@@ -111,7 +127,7 @@ bool Enumeration::plan_next_symbol() {
   const Prior::Symbol& productions = prior_.symbol(id);
   for (ProductionId p = productions.first + productions.count; p-- > productions.first;) {
     Split split{p, {}};
-    if (costs_[p] <= cost) plan_children(split, cost - costs_[p]);
+    if (costs_[p] <= cost && !skips(p) && !calls_another(p)) plan_children(split, cost - costs_[p]);
   }
   return true;
 }
@@ -151,6 +167,10 @@ void Enumeration::build(const Split& split, const Visit& visit) {
     own_work_ += cost::kKeepMeaning;
     const std::uint64_t meaning = evaluator_.fingerprint(tree_, {&root, 1});
     if (!meanings_.insert(mix_hash(mix_hash(1, parent), meaning)).second) return;
+    const auto calls = [&](const Node& node) { return calls_[node.production]; };
+    if (parts_only_ && contains(tree_, Calls::itself, calls)) {
+      symbols_[parent].self_calling.push_back(kept(parent));
+    }
     symbols_[parent].parts.push_back(nodes_.size());
     append(nodes_, tree_);
   }

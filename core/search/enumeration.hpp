@@ -20,7 +20,9 @@ class Enumeration {
   /// Gets a tree of the start symbol, whose root alone is stale.
   using Visit = std::function<void(std::span<Node> tree)>;
 
-  Enumeration(const Prior& prior, Evaluator& evaluator);
+  /// With `parts_only` it builds no lexicon of several rules. There are too many of those to get
+  /// anywhere, and nearly all are mere combinations.
+  Enumeration(const Prior& prior, Evaluator& evaluator, bool parts_only = false);
 
   /// Goes on from where it was, for this much more work, its evaluator's included.
   void advance(const WorkLimit& limit, const Visit& visit);
@@ -29,7 +31,15 @@ class Enumeration {
   [[nodiscard]] double log_prior_reached() const;
   /// How many trees of a nonterminal are kept. They are in order of prior.
   [[nodiscard]] std::size_t kept(NonterminalId id) const { return symbols_[id].parts.size(); }
-  /// Appends one of those, with its notes.
+  /// The ranks of those that call themselves.
+  [[nodiscard]] std::span<const std::uint32_t> self_calling(NonterminalId id) const {
+    return symbols_[id].self_calling;
+  }
+  /// Whether a production calls a rule of a lexicon by name. No part has one.
+  [[nodiscard]] bool calls_another(ProductionId production) const {
+    return parts_only_ && calls_[production] == Calls::another;
+  }
+  /// Appends a kept tree, with its notes.
   void append_tree(NonterminalId id, std::size_t rank, Tree& tree) const {
     const Node* const first = nodes_.data() + symbols_[id].parts[rank];
     tree.insert(tree.end(), first, first + first->size);
@@ -42,6 +52,7 @@ class Enumeration {
     /// Where its trees start in `nodes_`, and for each cost, how many cost less.
     std::vector<std::uint32_t> parts;
     std::vector<std::uint32_t> cheaper{0};
+    std::vector<std::uint32_t> self_calling;
   };
   /// The ranks of a child's trees that have one cost.
   struct Ranks {
@@ -54,6 +65,10 @@ class Enumeration {
     std::vector<Ranks> children;
   };
 
+  [[nodiscard]] bool skips(ProductionId production) const {
+    return parts_only_ && prior_.production(production).parent == kStart &&
+           prior_.children(production).size() > 1;
+  }
   void find_contexts();
   bool plan_next_symbol();
   void plan_children(Split& split, std::uint32_t cost);
@@ -61,6 +76,10 @@ class Enumeration {
 
   const Prior& prior_;
   Evaluator& evaluator_;
+  bool parts_only_;
+  /// For each production of a lexicon's grammar, whether it calls a rule by name, or else itself.
+  enum class Calls : std::uint8_t { nothing, itself, another };
+  std::vector<Calls> calls_;
   /// For each production: minus its log probability, in whole units.
   std::vector<std::uint32_t> costs_;
   std::vector<Symbol> symbols_;

@@ -3,7 +3,9 @@
 #include <deque>
 
 #include "core/engines/engines.hpp"
+#include "core/moves/moves.hpp"
 #include "core/search/annealer.hpp"
+#include "grammar/lexicon.hpp"
 #include "grammar/vectors.hpp"
 
 namespace gramarye::core {
@@ -18,9 +20,17 @@ constexpr double kLongestRound = 5e7;
 constexpr double kEarlyShare = 0.75;
 constexpr double kLaterShare = 0.25;
 constexpr double kEarlyWork = 1e8;
+/// It gets this much of that where it only supplies parts.
+constexpr double kForPartsAlone = 0.2;
 /// With a tree that fits, it goes on for this long, and this many times as long as that took.
 constexpr double kLeastWork = 1e9;
 constexpr double kPatience = 3;
+constexpr double kLeastWorkForWord = 5e8;
+constexpr double kLeastWorkForDraws = 3e9;
+constexpr double kWorkForRivals = 1e4;
+/// A word that calls a wrong one keeps it wrong, since mending either spoils the other. So words
+/// are first learned with no calls, for at most this share of the work.
+constexpr double kStandAloneShare = 0.6;
 constexpr double kOvertime = 1.1;
 /// In nats: what counts as better, and how far below the best a tree still matters.
 constexpr double kNotableGain = 0.5;
@@ -43,7 +53,7 @@ class Search {
       : problem_(problem),
         sites_(problem.prior),
         evaluator_(evaluator_for_search(problem.model)),
-        enumeration_(problem.prior, *evaluator_),
+        enumeration_(problem.prior, *evaluator_, true),
         result_{BestTrees(problem.prior, wanted())} {
     for (std::uint32_t i = 0; i < problem.settings.chains.value_or(kDefaultChains); ++i) {
       annealers_.emplace_back(sites_, evaluator_for_search(problem.model), enumeration_,
@@ -55,7 +65,6 @@ class Search {
     take_in(problem_.prior.smallest_derivation());
     if (problem_.settings.start) take_in(*problem_.settings.start);
     for (const Derivation& known : problem_.settings.known) take_in(known);
-    const double least = kLeastWork * std::max(1.0, problem_.settings.budget);
     double best = kLogZero;
     double work_at_best = 0;
     double limit = most_work;
@@ -68,7 +77,11 @@ class Search {
         annealers_[0].elite = elite_;
         annealers_[0].polish();
       }
-      const bool settled = fits(first) && result_.work >= std::max(least, kPatience * work_at_best);
+      bool settled = result_.work >= kPatience * work_at_best && result_.work >= least_work(first);
+      if (words_stand_alone_ && (settled || result_.work > kStandAloneShare * most_work)) {
+        words_stand_alone_ = settled = false;
+        work_at_best = result_.work / 2;
+      }
       // A tree that has just been found is often padded, so it gets a little longer.
       limit = work_at_best == result_.work ? kOvertime * most_work : most_work;
       if (const std::optional<Stop> stop = stop_reason(limit, settled)) {
@@ -86,8 +99,21 @@ class Search {
     return std::max<std::size_t>(kTreesFound, problem_.settings.best);
   }
 
-  [[nodiscard]] bool fits(const Elite::Member& tree) const {
-    return tree.score + problem_.prior.penalty(tree.tree) > evaluator_->ceiling() - kNotableGain;
+  /// The work that must be done before a search may stop at this tree.
+  [[nodiscard]] double least_work(const Elite::Member& best) const {
+    const double scale = std::max(1.0, problem_.settings.budget);
+    const double ceiling = evaluator_->ceiling();
+    // Where words share one likelihood, nothing tells how well the true lexicon would score.
+    if (const std::uint32_t words = problem_.prior.words(); words > 0) {
+      return kLeastWorkForWord * words * scale;
+    }
+    const double shortfall = ceiling - best.score - problem_.prior.penalty(best.tree);
+    if (shortfall >= kNotableGain && !evaluator_->could_have_drawn_labels(best.tree))
+      return HUGE_VAL;
+    if (!problem_.prior.grammar().stochastic) return kLeastWork * scale;
+    // Only a tree whose log prior is above this could be better, and at first there are few.
+    const double lowest_prior = best.log_posterior - ceiling;
+    return std::min(kLeastWorkForDraws, kWorkForRivals * std::exp(-lowest_prior / 3)) * scale;
   }
 
   std::optional<Stop> stop_reason(double most_work, bool settled) {
@@ -127,13 +153,32 @@ class Search {
     enumeration_.advance({work, [&] { return problem_.workers.halt().has_value(); }}, visit);
   }
 
+  /// The annealers improve different words of one lexicon, and the gains are put together here.
+  void recombine_words() {
+    const std::uint64_t before = evaluator_->work;
+    for (const Annealer& annealer : annealers_) {
+      const Tree& other = annealer.elite.members()[0].tree;
+      for (std::size_t word = 0; word < problem_.prior.children(other[0].production).size();
+           ++word) {
+        Tree tree = elite_.members()[0].tree;
+        if (tree[0].production != other[0].production) break;
+        replace_subtree(tree, child_position(tree, 0, word),
+                        subtree(other, child_position(other, 0, word)));
+        take_in(derivation_of(tree));
+      }
+    }
+    result_.work += static_cast<double>(evaluator_->work - before);
+  }
+
   void run_round(double work) {
     work = std::max(work, kFirstRound / 16);
-    const double share = result_.work < kEarlyWork ? kEarlyShare : kLaterShare;
+    const double share = (result_.work < kEarlyWork ? kEarlyShare : kLaterShare) *
+                         (has_lexicon(problem_.prior.grammar()) ? kForPartsAlone : 1);
     enumerate(share * work);
     const double each = (1 - share) * work / static_cast<double>(annealers_.size());
     const auto ends = transformed(annealers_, [&](Annealer& annealer) {
       annealer.elite = elite_;
+      annealer.words_stand_alone = words_stand_alone_;
       return annealer.work() + static_cast<std::uint64_t>(each);
     });
     problem_.workers.run(annealers_.size(), [&](std::size_t i) {
@@ -145,6 +190,7 @@ class Search {
         elite_.offer(tree, score, log_posterior);
       }
     }
+    if (problem_.prior.words() > 1) recombine_words();
     result_.steps = total_of(annealers_, &Annealer::steps);
     result_.work += work;
     problem_.workers.spend(static_cast<std::uint64_t>(work));
@@ -157,6 +203,8 @@ class Search {
   std::deque<Annealer> annealers_;
   Elite elite_;
   SearchResult result_;
+  bool words_stand_alone_ = problem_.prior.words() > 1 &&
+                            uses(problem_.prior.grammar(), Op::recurse);
 };
 
 Posterior temper_from(const Problem& problem, const SearchResult& found, double share) {
@@ -164,6 +212,23 @@ Posterior temper_from(const Problem& problem, const SearchResult& found, double 
   settings.budget *= share;
   settings.known = transformed(found.best.top(kTreesFound), &WeightedTree::derivation);
   return run_tempering({problem.prior, problem.model, settings, problem.workers}).posterior;
+}
+
+/// Steps are slow among lexicons and stochastic programs. So unless the data are weak, a trial
+/// there first gets less work than the search took, and ends at that if no tree makes a round trip.
+Posterior try_tempering(const Problem& problem, const SearchResult& found) {
+  constexpr double kWeakData = -50;
+  const Grammar& grammar = problem.prior.grammar();
+  const std::vector<WeightedTree> best = found.best.top(1);
+  const bool strong = !best.empty() && best[0].log_likelihood < kWeakData;
+  // No move of a chain adds a factor together with its call.
+  if (strong && Factors::of(grammar)) return {.possible = false};
+  const double share = found.work / problem.budget() / 4;
+  if (strong && (grammar.stochastic || has_lexicon(grammar)) && share < kTrialShare) {
+    Posterior brief = temper_from(problem, found, share);
+    if (brief.diagnostics.round_trips == 0 || is_halt(brief.stop)) return brief;
+  }
+  return temper_from(problem, found, kTrialShare);
 }
 
 bool travels(const Posterior& posterior) {
@@ -235,7 +300,7 @@ Posterior weigh_found_trees(const Problem& problem, const SearchResult& found) {
 Posterior search_then_sample(const Problem& problem) {
   SearchResult found = search(problem, kSearchShare * problem.budget());
   if (is_halt(found.stop)) return weigh_found_trees(problem, found);
-  Posterior sampled = temper_from(problem, found, kTrialShare);
+  Posterior sampled = try_tempering(problem, found);
   if (travels(sampled) && !sampled.converged && !is_halt(sampled.stop)) {
     Posterior longer = temper_from(problem, found, 1 - kTrialShare - found.work / problem.budget());
     if (travels(longer)) sampled = std::move(longer);

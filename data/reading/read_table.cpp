@@ -47,9 +47,14 @@ class Dictionary {
 
 class TableBuilder {
  public:
-  TableBuilder(Table& table, const TableLayout& layout, const std::vector<std::string>& names)
-      : table_(table), layout_(layout), parser_(layout.separator, true), headless_(!names.empty()) {
-    if (headless_) set_names(std::vector<std::string_view>(names.begin(), names.end()));
+  TableBuilder(Table& table, const TableLayout& layout, const ReadOptions& options)
+      : table_(table),
+        layout_(layout),
+        parser_(layout.separator, true),
+        headless_(!options.columns.empty()),
+        empty_text_(options.empty_text) {
+    if (headless_)
+      set_names(std::vector<std::string_view>(options.columns.begin(), options.columns.end()));
   }
 
   void add_line(const Line& line, std::size_t number) {
@@ -77,6 +82,10 @@ class TableBuilder {
       return;
     }
     std::vector<std::string_view>& cells = parser_.cells();
+    for (std::size_t i = 0; empty_text_ && i < std::min(cells.size(), names_.size()); ++i) {
+      if (cells[i].empty() && cells[i].data() != nullptr && !names_[i].empty())
+        cells[i] = kEmptyText;
+    }
     if (std::ranges::all_of(cells, &std::string_view::empty)) return;
     if (layout_.separator == ' ') drop_padding(cells);
     names_.empty() ? add_header(cells) : add_row(cells);
@@ -242,6 +251,7 @@ class TableBuilder {
   TableLayout layout_;
   RecordParser parser_;
   bool headless_;
+  bool empty_text_;
   bool aligned_ = false;
   /// The header's name for every cell of a record, and the cell that each column of the table
   /// takes.
@@ -289,7 +299,7 @@ Table read_table(const std::string& path, const ReadOptions& options) {
   table.separator = layout.separator;
   remark_on(layout, table);
 
-  TableBuilder builder(table, layout, options.columns);
+  TableBuilder builder(table, layout, options);
   std::size_t number = layout.start;
   for (; number < table.head.size(); ++number) {
     builder.add_line({table.head[number], skipped[number]}, number + 1);

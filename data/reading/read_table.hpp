@@ -27,6 +27,8 @@ struct ReadOptions {
   /// Names for a file with no header. An empty name skips its column.
   std::vector<std::string> columns;
   std::vector<LineRange> skip_lines;
+  /// Whether a pair of quotes with nothing in it is read as kEmptyText, and not as an empty cell.
+  bool empty_text = false;
 };
 
 /// "-" is standard input. Throws InputError, with the place, for anything that cannot be read.

@@ -42,8 +42,7 @@ class CurveCommand final : public Command {
     double& tolerance = request_.settings.tolerance;
     if (tolerance == 0) tolerance = request_.is_family() ? kPoolTolerance : kDefaultTolerance;
     inputs_.columns.one_learner = !request_.is_family();
-    const Experiment experiment({inputs_.open(host), inputs_.read(host), inputs_.columns},
-                                request_.episodes);
+    const Experiment experiment(inputs_.request(host), request_.episodes);
     host.warn(experiment.problem.warnings);
     return answer_with(learning_curves(experiment, request_, host.monitor));
   }

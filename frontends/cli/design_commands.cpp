@@ -39,7 +39,7 @@ class SimulateCommand final : public Command {
       throw InputError("`gramarye simulate` needs either DATA or --random",
                        "--random 10 makes up ten concepts on seven features");
     }
-    ProblemRequest problem{inputs_.open(host), inputs_.read(host), inputs_.columns};
+    ProblemRequest problem = inputs_.request(host);
     if (count_) {
       concepts_.count = *count_;
       if (!positives_.empty()) concepts_.positives.clear();

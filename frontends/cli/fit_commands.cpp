@@ -114,8 +114,7 @@ class FitCommand final : public Command {
     if (grammar_file_ && !request_.models[0].empty()) {
       throw InputError("--save-grammar saves the grammar's own learner, so it takes no --model");
     }
-    const std::array plans = {std::make_unique<const FitPlan>(
-        ProblemRequest{inputs_.open(host), inputs_.read(host), inputs_.columns}, request_)};
+    const std::array plans = {std::make_unique<const FitPlan>(inputs_.request(host), request_)};
     check_free(plans);
     const Problem& problem = plans[0]->experiment->problem;
     host.warn(problem.warnings);

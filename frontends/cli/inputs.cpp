@@ -16,6 +16,7 @@
 #include "grammar/vectors.hpp"
 #include "jobs/problem/grammar_files.hpp"
 #include "jobs/problem/presets.hpp"
+#include "jobs/problem/strings_of_labels.hpp"
 #include "jobs/saved/run_file.hpp"
 
 namespace gramarye {
@@ -48,6 +49,7 @@ LineRange parse_line_range(std::string_view text) {
 Table find_table(const Host& host, const std::string& name, const ReadOptions& reading) {
   const auto given = host.tables.find(name);
   Table table = given != host.tables.end() ? given->second : read_table(name, reading);
+  if (reading.empty_text) spell_blank_texts(table);
   hash_for_checkpoint(host, table);
   return table;
 }
@@ -166,7 +168,8 @@ void Inputs::declare_data(Usage& usage) {
              "A label or a response belongs to its whole scene");
   roles.columns(option::kTrial, columns.trial, "The columns that say which rows arrive together");
   roles
-      .text("--relations", "FILE", relations, "Related pairs of ids, in columns relation, from, to")
+      .text("--relations", "FILE", relations,
+            "Related ids, in columns relation, from, to; or a family tree")
       .portable = false;
 
   Section tables(usage, "Reading tables");
@@ -228,7 +231,7 @@ GrammarRequest Inputs::open(const Host& host) const {
   return request;
 }
 
-std::optional<Tables> Inputs::read(const Host& host) const {
+std::optional<Tables> Inputs::read(const Host& host, bool empty_text) const {
   if (!data) return std::nullopt;
   if ((data == "-") + (test == "-") + (relations == "-") + (join == "-") > 1) {
     throw InputError("only one table can come from standard input");
@@ -238,12 +241,20 @@ std::optional<Tables> Inputs::read(const Host& host) const {
     throw InputError("--skip-lines counts the lines of a file, but this table is in memory",
                      "remove those rows from it instead");
   }
-  Tables tables{.data = settled_table(host, *data, reading, columns)};
-  if (test) tables.test = settled_table(host, *test, reading, columns);
+  ReadOptions options = reading;
+  options.empty_text = empty_text;
+  Tables tables{.data = settled_table(host, *data, options, columns)};
+  if (test) tables.test = settled_table(host, *test, options, columns);
   // Relations hold only names, and `NA` may be one.
   if (relations) tables.relations = find_table(host, *relations, {.encoding = reading.encoding});
   if (join) join_stimuli(tables, read_other(host, *join), columns);
   return tables;
+}
+
+ProblemRequest Inputs::request(const Host& host) const {
+  ProblemRequest made{.grammar = open(host), .options = columns};
+  made.tables = read(host, data && reads_empty_text(made.grammar));
+  return made;
 }
 
 Table Inputs::read_other(const Host& host, const std::string& name) const {
@@ -256,9 +267,11 @@ void declare_cutoff(Section& section, std::optional<double>& cutoff) {
 }
 
 Problem Inputs::prepare(Host& host, LabelUse label_use) const {
-  ProblemRequest request{open(host), read(host), columns, label_use, cutoff};
-  request.options.one_learner = true;
-  Problem problem = prepare_problem(std::move(request));
+  ProblemRequest wanted = request(host);
+  wanted.label_use = label_use;
+  wanted.cutoff = cutoff;
+  wanted.options.one_learner = true;
+  Problem problem = prepare_problem(std::move(wanted));
   host.warn(problem.warnings);
   return problem;
 }

@@ -34,8 +34,10 @@ struct Inputs {
   /// With the files that the grammar includes or names to a plugin.
   [[nodiscard]] std::vector<std::string> files() const;
   [[nodiscard]] GrammarRequest open(const Host& host) const;
-  /// None without DATA.
-  [[nodiscard]] std::optional<Tables> read(const Host& host) const;
+  /// None without DATA. `empty_text` is as in ReadOptions.
+  [[nodiscard]] std::optional<Tables> read(const Host& host, bool empty_text = false) const;
+  /// The grammar, and the tables as it needs them read.
+  [[nodiscard]] ProblemRequest request(const Host& host) const;
   /// A further table, in the encoding of DATA.
   [[nodiscard]] Table read_other(const Host& host, const std::string& name) const;
   /// The problem's own warnings are told at once, since they may make a long run pointless.

@@ -77,10 +77,11 @@ class PredictCommand final : public Command {
       if (inputs_.cutoff) throw InputError("--cutoff needs a run of `infer`, but this is a fit");
       return apply_fit({model.grammar.sources[0].text, model.options}, inputs_, settings_, host);
     }
-    return answer_with(predict(
-        std::move(*model.posterior),
-        {run.name, inputs_.open(host), *inputs_.read(host), inputs_.columns, inputs_.cutoff},
-        host.monitor));
+    ProblemRequest given = inputs_.request(host);
+    return answer_with(predict(std::move(*model.posterior),
+                               {run.name, std::move(given.grammar), std::move(*given.tables),
+                                inputs_.columns, inputs_.cutoff},
+                               host.monitor));
   }
 
  private:

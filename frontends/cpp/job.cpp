@@ -95,6 +95,12 @@ Table table_of(const std::string& name, const std::vector<Job::Column>& columns)
     if (!names.insert(given.name).second) {
       throw refusal("two columns are called " + quote(column.name));
     }
+    const auto* texts = std::get_if<std::vector<std::string>>(&given.cells);
+    for (std::size_t row = 0; texts != nullptr && row < texts->size(); ++row) {
+      if (column.cell(row).empty() && !(*texts)[row].empty()) {
+        table.blank_texts.emplace_back(table.columns.size() - 1, row);
+      }
+    }
     table.rows = table.columns[0].codes.size();
     if (column.codes.size() != table.rows) {
       throw refusal(fmt::format("column {} has {}, but the first has {}", quote(column.name),

@@ -190,7 +190,7 @@ std::vector<std::uint32_t> number_objects(const Objects& objects, bool apart, Ep
 
 /// `rows` ascend if the objects are kept `apart`.
 Objects select_objects(const Objects& all, std::span<const std::uint32_t> rows, bool apart) {
-  Objects objects{.rows = rows.size()};
+  Objects objects{.rows = rows.size(), .things = all.things};
   for (const Feature& feature : all.features) {
     Feature& copy = objects.features.emplace_back(
         Feature{feature.name, feature.type, feature.categorical, feature.numbers, feature.texts});

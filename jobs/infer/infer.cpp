@@ -129,6 +129,13 @@ InferResult summarise_runs(const Problem& problem, const InferRequest& request,
   add_rules(problem, runs, lister, result);
   apply_best_rules(problem, runs[0].model->runner(), result);
   present_best_rule(problem, runs[0], result);
+  if (const Derivation& best = result.runs[0].best_rule.derivation;
+      runs.size() == 1 && !best.empty()) {
+    result.words = list_words(problem, runs[0].posterior, best, request.top);
+    if (problem.grammar.stochastic) {
+      result.best_outputs = outputs_of_rule(problem, lister.on_data(), best, result.warnings);
+    }
+  }
   result.profile = make_profile(problem, runs);
   if (request.pattern_noise) {
     result.patterns = generalisation_patterns(problem, runs, *request.pattern_noise);

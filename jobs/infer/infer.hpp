@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "jobs/infer/best_outputs.hpp"
 #include "jobs/infer/best_rule.hpp"
 #include "jobs/infer/folds.hpp"
 #include "jobs/infer/learned_noise.hpp"
@@ -13,6 +14,7 @@
 #include "jobs/infer/predictions.hpp"
 #include "jobs/infer/profile.hpp"
 #include "jobs/infer/rules.hpp"
+#include "jobs/infer/words.hpp"
 #include "jobs/presentation/exported_rule.hpp"
 
 namespace gramarye {
@@ -55,6 +57,10 @@ struct InferResult {
   std::vector<ShownRule> shown_rules;
   /// Of the best rule, if it gives leaves.
   std::vector<ShownLeaf> leaves;
+  /// Of the best rule, if it makes random choices.
+  std::optional<BestOutputs> best_outputs;
+  /// If the rules are lexicons of words, and there is one posterior.
+  std::vector<WordPosterior> words;
   bool best_is_at_limit = false;
   ExportedRule exported;
   /// Empty unless the run aimed only to settle its predictions.

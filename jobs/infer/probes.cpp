@@ -13,6 +13,7 @@
 #include "grammar/vectors.hpp"
 #include "jobs/problem/list_columns.hpp"
 #include "semantics/back_end.hpp"
+#include "semantics/crossing.hpp"
 
 namespace gramarye {
 namespace {
@@ -145,7 +146,11 @@ Objects with_new_inputs(const Problem& problem) {
 }  // namespace
 
 std::optional<Objects> make_probes(const Problem& problem) {
-  if (!problem.data.rows.objects.relations.empty() || uses(problem.grammar, Op::objects)) {
+  if (problem.likelihood.info->scope == Scope::crossed) {
+    return cross_columns(problem.grammar, *problem.registry, problem.data.rows.objects);
+  }
+  if (!problem.data.rows.objects.relations.empty() || problem.data.rows.objects.things ||
+      uses(problem.grammar, Op::objects)) {
     return std::nullopt;
   }
   const bool programs = problem.learns_programs();
@@ -172,6 +177,8 @@ double cost_per_node(const Grammar& grammar, const Objects& objects) {
   });
   double width = packed ? rows / 64 : rows;
   if (is_interpreted(grammar)) width = rows * cost::kNodeOnObjects;
+  // A stochastic program may take all of its steps, however small it is.
+  if (grammar.stochastic) width = std::max(width, rows * grammar.limits.steps / 10);
   if (uses(grammar, Op::objects)) {
     width *= rows;
   } else if (uses(grammar, Op::context)) {

@@ -53,10 +53,11 @@ bool simpler(const WeightedTree& a, const WeightedTree& b) {
 }
 
 /// Probes can miss the few rows of a large table on which two rules differ, but scores cannot.
-bool score_alike(const WeightedTree& a, const WeightedTree& b) {
-  constexpr double kRounding = 1e-9;
+bool score_alike(const Grammar& grammar, const WeightedTree& a, const WeightedTree& b) {
+  // The limits cut a little more off one way of writing a distribution than off another.
+  const double rounding = grammar.stochastic ? 1e-4 : 1e-9;
   return std::abs(a.log_likelihood - b.log_likelihood) <=
-         kRounding * (1 + std::abs(a.log_likelihood));
+         rounding * (1 + std::abs(a.log_likelihood));
 }
 
 /// The most probable formulas, each summed over its derivations: at least `top`, if there are any.
@@ -142,8 +143,9 @@ std::vector<Meaning> RuleLister::merge(const Posterior& posterior, std::span<con
   std::unordered_map<std::uint64_t, std::vector<std::size_t>> index;
   const auto meaning_of = [&](const WeightedTree& tree) -> Meaning& {
     std::vector<std::size_t>& alike = index[on_probes_.fingerprint(tree.derivation)];
-    auto same = std::ranges::find_if(
-        alike, [&](std::size_t i) { return score_alike(*meanings[i].simplest, tree); });
+    auto same = std::ranges::find_if(alike, [&](std::size_t i) {
+      return score_alike(problem_.grammar, *meanings[i].simplest, tree);
+    });
     if (same == alike.end()) {
       same = alike.insert(same, meanings.size());
       meanings.push_back({&tree});
@@ -166,6 +168,10 @@ std::vector<Meaning> RuleLister::merge(const Posterior& posterior, std::span<con
   std::map<Derivation, double> listed;
   for (const Rule& rule : formulas) listed.emplace(rule.derivation, rule.probability);
   for (const WeightedTree& tree : posterior.best) {
+    // A distribution takes too long to work out for a tree that adds nothing.
+    constexpr double kNegligible = 1e-9;
+    if (problem_.grammar.stochastic && tree.probability < kNegligible && meanings.size() >= top)
+      break;
     Meaning& meaning = meaning_of(tree);
     if (const auto own = listed.extract(tree.derivation)) meaning.listed += own.mapped();
   }
@@ -253,15 +259,15 @@ std::optional<RuleFit> measure_fit(const Problem& problem, RuleRunner& runner,
                                    const Derivation& rule, const PosteriorRequest& request) {
   const bool open = problem.output->is_open();
   if ((!open && !request.component.category) || request.examples.empty()) return std::nullopt;
-  const std::vector<double> values = runner.values(rule);
   RuleFit fit;
   if (open) {
-    const std::vector<double>& labels = runner.back_end().class_cells;
+    const Outputs outputs = runner.outputs(rule);
     fit.errors = std::ranges::count_if(request.examples, [&](const Observation& example) {
-      return values[example.row] != labels[static_cast<std::size_t>(example.label)];
+      return !runner.allows(*problem.output, outputs, example);
     });
     return fit;
   }
+  const std::vector<double> values = runner.values(rule);
   double covered = 0;
   double hits = 0;
   for (const Observation& example : request.examples) {

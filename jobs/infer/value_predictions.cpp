@@ -30,6 +30,7 @@ class ValuePredictor {
       : runner_(runner),
         sample_(sample),
         layout_(runner.layout(*problem.output, {})),
+        label_type_(problem.output->label_type(layout_.rule)),
         likelihood_(likelihood.info->make({.parameters = likelihood.parameters,
                                            .table = problem.data.rows.objects,
                                            .rule = layout_.rule,
@@ -37,7 +38,8 @@ class ValuePredictor {
     for (const AskedRow& row : rows) {
       Distribution& own = objects_[layout_.object_of_row[row.row]];
       if (std::isnan(row.observed)) continue;
-      own.labels.try_emplace(row.observed, candidate(label_cell(row), runner.back_end().strings()));
+      own.labels.try_emplace(row.observed,
+                             candidate(label_cell(row), runner.back_end().strings(), label_type_));
     }
   }
 
@@ -46,8 +48,8 @@ class ValuePredictor {
     total_ = {total_of(sample_.listed, &SavedTree::probability),
               total_of(sample_.drawn, &SavedTree::probability)};
     for_each_output(monitor, [&](Distribution& all, const Output& output, const Weights& weights) {
-      Weights& sums = all.weights[output.hash];
-      sums = {sums[0] + weights[0], sums[1] + weights[1]};
+      add(all.weights[output.hash], weights);
+      all.followed += fraction(weights);
     });
     for (Distribution& all : std::views::values(objects_)) rank(all);
     // The likeliest value must be known before any other output is compared with it.
@@ -55,7 +57,8 @@ class ValuePredictor {
       const auto listed = std::ranges::find(all.likeliest, output.hash, &Listed::hash);
       if (listed == all.likeliest.end() || listed->cell) return;
       listed->cell = to_cell(output.strings.value_of(output.cell, layout_.rule));
-      if (listed == all.likeliest.begin()) all.predicted = candidate(output.cell, output.strings);
+      if (listed == all.likeliest.begin())
+        all.predicted = candidate(output.cell, output.strings, layout_.rule);
     });
     for_each_output(monitor, [&](Distribution& all, const Output& output, const Weights&) {
       if (all.weighed.insert(output.hash).second) weigh_labels(all, output);
@@ -66,6 +69,7 @@ class ValuePredictor {
   void fill_in(const AskedRow& row, Prediction& prediction) const {
     const Distribution& all = objects_.at(layout_.object_of_row[row.row]);
     prediction.unanswered = share(all, undefined_hash()).value;
+    prediction.cut_off = without_rounding(1 - all.followed);
     for (std::size_t i = 0; i < all.likeliest.size(); ++i) {
       prediction.values.push_back(all.likeliest[i].cell.value_or(""));
       prediction.entries.resize(i + 1);
@@ -78,14 +82,15 @@ class ValuePredictor {
     }
     if (std::isnan(row.observed)) return;
     const Candidate& label = all.labels.at(row.observed);
-    prediction.observed_entry = {share(all, label.hash)};
+    prediction.observed_entry = {share_of(label.weights)};
     prediction.log_observed = label.chance.log();
-    prediction.hit = !all.likeliest.empty() && all.likeliest[0].hash == label.hash;
+    prediction.hit = !all.likeliest.empty() && gives(all.predicted, label);
   }
 
  private:
-  /// Among the sample's listed trees, and among those that were drawn.
-  using Weights = std::array<double, 2>;
+  /// The sums of a tree's weight times its chance of an output, among the sample's listed trees and
+  /// among those that were drawn, and among the latter with that chance squared.
+  using Weights = std::array<double, 3>;
   struct Output {
     double cell;
     const Strings& strings;
@@ -96,6 +101,8 @@ class ValuePredictor {
     std::uint64_t hash = 0;
     std::vector<double> items;
     LogSum chance;
+    /// Of the outputs that are a label, or hold it.
+    Weights weights{};
   };
   struct Listed {
     std::uint64_t hash = 0;
@@ -107,6 +114,7 @@ class ValuePredictor {
     std::vector<Listed> likeliest;
     Candidate predicted;
     std::map<double, Candidate> labels;
+    double followed = 0;
   };
 
   template <class Visit>
@@ -116,15 +124,25 @@ class ValuePredictor {
         if (monitor.stopping()) return;
         const Outputs outputs = runner_.outputs(tree.productions);
         for (auto& [object, all] : objects_) {
-          const double cell =
-              std::isnan(outputs.cells[object]) ? kUndefined : outputs.cells[object];
-          visit(all, Output{cell, *outputs.strings, outputs.strings->hash_of(cell, layout_.rule)},
-                Weights{drawn ? 0 : tree.probability, drawn ? tree.probability : 0});
+          Distribution& own = all;
+          outputs.for_each_outcome(object, [&](const Outcome& outcome) {
+            const double cell = std::isnan(outcome.cell) ? kUndefined : outcome.cell;
+            const double weight = tree.probability * outcome.probability;
+            visit(own, Output{cell, *outputs.strings, outputs.strings->hash_of(cell, layout_.rule)},
+                  drawn ? Weights{0, weight, weight * outcome.probability} : Weights{weight});
+          });
         }
       }
     }
   }
 
+  static void add(Weights& sums, const Weights& more) {
+    std::ranges::transform(sums, more, sums.begin(), std::plus());
+  }
+  [[nodiscard]] bool gives(const Candidate& output, const Candidate& label) const {
+    return label_type_ == layout_.rule ? output.hash == label.hash
+                                       : contains(output.items, label.items[0]);
+  }
   static std::uint64_t undefined_hash() { return std::bit_cast<std::uint64_t>(kUndefined); }
   [[nodiscard]] double label_cell(const AskedRow& row) const {
     return runner_.back_end().class_cells[static_cast<std::size_t>(row.observed)];
@@ -144,11 +162,13 @@ class ValuePredictor {
     }
   }
 
-  [[nodiscard]] Candidate candidate(double cell, const Strings& strings) const {
+  [[nodiscard]] Candidate candidate(double cell, const Strings& strings, const Type& type) const {
     std::vector<double> scratch;
     const std::span<const double> items =
-        sequence_of(cell, layout_.rule, strings, scratch).value_or(std::span<const double>());
-    Candidate made{strings.hash_of(cell, layout_.rule), {items.begin(), items.end()}};
+        type != layout_.rule
+            ? std::span<const double>(&cell, 1)
+            : sequence_of(cell, type, strings, scratch).value_or(std::span<const double>());
+    Candidate made{strings.hash_of(cell, type), {items.begin(), items.end()}};
     if (layout_.rule != Type{Kind::text, 1}) return made;
     // The ids of computed text do not last, so each gives way to a whole number from its contents.
     for (double& item : made.items) {
@@ -159,14 +179,18 @@ class ValuePredictor {
 
   void weigh_labels(Distribution& all, const Output& output) const {
     const auto& likelihood = dynamic_cast<const OpenLikelihood&>(*likelihood_);
-    const std::vector<double> items = candidate(output.cell, output.strings).items;
-    const Sequence given = std::isnan(output.cell) ? Sequence() : Sequence(items);
-    const double log_weight = std::log(fraction(all.weights.at(output.hash)));
+    const Candidate own = candidate(output.cell, output.strings, layout_.rule);
+    const Sequence given = std::isnan(output.cell) ? Sequence() : Sequence(own.items);
+    const Weights& weights = all.weights.at(output.hash);
+    const double log_weight = std::log(fraction(weights));
     const auto weigh = [&](Candidate& label) {
       label.chance.add(log_weight + likelihood.log_chance(label.items, given));
     };
     weigh(all.predicted);
-    std::ranges::for_each(std::views::values(all.labels), weigh);
+    for (Candidate& label : std::views::values(all.labels)) {
+      weigh(label);
+      if (gives(own, label)) add(label.weights, weights);
+    }
   }
 
   [[nodiscard]] Estimate share(const Distribution& all, std::uint64_t hash) const {
@@ -176,7 +200,8 @@ class ValuePredictor {
   [[nodiscard]] Estimate share_of(const Weights& weights) const {
     const auto stratum = [&](std::size_t i) {
       const double mean = total_.at(i) > 0 ? std::min(1.0, weights.at(i) / total_.at(i)) : 0;
-      return StratumMean{total_.at(i), mean, total_.at(i) * mean * (1 - mean)};
+      return StratumMean{total_.at(i), mean,
+                         std::max(0.0, weights[2] - total_.at(i) * mean * mean)};
     };
     return mean_over_strata(sample_, stratum(0), stratum(1), 1);
   }
@@ -184,6 +209,7 @@ class ValuePredictor {
   RuleRunner& runner_;
   const SavedSample& sample_;
   Statistics layout_;
+  Type label_type_;
   std::unique_ptr<Likelihood> likelihood_;
   /// For each object that is asked about.
   std::map<std::uint32_t, Distribution> objects_;

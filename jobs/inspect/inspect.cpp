@@ -163,7 +163,10 @@ CheckResult check_problem(const Problem& problem, std::uint64_t seed) {
   const PriorDraws draws = draw_from_prior(grammar, problem.prior, kCheckDraws, seed);
   result.beyond_limit = draws.beyond_limit;
   try {
-    count_constant_rules(problem, draws, result);
+    // Random rules have no one value to compare, and made-up things no links to follow.
+    if (!grammar.stochastic && !(problem.stand_in && problem.data.rows.objects.things)) {
+      count_constant_rules(problem, draws, result);
+    }
   } catch (const InputError& error) {
     // A plugin may refuse made-up cells, which is no fault of the grammar's.
     if (!problem.stand_in) throw;

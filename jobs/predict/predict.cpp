@@ -16,6 +16,8 @@
 #include "jobs/predict/sample_means.hpp"
 #include "jobs/problem/list_columns.hpp"
 #include "jobs/problem/outputs.hpp"
+#include "jobs/problem/strings_of_labels.hpp"
+#include "jobs/problem/things.hpp"
 #include "semantics/registry.hpp"
 
 namespace gramarye {
@@ -31,6 +33,7 @@ Grammar expand_as_saved(const Problem& problem, const SavedPosterior& saved) {
   for (const SavedFeature& column : saved.features) objects.features.push_back(column.feature);
   for (const std::string& name : saved.relations) objects.relations.push_back({name});
   Vocabulary vocabulary = make_vocabulary(objects, *problem.registry, 1);
+  vocabulary.alphabet = saved.alphabet;
   vocabulary.has_scenes = !saved.columns.context.empty();
   for (std::size_t i = 0; i < saved.features.size(); ++i) {
     vocabulary.columns[i].incomplete = saved.features[i].incomplete;
@@ -47,7 +50,7 @@ Grammar expand_as_saved(const Problem& problem, const SavedPosterior& saved) {
 std::vector<Component> restore_output(const SavedPosterior& saved, const std::string& run,
                                       Problem& problem) {
   const Type& rule = problem.grammar.nonterminals[kStart].type;
-  problem.output = &output_of(*problem.registry, problem.likelihood, rule)
+  problem.output = &output_of(*problem.registry, problem.likelihood, problem.grammar)
                         .for_classes(saved.labels.values.size());
   const bool boolean = problem.output == &concept_output();
   if (boolean && saved.task == one_vs_rest_output().name()) problem.output = &one_vs_rest_output();
@@ -139,14 +142,18 @@ void arrange_relations(const SavedPosterior& saved, const PredictRequest& reques
 }
 
 void read_rows(const SavedPosterior& saved, PredictRequest& request, Problem& problem) {
+  const std::optional<Table> things =
+      take_table_of_things(problem, needs_of(problem.document, *problem.registry), request.tables);
   problem.data = prepare_data_like(transformed(saved.features, &SavedFeature::feature),
                                    request.tables, columns_for(saved, request), problem.warnings);
   arrange_relations(saved, request, problem);
+  attach_things(things, request.tables, problem);
   const Table& table = request.tables.data;
   const std::optional<std::string>& label = problem.data.reading.label;
   const LabelColumn column{&table, label ? find_column(table, *label) : std::nullopt};
   check_list_cells(problem, table, problem.data.reading);
   warn_of_new_values(problem);
+  remark_on_strings(table, problem.data.reading, problem);
   if (problem.output->is_open()) {
     problem.labels = problem.output->code_labels(
         {column, {}, problem.grammar.nonterminals[kStart].type}, problem.warnings);

@@ -55,6 +55,7 @@ std::string digest_data(const Problem& problem) {
                  problem.labels.data);
   // These labels are numbered as they come, so the numbers alone say little.
   if (problem.output->is_open()) digest.add(problem.labels.classes);
+  if (objects.things) digest.add_all(objects.things->texts, objects.things->columns);
   return digest.text();
 }
 
@@ -204,6 +205,7 @@ SavedPosterior save_posterior(const Problem& problem, const InferResult& result,
                   .missing = columns.missing},
       .cutoff = problem.cutoff,
       .features = save_features(problem),
+      .alphabet = problem.alphabet,
       .task = std::string(problem.output->name()),
       .labels = {.classes = labels.classes, .values = labels.values, .closed = labels.closed},
       .centre = scale.centre,
@@ -211,6 +213,7 @@ SavedPosterior save_posterior(const Problem& problem, const InferResult& result,
       .data_digest = digest_data(problem),
       .converged = result.outcome.converged};
   if (problem.output->is_open()) saved.labels = {};
+  append(saved.overrides.parameters, problem.settled_parameters);
   for (const Relation& relation : problem.data.rows.objects.relations) {
     saved.relations.push_back(relation.name);
   }

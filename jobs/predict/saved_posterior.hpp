@@ -57,6 +57,7 @@ struct SavedPosterior {
   std::optional<double> cutoff;
   std::vector<SavedFeature> features;
   std::vector<std::string> relations;
+  std::vector<std::string> alphabet;
   /// The name of the output kind, and its classes, with no rows.
   std::string task;
   Labels labels;

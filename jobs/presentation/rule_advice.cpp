@@ -67,7 +67,7 @@ void warn_of_listed_values(const Problem& problem, const Rule& best,
 
 void warn_of_form(const Problem& problem, RuleRunner& runner, const Rule& best,
                   std::span<const Observation> examples, std::vector<std::string>& warnings) {
-  warn_of_constant(problem, runner, best, examples, warnings);
+  if (!problem.grammar.stochastic) warn_of_constant(problem, runner, best, examples, warnings);
   if (is_boolean(problem)) warn_of_listed_values(problem, best, warnings);
 }
 

@@ -51,7 +51,7 @@ void check_list_cells(Problem& problem, const Table& table, Reading& reading) {
     }
   }
   const Type& rule = grammar.nonterminals[kStart].type;
-  if (rule.depth == 0 || !reading.label) return;
+  if (problem.likelihood.info->output->label_type(rule).depth == 0 || !reading.label) return;
   check_column(table, require_column(table, *reading.label, "to read lists from", ""), rule.kind,
                grammar.limits);
 }

@@ -43,7 +43,8 @@ void match_classes(Problem& problem) {
   for_each_term(problem.grammar, [&](const Expr& term) {
     // An item of a list was in the list already.
     computed = computed || (term.op == Op::call && is_text(term.type) &&
-                            problem.registry->primitives()[term.index].on_lists == nullptr);
+                            problem.registry->primitives()[term.index].on_lists == nullptr &&
+                            intrinsic_of(term, *problem.registry) != Intrinsic::sample);
   });
   if (computed && problem.output->is_open()) return;
   for (Value& label : problem.labels.values) {
@@ -108,6 +109,7 @@ void warn_of_no_others(Problem& problem) {
 
 void match_labels_to_rules(Problem& problem) {
   if (gives_leaves(problem.grammar)) return;
+  if (problem.output == &referent_output()) return;
   if (problem.labels.classes.empty()) {
     warn_of_gaps(problem);
   } else if (problem.grammar.nonterminals[kStart].type == Type{Kind::text}) {

@@ -14,6 +14,8 @@
 #include "jobs/problem/list_columns.hpp"
 #include "jobs/problem/outputs.hpp"
 #include "jobs/problem/stand_in.hpp"
+#include "jobs/problem/strings_of_labels.hpp"
+#include "jobs/problem/things.hpp"
 #include "semantics/back_end.hpp"
 #include "semantics/registry.hpp"
 
@@ -55,6 +57,7 @@ void expand_grammar(Problem& problem, std::size_t max_thresholds) {
   const Objects& objects = problem.data.rows.objects;
   Vocabulary vocabulary = make_vocabulary(objects, *problem.registry, max_thresholds);
   vocabulary.withheld = problem.data.withheld;
+  vocabulary.alphabet = problem.alphabet;
   // The cap matters only for the columns whose thresholds the grammar asks for.
   std::set<std::size_t> capped;
   problem.values_read.resize(objects.features.size());
@@ -136,8 +139,9 @@ Tables fitting_stand_in(const Problem& problem, const Needs& needs, DataOptions&
   Tables draft = make_stand_in(needs, {}, options);
   std::vector<std::string> unheeded;
   const Data data = prepare_data(draft, options, unheeded);
-  const Vocabulary vocabulary =
+  Vocabulary vocabulary =
       make_vocabulary(data.rows.objects, *problem.registry, options.max_thresholds);
+  vocabulary.alphabet = alphabet_of(problem, draft.data, false);
   return make_stand_in(needs, expand(problem.document, vocabulary).grammar, options);
 }
 
@@ -197,10 +201,19 @@ Problem open_problem(const GrammarRequest& request) {
   return problem;
 }
 
+Needs needs_of(const Document& document, const Registry& registry) {
+  return guess_needs(document, make_vocabulary({}, registry, 1).functions);
+}
+
+bool calls_random_function(const Needs& needs, const Registry& registry) {
+  return std::ranges::any_of(needs.functions, [&](std::size_t function) {
+    return function < registry.primitives().size() && registry.primitives()[function].is_random();
+  });
+}
+
 Problem prepare_problem(ProblemRequest request) {
   Problem problem = open_problem(request.grammar);
-  const Needs needs =
-      guess_needs(problem.document, make_vocabulary({}, *problem.registry, 1).functions);
+  const Needs needs = needs_of(problem.document, *problem.registry);
   problem.stand_in = !request.tables;
   Tables tables = problem.stand_in ? fitting_stand_in(problem, needs, request.options)
                                    : std::move(*request.tables);
@@ -208,13 +221,19 @@ Problem prepare_problem(ProblemRequest request) {
     require_column(tables.data, "label", "to take the labels from",
                    "Name the label column with --label.");
   }
+  const std::optional<Table> things = take_table_of_things(problem, needs, tables);
   if (!tables.relations) miss_relations(needs, problem.warnings);
   for (const Needs::Column& column : needs.columns) {
     if (column.as_text) request.options.text.push_back(column.name);
   }
   problem.data = prepare_data(tables, request.options, problem.warnings);
   if (!problem.stand_in) warn_of_identifiers(problem, needs, request.options);
+  if (needs.alphabet) {
+    problem.alphabet =
+        alphabet_of(problem, tables.data, calls_random_function(needs, *problem.registry));
+  }
   expand_grammar(problem, request.options.max_thresholds);
+  attach_things(things, tables, problem);
   if (request.options.scene_labels) refuse_rules_of_x(problem);
   if (!problem.stand_in) warn_of_unread_features(problem, needs);
   check_list_cells(problem, tables.data, problem.data.reading);
@@ -224,7 +243,7 @@ Problem prepare_problem(ProblemRequest request) {
   if (request.label_use == LabelUse::ignored) return problem;
 
   const Type& rule = problem.grammar.nonterminals[kStart].type;
-  const OutputKind& output = output_of(*problem.registry, problem.likelihood, rule);
+  const OutputKind& output = output_of(*problem.registry, problem.likelihood, problem.grammar);
   if (output.is_open() || gives_leaves(problem.grammar)) problem.output = &output;
   warn_of_new_values(problem);
   if (!problem.data.reading.label) return problem;
@@ -251,6 +270,9 @@ Problem prepare_problem(ProblemRequest request) {
     if (tables.test) list_negatives(*tables.test, problem.labels.test, *problem.data.test_reading);
   }
   match_labels_to_rules(problem);
+  count_symbols(problem);
+  remark_on_strings(tables.data, problem.data.reading, problem);
+  if (tables.test) remark_on_strings(*tables.test, *problem.data.test_reading, problem);
   return problem;
 }
 

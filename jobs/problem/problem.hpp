@@ -93,6 +93,10 @@ struct Problem {
   Labels labels;
   std::vector<std::string> warnings;
   GrammarFiles files;
+  /// What `alphabet` lists, if the grammar uses that word.
+  std::vector<std::string> alphabet;
+  /// The likelihood's parameters that the data decided, as in Overrides.
+  std::vector<std::string> settled_parameters;
   /// For each feature, whether expanding the grammar read its values.
   std::vector<bool> values_read;
   /// Prediction::cutoff, if the user gave one.
@@ -116,6 +120,10 @@ struct Problem {
 
 /// A problem that has no data yet, and so no grammar but its document.
 Problem open_problem(const GrammarRequest& request);
+
+Needs needs_of(const Document& document, const Registry& registry);
+/// `needs` must come from that registry.
+bool calls_random_function(const Needs& needs, const Registry& registry);
 
 Problem prepare_problem(ProblemRequest request);
 

@@ -33,6 +33,8 @@ constexpr auto kTablePaths = std::to_array<TablePath>({
     {"infer", "merged_rules", "merged_rules"},
     {"infer", "shown_rules", "shown_rules"},
     {"infer", "leaves", "leaves"},
+    {"infer", "outputs", "outputs"},
+    {"infer", "meanings", "words/meanings", "word examples"},
     {"infer sample fit", "draws", "draws"},
     {"infer", "complexity", "complexity"},
     {"infer", "feature_weights", "feature_weights"},

@@ -170,6 +170,7 @@ void put_posterior(ResultDocument& document, const SavedPosterior& saved) {
                 {"data_digest", saved.data_digest},
                 {"converged", saved.converged},
                 {"productions", saved.productions}});
+  if (!saved.alphabet.empty()) document.put({{"alphabet", saved.alphabet}});
   document.put_list("samples", saved.samples, sample_json);
 }
 
@@ -196,6 +197,7 @@ SavedPosterior posterior_from(const Json& json) {
   // The first runs to be saved lack these.
   json.value("missing", Json()).get_to(saved.columns.missing);
   json.value("relabel", Json::array()).get_to(saved.columns.relabel);
+  json.value("alphabet", Json::array()).get_to(saved.alphabet);
   saved.columns.scene_labels = json.value("scene_labels", false);
   json.value("centre", Json()).get_to(saved.centre);
   json.value("repeats", Json()).get_to(saved.columns.repeats);

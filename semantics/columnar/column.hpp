@@ -74,10 +74,10 @@ struct LineAllocator {
   T* allocate(std::size_t count) {
     // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a pointer
     const std::size_t lines = (count * sizeof(T) + kCacheLine - 1) / kCacheLine;
-    return static_cast<T*>(::operator new(lines * kCacheLine, std::align_val_t{kCacheLine}));
+    return static_cast<T*>(::operator new (lines* kCacheLine, std::align_val_t{kCacheLine}));
   }
   void deallocate(T* memory, std::size_t /*count*/) {
-    ::operator delete(static_cast<void*>(memory), std::align_val_t{kCacheLine});
+    ::operator delete (static_cast<void*>(memory), std::align_val_t{kCacheLine});
   }
   bool operator==(const LineAllocator&) const = default;
 };
@@ -95,6 +95,15 @@ inline std::uint64_t mix(std::uint64_t hash, std::uint64_t value) {
   return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
 }
 
+/// A value that a stochastic program gives, or NaN if it is undefined, and how often.
+struct Outcome {
+  double cell = 0;
+  double probability = 0;
+};
+
+/// For a probability that is one less a sum of others.
+inline double without_rounding(double rest) { return rest < 1e-13 ? 0 : rest; }
+
 /// What a whole rule gives for each object: `cells`, or for a Boolean rule the planes where it is
 /// true and false, or the plane of each leaf. `fails` is null when the rule is nowhere undefined.
 struct Outputs {
@@ -105,7 +114,16 @@ struct Outputs {
   const Strings* strings = nullptr;
   /// In the order in which the formula has them.
   std::span<const Word* const> leaves;
+  /// Of a stochastic program: each object's outcomes, likeliest first. What they lack of one was
+  /// cut off by a limit. `cells` has the first of each.
+  std::span<const std::vector<Outcome>> distributions;
 
+  /// A rule that makes no random choice has one outcome.
+  template <class Visit>
+  void for_each_outcome(std::size_t object, const Visit& visit) const {
+    if (distributions.empty()) return visit(Outcome{at(object), 1});
+    for (const Outcome& outcome : distributions[object]) visit(outcome);
+  }
   /// As a cell, where a Boolean is 1, 0 or NaN, and a leaf is its number.
   [[nodiscard]] double at(std::size_t object) const {
     if (cells != nullptr) return cells[object];

@@ -79,7 +79,9 @@ class CodeWriter {
     ProgramCode::Column made{feature.codes.data(), feature.numbers,
                              items ? Type{*items, 1} : feature.type};
     for (const std::string& text : feature.texts) {
-      const ListCell read = items ? parse_list(text, *items) : ListCell{text_value(text)};
+      const ListCell read =
+          items ? parse_list(text, *items)
+                : ListCell{text_value(code_.grammar.stochastic && text == kEmptyText ? "" : text)};
       made.levels.push_back(read.fault.empty() ? code_.cell_of(read.list) : kUndefined);
     }
     code_.columns.push_back(std::move(made));
@@ -90,6 +92,41 @@ class CodeWriter {
     for (const Expr& arg : args) write(arg);
     instruction.a = args.size();
     emit(instruction);
+  }
+
+  void call_intrinsic(const Expr& expr, Intrinsic intrinsic) {
+    if (intrinsic == Intrinsic::flip) return apply(expr.args, {Code::flip});
+    if (intrinsic == Intrinsic::sample) return apply(expr.args, {Code::sample});
+    if (expr.args.empty()) return load_constant(code_.all_things);
+    write(expr.args.back());
+    emit({.code = Code::image,
+          .a = intrinsic == Intrinsic::things
+                   ? ThingIndex::kIdentity
+                   : code_.things.mapping(columns_named(expr),
+                                          intrinsic == Intrinsic::things_with)});
+  }
+
+  void self_call(const Expr& expr) {
+    const auto inputs = static_cast<std::uint32_t>(expr.args.size() / 2);
+    const std::span<const Expr> given = std::span(expr.args).first(inputs);
+    if (code_.grammar.stochastic) return apply(given, {.code = Code::call, .b = expr.index});
+    apply(given, {Code::recurse});
+    emit({.code = Code::resume, .a = inputs});
+  }
+
+  void lexicon(const Expr& expr) {
+    emit({.code = Code::dispatch,
+          .a = static_cast<std::uint32_t>(code_.lexicons.size()),
+          .b = expr.args.back().index});
+    // An unknown name comes here.
+    load_constant(kUndefined);
+    std::vector<ProgramCode::Rule> rules;
+    for (std::size_t at = 0; at + 1 < expr.args.size(); at += 2) {
+      emit({Code::finish});
+      rules.push_back({code_.cell_of(expr.args[at].value), here()});
+      write(expr.args[at + 1]);
+    }
+    code_.lexicons.push_back(std::move(rules));
   }
 
   void call(const Expr& expr) {
@@ -103,9 +140,17 @@ class CodeWriter {
     } else if (const Primitive& primitive = registry_.primitives()[expr.index];
                primitive.on_lists != nullptr) {
       apply(expr.args, {.code = Code::list_function, .function = primitive.on_lists});
+    } else if (!primitive.apply) {
+      call_intrinsic(expr, primitive.intrinsic);
     } else {
-      apply(expr.args,
-            {.code = Code::primitive, .number = limit_of(expr.type), .primitive = &primitive});
+      const auto is_list = [](const Expr& part) { return part.type.depth > 0; };
+      const bool cached = code_.grammar.stochastic && expr.type == primitive.result &&
+                          !expr.args.empty() && expr.args.size() <= 2 && !is_list(expr) &&
+                          std::ranges::none_of(expr.args, is_list);
+      apply(expr.args, {.code = cached ? Code::cached_primitive : Code::primitive,
+                        .b = expr.index,
+                        .number = limit_of(expr.type),
+                        .primitive = &primitive});
     }
   }
 
@@ -201,9 +246,9 @@ class CodeWriter {
       case Op::call:
         return call(expr);
       case Op::recurse:
-        apply(args.first(args.size() / 2), {Code::recurse});
-        emit({.code = Code::resume, .a = static_cast<std::uint32_t>(args.size() / 2)});
-        return;
+        return self_call(expr);
+      case Op::lexicon:
+        return lexicon(expr);
       case Op::list:
         if (std::ranges::all_of(args, [](const Expr& arg) { return arg.op == Op::literal; })) {
           return load_constant(
@@ -269,6 +314,10 @@ ProgramCode compile_code(const Grammar& grammar, const Registry& registry, const
   for (const Relation& relation : objects.relations) {
     std::ranges::sort(code.pairs.emplace_back(relation.pairs));
   }
+  if (objects.things) code.things = ThingIndex(*objects.things, code.strings);
+  code.all_things = code.lists.make(code.things.count());
+  const std::span<double> all = code.lists.items(code.all_things);
+  std::iota(all.begin(), all.end(), 0.0);
   CodeWriter(registry, code).run();
   list_objects(code);
   code.lists.keep();

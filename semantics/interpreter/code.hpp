@@ -8,6 +8,7 @@
 
 #include "data/dataset.hpp"
 #include "grammar/grammar.hpp"
+#include "semantics/interpreter/thing_index.hpp"
 #include "semantics/primitive.hpp"
 
 namespace gramarye::interpreter {
@@ -18,14 +19,21 @@ enum class Code : std::uint8_t {
   last_hole,  ///< the same, where its value is the production's own
   finish,
   halt,
-  recurse,  ///< on `a` inputs
-  resume,   ///< restores them
+  recurse,   ///< on `a` inputs
+  resume,    ///< restores them
+  dispatch,  ///< jumps to the rule of ProgramCode::lexicons[a] that register `b` names
+  // A run of a stochastic program pauses at these, for its caller to supply a value.
+  call,  ///< a self-call on `a` inputs, remembered if `b` is 1
+  flip,
+  sample,
+  image,  ///< of a list, under mapping `a` of the things
   self,
   context,
   objects,
   column,         ///< replaces an object by its cell in ProgramCode::columns[a]
   list_function,  ///< of `a` arguments
   primitive,
+  cached_primitive,  ///< number `b`, of one or two arguments, with no list in or out
   related,
   make_list,  ///< of `a` items
   make_set,
@@ -80,6 +88,12 @@ struct ProgramCode {
     Type type;
   };
 
+  /// A named rule, whose code ends as a production's does.
+  struct Rule {
+    double name = 0;
+    std::uint32_t start = 0;
+  };
+
   const Grammar& grammar;
   const Objects& objects;
   /// The first is `halt`.
@@ -89,6 +103,8 @@ struct ProgramCode {
   /// One that the grammar never uses starts at 0.
   std::vector<Input> inputs;
   std::vector<Column> columns;
+  /// For each production of the start symbol, if those are lexicons.
+  std::vector<std::vector<Rule>> lexicons;
   /// The inputs, then the grammar's variables, then the constants with their values.
   std::vector<double> registers;
   /// No production's own code holds more cells at once.
@@ -100,6 +116,9 @@ struct ProgramCode {
   /// For each scene its objects, and all objects, if the grammar uses them.
   std::vector<double> scenes;
   double all_objects = 0;
+  /// The texts of the things are the first strings, so a cell is a position among them.
+  ThingIndex things;
+  double all_things = 0;
   /// For each relation, ascending.
   std::vector<std::vector<std::pair<std::uint32_t, std::uint32_t>>> pairs;
 

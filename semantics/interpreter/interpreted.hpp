@@ -3,7 +3,8 @@
 #pragma once
 
 #include "semantics/back_end.hpp"
-#include "semantics/interpreter/machine.hpp"
+#include "semantics/interpreter/runs.hpp"
+#include "semantics/interpreter/word_cache.hpp"
 
 namespace gramarye::interpreter {
 
@@ -27,6 +28,10 @@ struct Interpreted final : BackEnd {
   ProgramCode code;
   /// For each object, the inputs outside any self-call.
   std::vector<double> inputs;
+  /// Whether `class_cells` are values that a rule could give.
+  bool labels_are_outputs = true;
+  /// For probes of a stochastic grammar, whose parts make texts of their own.
+  std::vector<double> made_up_texts;
 };
 
 /// Runs whole trees on the objects of a back end.
@@ -44,13 +49,29 @@ class ProgramRunner final : public TreeRunner {
   /// Folds the contents of a cell of the machine's into a running hash.
   std::uint64_t hash_cell(std::uint64_t hash, double cell, const Type& type);
 
+  /// The same for a distribution, so that the order and the rounding of its outcomes do not count.
+  std::uint64_t hash_outcomes(std::uint64_t hash, const Type& type);
+  /// Readies `runs` for its first pass.
+  void start_runs(TreeView tree, std::size_t object) {
+    runs.start(tree, type_, back_end_.rows[object], back_end_.inputs_of(object));
+  }
+
   Machine machine;
+  Runs runs{machine};
 
  private:
+  /// With any list interned.
+  double cell_on(TreeView tree, std::size_t object);
+  Outputs distributions(TreeView tree);
+
   const Interpreted& back_end_;
   const Type& type_;
   std::vector<double> cells_;
   Buffer planes_;
+  std::optional<WordCache> words_;
+  std::vector<std::vector<Outcome>> distributions_;
+  /// What those refer to.
+  Strings outcome_strings_;
 };
 
 }  // namespace gramarye::interpreter

@@ -73,7 +73,10 @@ Machine::Machine(const ProgramCode& code)
 
 void Machine::forget_text() {
   constexpr std::size_t kMostBytes = std::size_t{4} << 20;
-  if (strings.bytes() > kMostBytes) strings = Strings(&code_.strings);
+  if (strings.bytes() <= kMostBytes) return;
+  strings = Strings(&code_.strings);
+  cache_.clear();
+  ++times_forgotten_;
 }
 
 double Machine::run(TreeView tree, std::uint32_t row, std::span<const double> inputs) {
@@ -116,6 +119,36 @@ double Machine::call_primitive_on(const Instruction& step, const double* argumen
   if (std::isnan(result) || primitive.result.depth == 0) return result;
   const std::span<const double> items = strings.list(result);
   return items.size() > lists.longest ? kUndefined : lists.copy(items);
+}
+
+double Machine::call_cached(const Instruction& step, double* arguments) {
+  constexpr std::size_t kIndexBits = 14;
+  const double first = arguments[0];
+  const double second = arguments[step.a - 1];
+  if (std::isunordered(first, second)) return kUndefined;
+  if (cache_.empty()) cache_.resize(std::size_t{1} << kIndexBits);
+  const std::uint64_t hash =
+      mix(mix(step.b, std::bit_cast<Word>(first)), std::bit_cast<Word>(second));
+  work += cost::kFindCall;
+  CachedCall& call = cache_[hash % (std::size_t{1} << kIndexBits)];
+  if (call.primitive == step.primitive && call.arguments[0] == first &&
+      call.arguments[1] == second) {
+    lists.steps += call.steps;
+    return call.result;
+  }
+  const std::uint64_t before = lists.steps;
+  const double result = call_primitive_on(step, arguments);
+  call = {step.primitive, {first, second}, result, lists.steps - before};
+  work += cost::kCacheCall;
+  return result;
+}
+
+std::uint32_t Machine::dispatch(const Instruction& step, std::uint32_t otherwise) {
+  const std::vector<ProgramCode::Rule>& rules = code_.lexicons[step.a];
+  const auto found = std::ranges::find(rules, registers_[step.b], &ProgramCode::Rule::name);
+  if (found == rules.end()) return otherwise;
+  rules_run |= Word{1} << std::min<std::size_t>(found - rules.begin(), kWordBits - 1);
+  return found->start;
 }
 
 double Machine::related(const double* arguments) const {
@@ -201,27 +234,52 @@ bool Machine::take_in(const Instruction& step, double* frame, double value) {
   return false;
 }
 
+void Machine::begin(const Node* tree, std::uint32_t row, std::uint64_t most_steps) {
+  most_steps_ = most_steps;
+  tree_ = tree;
+  row_ = row;
+  steps_ = 1;
+  lists.clear();
+}
+
+Machine::Position Machine::open_frame(std::uint32_t height, std::uint32_t start) {
+  if (height + 4 * code_.most_cells > stack_.size()) stack_.resize(2 * stack_.size());
+  stack_[height] = std::bit_cast<double>(Return{0, 0});
+  return {height + 1, start, 0};
+}
+
+double Machine::execute(const Node* tree, std::uint32_t start, std::uint32_t row) {
+  begin(tree, row, code_.grammar.limits.steps);
+  Position at = open_frame(0, start);
+  const bool finished = advance(at) != nullptr;
+  work += lists.steps + std::exchange(strings.work, 0);
+  return finished ? stack_[at.height - 1] : kUndefined;
+}
+
 // One loop, so that its state stays in the processor's registers.
 // NOLINTNEXTLINE(readability-function-cognitive-complexity,readability-function-size)
-double Machine::execute(const Node* tree, std::uint32_t start, std::uint32_t row) {
+const Instruction* Machine::advance(Position& at) {
+  const Node* const tree = tree_;
+  const std::uint32_t row = row_;
   const Instruction* const instructions = code_.instructions.data();
   const ProgramCode::Entry* const entries = code_.entries.data();
   double* const registers = registers_.data();
-  const std::uint64_t most_steps = code_.grammar.limits.steps;
+  const std::uint64_t most_steps = most_steps_;
   const double* full = stack_.data() + stack_.size() - 2 * code_.most_cells;
   // Just past the top cell.
-  double* top = stack_.data();
-  const Instruction* next = instructions + start;
-  std::uint32_t node = 0;
+  double* top = stack_.data() + at.height;
+  const Instruction* next = instructions + at.next;
+  std::uint32_t node = at.node;
   std::uint32_t depth = 0;
-  std::uint64_t steps = 1;
+  std::uint64_t steps = steps_;
   std::uint64_t executed = 0;
-  lists.clear();
-  *top++ = std::bit_cast<double>(Return{0, 0});
 
-  const auto end_with = [&](double cell) {
-    work += cost::kProgramRun(executed) + lists.steps + std::exchange(strings.work, 0);
-    return steps + lists.steps > most_steps ? kUndefined : cell;
+  const auto stop_at = [&](const Instruction* step) {
+    work += cost::kProgramRun(executed);
+    steps_ = steps;
+    at = {static_cast<std::uint32_t>(top - stack_.data()),
+          static_cast<std::uint32_t>(next - instructions), node};
+    return steps + lists.steps > most_steps ? nullptr : step;
   };
   const auto enter = [&](std::uint32_t callee) {
     if (top > full) {
@@ -249,7 +307,7 @@ double Machine::execute(const Node* tree, std::uint32_t start, std::uint32_t row
           *top++ = registers[only];
           break;
         }
-        if (steps + lists.steps > most_steps) return end_with(kUndefined);
+        if (steps + lists.steps > most_steps) return stop_at(nullptr);
         if (step.code == Code::hole) {
           enter(child);
         } else {
@@ -267,7 +325,23 @@ double Machine::execute(const Node* tree, std::uint32_t start, std::uint32_t row
         break;
       }
       case Code::halt:
-        return end_with(top[-1]);
+      case Code::call:
+      case Code::flip:
+      case Code::sample:
+        return stop_at(&step);
+      case Code::dispatch:
+        next = instructions + dispatch(step, static_cast<std::uint32_t>(next - instructions));
+        break;
+      case Code::cached_primitive:
+        top -= step.a;
+        *top = call_cached(step, top);
+        ++top;
+        break;
+      case Code::image:
+        top[-1] = code_.things.image(step.a, top[-1], lists, marks_);
+        work += cost::kImage;
+        if (lists.steps > most_steps) return stop_at(nullptr);
+        break;
       case Code::recurse: {
         double* const given = top - step.a;
         if (any_undefined(given, step.a)) {
@@ -283,7 +357,7 @@ double Machine::execute(const Node* tree, std::uint32_t start, std::uint32_t row
           std::swap(given[i], registers[i]);
         }
         if (same || ++depth > code_.grammar.limits.depth || ++steps + lists.steps > most_steps) {
-          return end_with(kUndefined);
+          return stop_at(nullptr);
         }
         if (stand_in) {
           *top++ = stand_in({registers, step.a});
@@ -321,7 +395,7 @@ double Machine::execute(const Node* tree, std::uint32_t start, std::uint32_t row
                    ? kUndefined
                    : step.function(lists, top);
         ++top;
-        if (lists.steps > most_steps) return end_with(kUndefined);
+        if (lists.steps > most_steps) return stop_at(nullptr);
         break;
       case Code::primitive:
       case Code::make_list:
@@ -332,7 +406,7 @@ double Machine::execute(const Node* tree, std::uint32_t start, std::uint32_t row
         top -= step.a;
         *top = any_undefined(top, step.a) ? kUndefined : combine(step, top);
         ++top;
-        if (lists.steps > most_steps) return end_with(kUndefined);
+        if (lists.steps > most_steps) return stop_at(nullptr);
         break;
       case Code::related:
         top -= 2;
@@ -408,7 +482,7 @@ double Machine::execute(const Node* tree, std::uint32_t start, std::uint32_t row
         double* const frame = --top - kLoopCells;
         const bool settled = take_in(step, frame, *top);
         const auto position = static_cast<std::size_t>(static_cast<int>(++frame[kPosition]));
-        if (++steps + lists.steps > most_steps) return end_with(kUndefined);
+        if (++steps + lists.steps > most_steps) return stop_at(nullptr);
         if (!settled && position < ListStore::size(frame[kList])) {
           registers[step.a] = lists.items(frame[kList])[position];
           next = instructions + step.b;

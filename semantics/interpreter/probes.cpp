@@ -66,6 +66,7 @@ double make_up(const ProgramCode& code, const Probe& probe, const Type& type, Li
 Probes make_probes(const Interpreted& back_end, ListStore& lists) {
   const ProgramCode& code = back_end.code;
   const std::size_t objects = back_end.rows.size();
+  const Type& rule = code.grammar.nonterminals[kStart].type;
   Probes probes;
   const std::size_t count = std::min(objects, kMostObjects);
   for (std::size_t i = 0; i < count; ++i) {
@@ -73,11 +74,18 @@ Probes make_probes(const Interpreted& back_end, ListStore& lists) {
     const std::span<const double> inputs = back_end.inputs_of(object);
     probes.plain.push_back({back_end.rows[object], {inputs.begin(), inputs.end()}});
   }
-  for (std::size_t size = 0; count > 0 && size < kSmallCases && uses(code.grammar, Op::recurse);
-       ++size) {
+  const std::span<const double> texts = back_end.made_up_texts;
+  const std::size_t small_cases = !uses(code.grammar, Op::recurse) ? 0
+                                  : texts.empty()                  ? kSmallCases
+                                                                   : 2;
+  for (std::size_t size = 0; count > 0 && size < small_cases; ++size) {
     Probe probe = probes.plain[size % count];
     for (std::size_t i = 0; i < probe.inputs.size(); ++i) {
       probe.inputs[i] = smaller(probe.inputs[i], code.inputs[i].type, size);
+      if (texts.empty() || code.inputs[i].type != Type{Kind::text}) continue;
+      // One text that the part cannot make itself, and one that it may compare with its own.
+      const bool label = size > 0 && rule == Type{Kind::text} && !back_end.class_cells.empty();
+      probe.inputs[i] = label ? back_end.class_cells[0] : texts.back();
     }
     probes.plain.push_back(std::move(probe));
   }
@@ -89,9 +97,14 @@ Probes make_probes(const Interpreted& back_end, ListStore& lists) {
     });
     probes.bound.push_back(std::move(probe));
   }
-  const Type& rule = code.grammar.nonterminals[kStart].type;
-  for (const double cell : back_end.class_cells | std::views::take(kMostOutputs)) {
-    if (rule.depth == 0) {
+  const bool made_up = !texts.empty() && rule == Type{Kind::text};
+  for (const double cell : (made_up ? texts.first(texts.size() - 1) : back_end.class_cells) |
+                               std::views::take(kMostOutputs)) {
+    if (!back_end.labels_are_outputs) {
+      const double other = back_end.class_cells[random.below(back_end.class_cells.size())];
+      probes.outputs.push_back(
+          lists.copy(std::array{std::min(cell, other), std::max(cell, other)}));
+    } else if (rule.depth == 0) {
       probes.outputs.push_back(cell);
     } else if (!code.strings.list(cell).empty()) {
       probes.outputs.push_back(lists.copy(code.strings.list(cell)));

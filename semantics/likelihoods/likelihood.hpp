@@ -41,6 +41,8 @@ struct LikelihoodInputs {
   /// The type of the outputs, and what the cells of the classes refer to.
   Type rule;
   const Strings* strings = nullptr;
+  /// Whether a rule gives a distribution of outputs.
+  bool stochastic = false;
 };
 
 class Likelihood {

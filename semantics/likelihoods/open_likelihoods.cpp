@@ -80,9 +80,9 @@ class EditNoise final : public OpenLikelihood {
         return score_target(target, target.labels[0].items, unused);
       }
       // At most one of the labels is the output itself.
-      const double count = total_of(target.labels, &Target::Label::count);
       ScoreSum bound;
-      bound.add(count - std::ranges::max(target.labels, {}, &Target::Label::count).count, noise_);
+      bound.add(target.count - std::ranges::max(target.labels, {}, &Target::Label::count).count,
+                noise_);
       return bound.score();
     });
   }
@@ -155,12 +155,32 @@ class EditNoise final : public OpenLikelihood {
   double random_item_;
 };
 
+/// Adds `spare` to the labels' chances where it does most good: to those that lie furthest below
+/// their share of the labels.
+void share_out(double spare, const OpenLikelihood::Target& target, std::span<double> chances) {
+  double level = HUGE_VAL;
+  for (double last = 0; level != last;) {
+    double mass = spare;
+    double count = 0;
+    for (std::size_t i = 0; i < chances.size(); ++i) {
+      const bool raised = chances[i] <= level * target.labels[i].count;
+      mass += raised ? chances[i] : 0;
+      count += raised ? target.labels[i].count : 0;
+    }
+    last = std::exchange(level, std::min(level, mass / count));
+  }
+  for (std::size_t i = 0; i < chances.size(); ++i) {
+    chances[i] = std::max(chances[i], level * target.labels[i].count);
+  }
+}
+
 void require_room(std::size_t found, double allowed, std::string_view what, std::string_view name) {
   if (static_cast<double>(found) <= allowed) return;
   throw InputError(
       fmt::format("the labels have {} different {}, but the likelihood allows for {:g}", found,
                   what, allowed),
-      fmt::format("correct the labels, or use `exact_value` or `edit_noise` with a higher `{}`",
+      fmt::format("correct the labels, or use `exact_value`, `edit_noise` or `prefix_noise` with a "
+                  "higher `{}`",
                   name));
 }
 
@@ -180,7 +200,7 @@ Sequence sequence_of(double cell, const Type& type, const Strings& strings,
 }
 
 OpenLikelihood::OpenLikelihood(const LikelihoodInputs& inputs, double symbols, double values)
-    : type_(inputs.rule), symbols_(symbols), values_(values) {
+    : type_(inputs.rule), stochastic_(inputs.stochastic), symbols_(symbols), values_(values) {
   std::map<std::uint32_t, std::map<double, double>> counts;
   std::vector<std::uint32_t> order;
   for (const Observation& seen : inputs.observations) {
@@ -196,6 +216,7 @@ OpenLikelihood::OpenLikelihood(const LikelihoodInputs& inputs, double symbols, d
       const Sequence label = sequence_of(cell, type_, *inputs.strings, scratch);
       target.labels.push_back(make_label(label.value_or(std::span<const double>())));
       target.labels.back().count = count;
+      target.count += count;
       labels.insert(cell);
       items.insert(target.labels.back().items.begin(), target.labels.back().items.end());
       work += cost::kEditDistance(target.labels.back().items.size());
@@ -222,7 +243,12 @@ void OpenLikelihood::find_ceilings(const std::function<double(const Target&)>& c
   ceiling = 0;
   for (Target& target : std::views::reverse(targets_)) {
     target.later_ceiling = ceiling;
-    ceiling = with_slack(ceiling + ceiling_of(target));
+    // No distribution does better than that of the labels themselves.
+    const auto own_share = [&](const Target::Label& label) {
+      return label.count * std::log(label.count / target.count);
+    };
+    ceiling = with_slack(ceiling +
+                         (stochastic_ ? total_of(target.labels, own_share) : ceiling_of(target)));
   }
 }
 
@@ -237,12 +263,64 @@ double OpenLikelihood::score_target(const Target& target, const Sequence& output
 }
 
 double OpenLikelihood::score(const Outputs& outputs, double floor) const {
+  std::uint64_t unused = 0;
+  if (stochastic_) {
+    return total_of(targets_, [&](const Target& target) {
+      return score_distribution(target, {outputs.distributions[target.object], 0, outputs.strings},
+                                unused);
+    });
+  }
   thread_local std::vector<double> scratch;
   const auto output_of = [&](std::uint32_t object) {
     return sequence_of(outputs.cells[object], type_, *outputs.strings, scratch);
   };
-  std::uint64_t unused = 0;
   return score_each(output_of, floor, unused);
+}
+
+void OpenLikelihood::find_chances(const Target& target, const PartialDistribution& distribution,
+                                  std::span<double> chances, std::uint64_t& work_done) const {
+  thread_local std::vector<double> scratch;
+  std::ranges::fill(chances, 0);
+  for (const auto& [cell, probability] : distribution.outcomes) {
+    const Sequence output = sequence_of(cell, type_, *distribution.strings, scratch);
+    work_done += cost::kLabelChances(chances.size());
+    for (std::size_t i = 0; i < chances.size(); ++i) {
+      chances[i] += probability * std::exp(log_label(target.labels[i], output, work_done));
+    }
+  }
+}
+
+double OpenLikelihood::log_chance_slowly(const Target::Label& label,
+                                         const PartialDistribution& distribution,
+                                         std::uint64_t& work_done) const {
+  std::vector<double> scratch;
+  LogSum sum;
+  work_done += cost::kLabelChances(4 * distribution.outcomes.size());
+  for (const auto& [cell, probability] : distribution.outcomes) {
+    sum.add(std::log(probability) +
+            log_label(label, sequence_of(cell, type_, *distribution.strings, scratch), work_done));
+  }
+  return sum.log() == kLogZero ? kMiss : sum.log();
+}
+
+double OpenLikelihood::score_distribution(const Target& target,
+                                          const PartialDistribution& distribution,
+                                          std::uint64_t& work_done) const {
+  constexpr double kSmallestTrusted = 1e-280;
+  thread_local std::vector<double> chances;
+  chances.resize(target.labels.size());
+  find_chances(target, distribution, chances, work_done);
+  work_done += cost::kLabelChances(chances.size());
+  const bool bound = distribution.unexplored > 0;
+  if (bound) share_out(distribution.unexplored, target, chances);
+  double total = 0;
+  for (std::size_t i = 0; i < chances.size(); ++i) {
+    const Target::Label& label = target.labels[i];
+    total += label.count * (bound || chances[i] > kSmallestTrusted
+                                ? std::log(std::max(chances[i], kSmallestTrusted))
+                                : log_chance_slowly(label, distribution, work_done));
+  }
+  return bound ? with_slack(total) : total;
 }
 
 double OpenLikelihood::log_chance(std::span<const double> label, const Sequence& output) const {

@@ -84,6 +84,15 @@ double concatenate(ListStore& store, Args in) {
   return made;
 }
 
+double insert_middle(ListStore& store, Args in) {
+  const double made = concatenate(store, in);
+  if (std::isnan(made)) return made;
+  const auto first = static_cast<std::ptrdiff_t>(ListStore::size(in[0]));
+  const std::span<double> items = store.items(made);
+  std::rotate(items.begin() + first / 2, items.begin() + first, items.end());
+  return made;
+}
+
 double repeated(ListStore& store, Args in) {
   if (!is_position(in[1], store.longest + 1)) return kUndefined;
   const double made = store.make(as_size(in[1]));
@@ -147,12 +156,16 @@ constexpr auto kDefinitions = std::to_array<Definition>({
     {"drop", "Ln", 'L', cut<false, true>},
     {"take_last", "Ln", 'L', cut<true, false>},
     {"drop_last", "Ln", 'L', cut<false, false>},
-    {"cons", "vL", 'L', [](ListStore& s, Args in) { return splice(s, in[1], 0, 0, {in, 1}); }},
+    {"cons", "vL", 'L',
+     [](ListStore& s, Args in) {
+       return splice(s, in[1], 0, 0, {in, 1});
+     }},
     {"append", "Lv", 'L',
      [](ListStore& s, Args in) {
        return splice(s, in[0], ListStore::size(in[0]), 0, {in + 1, 1});
      }},
     {"concat", "LL", 'L', concatenate},
+    {"insert_middle", "LL", 'L', insert_middle},
     {"repeat", "vn", 'L', repeated},
     {"insert", "Liv", 'L',
      [](ListStore& s, Args in) {
@@ -231,8 +244,10 @@ double apply_to_interned(const Definition& definition, bool on_text, const Batch
     return result;
   }
   if (definition.result == 'v') return batch.strings.intern(text_of({&result, 1}));
-  return on_text ? batch.strings.intern(text_of(store.items(result)))
-                 : batch.strings.intern_list(store.items(result));
+  if (!on_text) return batch.strings.intern_list(store.items(result));
+  const std::string text = text_of(store.items(result));
+  const bool too_long = definition.function == insert_middle && text.size() > kLongestText;
+  return too_long ? kUndefined : batch.strings.intern(text);
 }
 
 /// `whole` is the type that stands for L: a list, or text.

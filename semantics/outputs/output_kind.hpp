@@ -119,6 +119,8 @@ struct Prediction {
   Entry observed_entry;
   double log_observed = kUndefined;
   bool hit = false;
+  /// The mean probability of the runs that a limit cut off, for programs that make random choices.
+  double cut_off = 0;
 
   [[nodiscard]] bool known() const { return std::isfinite(entries[0].estimate.value); }
   /// If so, no class or number is predicted.
@@ -143,6 +145,14 @@ class OutputKind {
   /// Whether a rule's output may be any value of its type. Predictions then come from the
   /// posterior's trees, and a saved run keeps no classes.
   [[nodiscard]] virtual bool is_open() const { return false; }
+  /// The type of a label, where rules have this type.
+  [[nodiscard]] virtual Type label_type(const Type& rule) const { return rule; }
+  /// For a kind whose rules give labels: whether a rule's output on an object can be, or holds,
+  /// this label.
+  [[nodiscard]] virtual bool allows(const Outputs& outputs, std::size_t object,
+                                    double label) const {
+    return outputs.at(object) == label;
+  }
   /// Whether it heeds Prediction::cutoff.
   [[nodiscard]] virtual bool has_cutoff() const { return false; }
 
@@ -223,6 +233,10 @@ const OutputKind& class_output();
 const OutputKind& number_output();
 /// One rule gives a list, a text or a number, which need not be among the labels.
 const OutputKind& value_output();
+/// The same, but the rule makes random choices, and so gives a distribution of those.
+const OutputKind& distribution_output();
+/// One rule gives the list of things that a label may be.
+const OutputKind& referent_output();
 /// A rule gives a leaf, whose examples predict a class or a number. This is the kind for two
 /// classes, and it leads to the others.
 const OutputKind& leaf_output();

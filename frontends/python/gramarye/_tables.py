@@ -76,11 +76,13 @@ def _cell_text(cell: Any) -> str:
 
 
 def texts_of(name: str, column: "pd.Series[Any] | pd.Index[Any]") -> list[str]:
+    """The empty string goes as a space, which only a stochastic grammar tells from a gap."""
     # Asking for the values keeps a float32 from gaining digits.
     cells = column.astype(object) if column.dtype.kind in "OMm" else column.array
     try:
         return [
-            "" if gap else _cell_text(cell) for cell, gap in zip(cells, column.isna(), strict=True)
+            "" if gap else _cell_text(cell) or " "
+            for cell, gap in zip(cells, column.isna(), strict=True)
         ]
     except (TypeError, InputError) as error:
         raise type(error)(f"column `{name}`: {error}") from None

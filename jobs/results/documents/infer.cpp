@@ -112,12 +112,37 @@ Json leaf_json(const std::vector<std::string>& classes, const ShownLeaf& leaf) {
   return json;
 }
 
+void put_outputs(ResultDocument& document, const BestOutputs& best) {
+  const auto output_json = [](const BestOutputs::Output& output) -> Json {
+    return {{"value", output.value},
+            {"probability", output.probability},
+            {"observed", output.observed}};
+  };
+  document.put(
+      {{"outputs", transformed(best.outputs, output_json)},
+       {"best_program",
+        {{"examples", best.examples}, {"cut_off", best.cut_off}, {"undefined", best.undefined}}}});
+}
+
+Json word_json(const WordPosterior& word) {
+  const auto meaning_json = [](const WordPosterior::Meaning& meaning) -> Json {
+    return {{"formula", meaning.formula},
+            {"probability", meaning.probability},
+            {"errors", meaning.errors}};
+  };
+  return {{"word", word.word},
+          {"examples", word.examples},
+          {"meanings", transformed(word.meanings, meaning_json)}};
+}
+
 void put_best_rule(ResultDocument& document, const InferResult& result) {
   document.put({{"shown_rules", transformed(result.shown_rules, shown_rule_json)}});
   if (!result.leaves.empty()) {
     document.put(
         {{"leaves", transformed(result.leaves, std::bind_front(leaf_json, result.setup.classes))}});
   }
+  if (result.best_outputs) put_outputs(document, *result.best_outputs);
+  if (!result.words.empty()) document.put({{"words", transformed(result.words, word_json)}});
   if (!result.trust.empty()) document.put({{"trust", result.trust}});
   Json exported;
   for (std::size_t i = 0; i < kExportNames.size(); ++i) {

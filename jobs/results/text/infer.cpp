@@ -12,13 +12,14 @@
 #include "jobs/predict/predict.hpp"
 #include "jobs/results/names.hpp"
 #include "jobs/results/text/parts.hpp"
+#include "jobs/results/text/programs.hpp"
 #include "jobs/results/text/rules.hpp"
 
 namespace gramarye {
 namespace {
 
 constexpr std::size_t kMostProfileRows = 10;
-/// Below a table of leaves, which should stay on the screen.
+/// Below a table of leaves or words, which should stay on the screen.
 constexpr std::size_t kFewPredictions = 9;
 
 void add_best_rule(Grid& grid, const std::optional<Scores>& scores, std::string_view whose) {
@@ -103,8 +104,8 @@ Lines prediction_table(std::span<const Prediction> predictions, const Setup& set
 
 /// The items with the highest `key`, still in their order, and a title that says if some are cut.
 template <class Item>
-std::pair<std::vector<Item>, std::string> highest(const std::vector<Item>& items,
-                                                  double Item::* key, std::string title) {
+std::pair<std::vector<Item>, std::string> highest(const std::vector<Item>& items, double Item::*key,
+                                                  std::string title) {
   if (items.size() <= kMostProfileRows) return {items, title};
   std::vector<const Item*> order = transformed(items, [](const Item& item) { return &item; });
   std::ranges::stable_sort(order, std::ranges::greater(), key);
@@ -179,11 +180,20 @@ std::string to_text(const PredictResult& result) {
 }
 
 std::string to_text(const InferResult& result) {
-  std::vector<Lines> sections = rule_tables(result);
+  std::vector<Lines> sections =
+      result.words.empty() ? rule_tables(result) : std::vector<Lines>(1, word_table(result));
+  if (result.best_outputs) sections.push_back(output_table(*result.best_outputs));
   sections.insert(sections.begin(), summary(result));
   sections.push_back(confusion_table(result.setup, result.test_scores, "test rows"));
   if (const auto& validation = result.cross_validation) {
     sections.push_back(confusion_table(result.setup, validation->scores, "held-out rows"));
+  }
+  // With no input, every row has the same prediction.
+  if (result.best_outputs && !result.best_outputs->outputs.empty() && !result.setup.test)
+    return join_sections(sections);
+  if (!result.words.empty()) {
+    sections.push_back(prediction_table(result.predictions, result.setup, kFewPredictions));
+    return join_sections(sections);
   }
   const Profile& profile = result.profile;
   if (!result.leaves.empty()) {
