@@ -17,7 +17,7 @@ from measure import (
     search,
     steps,
 )
-from published import counting, lists, numbers, people, recovery, regression, sets, tables, words
+from published import counting, kinship, languages, lists, numbers, people, recovery, regression, sets, tables, words
 
 PERFORMANCE = {
     "steps": steps.run,
@@ -52,6 +52,9 @@ STUDIES = {
     "lists": lists.library,
     "list-primitives": lists.primitives,
     "lists-held-out": lists.held_out,
+    "six-languages": languages.first_six,
+    "languages": languages.every_language,
+    "kinship": kinship.run,
     "regression": regression.run,
     "recovery": recovery.run,
     "shepard": people.shepard,

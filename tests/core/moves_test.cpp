@@ -178,6 +178,26 @@ TEST_CASE("a jump leaves the enumerated posterior unchanged, whatever the bank h
   }
 }
 
+TEST_CASE("recombining words leaves the enumerated posterior unchanged, whatever the bank holds") {
+  toy::Case lexicons{"two words", toy::make_grammar({{0, {1, 1}}, {1, {}, 3}, {1, {}}, {1, {1}}, {1, {1, 1}, 0.5}}), 6};
+  Production& root = lexicons.grammar.productions[0];
+  root.shape.op = Op::lexicon;
+  root.meaning.args = {{.op = Op::self}};
+  for (const bool dirichlet : {false, true}) {
+    Trial trial(lexicons, dirichlet);
+    std::vector<Derivation> some;
+    for (const auto& entry : trial.truth.probability) {
+      if (trial.kernel.random.below(4) == 0) some.push_back(entry.first);
+    }
+    RuleBank bank;
+    bank.add(trial.prior, *trial.evaluator, some, HUGE_VAL);
+    trial.kernel.bank = &bank;
+    CHECK(trial.drift(recombine_word) < 4.5);
+    CHECK(trial.changed > 4000);
+    CHECK(trial.drift(without_hastings_term<recombine_word>) > 4.5);
+  }
+}
+
 TEST_CASE("sizes, counts and notes stay in step with large trees") {
   const std::vector<Move> moves{regrow,
                                 regrow_branch,

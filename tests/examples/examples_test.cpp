@@ -84,6 +84,21 @@ void check_animals(const Json& result) {
   CHECK(row(result, "beaver").at("predicted") == "mammal");
 }
 
+void check_nested(const Json& result) {
+  REQUIRE(result.at("outputs").size() == 25);
+  std::string expected = "o";
+  for (const Json& output : result.at("outputs")) {
+    expected.insert(0, "<").append(">");
+    CHECK(output.at("value") == expected);
+  }
+}
+
+void check_kin_terms(const Json& result) {
+  REQUIRE(result.at("words").size() == 3);
+  // One example of each word is a mistake.
+  for (const Json& word : result.at("words")) CHECK(word.at("meanings").at(0).at("errors") == 1);
+}
+
 Check extends_to_poodles(double low, double high) {
   return [=](const Json& result) {
     CHECK(chance(result, "poodle") > low);
@@ -109,7 +124,9 @@ TEST_CASE("every example finds what its description says") {
       {"three_dalmatians.csv", extends_to_poodles(0, 0.15)},
       {"strings.csv", finds({R"(literal("a"))", R"(repeat(literal("b")))", "any()"})},
       {"doubled_evens.csv", finds({"map(y in filter(y in xs: y % 2 == 0): "})},
-      {"heard.csv", finds({"singleton(things)", "next(recurse("}, 28)},
+      {"nested.csv", check_nested},
+      {"family.csv", check_kin_terms},
+      {"sizes.csv", finds({"singleton(things)", "next(recurse("}, 28)},
       {"sorted.csv", finds({"recurse(remove(xs, m"})},
       {"reversed.csv", finds({"append(recurse(tail(xs)), head(xs))"})},
       {"no_repeats.csv", finds({"cons(head(xs), ", "recurse("})},
@@ -123,7 +140,7 @@ TEST_CASE("every example finds what its description says") {
           checks, [&](const auto& entry) { return contains(command, '/' + entry.first); });
       REQUIRE(check != checks.end());
       const Json result = desk.result_of(command);
-      const bool program = result.at("task") == "values";
+      const bool program = result.at("task") == "values" || result.contains("outputs") || result.contains("words");
       const bool excused = result["task"] == "real" && warns(result, "no round trip");
       CHECK(
           (program ? result.at("engine") == "search" : result.at("converged") == true || excused));
