@@ -37,7 +37,7 @@ bool same_definition(const Definition& a, const Definition& b) {
 ProgramLimits read_limits(const Directive& directive) {
   struct Limit {
     std::string name;
-    std::uint32_t ProgramLimits::*member;
+    std::uint32_t ProgramLimits::* member;
     double most;
   };
   const std::array<Limit, 4> known = {{{"steps", &ProgramLimits::steps, 10'000'000},

@@ -33,7 +33,7 @@ Expr chain_of(Op op, std::vector<Expr> items) {
 
 class FormulaJoiner {
  public:
-  FormulaJoiner(const Grammar& grammar, const Derivation& derivation, Expr Production::*part)
+  FormulaJoiner(const Grammar& grammar, const Derivation& derivation, Expr Production::* part)
       : grammar_(grammar),
         derivation_(derivation),
         part_(part),
@@ -98,7 +98,7 @@ class FormulaJoiner {
 
   const Grammar& grammar_;
   const Derivation& derivation_;
-  Expr Production::*part_;
+  Expr Production::* part_;
   std::vector<std::vector<std::size_t>> children_;
   std::size_t terms_ = 0;
   bool too_large_ = false;
@@ -210,7 +210,7 @@ std::optional<double> number_if_like(const Expr& shape, const Expr& like) {
 }  // namespace
 
 std::optional<Expr> expression_of(const Grammar& grammar, const Derivation& derivation,
-                                  Expr Production::*part) {
+                                  Expr Production::* part) {
   return FormulaJoiner(grammar, derivation, part).run();
 }
 

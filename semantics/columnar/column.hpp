@@ -74,10 +74,10 @@ struct LineAllocator {
   T* allocate(std::size_t count) {
     // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a pointer
     const std::size_t lines = (count * sizeof(T) + kCacheLine - 1) / kCacheLine;
-    return static_cast<T*>(::operator new (lines* kCacheLine, std::align_val_t{kCacheLine}));
+    return static_cast<T*>(::operator new(lines * kCacheLine, std::align_val_t{kCacheLine}));
   }
   void deallocate(T* memory, std::size_t /*count*/) {
-    ::operator delete (static_cast<void*>(memory), std::align_val_t{kCacheLine});
+    ::operator delete(static_cast<void*>(memory), std::align_val_t{kCacheLine});
   }
   bool operator==(const LineAllocator&) const = default;
 };

@@ -156,10 +156,7 @@ constexpr auto kDefinitions = std::to_array<Definition>({
     {"drop", "Ln", 'L', cut<false, true>},
     {"take_last", "Ln", 'L', cut<true, false>},
     {"drop_last", "Ln", 'L', cut<false, false>},
-    {"cons", "vL", 'L',
-     [](ListStore& s, Args in) {
-       return splice(s, in[1], 0, 0, {in, 1});
-     }},
+    {"cons", "vL", 'L', [](ListStore& s, Args in) { return splice(s, in[1], 0, 0, {in, 1}); }},
     {"append", "Lv", 'L',
      [](ListStore& s, Args in) {
        return splice(s, in[0], ListStore::size(in[0]), 0, {in + 1, 1});

@@ -179,7 +179,9 @@ TEST_CASE("a jump leaves the enumerated posterior unchanged, whatever the bank h
 }
 
 TEST_CASE("recombining words leaves the enumerated posterior unchanged, whatever the bank holds") {
-  toy::Case lexicons{"two words", toy::make_grammar({{0, {1, 1}}, {1, {}, 3}, {1, {}}, {1, {1}}, {1, {1, 1}, 0.5}}), 6};
+  toy::Case lexicons{
+      "two words",
+      toy::make_grammar({{0, {1, 1}}, {1, {}, 3}, {1, {}}, {1, {1}}, {1, {1, 1}, 0.5}}), 6};
   Production& root = lexicons.grammar.productions[0];
   root.shape.op = Op::lexicon;
   root.meaning.args = {{.op = Op::self}};

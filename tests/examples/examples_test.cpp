@@ -140,7 +140,8 @@ TEST_CASE("every example finds what its description says") {
           checks, [&](const auto& entry) { return contains(command, '/' + entry.first); });
       REQUIRE(check != checks.end());
       const Json result = desk.result_of(command);
-      const bool program = result.at("task") == "values" || result.contains("outputs") || result.contains("words");
+      const bool program =
+          result.at("task") == "values" || result.contains("outputs") || result.contains("words");
       const bool excused = result["task"] == "real" && warns(result, "no round trip");
       CHECK(
           (program ? result.at("engine") == "search" : result.at("converged") == true || excused));

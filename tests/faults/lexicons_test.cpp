@@ -23,9 +23,11 @@ const std::string kGrammar = R"(
   L -> {w: S for w in values("word")}[word];
   S -> speaker @ 4 | cells_of(["mother", "father"], S) @ 2 | things_with(["mother", "father"], S)
      | intersection(S, things_with("sex", ["f"])) | recurse(w, S) for w in values("word");)";
-const std::map<char, double> kWeights = {{'x', 4}, {'p', 2}, {'c', 1}, {'f', 1}, {'0', 1}, {'1', 1}};
+const std::map<char, double> kWeights = {{'x', 4}, {'p', 2}, {'c', 1},
+                                         {'f', 1}, {'0', 1}, {'1', 1}};
 const std::string kFamily = "name,sex,mother,father\na,f,,\nb,m,,\nc,f,a,b\nd,m,a,b\ne,f,c,\n";
-const std::map<char, std::string> kParents = {{'a', ""}, {'b', ""}, {'c', "ab"}, {'d', "ab"}, {'e', "c"}};
+const std::map<char, std::string> kParents = {
+    {'a', ""}, {'b', ""}, {'c', "ab"}, {'d', "ab"}, {'e', "c"}};
 /// Speaker, word and referent. Nobody hears `b` speak, and yet what he could say counts.
 const std::vector<std::string> kHeard = {"e0a", "c1a", "e1c", "c1a", "d0b"};
 const std::string kTable =
@@ -77,7 +79,8 @@ double likelihood_of(const Lexicon& lexicon) {
   }
   double likelihood = 1;
   for (const std::string& heard : kHeard) {
-    likelihood *= (triples.contains(heard) ? 0.8 / static_cast<double>(triples.size()) : 0) + 0.2 / 50;
+    likelihood *=
+        (triples.contains(heard) ? 0.8 / static_cast<double>(triples.size()) : 0) + 0.2 / 50;
   }
   return likelihood;
 }
@@ -120,8 +123,12 @@ Truth truth_of(bool dirichlet) {
 
 Words command(const Scratch& scratch, const std::string& table = kTable,
               const std::string& family = kFamily) {
-  return {"infer",       scratch.write("kin.gram", kGrammar), scratch.write("heard.csv", table),
-          "--relations", scratch.write("family.csv", family), "--max-nodes",
+  return {"infer",
+          scratch.write("kin.gram", kGrammar),
+          scratch.write("heard.csv", table),
+          "--relations",
+          scratch.write("family.csv", family),
+          "--max-nodes",
           std::to_string(kMostNodes)};
 }
 
@@ -131,7 +138,9 @@ TEST_CASE("every engine matches the list of lexicons, under both priors") {
     const Truth truth = truth_of(dirichlet);
     for (const char* engine : {"auto", "tempering", "smc"}) {
       INFO(engine, " ", dirichlet);
-      const Json result = run_json(command(scratch) + Words{"--engine", engine, "--tolerance", "0.006", "--prior", dirichlet ? "dirichlet" : "fixed"});
+      const Json result =
+          run_json(command(scratch) + Words{"--engine", engine, "--tolerance", "0.006", "--prior",
+                                            dirichlet ? "dirichlet" : "fixed"});
       const bool exact = engine == std::string("auto");
       CHECK(result["converged"] == true);
       const auto check = [&](const Json& estimate, const char* key, double value) {
@@ -155,7 +164,9 @@ TEST_CASE("every engine matches the list of lexicons, under both priors") {
 
 TEST_CASE("a saved lexicon applies to another family") {
   const Scratch scratch;
-  const auto example = [](const std::string& name) { return source_file("examples/kinship/" + name); };
+  const auto example = [](const std::string& name) {
+    return source_file("examples/kinship/" + name);
+  };
   run_json({"infer", "kinship", example("heard.csv"), "--relations", example("family.csv"),
             "--budget", "0.01", "--engine", "search", "--out", scratch.path("run")});
   for (const std::string& saved :
@@ -178,7 +189,8 @@ TEST_CASE("a grammar may declare its words, which need no table of things") {
                                "word,n,label\nbig,3,1\nsmall,2,1\nsmall,1,1\n");
   // The thresholds 1, 2 and 3 make one error, none and one.
   CHECK(result["words"][0]["meanings"][0]["formula"] == "x.n > 2");
-  CHECK(result["words"][0]["meanings"][0]["probability"] == doctest::Approx(1 / (1 + 2 * std::exp(-2))));
+  CHECK(result["words"][0]["meanings"][0]["probability"] ==
+        doctest::Approx(1 / (1 + 2 * std::exp(-2))));
   CHECK(result["words"][1]["examples"] == 2);
 }
 

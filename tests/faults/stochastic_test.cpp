@@ -78,13 +78,12 @@ TEST_CASE("draws, remembered calls and undefined runs") {
 
 TEST_CASE("inputs with counted outputs give the posterior of a binomial's chance") {
   const Scratch scratch;
-  const Json result = run_json(
-      {"infer", scratch.write("coin.gram", R"(
+  const Json result = run_json({"infer", scratch.write("coin.gram", R"(
          prior fixed; likelihood exact_value(noise = 0, values = 10); input n = x.tosses;
          S -> if n == 0 then 0 else recurse(n - 1) + (if flip(P) then 1 else 0);
          P -> p for p in [0.2, 0.5, 0.7];)"),
-       "-", "--repeats", "count"},
-      "tosses,label,count\n4,1,2\n3,3,1\n2,,1\n");
+                                "-", "--repeats", "count"},
+                               "tosses,label,count\n4,1,2\n3,3,1\n2,,1\n");
   double evidence = 0;
   double one_of_two = 0;
   for (const double p : {0.2, 0.5, 0.7}) {
@@ -171,7 +170,8 @@ std::vector<Run> runs_of(const std::string& whole, std::size_t at, const std::st
     return runs;
   }
   std::size_t second = at + 1;
-  for (int open = 1; open > 0; ++second) open += whole[second] == 'c' || whole[second] == 'f' ? 1 : -1;
+  for (int open = 1; open > 0; ++second)
+    open += whole[second] == 'c' || whole[second] == 'f' ? 1 : -1;
   std::vector<Run> runs;
   std::vector<Run> starts = {giving("", 0.7)};
   (letter == 'f' ? runs : starts) = runs_of(whole, at + 1, s, giving("", letter == 'f' ? 0.3 : 1));
@@ -312,8 +312,10 @@ TEST_CASE("a user's own names win, and misuse is explained") {
     CHECK(finished.status == 2);
     CHECK_MESSAGE(contains(finished.err, message), finished.err);
   }
-  const std::string twice = "likelihood exact_value; def twice(a) = a + a; S -> twice(sample([0, 1]));";
-  CHECK(warns(run_json({"infer", scratch.write("twice.gram", twice), "-"}, "label\n1\n"), "afresh"));
+  const std::string twice =
+      "likelihood exact_value; def twice(a) = a + a; S -> twice(sample([0, 1]));";
+  CHECK(
+      warns(run_json({"infer", scratch.write("twice.gram", twice), "-"}, "label\n1\n"), "afresh"));
 }
 
 }  // namespace

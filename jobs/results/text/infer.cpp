@@ -104,8 +104,8 @@ Lines prediction_table(std::span<const Prediction> predictions, const Setup& set
 
 /// The items with the highest `key`, still in their order, and a title that says if some are cut.
 template <class Item>
-std::pair<std::vector<Item>, std::string> highest(const std::vector<Item>& items, double Item::*key,
-                                                  std::string title) {
+std::pair<std::vector<Item>, std::string> highest(const std::vector<Item>& items,
+                                                  double Item::* key, std::string title) {
   if (items.size() <= kMostProfileRows) return {items, title};
   std::vector<const Item*> order = transformed(items, [](const Item& item) { return &item; });
   std::ranges::stable_sort(order, std::ranges::greater(), key);
