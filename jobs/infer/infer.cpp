@@ -8,6 +8,7 @@
 #include "core/summaries/worst.hpp"
 #include "data/cells.hpp"
 #include "grammar/vectors.hpp"
+#include "jobs/infer/input_column.hpp"
 #include "jobs/presentation/rule_advice.hpp"
 #include "jobs/problem/advice.hpp"
 
@@ -137,6 +138,7 @@ InferResult summarise_runs(const Problem& problem, const InferRequest& request,
     }
   }
   result.profile = make_profile(problem, runs);
+  result.input = input_column(problem, result.runs[0].best_rule.derivation);
   if (request.pattern_noise) {
     result.patterns = generalisation_patterns(problem, runs, *request.pattern_noise);
   }

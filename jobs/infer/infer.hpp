@@ -81,6 +81,8 @@ struct InferResult {
   std::vector<std::string> warnings;
   double seconds = 0;
   std::optional<GeneralisationPatterns> patterns;
+  /// Has a row for each prediction.
+  std::optional<Feature> input;
 };
 
 InferResult infer(const Problem& problem, const InferRequest& request, const Monitor& monitor = {});

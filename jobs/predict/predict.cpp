@@ -12,6 +12,7 @@
 #include "grammar/formula.hpp"
 #include "grammar/vectors.hpp"
 #include "jobs/infer/best_rule.hpp"
+#include "jobs/infer/input_column.hpp"
 #include "jobs/infer/value_predictions.hpp"
 #include "jobs/predict/sample_means.hpp"
 #include "jobs/problem/list_columns.hpp"
@@ -236,6 +237,7 @@ PredictResult predict(SavedPosterior saved, PredictRequest request, const Monito
   result.predictions =
       open ? predict_values(problem, problem.likelihood, runner, saved.samples[0], asked, monitor)
            : predict_table(problem, parts, asked);
+  result.input = input_column(problem, best[0].derivation);
   result.scores = score_predictions(problem, result.predictions);
   result.best_rule_scores =
       score_predictions(problem, predict_by_rule(problem, best, runner, rows, labels.data));

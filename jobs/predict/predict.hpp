@@ -36,6 +36,8 @@ struct PredictResult {
   /// Of the run's first merged rule alone, if it was saved.
   std::optional<Scores> best_rule_scores;
   std::vector<std::string> warnings;
+  /// Has a row for each prediction.
+  std::optional<Feature> input;
 };
 
 /// After an interrupt there are no predictions: a mean over some of the trees would be biased.

@@ -234,8 +234,7 @@ ResultDocument document_of(const PredictResult& result) {
   ResultDocument document = open_document("predict", result.setup);
   document.put({{"run", result.run}, {"converged", result.converged}, {"trees", result.trees}});
   if (result.searched) document.put({{"engine", name_of(Engine::search)}});
-  document.put_list("predictions", result.predictions,
-                    std::bind_front(prediction_json, result.setup));
+  put_predictions(document, result.setup, result.predictions, result.input);
   document.put({{"test", with_best_rule(result.scores, result.best_rule_scores)}});
   put_data(document, result.setup);
   Json settings = settings_of(result.setup);
@@ -253,8 +252,7 @@ ResultDocument document_of(const InferResult& result, const Problem* problem) {
                 {"merged_rules_mass", result.merged_rules_mass},
                 {"learned_noise", noise_json(result)}});
   put_best_rule(document, result);
-  document.put_list("predictions", result.predictions,
-                    std::bind_front(prediction_json, result.setup));
+  put_predictions(document, result.setup, result.predictions, result.input);
   if (result.setup.test)
     document.put({{"test", with_best_rule(result.test_scores, result.best_rule_scores)}});
   if (const std::optional<CrossValidation>& all = result.cross_validation) {

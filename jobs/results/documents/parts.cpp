@@ -3,6 +3,17 @@
 #include "jobs/infer/rules.hpp"
 
 namespace gramarye {
+namespace {
+
+Json value_in_row(const Feature& feature, std::size_t row) {
+  const std::uint32_t code = feature.codes[row];
+  if (code == kMissing) return {};
+  if (feature.type.kind == Kind::text) return feature.texts[code];
+  if (feature.type.kind == Kind::real) return feature.numbers[code];
+  return std::llround(feature.numbers[code]);
+}
+
+}  // namespace
 
 Json number_or_text(double number) {
   if (std::isfinite(number)) return number;
@@ -54,22 +65,22 @@ Json prediction_json(const Setup& setup, const Prediction& prediction) {
   return json;
 }
 
+void put_predictions(ResultDocument& document, const Setup& setup,
+                     const std::vector<Prediction>& predictions,
+                     const std::optional<Feature>& input) {
+  document.put_list("predictions", predictions, [&, setup](const Prediction& prediction) {
+    Json json = prediction_json(setup, prediction);
+    if (input) json["input"] = value_in_row(*input, &prediction - predictions.data());
+    return json;
+  });
+  document.put({{"input_column", input ? Json(input->name) : Json()}});
+}
+
 Json features_json(const Objects& objects, std::size_t row) {
   constexpr std::size_t kMostFeatures = 100;
   if (objects.features.size() > kMostFeatures) return {};
   Json json = Json::object();
-  for (const Feature& feature : objects.features) {
-    Json& value = json[feature.name];
-    const std::uint32_t code = feature.codes[row];
-    if (code == kMissing) continue;
-    if (feature.type.kind == Kind::text) {
-      value = feature.texts[code];
-    } else if (feature.type.kind == Kind::real) {
-      value = feature.numbers[code];
-    } else {
-      value = std::llround(feature.numbers[code]);
-    }
-  }
+  for (const Feature& feature : objects.features) json[feature.name] = value_in_row(feature, row);
   return json;
 }
 

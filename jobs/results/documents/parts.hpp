@@ -21,6 +21,10 @@ void to_json(Json& json, const Rule& rule);
 void to_json(Json& json, const Scores& scores);
 
 Json prediction_json(const Setup& setup, const Prediction& prediction);
+/// `predictions` and `input` must outlive the document.
+void put_predictions(ResultDocument& document, const Setup& setup,
+                     const std::vector<Prediction>& predictions,
+                     const std::optional<Feature>& input);
 /// A row's features by name; null if there are over a hundred.
 Json features_json(const Objects& objects, std::size_t row);
 Json settings_of(const Setup& setup);
