@@ -70,6 +70,13 @@ Json shares_json(const Cell& cell) {
       {"observed", cell.observed}, {"predicted", cell.predicted}, {"responses", cell.responses}};
 }
 
+/// The binomial standard error of the observed share. Proportions do not say of how many they are.
+template <class Cell>
+double share_error(const Cell& cell, Tallying tallying) {
+  if (tallying == Tallying::proportions) return kUndefined;
+  return std::sqrt(cell.observed * (1 - cell.observed) / cell.responses);
+}
+
 Json run_json(const std::pair<FitResult::Names, PersonRun>& entry) {
   const auto held_json = [](const HeldRule& rule) -> Json {
     return {{"formula", rule.formula},
@@ -88,15 +95,17 @@ Json run_json(const std::pair<FitResult::Names, PersonRun>& entry) {
                                           {"candidates", transformed(run.candidates, held_json)}});
 }
 
-Json error_curves_json(const ErrorCurves& curves, const std::vector<std::string>& columns) {
-  const auto point_json = [](const ErrorCurves::Point& point) {
+Json error_curves_json(const FitResult& result, const ErrorCurves& curves) {
+  const auto point_json = [&](const ErrorCurves::Point& point) {
     const std::optional<double> number = parse_number(point.x);
     return joined(joined({{"series", name_or_null(point.series)},
                           {"x", number ? Json(*number) : Json(point.x)}},
                          shares_json(point.errors)),
-                  {{"low", point.low}, {"high", point.high}});
+                  {{"low", point.low},
+                   {"high", point.high},
+                   {"se", share_error(point.errors, result.tallying)}});
   };
-  return {{"columns", columns},
+  return {{"columns", result.request.curve},
           {"r2", curves.agreement.r2},
           {"rmsd", curves.agreement.rmsd},
           {"points", transformed(curves.points, point_json)}};
@@ -163,6 +172,7 @@ ResultDocument document_of(const FitResult& result, bool draws) {
   document.put(
       {{"model", name_or_null(request.models[0])},
        {"response_kind", if_fitted(kTallyingNames.at(static_cast<std::size_t>(result.tallying)))},
+       {"by", request.episodes.by},
        {"fits", transformed(result.groups, group_json)},
        {"total", if_fitted(quality_json(result.quality))},
        {"converged", result.quality.converged},
@@ -172,9 +182,7 @@ ResultDocument document_of(const FitResult& result, bool draws) {
        {"permutation", result.permutation ? permutation_json(*result.permutation) : Json()}});
   put_population(document, result, draws);
   document.put_list("calibration", result.calibration, [&](const CalibrationBin& bin) {
-    const double error = std::sqrt(bin.observed * (1 - bin.observed) / bin.responses);
-    return joined(shares_json(bin),
-                  {{"se", result.tallying == Tallying::proportions ? kUndefined : error}});
+    return joined(shares_json(bin), {{"se", share_error(bin, result.tallying)}});
   });
   document.put_list("forms", result.forms, [](const auto& form) -> Json {
     return {{"form", form.first}, {"runs", form.second}};
@@ -183,8 +191,7 @@ ResultDocument document_of(const FitResult& result, bool draws) {
   document.put_list("patterns", result.patterns, [](const auto& each) -> Json {
     return {{"pattern", each.pattern}, {"observed", each.observed}, {"predicted", each.predicted}};
   });
-  document.put(
-      {{"curves", result.curves ? error_curves_json(*result.curves, request.curve) : Json()}});
+  document.put({{"curves", result.curves ? error_curves_json(result, *result.curves) : Json()}});
   document.put_list("runs", result.runs, run_json);
   document.put_list("cells", result.cells, [&](const auto& entry) {
     const ResponseCell& cell = entry.second;
@@ -223,6 +230,7 @@ ResultDocument document_of(const CompareResult& result) {
                 {"concepts", result.concepts},
                 {"converged", result.converged},
                 {"folds", folds_json(result.folds, result.request.hold_out, result.groups)},
+                {"by", result.request.episodes.by},
                 {"groups", groups},
                 {"notes", result.notes}});
   return closed(std::move(document), result);
