@@ -10,8 +10,8 @@ function(gramarye_read_vega result)
   get_filename_component(folder ${GRAMARYE_VEGA} DIRECTORY)
   if(name STREQUAL "vega-view.min.js")
     set(text "var vegaParts = {};\n")
-    foreach(part canvas dataflow encode event-selector expression format functions hierarchy loader
-                 parser runtime scale scenegraph selections statistics time transforms util view
+    foreach(part canvas dataflow encode event-selector expression format functions loader parser
+                 runtime scale scenegraph selections statistics time transforms util view
                  view-transforms)
       # This part's file is not named as its package is.
       string(REPLACE selections selection file ${part})

@@ -1,7 +1,10 @@
 // Scales and axes. Categories lie on a linear scale at 0, 1, 2 and so on, so that bars, dots and
-// error bars are all placed in one way.
+// error bars are all placed in one way. The page lays out every label itself, and so knows how much
+// room an axis takes before it is drawn.
 import { shorten } from "./format.js";
+import { LINE_HEIGHT, distinctLabels, widest, wrapped } from "./labels.js";
 import { known } from "./lists.js";
+import { clearTicks, linearTicks, logTicks } from "./ticks.js";
 
 /**
  * @typedef {object} Axis
@@ -10,72 +13,116 @@ import { known } from "./lists.js";
  * @property {[number, number]} [domain]
  * @property {boolean} [log]
  * @property {boolean} [whole] Ticks at whole numbers only.
+ *
+ * @typedef {object} Labelling
+ * @property {[number, number]} domain
+ * @property {number[]} values
+ * @property {string[][]} labels The lines at each value.
+ * @property {boolean} [turned] They read upwards.
  */
 
 /** @param {Maybe[]} values @returns {[number, number]} */
 export function extentOf(values) {
   const least = known(values).reduce((a, b) => Math.min(a, b), Infinity);
   const most = known(values).reduce((a, b) => Math.max(a, b), -Infinity);
-  if (least < most) return [least, most];
+  // A smaller gap is rounding.
+  if (most - least > 1e-13 * Math.abs(most)) return [least, most];
   const margin = Math.abs(least) / 10 || 1;
-  return least === most ? [least - margin, most + margin] : [0, 1];
+  return least <= most ? [least - margin, most + margin] : [0, 1];
 }
 
 /**
- * @param {string} name
- * @param {Axis} axis
- * @param {[number, number]} extent
- * @param {number[]} range
+ * @param {Axis} axis @param {[number, number]} extent Of what is drawn. @param {number} length
+ * @param {boolean} level Whether it runs across the page. @returns {Labelling}
  */
-export function scaleOf(name, axis, extent, range) {
-  const domain = axis.categories ? [-0.6, axis.categories.length - 0.4] : (axis.domain ?? extent);
-  const nice = !axis.categories && !axis.domain && !axis.log && !(axis.whole && name === "x");
-  const padding = axis.categories || axis.domain || nice ? 0 : 8;
-  return { name, type: axis.log ? "log" : "linear", domain, range, zero: false, nice, padding };
+export function numberLabels({ domain, log, whole = false }, [from, to], length, level) {
+  // Trials and blocks start at 1, and rounding that down would show a trial 0.
+  const margin = (8 * (to - from)) / length;
+  /** @type {[number, number] | undefined} */
+  const ends = domain ?? (whole && level && from !== 0 ? [from - margin, to + margin] : undefined);
+  const choices = log
+    ? logTicks([from, to])
+    : linearTicks(ends ?? [from, to], Boolean(ends), whole);
+  const ticks = clearTicks(choices, length, { level, log });
+  return { ...ticks, labels: ticks.texts.map((text) => [text]) };
 }
 
-/** @param {string} name @param {string[]} texts @param {number} longest */
-export function namesScale(name, texts, longest) {
-  const range = texts.map((text) => shorten(text, longest));
-  return { name, type: "ordinal", domain: texts.map((_, i) => i), range };
-}
-
-/** @param {number[]} domain @returns {number[]} */
-function logTicks([from, to]) {
-  const multiples =
-    to / from > 300 ? [1] : to / from > 4 ? [1, 2, 5] : [1, 1.2, 1.5, 2, 3, 4, 6, 8, 9];
-  const first = Math.floor(Math.log10(from));
-  const powers = Array.from({ length: Math.ceil(Math.log10(to)) - first + 1 }, (_, i) => first + i);
-  return powers.flatMap((power) => multiples.map((multiple) => Number(`${multiple}e${power}`)));
+/** @param {string[][]} labels @param {number} stride @returns {Labelling} */
+function everyNth(labels, stride) {
+  const values = labels.map((_, i) => i).filter((i) => i % stride === 0);
+  return { domain: [-0.6, labels.length - 0.4], values, labels: values.map((i) => labels[i]) };
 }
 
 /**
- * @param {{name: string, domain: number[], range: number[]}} scale @param {Axis} axis
- * @param {"left" | "bottom"} orient @param {boolean} grid
+ * For categories that run down the side. The fewer they are, the more lines each may have.
+ * @param {string[]} categories @param {number} width @returns {Labelling}
  */
-export function axisOf({ name, domain, range }, { title, categories, whole, log }, orient, grid) {
-  const length = Math.max(...range);
-  const common = { scale: name, orient, grid, title: shorten(title, 70) || undefined };
-  if (log) {
-    const text = { signal: "format(datum.value, ',~r')" };
-    return { ...common, values: logTicks(domain), encode: { labels: { update: { text } } } };
-  }
-  if (!categories) {
-    const most = whole ? Math.max(1, Math.floor(domain[1] - domain[0])) : Infinity;
-    return { ...common, tickCount: Math.min(most, Math.round(length / 50)), labelOverlap: true };
-  }
-  const room = length / categories.length;
-  const slanted = orient === "bottom" && categories.some((text) => text.length * 7 > room);
-  const stride = Math.ceil(14 / room);
+export function sideLabels(categories, width) {
+  const lines = Math.max(2, Math.min(6, Math.floor(60 / categories.length)));
+  return everyNth(distinctLabels(categories, width, lines), 1);
+}
+
+/**
+ * For categories that run along the foot.
+ * @param {string[]} categories @param {number} length @returns {Labelling}
+ */
+export function footLabels(categories, length) {
+  const each = length / (categories.length + 0.2);
+  const labels = distinctLabels(categories, 140, 1);
+  if (widest(labels.flat()) + 3 <= each) return everyNth(labels, 1);
+  return { ...everyNth(labels, Math.ceil(LINE_HEIGHT / each)), turned: true };
+}
+
+/** @param {Labelling} labelling @returns {number} */
+export function labelHeight({ labels }) {
+  return LINE_HEIGHT * Math.max(1, ...labels.map((lines) => lines.length));
+}
+
+/**
+ * An axis as Vega wants it, and how far it reaches from the plot.
+ * @param {"x" | "y"} name @param {Axis} axis @param {Labelling} labelling
+ * @param {{orient: "left" | "bottom", range: number[], grid: boolean}} place
+ */
+export function axisOf(name, { title, log }, labelling, { orient, range, grid }) {
+  const { domain, values, labels, turned } = labelling;
+  const titleLines = wrapped(shorten(title, 100), Math.max(...range, 100) + 20, "13px");
+  const side = orient === "left";
+  /** @param {string} what @param {unknown[]} each */
+  const byValue = (what, each) => ({
+    name: name + what,
+    type: "ordinal",
+    domain: values,
+    range: each,
+  });
+  const update = {
+    text: { scale: `${name}Text`, field: "value" },
+    dy: { scale: `${name}Lift`, field: "value" },
+  };
   return {
-    ...common,
-    ...(slanted && {
-      labelAngle: room < 24 ? -90 : -40,
-      labelAlign: "right",
-      labelBaseline: "middle",
-    }),
-    values: categories.map((_, i) => i).filter((i) => i % stride === 0),
-    encode: { labels: { update: { text: { scale: "categories", field: "value" } } } },
+    depth:
+      9 +
+      (side || turned ? widest(labels.flat()) : LINE_HEIGHT) +
+      (title ? 8 + 15 * titleLines.length : 0),
+    scales: [
+      { name, type: log ? "log" : "linear", domain, range, zero: false },
+      byValue(
+        "Text",
+        labels.map((lines) => (lines.length > 1 ? lines : (lines[0] ?? ""))),
+      ),
+      byValue(
+        "Lift",
+        labels.map((lines) => (-LINE_HEIGHT * (lines.length - 1)) / 2),
+      ),
+    ],
+    axis: {
+      scale: name,
+      orient,
+      grid,
+      values,
+      title: title ? titleLines : undefined,
+      ...(turned && { labelAngle: -90, labelAlign: "right", labelBaseline: "middle" }),
+      encode: { labels: { update } },
+    },
   };
 }
 

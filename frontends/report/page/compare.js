@@ -2,12 +2,14 @@
 // never put in one chart.
 import { chart, seriesOf } from "./chart.js";
 import { evidenceText } from "./convergence.js";
-import { facts, note, section, table } from "./dom.js";
+import { note, section } from "./dom.js";
+import { errorCaption } from "./errors.js";
 import { figures } from "./figure.js";
-import { goodnessColumns, notesSection } from "./fit.js";
-import { count, fixed, grammarName } from "./format.js";
+import { notesSection } from "./fit.js";
+import { count, fixed, grammarName, groupName, groupTitle, withError } from "./format.js";
 import { highest, known, total } from "./lists.js";
-import { ERROR_BARS, twoErrors } from "./predictions.js";
+import { goodnessColumns, heldOutColumns } from "./parameters.js";
+import { table } from "./table.js";
 
 /**
  * Best first, without those that have no score.
@@ -28,11 +30,18 @@ function rankModels(models, score) {
  */
 function modelChart(models, text, mark, score, error) {
   const ranked = rankModels(models, score);
-  const series = [...new Set(["grammar", "baseline", ...models.map(({ kind }) => kind)])].map((kind) =>
-    seriesOf(kind, mark, ranked, (model) => (model.kind === kind ? score(model) : null), error),
+  const series = [...new Set(["grammar", "baseline", ...models.map(({ kind }) => kind)])].map(
+    (kind) =>
+      seriesOf(
+        kind,
+        mark,
+        ranked,
+        (model) => (model.kind === kind ? score(model) : null),
+        (model) => ({ error: error?.(model) }),
+      ),
   );
   const x = { title: "", categories: ranked.map((model) => model.name) };
-  return chart({ ...text, x, sideways: true, overlaid: true, width: 320, series });
+  return chart({ ...text, x, sideways: true, overlaid: true, series });
 }
 
 /** @param {Model[]} models @returns {HTMLElement | null} */
@@ -41,7 +50,10 @@ function evidenceSection(models) {
   if (ranked.length === 0) return null;
   const text = {
     title: "Evidence",
-    subtitle: ERROR_BARS,
+    subtitle: errorCaption(
+      {},
+      ranked.map((model) => model.log_evidence ?? {}),
+    ),
     y: { title: "Log evidence (higher is better)" },
   };
   return section(
@@ -55,7 +67,7 @@ function evidenceSection(models) {
         text,
         "dots",
         (model) => model.log_evidence?.value,
-        (model) => twoErrors(model.log_evidence ?? {}),
+        (model) => model.log_evidence?.mcse,
       ),
     ),
     table(ranked, [
@@ -66,19 +78,25 @@ function evidenceSection(models) {
   );
 }
 
-/** @param {Model[]} models @returns {(HTMLElement | null)[]} */
-function fitCharts(models) {
+/** @param {CompareResult} result @param {Model[]} models @returns {(HTMLElement | null)[]} */
+function fitCharts(result, models) {
   const held = models.some((model) => model.held_out);
   const leastBic = rankModels(models, (model) => model.bic && -model.bic)[0]?.bic ?? 0;
   const byHeldOut = {
     title: "Held-out fit, against the best model",
-    subtitle: "Error bars: ± 1 standard error of the difference",
+    subtitle: models.some((model) => model.held_out?.difference_se)
+      ? "Error bars: ± 2 standard errors of the difference"
+      : "",
     y: { title: "Difference in log likelihood" },
     level: 0,
   };
   const byBic = { title: "BIC, against the best model", y: { title: "Best BIC − BIC" }, level: 0 };
   const byR2 = { title: held ? "Held-out R²" : "R²", y: { title: "R² against people" } };
-  const byWins = { title: "Groups that each model fits best", y: { title: "Groups", whole: true } };
+  const byWins = {
+    title: "How many each model fits best",
+    subtitle: "By held-out log likelihood",
+    y: { title: `Count, by ${groupName(result)}`, whole: true },
+  };
   return [
     modelChart(
       models,
@@ -107,26 +125,53 @@ function freeParameters({ parameters = [] }) {
     .join(", ");
 }
 
-/** @param {Model[]} models @returns {HTMLElement | null} */
-function fitSection(models) {
-  const ranked = rankModels(models, fitScore);
+/** @param {Model | undefined} model @param {number} sign @returns {string} */
+function marginText(model, sign) {
+  const { difference, difference_se: error } = model?.held_out ?? {};
+  return withError(difference && sign * difference, error, 1);
+}
+
+/** @param {CompareResult} result @returns {HTMLElement | null} */
+function fitSection(result) {
+  const ranked = rankModels(result.models, fitScore);
   if (ranked.length === 0) return null;
+  /** @type {import("./table.js").TableColumn<Model>} */
+  const name = { title: "Model", cell: (model) => model.name };
+  const [heldOut, ...others] = heldOutColumns();
   return section(
     "Fit to people",
-    figures(...fitCharts(ranked)),
-    table(ranked, [{ title: "Model", cell: (model) => model.name }, ...goodnessColumns()]),
-    facts(ranked.map((model) => [model.name, freeParameters(model)])),
+    figures(...fitCharts(result, ranked)),
+    note(
+      "Each model is scored on responses that were held out of its fit. The error of a difference " +
+        "comes from how it varies among the parts held out, and is not the sampler's.",
+    ),
+    table(ranked, [
+      name,
+      heldOut,
+      {
+        title: "Difference from the best",
+        number: true,
+        cell: (model) => (model === ranked[0] ? "best" : marginText(model, 1)),
+      },
+      ...others,
+    ]),
+    note("These scores are of the responses that each model was fitted to, so they flatter it."),
+    table(ranked, [name, ...goodnessColumns(), { title: "Fitted values", cell: freeParameters }]),
   );
 }
 
 /** @param {CompareResult} result @returns {HTMLElement | null} */
-function groupSection({ models, groups }) {
+function groupSection(result) {
+  const { models, groups } = result;
   if (!groups?.length) return null;
+  const title = groupTitle(result);
   return section(
-    "Each group",
-    note("The log likelihood of each group's responses under each model."),
+    `Held-out log likelihood by ${groupName(result)}`,
+    note(
+      "Under each model's name is the log likelihood of the responses that were held out of its fit.",
+    ),
     table(groups, [
-      { title: "Group", cell: (group) => group.group },
+      { title, cell: (group) => group.group },
       { title: "Best model", cell: (group) => grammarName(group.best) },
       ...models.map((model, i) => ({
         title: model.name,
@@ -140,17 +185,18 @@ function groupSection({ models, groups }) {
 /** @param {CompareResult} result @returns {Layout} */
 export function compareReport(result) {
   const models = result.models.map((model) => ({ ...model, name: grammarName(model.name) }));
-  const [fittest] = rankModels(models, fitScore);
+  const [fittest, second] = rankModels(models, fitScore);
   return {
     title: "Models compared",
     headlines: [
       ["Models", count(models.length)],
       ["Highest evidence", rankModels(models, (model) => model.log_evidence?.value)[0]?.name],
       [fittest?.held_out ? "Best held-out fit to people" : "Lowest BIC", fittest?.name],
+      [`Its lead over ${second?.name}, in held-out log likelihood`, marginText(second, -1)],
     ],
     sections: [
       evidenceSection(models),
-      fitSection(models),
+      fitSection({ ...result, models }),
       notesSection(result),
       groupSection({ ...result, models }),
     ],

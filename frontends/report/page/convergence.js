@@ -1,9 +1,10 @@
 // Whether the sampler can be trusted: each diagnostic with what it means, and the chains' traces.
 import { chart } from "./chart.js";
-import { element, facts, note, section, table } from "./dom.js";
+import { element, facts, note, section } from "./dom.js";
 import { figures } from "./figure.js";
 import { brief, count, fixed, percent, withError } from "./format.js";
 import { groupBy } from "./lists.js";
+import { table } from "./table.js";
 
 const STOPS = new Map([
   ["exact", "Every tree was enumerated, so there is no sampling error."],

@@ -1,19 +1,34 @@
 // The report of `curve`: learning block by block, and trial by trial.
 import { shareAxis, unitAxis } from "./axes.js";
-import { GREY, chart, seriesOf } from "./chart.js";
+import { chart, seriesOf } from "./chart.js";
 import { convergence, evidenceText, verdictFact } from "./convergence.js";
-import { note, section, table } from "./dom.js";
+import { note, section } from "./dom.js";
+import { errorCaption, errorOf } from "./errors.js";
 import { figures } from "./figure.js";
-import { brief, count, fixed, scoresText, withError } from "./format.js";
-import { groupBy, known, total } from "./lists.js";
-import { ERROR_BARS, chartsOfRealRows, errorCaption, predictionColumns, twoErrors } from "./predictions.js";
+import { count, fixed, given, scoresText, withError } from "./format.js";
+import { GREY } from "./legend.js";
+import { evenlySpaced, groupBy, known, total } from "./lists.js";
+import { predictionColumns } from "./prediction_tables.js";
+import { chartsOfRealRows } from "./regression.js";
+import { table } from "./table.js";
 
-export const MOST_CURVES = 12;
+const MOST_CURVES = 16;
+
+/**
+ * As many curves or panels as can be read, and what to say if that is not all.
+ * @template Item
+ * @param {Item[]} items @param {string} what @returns {{shown: Item[], caption: string}}
+ */
+export function readableCurves(items, what) {
+  const shown = evenlySpaced(items, MOST_CURVES);
+  const cut = `${shown.length} of ${count(items.length)} ${what}, evenly spaced; the table has all`;
+  return { shown, caption: shown.length < items.length ? cut : "" };
+}
 
 /** @param {Record<string, number>} parameters @returns {string} */
 function parametersText(parameters) {
   return Object.entries(parameters)
-    .map(([name, value]) => `${name} = ${brief(value)}`)
+    .map(([name, value]) => `${name} = ${given(value)}`)
     .join(", ");
 }
 
@@ -41,7 +56,7 @@ function curvePoints({ curves = [], unit, classes }) {
  * @param {CurveResult} result @param {ReturnType<typeof curvePoints>} curves
  */
 function curveCharts(result, { points, title, error }) {
-  const errors = points.map((point) => point.error);
+  const errors = points.map(({ error, mcse }) => error && error + 2 * (mcse ?? 0));
   const y = error === "Error rate" ? shareAxis(error, errors) : { title: error };
   if (points[0].x === undefined) {
     return [
@@ -50,27 +65,31 @@ function curveCharts(result, { points, title, error }) {
         subtitle: errorCaption(result, points),
         x: { title: "", categories: points.map((point) => point.concept ?? "all rows") },
         y,
-        series: [seriesOf("", "bars", points, (point) => point.error, twoErrors)],
+        series: [seriesOf("", "bars", points, (point) => point.error, errorOf)],
       }),
     ];
   }
   const concepts = new Set(points.map((point) => point.concept)).size > 1;
-  const panels = groupBy(points, (point) => (concepts ? point.setting : point.concept));
-  return panels.slice(0, MOST_CURVES).map(([panel, own]) => {
-    const lines = groupBy(own, (point) => (concepts ? point.concept : point.setting));
-    const cut =
-      lines.length > MOST_CURVES ? `The first ${MOST_CURVES} of ${count(lines.length)}. ` : "";
+  const panels = readableCurves(
+    groupBy(points, (point) => (concepts ? point.setting : point.concept)),
+    "charts",
+  );
+  return panels.shown.map(([panel, own]) => {
+    const lines = readableCurves(
+      groupBy(own, (point) => (concepts ? point.concept : point.setting)),
+      "curves",
+    );
     return chart({
       title:
         (own[0].block == null ? `Error against ${title}` : "Learning curves") +
         (panel ? `, ${panel}` : ""),
-      subtitle: cut + errorCaption(result, own),
+      subtitle: [panels.caption, lines.caption, errorCaption(result, own)].join("\n"),
       x: { title, whole: own.every(({ x }) => Number.isInteger(x)) },
       y,
-      series: lines.slice(0, MOST_CURVES).map(([name, line]) => ({
+      series: lines.shown.map(([name, line]) => ({
         name: name ?? "",
         mark: line.length > 40 ? "line" : "joined",
-        points: line.map((point) => ({ x: point.x, y: point.error, error: twoErrors(point) })),
+        points: line.map((point) => ({ x: point.x, y: point.error, error: point.mcse })),
       })),
     });
   });
@@ -87,7 +106,7 @@ function curveSection(result) {
       table(curves.points, [
         { title: "Concept", cell: (point) => point.concept },
         { title: "Parameters", cell: (point) => point.setting },
-        { title: curves.title, number: true, cell: (point) => brief(point.x) },
+        { title: curves.title, number: true, cell: (point) => given(point.x) },
         { title: curves.error, number: true, cell: (point) => withError(point.error, point.mcse) },
       ]),
     ),
@@ -118,7 +137,7 @@ function correctChart(result, rows) {
   const points = rows.map((row) => ({
     x: row.trial,
     y: row.probability_correct,
-    error: twoErrors(correctEstimate(row)),
+    error: correctEstimate(row).mcse,
     label: row.id,
   }));
   const reach = Math.max(2, Math.round(rows.length / 20));
@@ -142,16 +161,19 @@ function correctChart(result, rows) {
   });
 }
 
-/** @param {Trial[]} trials @returns {HTMLElement | null} */
-function evidenceChart(trials) {
+/** @param {CurveResult} result @param {Trial[]} trials @returns {HTMLElement | null} */
+function evidenceChart(result, trials) {
   const points = trials.map(({ trial, log_evidence: evidence }) => ({
     x: trial,
     y: evidence?.value,
-    error: twoErrors(evidence ?? {}),
+    error: evidence?.mcse,
   }));
   return chart({
     title: "Evidence of the trials so far",
-    subtitle: ERROR_BARS,
+    subtitle: errorCaption(
+      result,
+      trials.map((trial) => trial.log_evidence ?? {}),
+    ),
     x: { title: "Trial", whole: true },
     y: { title: "Log evidence" },
     series: [{ name: "", mark: trials.length > 60 ? "line" : "joined", points }],
@@ -171,11 +193,11 @@ function trialSection(result) {
     figures(
       ...(result.classes?.length ? [correctChart(result, rows)] : []),
       ...(rows.some((row) => row.mean != null) ? chartsOfRealRows(result, rows) : []),
-      evidenceChart(trials),
+      evidenceChart(result, trials),
     ),
     table(rows, [
       { title: "Trial", number: true, cell: (row) => count(row.trial) },
-      ...predictionColumns(result),
+      ...predictionColumns(result, rows),
       { title: "P(right label)", number: true, cell: (row) => fixed(row.probability_correct) },
     ]),
   );

@@ -1,6 +1,6 @@
 // The page's building blocks. Text enters the page only as text nodes, never as markup, which is
 // what keeps a user's column names harmless.
-import { count, shorten } from "./format.js";
+import { shorten } from "./format.js";
 
 /**
  * @typedef {Node | string | null | undefined | false} Part Anything but a node or text is skipped.
@@ -25,15 +25,15 @@ export function note(text) {
 }
 
 /**
- * A long formula opens on a click.
+ * A very long formula opens on a click.
  * @param {string} text @returns {HTMLElement}
  */
 export function code(text) {
   const whole = element("code", "", text);
-  if (text.length <= 240) return whole;
+  if (text.length <= 400) return whole;
   return element(
     "details",
-    "",
+    "formula",
     element("summary", "", element("code", "", shorten(text, 80))),
     whole,
   );
@@ -57,7 +57,7 @@ export function folded(title, ...parts) {
 }
 
 /**
- * @typedef {[string, string | null | undefined | false]} Fact A name, and its value if it has one.
+ * @typedef {[string, Part]} Fact A name, and its value if it has one.
  */
 
 /** @param {Fact[]} entries @returns {HTMLElement} */
@@ -78,40 +78,4 @@ export function tiles(entries) {
       value && element("div", "", element("span", "", name), element("strong", "", value)),
   );
   return element("div", "tiles", ...made);
-}
-
-/**
- * @template Row
- * @typedef {{title: string, cell: (row: Row) => Part, number?: boolean}} TableColumn
- */
-
-/**
- * Leaves out the columns that are empty throughout, and starts a long table short.
- * @template Row
- * @param {Row[]} rows @param {TableColumn<Row>[]} columns @returns {HTMLElement}
- */
-export function table(rows, columns) {
-  const used = columns.filter((column) => rows.some((row) => column.cell(row)));
-  /** @param {string} tag @param {(column: TableColumn<Row>) => Part} content */
-  const line = (tag, content) =>
-    element(
-      "tr",
-      "",
-      ...used.map((each) => element(tag, each.number ? "number" : "", content(each))),
-    );
-  /** @param {Row[]} some */
-  const lines = (some) => some.map((row) => line("td", (column) => column.cell(row)));
-
-  const first = rows.length > 24 ? 12 : rows.length;
-  const head = element(
-    "thead",
-    "",
-    line("th", (column) => column.title),
-  );
-  const body = element("tbody", "", ...lines(rows.slice(0, first)));
-  const more = button(`Show all ${count(rows.length)} rows`, () => {
-    body.append(...lines(rows.slice(first)));
-    more.remove();
-  });
-  return element("div", "table", element("table", "", head, body), first < rows.length && more);
 }

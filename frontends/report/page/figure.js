@@ -1,16 +1,22 @@
 // A chart on the page, with its button. Titles and legends are inside the SVG, so that the saved
-// file stands alone.
+// file stands alone. A chart is laid out again for a narrow page, since shrinking it would shrink
+// its text.
 import { button, element } from "./dom.js";
 import { shorten } from "./format.js";
+import { FONT, LINE_HEIGHT, wrapped } from "./labels.js";
 import { vega } from "./library.js";
 
-const FONT = "Helvetica, Arial, sans-serif";
 export const INK = "#1c1f23";
 export const FAINT_INK = "#545c66";
 
-const LOOK = {
+/** A printed page is this wide, at the scale at which charts are printed. */
+const WIDEST = 820;
+const NARROWEST = 280;
+const PADDING = 4;
+
+const look = () => ({
   background: "white",
-  padding: 6,
+  padding: PADDING,
   text: { font: FONT, fontSize: 12, fill: INK },
   title: {
     anchor: "start",
@@ -30,6 +36,7 @@ const LOOK = {
     labelColor: INK,
     labelPadding: 4,
     labelLimit: 0,
+    labelLineHeight: LINE_HEIGHT,
     titleFont: FONT,
     titleFontSize: 13,
     titleFontWeight: "normal",
@@ -40,17 +47,24 @@ const LOOK = {
     gridColor: "#e8ebee",
   },
   legend: { labelFont: FONT, labelFontSize: 12, labelColor: INK, labelLimit: 0, columnPadding: 14 },
-};
-
-/** @type {Promise<unknown>[]} */
-const drawings = [];
+});
 
 /**
- * Settles when every figure made so far is on the page.
- * @returns {Promise<unknown>}
+ * @typedef {object} Drawing
+ * @property {object} spec A Vega specification. No expression in it may hold a user's text.
+ * @property {number} width In pixels, labels included.
  */
-export function allDrawn() {
-  return Promise.all(drawings);
+
+/** @type {((room: number) => Promise<void>)[]} */
+const painters = [];
+
+/**
+ * Draws every figure that has been made, or draws it again if the page's width has changed.
+ * @param {number} pageWidth @returns {Promise<void>}
+ */
+export async function drawFigures(pageWidth) {
+  const room = Math.max(NARROWEST, Math.min(WIDEST, pageWidth)) - 2 * PADDING;
+  for (const paint of painters) await paint(room);
 }
 
 /** @param {string} title @param {string} svg */
@@ -63,32 +77,40 @@ function saveSvg(title, svg) {
 }
 
 /**
- * Breaks a heading between words, so that it does not widen its chart.
- * @param {string} text @param {number} letters @returns {string[]}
+ * @param {{title: string, subtitle?: string}} heading @param {Drawing} drawing @param {number} room
+ * @returns {object}
  */
-function headingLines(text, letters) {
-  const lines = shorten(text, 240).match(new RegExp(`\\S.{0,${letters}}(?=\\s|$)|\\S+`, "gu"));
-  return lines ?? [];
+function withHeading({ title, subtitle = "" }, { spec, width }, room) {
+  const line = Math.min(room, Math.max(width, 300));
+  const below = subtitle.split("\n").flatMap((text) => wrapped(shorten(text, 240), line));
+  const text = wrapped(shorten(title, 240), line, "bold 14px");
+  const heading = { text, subtitle: below.length > 0 ? below : undefined };
+  return { ...spec, config: look(), title: heading, description: title };
 }
 
 /**
  * @param {{title: string, subtitle?: string}} heading
- * @param {object} spec A Vega specification. No expression in it may hold a user's text.
- * @param {number} width Roughly, in pixels.
+ * @param {(room: number) => Drawing} draw
  * @returns {HTMLElement}
  */
-export function figure({ title, subtitle = "" }, spec, width) {
+export function figure(heading, draw) {
   const holder = element("div", "");
-  const heading = {
-    text: headingLines(title, Math.round(width / 7.2)),
-    subtitle: subtitle
-      ? subtitle.split("\n").flatMap((line) => headingLines(line, Math.round(width / 5.6)))
-      : undefined,
-  };
-  const runtime = vega.parse({ ...spec, config: LOOK, title: heading, description: title });
-  const view = new vega.View(runtime, { renderer: "svg", container: holder, hover: false });
-  drawings.push(view.runAsync());
-  const save = button("Save as SVG", async () => saveSvg(title, await view.toSVG()));
+  /** @type {import("./library.js").VegaView | undefined} */
+  let view;
+  let drawn = "";
+  painters.push(async (room) => {
+    const spec = withHeading(heading, draw(room), room);
+    const wanted = JSON.stringify(spec);
+    if (wanted === drawn) return;
+    drawn = wanted;
+    view?.finalize();
+    view = new vega.View(vega.parse(spec), { renderer: "svg", container: holder, hover: false });
+    await view.runAsync();
+  });
+  const save = button(
+    "Save as SVG",
+    async () => view && saveSvg(heading.title, await view.toSVG()),
+  );
   return element("figure", "", holder, save);
 }
 

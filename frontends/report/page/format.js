@@ -17,13 +17,84 @@ export function count(value) {
 }
 
 /**
- * For a number of any scale.
+ * The power of ten of a number's first digit.
+ * @param {number} value @returns {number}
+ */
+export function magnitude(value) {
+  return Number(value.toExponential().split("e")[1]);
+}
+
+/**
+ * With its last digit in the place of this power of ten, as far as a double has digits.
+ * @param {number} value @param {number} place @returns {string}
+ */
+export function toPlace(value, place) {
+  const size = magnitude(value);
+  const last = value === 0 ? place : Math.max(place, size - 14);
+  if (Math.abs(last) < 7 || (value !== 0 && last < 0 && size > -5))
+    return fixed(value, Math.max(0, -last)).replaceAll(",", "");
+  if (value === 0 || size < last) return "0";
+  return value
+    .toExponential(size - last)
+    .replace("+", "")
+    .replaceAll("-", "−");
+}
+
+/**
+ * For a number of any scale: four digits, or more if it is large, as in the terminal.
  * @param {Maybe | string} value @returns {string}
  */
 export function brief(value) {
   if (typeof value !== "number") return value ?? "";
-  const rounded = Math.abs(value) >= 1000 ? Math.round(value) : Number(value.toPrecision(4));
-  return String(rounded).replace(/^-/, "−");
+  const digits = magnitude(value) < 15 ? Math.max(4, magnitude(value) + 3) : 4;
+  return given(Number(value.toPrecision(digits)));
+}
+
+/**
+ * For a number that the user wrote, which keeps all of its digits.
+ * @param {Maybe | string} value @returns {string}
+ */
+export function given(value) {
+  if (typeof value !== "number") return value ?? "";
+  return String(Number(value.toPrecision(15))).replaceAll("-", "−");
+}
+
+/**
+ * An estimate of any scale, as far as the second digit of its standard error. If it has none, it
+ * gets the digits that tell it from others within `spread` of it, and at least its hundredths.
+ * @param {Maybe} value @param {Maybe} error @param {number} spread @returns {string}
+ */
+export function measured(value, error, spread = Infinity) {
+  if (value == null) return "";
+  if (!error && spread === Infinity) return brief(value);
+  const scale = magnitude(Math.min(spread, Math.abs(value) || spread, Number.MAX_VALUE));
+  if (!error) return toPlace(value, Math.abs(value) < 1e15 ? Math.min(-2, scale - 3) : scale - 3);
+  // An error far below that is only rounding.
+  const place = Math.max(magnitude(error) - 1, value ? scale - 8 : -Infinity);
+  return `${toPlace(value, place)} ± ${toPlace(Math.max(error, 10 ** place), place)}`;
+}
+
+/** @param {Maybe} error @returns {string} A standard error that stands alone, or none for 0. */
+export function errorText(error) {
+  if (!error) return "";
+  return error < 1e-4 ? "<0.0001" : toPlace(error, magnitude(error) - 1);
+}
+
+/**
+ * An estimate and the ends of its interval, with the digits that tell those apart.
+ * @param {Maybe} value @param {{low?: Maybe, high?: Maybe}} interval @returns {[string, string]}
+ */
+export function bounded(value, { low, high }) {
+  if (value == null || low == null || high == null) return [brief(value), ""];
+  const place =
+    magnitude(Math.min(high - low || 1, Math.max(Math.abs(value), 0.01 * (high - low)) || 1)) - 2;
+  return [toPlace(value, place), `${toPlace(low, place)} to ${toPlace(high, place)}`];
+}
+
+/** @param {Maybe} value @param {{low?: Maybe, high?: Maybe}} interval @returns {string} */
+export function withInterval(value, interval) {
+  const [middle, ends] = bounded(value, interval);
+  return ends ? `${middle} (${ends})` : middle;
 }
 
 /**
@@ -44,6 +115,11 @@ export function percent(share) {
 export function withError(value, error, digits = 3) {
   if (value == null || !error) return fixed(value, digits);
   return `${fixed(value, digits)} ± ${fixed(Math.max(error, 10 ** -digits), digits)}`;
+}
+
+/** @param {{low?: Maybe, high?: Maybe}} estimate @returns {string} */
+export function intervalText({ low, high }) {
+  return low == null || high == null ? "" : `${fixed(low)} to ${fixed(high)}`;
 }
 
 /** @param {string} text @param {number} most @returns {string} */
@@ -67,6 +143,29 @@ export function grammarName(name) {
 export function sampleText({ abridged }, list) {
   const loss = abridged[list];
   return loss ? `A sample of ${count(loss.kept)} of ${count(loss.total)} ${list}` : "";
+}
+
+/** @param {number} shown @param {number} all @param {string} which @returns {string} */
+export function selection(shown, all, which) {
+  return shown < all ? `The ${shown} ${which} of ${count(all)}` : "";
+}
+
+/** @param {string} text @returns {string} */
+export function capitalised(text) {
+  return text.replace(/^./, (letter) => letter.toUpperCase());
+}
+
+/**
+ * What the groups of a study are called: the columns of --by, where the result names them.
+ * @param {Study} result @returns {string}
+ */
+export function groupName({ by }) {
+  return by?.join(", ") || "group";
+}
+
+/** @param {Study} result @returns {string} */
+export function groupTitle(result) {
+  return capitalised(groupName(result));
 }
 
 /** @param {string} production @returns {string} */

@@ -1,10 +1,14 @@
 // The reports of `infer` and `predict`, which differ only in what their results hold.
 import { convergence, evidenceText, isSearch, verdictFact } from "./convergence.js";
+import { code } from "./dom.js";
 import { brief, count, fixed, scoresText } from "./format.js";
-import { leafSection } from "./leaves.js";
+import { leafSection, leavesText } from "./leaves.js";
+import { groupBy } from "./lists.js";
 import { patternSection } from "./patterns.js";
 import { predictionSection } from "./predictions.js";
-import { bestRules, ruleProfile } from "./rules.js";
+import { bestRules, listedRules, ruleProfile } from "./rules.js";
+
+const MOST_RULE_TILES = 6;
 
 /** @param {InferResult} result @returns {string} */
 function noiseText({ learned_noise: means = [] }) {
@@ -16,15 +20,31 @@ function noiseText({ learned_noise: means = [] }) {
     .join(", ");
 }
 
+/**
+ * The best rule and its probability; for each class, if each has rules of its own.
+ * @param {InferResult} result @returns {import("./dom.js").Fact[]}
+ */
+function bestRuleFacts(result) {
+  const rules = listedRules(result) ?? [];
+  const best = groupBy(rules, (rule) => result.task === "one_vs_rest" && rule.category);
+  return best
+    .slice(0, MOST_RULE_TILES)
+    .map(([, [{ category, probability, formula }]]) => [
+      `Best rule${category == null ? "" : ` for ${category}`} ` +
+        (isSearch(result)
+          ? `(${fixed(probability)} of what was found)`
+          : `(probability ${fixed(probability)})`),
+      code(result.leaves ? leavesText(result.leaves) : formula),
+    ]);
+}
+
 /** @param {InferResult} result @returns {Layout} */
 export function inferReport(result) {
-  const [title, share] = isSearch(result)
-    ? ["The best rules found", "Best rule's share of what was found"]
-    : ["The posterior over rules", "Best rule's probability"];
+  const title = isSearch(result) ? "The best rules found" : "The posterior over rules";
   return {
     title: result.command === "predict" ? "Predictions from a saved run" : title,
     headlines: [
-      [share, fixed(result.merged_rules?.[0]?.probability)],
+      ...bestRuleFacts(result),
       ["Log evidence", evidenceText(result)],
       ["Learned noise", noiseText(result)],
       ["Test score", scoresText(result.test)],

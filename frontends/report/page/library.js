@@ -1,7 +1,7 @@
 // Vega, whether the build embedded it whole or, as Debian ships it, in CommonJS parts.
 
 /**
- * @typedef {{runAsync(): Promise<unknown>, toSVG(): Promise<string>}} VegaView
+ * @typedef {{runAsync(): Promise<unknown>, toSVG(): Promise<string>, finalize(): void}} VegaView
  * @typedef {new (runtime: object, options: object) => VegaView} MakeView
  * @typedef {{parse(spec: object): object, View: MakeView}} Vega
  * @typedef {Record<string, (module: object, exports: object, require: Function) => void>} VegaParts
@@ -19,7 +19,7 @@ function linkParts(parts) {
     }
     return modules[name].exports;
   };
-  const transforms = ["vega-transforms", "vega-view-transforms", "vega-encode", "vega-hierarchy"];
+  const transforms = ["vega-transforms", "vega-view-transforms", "vega-encode"];
   Object.assign(load("vega-dataflow").transforms, ...transforms.map(load));
   return { parse: load("vega-parser").parse, View: load("vega-view").View };
 }

@@ -53,7 +53,20 @@ export function histogram(values, from, to, bins) {
   return counts;
 }
 
-/** @param {{low?: Maybe, high?: Maybe}} estimate @returns {[number, number] | undefined} */
+/**
+ * At most so many, at even steps from the first to the last.
+ * @template Item
+ * @param {Item[]} items @param {number} most @returns {Item[]}
+ */
+export function evenlySpaced(items, most) {
+  if (items.length <= most) return items;
+  return Array.from(
+    { length: most },
+    (_, i) => items[Math.round((i * (items.length - 1)) / (most - 1))],
+  );
+}
+
+/** @param {{low?: Maybe, high?: Maybe}} estimate @returns {{interval?: [number, number]}} */
 export function intervalOf({ low, high }) {
-  return low == null || high == null ? undefined : [low, high];
+  return low == null || high == null ? {} : { interval: [low, high] };
 }

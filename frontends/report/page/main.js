@@ -2,11 +2,13 @@
 import { compareReport } from "./compare.js";
 import { curveReport } from "./curve.js";
 import { button, element, note, present, tiles } from "./dom.js";
-import { allDrawn } from "./figure.js";
+import { drawFigures } from "./figure.js";
 import { fitReport } from "./fit.js";
 import { grammarName, shorten } from "./format.js";
+import { glossarySection } from "./glossary.js";
 import { inferReport } from "./infer.js";
 import { plainReport } from "./plain.js";
+import { prepareToPrint } from "./print.js";
 import { reproduceReport } from "./reproduce.js";
 import { abridgedNote, dataSection, settingsSection, warningBox } from "./setup.js";
 
@@ -34,19 +36,38 @@ function readResult() {
  * @param {HTMLElement[]} sections @returns {HTMLElement}
  */
 function contents(sections) {
-  const jumps = sections.map((each) =>
-    button(shorten(each.firstChild?.textContent ?? "", 48), () => each.scrollIntoView()),
-  );
+  const jumps = sections.map((each) => {
+    const heading = /** @type {HTMLElement} */ (each.firstChild);
+    heading.tabIndex = -1;
+    return button(shorten(heading.textContent ?? "", 48), () => {
+      heading.focus({ preventScroll: true });
+      each.scrollIntoView();
+    });
+  });
   return element("nav", "", ...jumps);
+}
+
+/**
+ * Their text, with a space between one cell or paragraph and the next.
+ * @param {(Node | null)[]} nodes @returns {string}
+ */
+function wordsOf(nodes) {
+  return nodes.map((node) => node?.nodeValue ?? wordsOf([...(node?.childNodes ?? [])])).join(" ");
 }
 
 /** @param {Common} result */
 function layOut(result) {
   const known = Object.keys(REPORTS).includes(result.command);
   const report = (known ? REPORTS[result.command] : plainReport)(result);
-  const sections = [...report.sections, dataSection(result), settingsSection(result)].flatMap(
-    (each) => (each ? [each] : []),
-  );
+  const headlines = tiles(report.headlines);
+  const settings = settingsSection(result);
+  const text = wordsOf([headlines, ...report.sections, settings]);
+  const sections = [
+    ...report.sections,
+    glossarySection(text),
+    dataSection(result),
+    settings,
+  ].flatMap((each) => (each ? [each] : []));
   const sources = [
     result.run && `Saved run: ${result.run}`,
     result.command !== "compare" &&
@@ -60,7 +81,9 @@ function layOut(result) {
       element("h1", "", report.title),
       note(sources.filter(Boolean).join(" · ")),
       warningBox(result),
-      tiles(report.headlines),
+      headlines,
+      text.includes("±") &&
+        note("In text and tables, ± gives one standard error. Each chart says what its bars are."),
       abridgedNote(result),
       contents(sections),
       ...sections,
@@ -68,16 +91,33 @@ function layOut(result) {
   );
 }
 
-async function showReport() {
-  try {
-    layOut(readResult());
-    await allDrawn();
-  } catch (error) {
-    const text = `This result cannot be drawn. Was its file edited? (${error})`;
-    document.body.prepend(element("div", "warnings", element("p", "", text)));
-    console.error(error);
-  }
-  document.body.dataset.drawn = "yes";
+/** @param {unknown} error */
+function showFault(error) {
+  const text = `This result cannot be drawn. Was its file edited? (${error})`;
+  document.body.prepend(element("div", "warnings", element("p", "", text)));
+  console.error(error);
+  document.body.dataset.drawn = "never";
 }
 
-showReport();
+/** Draws the figures whenever the page takes a new width, which `data-drawn` then holds. */
+function followWidth() {
+  const { dataset } = document.body;
+  const redraw = async () => {
+    const width = document.body.clientWidth;
+    if (dataset.drawn === String(width) || dataset.drawn === "never") return;
+    await drawFigures(width);
+    dataset.drawn = String(width);
+  };
+  // The first drawing does not wait to be seen, since a page may be printed without being shown.
+  let drawing = redraw().catch(showFault);
+  const queue = () => (drawing = drawing.then(redraw).catch(showFault));
+  new ResizeObserver(() => setTimeout(queue)).observe(document.body);
+}
+
+try {
+  layOut(readResult());
+  prepareToPrint();
+  followWidth();
+} catch (error) {
+  showFault(error);
+}

@@ -1,11 +1,29 @@
 // A fitted model against people's responses: item by item, in bins, and as learning goes on.
 import { shareAxis, unitAxis } from "./axes.js";
 import { chart } from "./chart.js";
-import { MOST_CURVES } from "./curve.js";
-import { folded, section, table } from "./dom.js";
+import { readableCurves } from "./curve.js";
+import { folded, note, section } from "./dom.js";
 import { figures } from "./figure.js";
-import { agreementText, brief, count, fixed, sampleText } from "./format.js";
+import {
+  agreementText,
+  brief,
+  capitalised,
+  count,
+  fixed,
+  given,
+  groupTitle,
+  intervalText,
+  sampleText,
+  withError,
+} from "./format.js";
+import { GREY } from "./legend.js";
 import { groupBy, intervalOf } from "./lists.js";
+import { table } from "./table.js";
+
+/** The share of fewer answers than this has so few values that the points fall in stripes. */
+const FEWEST_ANSWERS = 4;
+const MOST_CURVES_TOGETHER = 3;
+const BINOMIAL_BARS = "Error bars: ± 2 binomial standard errors";
 
 /**
  * @param {Cell[]} cells
@@ -39,9 +57,10 @@ function calibrationChart({ calibration }) {
     error: bin.se,
     label: `${count(bin.responses)} responses`,
   }));
+  const bars = points.some(({ error }) => error) ? BINOMIAL_BARS : "";
   return chart({
     title: "Calibration",
-    subtitle: "Binned by prediction, ± 1 standard error",
+    subtitle: `Responses, binned by prediction\n${bars}`,
     x: unitAxis("Model's probability"),
     y: unitAxis("People's proportion"),
     diagonal: true,
@@ -52,8 +71,9 @@ function calibrationChart({ calibration }) {
 /** @param {FitResult} result @returns {HTMLElement | null} */
 export function peopleSection(result) {
   const cells = result.cells ?? [];
-  // Single answers are all 0 or 1, and say something only in bins.
-  const shares = cells.every(({ observed }) => observed === 0 || observed === 1) ? [] : cells;
+  const sparse = cells.filter(({ responses }) => responses < FEWEST_ANSWERS).length;
+  const striped = result.response_kind !== "proportions" && sparse > cells.length / 2;
+  const shares = striped ? [] : cells;
   const sample = sampleText(result, "cells");
   const charts = [
     cellChart(shares, false, `${agreementText(result.total)}\n${sample}`),
@@ -63,11 +83,16 @@ export function peopleSection(result) {
   if (!charts.some(Boolean)) return null;
   return section(
     "Model against people",
+    striped &&
+      note(
+        `Most points rest on fewer than ${FEWEST_ANSWERS} answers, so they are drawn only in bins. ` +
+          "R² is of the points themselves, whose noise lowers it.",
+      ),
     figures(...charts),
     folded(
       "The points as a table",
       table(cells, [
-        { title: "Group", cell: (cell) => cell.group },
+        { title: groupTitle(result), cell: (cell) => cell.group },
         { title: "Concept", cell: (cell) => cell.concept },
         { title: "Item", cell: (cell) => cell.id },
         { title: "Class", cell: (cell) => cell.label },
@@ -80,59 +105,87 @@ export function peopleSection(result) {
   );
 }
 
+/**
+ * People as dots and the model as a line, in one colour where a chart has several pairs.
+ * @param {[string | null, CurvePoint[]][]} curves @param {string[] | undefined} categories
+ * @returns {import("./chart.js").Series[]}
+ */
+function curvePairs(curves, categories) {
+  return curves.flatMap(([name, points], style) => {
+    const whose = curves.length > 1 ? `${name}: ` : "";
+    /** @param {CurvePoint} point */
+    const x = (point) => categories?.indexOf(String(point.x)) ?? Number(point.x);
+    const people = points.map((each) => ({ x: x(each), y: each.observed, error: each.se }));
+    const model = points.map((each) => ({ x: x(each), y: each.predicted, ...intervalOf(each) }));
+    return [
+      { name: `${whose}people`, mark: "dots", points: people, style },
+      {
+        name: `${whose}model`,
+        mark: points.length > 1 ? "band" : "joined",
+        points: model,
+        style: points.length > 1 ? style : GREY,
+      },
+    ];
+  });
+}
+
 /** @param {FitResult} result @returns {HTMLElement | null} */
 export function fittedCurves({ curves }) {
   if (!curves?.points.length) return null;
-  const all = groupBy(curves.points, (point) => point.series);
-  const shown = all.slice(0, MOST_CURVES);
-  const numeric = curves.points.every((point) => typeof point.x === "number");
-  const categories = numeric
-    ? undefined
-    : [...new Set(curves.points.map((point) => String(point.x)))];
-  const y = shareAxis(
-    "Error rate",
-    curves.points.flatMap((point) => [point.observed, point.predicted, point.high]),
+  const { points, columns } = curves;
+  const [along, across] = [columns[columns.length - 1], columns.slice(0, -1).join(", ")];
+  const numeric = points.every((point) => typeof point.x === "number");
+  const categories = numeric ? undefined : [...new Set(points.map((point) => String(point.x)))];
+  const { shown, caption } = readableCurves(
+    groupBy(points, (point) => point.series),
+    "curves",
   );
-  const cut =
-    all.length > shown.length ? `The first ${shown.length} of ${count(all.length)}. ` : "";
-
-  /**
-   * @param {"observed" | "predicted"} key
-   * @param {string} [name]
-   * @returns {import("./chart.js").Series[]}
-   */
-  const seriesFor = (key, name) =>
-    shown.map(([series, points]) => ({
-      name:
-        name ??
-        (curves.columns.length > 1 ? `${curves.columns.slice(0, -1).join(", ")} ${series}` : ""),
-      mark: "joined",
-      points: points.map((point) => ({
-        x: categories?.indexOf(String(point.x)) ?? Number(point.x),
-        y: point[key],
-        interval: key === "predicted" ? intervalOf(point) : undefined,
-      })),
-    }));
-  /** @param {string} title @param {import("./chart.js").Series[]} series */
-  const draw = (title, series) =>
+  const panels = shown.length > MOST_CURVES_TOGETHER ? shown.map((curve) => [curve]) : [shown];
+  const tops = points.flatMap(({ observed, se, predicted, high }) => [
+    observed && observed + 2 * (se ?? 0),
+    predicted,
+    high,
+  ]);
+  const subtitle = [
+    caption,
+    points.some(({ se }) => se) ? BINOMIAL_BARS : "",
+    points.some(({ low }) => low != null) ? "Shaded: the model's 95% predictive interval" : "",
+  ].join("\n");
+  const charts = panels.map((own) =>
     chart({
-      title,
-      subtitle: cut + agreementText(curves),
-      x: { title: curves.columns[curves.columns.length - 1], categories, whole: true },
-      y,
-      series,
-    });
-  const charts =
-    shown.length === 1
-      ? [
-          draw("Learning curve", [
-            ...seriesFor("predicted", "model"),
-            ...seriesFor("observed", "people"),
-          ]),
-        ]
-      : [
-          draw("Learning curves of people", seriesFor("observed")),
-          draw("Learning curves of the model", seriesFor("predicted")),
-        ];
-  return section("Learning curves", figures(...charts));
+      title:
+        panels.length > 1
+          ? `Learning curves, ${across} ${own[0][0]}`
+          : `Learning curves${across && ` by ${across}`}`,
+      subtitle,
+      x: { title: along, categories, whole: points.every(({ x }) => Number.isInteger(x)) },
+      y: shareAxis("Error rate", tops),
+      overlaid: true,
+      series: curvePairs(own, categories),
+    }),
+  );
+  return section(
+    "Learning curves",
+    note(
+      `Over all the points, ${agreementText(curves)}.` +
+        (points.some(({ se }) => se)
+          ? " The error bars treat responses as independent, so they are too short if people differ."
+          : ""),
+    ),
+    figures(...charts),
+    folded(
+      "The curves as a table",
+      table(points, [
+        { title: capitalised(across), cell: (point) => point.series },
+        { title: capitalised(along), number: numeric, cell: (point) => given(point.x) },
+        {
+          title: "People's error rate",
+          number: true,
+          cell: (point) => withError(point.observed, point.se),
+        },
+        { title: "Model's", number: true, cell: (point) => fixed(point.predicted) },
+        { title: "95% predictive interval", number: true, cell: intervalText },
+      ]),
+    ),
+  );
 }

@@ -1,5 +1,6 @@
 // The report of a command that has no page of its own: its values, and a table for each list.
-import { facts, section, table } from "./dom.js";
+import { facts, section } from "./dom.js";
+import { table } from "./table.js";
 
 /** @param {unknown} value @returns {string} */
 function plainText(value) {

@@ -1,43 +1,27 @@
-// Predictions: row by row while the rows can be told apart, and as distributions beyond that.
+// Predictions: along their input if they have one, else row by row while the rows can be told
+// apart, and as distributions beyond that.
 import { unitAxis } from "./axes.js";
-import { GREY, chart, seriesOf } from "./chart.js";
+import { chart } from "./chart.js";
 import { isSearch } from "./convergence.js";
-import { code, element, folded, note, section, table } from "./dom.js";
+import { note, section } from "./dom.js";
+import { errorCaption } from "./errors.js";
 import { figures } from "./figure.js";
-import { brief, count, fixed, sampleText, withError } from "./format.js";
-import { groupBy, highest, histogram, known } from "./lists.js";
+import { given, sampleText } from "./format.js";
+import { answerCurves, inputAxis } from "./inputs.js";
+import { GREY } from "./legend.js";
+import { highest, histogram, known } from "./lists.js";
+import { confusionMatrix, predictionColumns } from "./prediction_tables.js";
+import { chartsOfRealRows } from "./regression.js";
+import { table } from "./table.js";
 
-const MOST_NAMED_ROWS = 120;
+export const MOST_NAMED_ROWS = 120;
 const MOST_SORTED_ROWS = 300;
-const MOST_CONFUSED_CLASSES = 12;
-export const ERROR_BARS = "Error bars: ± 2 Monte Carlo standard errors";
-
-/** @param {{mcse?: Maybe}} estimate @returns {number} */
-export function twoErrors({ mcse }) {
-  return 2 * (mcse ?? 0);
-}
-
-/**
- * A chart's caption, which must not let an estimate with no error pass for an exact one.
- * @param {Outcome} result @param {{mcse?: Maybe}[]} estimates @returns {string}
- */
-export function errorCaption(result, estimates) {
-  if (!isSearch(result)) return ERROR_BARS;
-  return estimates.some(({ mcse }) => mcse != null)
-    ? `${ERROR_BARS}, except where a search was used`
-    : "No error bars: a search gives no standard errors";
-}
 
 /** @param {Labelled} result @returns {string} */
-function probabilityTitle({ task, classes, data }) {
+export function probabilityTitle({ task, classes, data }) {
   return task === "binary"
     ? `P(${data?.label ?? "label"} = ${classes?.[1]})`
     : `Probability of the predicted ${task === "values" ? "value" : "class"}`;
-}
-
-/** @param {Outcome} result @returns {string} */
-function meanTitle(result) {
-  return isSearch(result) ? "Mean of the rules found" : "Posterior mean";
 }
 
 /** @param {string} name @param {number} style @param {(row: Prediction) => boolean} has */
@@ -69,36 +53,68 @@ function kindsOfRow({ task, classes = [] }) {
   ];
 }
 
-/** @param {Labelled} result @param {Prediction[]} rows @param {"bars" | "dots"} mark */
-function probabilitySeries(result, rows, mark) {
+/**
+ * @param {Labelled} result @param {Prediction[]} rows @param {"bars" | "dots"} mark
+ * @param {(row: Prediction, index: number) => number} place
+ */
+function probabilitySeries(result, rows, mark, place = (_, index) => index) {
   return kindsOfRow(result).map(({ name, style, has }) => ({
     name,
     style,
     mark,
-    points: rows.flatMap((row, x) =>
-      has(row) ? [{ x, y: row.probability, error: twoErrors(row), label: row.id }] : [],
+    points: rows.flatMap((row, i) =>
+      has(row) ? [{ x: place(row, i), y: row.probability, error: row.mcse, label: row.id }] : [],
     ),
   }));
 }
 
-/** @param {JobResult} result @param {Prediction[]} rows @returns {(HTMLElement | null)[]} */
-function chartsOfFewRows(result, rows) {
+/**
+ * Rows with no names of their own go by their inputs, which say more than their numbers.
+ * @param {JobResult} result @param {Prediction[]} rows @returns {{title: string, names: string[]}}
+ */
+export function rowNames({ data, test_data: test, input_column: column }, rows) {
+  const id = (test ?? data)?.id;
+  if (id || !column) return { title: id ?? "Row", names: rows.map((row) => row.id) };
+  return { title: column, names: rows.map((row) => given(row.input) || `row ${row.id}`) };
+}
+
+/** @param {JobResult} result @param {Prediction[]} rows @returns {HTMLElement | null} */
+function chartOfFewRows(result, rows) {
   const binary = result.task === "binary";
-  return [
-    chart({
-      title: "Predictions",
-      subtitle: errorCaption(result, rows),
-      x: {
-        title: "",
-        categories: rows.map((row) => (binary ? row.id : `${row.id}: ${row.predicted ?? "none"}`)),
-      },
-      y: unitAxis(probabilityTitle(result)),
-      overlaid: true,
-      level: binary ? 0.5 : undefined,
-      width: Math.min(900, Math.max(400, 32 * rows.length)),
-      series: probabilitySeries(result, rows, "bars"),
-    }),
-  ];
+  const { title, names } = rowNames(result, rows);
+  return chart({
+    title: "Predictions",
+    subtitle: errorCaption(result, rows),
+    x: binary
+      ? { title, categories: names }
+      : {
+          title: `${title} → predicted`,
+          categories: rows.map((row, i) => `${names[i]} → ${row.predicted ?? "none"}`),
+        },
+    y: unitAxis(probabilityTitle(result)),
+    overlaid: true,
+    level: binary ? (result.settings?.cutoff ?? 0.5) : undefined,
+    series: probabilitySeries(result, rows, "bars"),
+  });
+}
+
+/** @param {JobResult} result @param {Prediction[]} rows @returns {HTMLElement | null} */
+function conceptByInput(result, rows) {
+  const along = inputAxis(result, rows);
+  if (!along || result.task !== "binary") return null;
+  const { x, step, subtitle } = along;
+  return chart({
+    title: "Predictions",
+    subtitle,
+    x,
+    y: unitAxis(probabilityTitle(result)),
+    overlaid: true,
+    step,
+    width: Math.min(740, Math.max(330, 8 * rows.length)),
+    series: probabilitySeries(result, along.rows, step ? "bars" : "dots", (row) =>
+      Number(row.input),
+    ),
+  });
 }
 
 /** @param {JobResult} result @param {Prediction[]} rows @returns {(HTMLElement | null)[]} */
@@ -131,135 +147,39 @@ function chartsOfManyRows(result, rows) {
   ];
 }
 
-/** @param {JobResult} result @param {Prediction[]} rows @returns {(HTMLElement | null)[]} */
-export function chartsOfRealRows(result, rows) {
-  const subtitle = `${errorCaption(result, rows)}\n${sampleText(result, "predictions")}`;
-  const title = result.data?.label ?? "label";
-  const mean = meanTitle(result);
-  const named = rows.length <= MOST_NAMED_ROWS;
-  const points = rows.flatMap((row) =>
-    typeof row.observed === "number"
-      ? [{ x: row.observed, y: row.mean, error: twoErrors(row), label: row.id }]
-      : [],
-  );
-  return [
-    chart({
-      title: "Predictions",
-      subtitle,
-      x: { title: "Row", categories: named ? rows.map((row) => row.id) : undefined, whole: true },
-      y: { title },
-      overlaid: true,
-      width: 480,
-      series: [
-        seriesOf(mean.toLowerCase(), "dots", rows, (row) => row.mean, twoErrors),
-        seriesOf("observed", "dots", rows, (row) =>
-          typeof row.observed === "number" ? row.observed : null,
-        ),
-      ],
-    }),
-    chart({
-      title: "Predicted against observed",
-      subtitle,
-      x: { title: `Observed ${title}` },
-      y: { title: mean },
-      diagonal: true,
-      series: [{ name: "", mark: "dots", points }],
-    }),
-  ];
-}
-
-/**
- * Empty text is a value too, so it is shown as a pair of quotes.
- * @param {string | Maybe} value @returns {HTMLElement | null}
- */
-function valueCell(value) {
-  return value == null ? null : code(String(value) || '""');
-}
-
-/** @param {Prediction} row @returns {HTMLElement | null} */
-function otherValues({ values = [] }) {
-  const lines = values
-    .slice(1)
-    .map(({ value, probability, mcse }) =>
-      element("div", "", `${withError(probability, mcse)} `, valueCell(value)),
-    );
-  return lines.length > 0 ? folded(`${lines.length} more`, ...lines) : null;
-}
-
-/** @param {JobResult} result @returns {import("./dom.js").TableColumn<Prediction>[]} */
-export function predictionColumns(result) {
-  const open = result.task === "values";
-  const classes = open ? [] : (result.classes ?? []);
-  return [
-    { title: "Row", cell: (row) => row.id },
-    { title: "Label", cell: (row) => (open ? valueCell(row.observed) : brief(row.observed)) },
-    {
-      title: "Predicted",
-      cell: (row) => (open ? (valueCell(row.predicted) ?? "none") : row.predicted),
-    },
-    {
-      title: probabilityTitle(result),
-      number: true,
-      cell: (row) => withError(row.probability, row.mcse),
-    },
-    { title: "P(no value)", number: true, cell: (row) => fixed(row.unanswered) },
-    { title: "New label, with noise", number: true, cell: (row) => fixed(row.label_probability) },
-    { title: meanTitle(result), number: true, cell: (row) => brief(row.mean) },
-    { title: "Standard error", number: true, cell: (row) => row.mean != null && brief(row.mcse) },
-    ...(classes.length > 8 ? [] : classes).map((label, i) => ({
-      title: `P(${label})`,
-      number: true,
-      cell: (/** @type {Prediction} */ row) => fixed(row.classes?.[i].probability),
-    })),
-    { title: "Other values", cell: otherValues },
-  ];
-}
-
-/** @param {Scores | null | undefined} scores @param {string} rows @returns {HTMLElement | null} */
-function confusionMatrix(scores, rows) {
-  const pairs = scores?.confusion ?? [];
-  if (pairs.length === 0) return null;
-  const labels = groupBy(pairs, (pair) => pair.observed);
-  const answers = new Set([...labels.map(([label]) => label), ...pairs.map((pair) => pair.predicted)]);
-  if (answers.size > MOST_CONFUSED_CLASSES) return null;
-  return element(
-    "div",
-    "",
-    note(`The confusion matrix of the ${rows} rows.`),
-    table(labels, [
-      { title: "Label", cell: ([label]) => label ?? "(other)" },
-      ...[...answers].map((answer) => ({
-        title: `Predicted ${answer ?? "nothing"}`,
-        number: true,
-        cell: (/** @type {(typeof labels)[0]} */ [, own]) =>
-          count(own.find((pair) => pair.predicted === answer)?.rows ?? 0),
-      })),
-    ]),
-  );
-}
-
-/** @param {InferResult} result @returns {string} */
-function predictionNote(result) {
+/** @param {InferResult} result @param {Prediction[]} rows @returns {string} */
+function predictionNote(result, rows) {
   if (isSearch(result)) {
-    return "Each is averaged over the rules that were found, with no response noise. A rule that the search missed could change it.";
+    return (
+      "Each is averaged over the rules that were found, with no response noise. " +
+      "A rule that the search missed could change it."
+    );
   }
+  const error = rows.some(({ mcse }) => mcse) ? " Its error is the sampler's alone." : "";
   const noise = result.settings?.likelihood?.name === "leaves" ? "" : ", with no response noise";
-  return `Each is averaged over the posterior${noise}. Its error is the sampler's alone.`;
+  return `Each is averaged over the posterior${noise}.${error}`;
+}
+
+/** @param {JobResult} result @param {Prediction[]} rows @returns {(HTMLElement | null)[]} */
+function predictionCharts(result, rows) {
+  if (rows.some((row) => row.mean != null)) return chartsOfRealRows(result, rows);
+  const byInput = conceptByInput(result, rows);
+  if (byInput) return [byInput];
+  const byRow =
+    rows.length <= MOST_NAMED_ROWS
+      ? [chartOfFewRows(result, rows)]
+      : chartsOfManyRows(result, rows);
+  return [answerCurves(result, rows), ...byRow];
 }
 
 /** @param {InferResult} result @returns {HTMLElement | null} */
 export function predictionSection(result) {
   const rows = result.predictions ?? [];
   if (rows.every((row) => (row.probability ?? row.mean ?? row.unanswered) == null)) return null;
-  const draw = rows.some((row) => row.mean != null)
-    ? chartsOfRealRows
-    : rows.length <= MOST_NAMED_ROWS
-      ? chartsOfFewRows
-      : chartsOfManyRows;
   return section(
     "Predictions",
-    note(predictionNote(result)),
-    figures(...draw(result, rows), table(rows, predictionColumns(result))),
+    note(predictionNote(result, rows)),
+    figures(...predictionCharts(result, rows), table(rows, predictionColumns(result, rows))),
     confusionMatrix(result.test, "test"),
     confusionMatrix(result.cross_validation, "held-out"),
   );

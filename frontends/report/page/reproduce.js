@@ -1,15 +1,19 @@
 // The report of `reproduce`, whose result already says what to tabulate and what to draw.
 import { shareAxis } from "./axes.js";
-import { GREY, chart } from "./chart.js";
-import { element, folded, section, table } from "./dom.js";
+import { chart } from "./chart.js";
+import { element, facts, folded, section } from "./dom.js";
+import { errorCaption } from "./errors.js";
 import { figures } from "./figure.js";
 import { brief, fixed } from "./format.js";
+import { GREY } from "./legend.js";
 import { groupBy, known } from "./lists.js";
-import { ERROR_BARS, twoErrors } from "./predictions.js";
+import { table } from "./table.js";
+
+const ESTIMATOR = "paper's estimator";
 
 /** Each source of numbers has one colour throughout. */
 const SOURCE_STYLES = new Map([
-  ["paper's estimator", 0],
+  [ESTIMATOR, 0],
   ["true posterior", 1],
   ["published", 2],
   ["people", GREY],
@@ -33,6 +37,18 @@ function panelsOf(series) {
     : [["", series]];
 }
 
+/** @param {string} source @param {PaperFigure["series"]} series @returns {string} */
+function paperCaption(source, series) {
+  const estimates = series.flatMap(({ points }) => points.map(({ error }) => ({ mcse: error })));
+  const unknown = series.some(
+    ({ name, points }) =>
+      (name === ESTIMATOR || (source === ESTIMATOR && !name.includes("published"))) &&
+      points.every(({ error }) => error == null),
+  );
+  const lacking = unknown ? `The ${ESTIMATOR} gives no standard errors here` : "";
+  return `${errorCaption({}, estimates)}\n${lacking}`;
+}
+
 /** @param {PaperFigure} wanted @returns {(HTMLElement | null)[]} */
 function paperCharts({ title, kind, x, y, series }) {
   const points = series.flatMap((each) => each.points);
@@ -41,13 +57,13 @@ function paperCharts({ title, kind, x, y, series }) {
   const shares = known(points.map((point) => point.y)).every(
     (value) => value >= 0 && value < 1.001,
   );
-  const tops = points.map((point) => point.y && point.y + twoErrors({ mcse: point.error }));
+  const tops = points.map((point) => point.y && point.y + 2 * (point.error ?? 0));
   // A name that several panels share has the same colour in each.
   const names = [...new Set(panelsOf(series).flatMap(([, own]) => own.map(({ name }) => name)))];
   return panelsOf(series).map(([source, own]) =>
     chart({
       title: source ? `${title}: ${source}` : title,
-      subtitle: own.some((each) => each.points.some((point) => point.error)) ? ERROR_BARS : "",
+      subtitle: paperCaption(source, own),
       x: { title: x, categories, whole: points.every((point) => Number.isInteger(point.x)) },
       y: shares ? shareAxis(y, tops) : { title: y },
       series: own.map((each) => ({
@@ -57,7 +73,7 @@ function paperCharts({ title, kind, x, y, series }) {
         points: each.points.map((point) => ({
           x: categories?.indexOf(brief(point.x)) ?? Number(point.x),
           y: point.y,
-          error: twoErrors({ mcse: point.error }),
+          error: point.error,
         })),
       })),
     }),
@@ -98,22 +114,52 @@ function paperTables({ name, tables, figures: drawn }) {
   );
 }
 
+/** @returns {HTMLElement} */
+function sourceSection() {
+  return section(
+    "Where the numbers come from",
+    facts([
+      ["People", "The participants' responses, as the paper gives them."],
+      ["Published", "The model's values, as the paper prints them."],
+      [
+        "Paper's estimator",
+        "The model, computed in the way that matches the paper's tables: all the probability is " +
+          "shared among the different formulas that a run visits, by prior × likelihood. That is " +
+          "biased towards short formulas.",
+      ],
+      [
+        "True posterior",
+        "The same model, computed without that bias. Every other command does this by default.",
+      ],
+      ["s.e.", "One Monte Carlo standard error of the column before it."],
+      [
+        "A and B",
+        "An experiment's two categories. A pattern has a letter for each transfer item: the " +
+          "category that a learner puts it in.",
+      ],
+    ]),
+  );
+}
+
 /** @param {ReproduceResult} result @returns {Layout} */
 export function reproduceReport({ results }) {
   return {
     title: "Goodman, Tenenbaum, Feldman & Griffiths (2008), reproduced",
     headlines: [],
-    sections: results.map((each) =>
-      section(
-        each.title,
-        ...each.notes.map((text) => element("p", "", text)),
-        figures(...each.figures.flatMap(paperCharts)),
-        ...paperTables(each),
-        folded(
-          "The commands that give this",
-          element("pre", "", element("code", "", each.commands.join("\n"))),
+    sections: [
+      sourceSection(),
+      ...results.map((each) =>
+        section(
+          each.title,
+          ...each.notes.map((text) => element("p", "", text)),
+          figures(...each.figures.flatMap(paperCharts)),
+          ...paperTables(each),
+          folded(
+            "The commands that give this",
+            element("pre", "", element("code", "", each.commands.join("\n"))),
+          ),
         ),
       ),
-    ),
+    ],
   };
 }

@@ -47,8 +47,10 @@ interface Common {
     prior?: { name: string };
     likelihood?: { name: string };
     tolerance?: number;
+    cutoff?: number;
   };
   run?: string;
+  model?: string | null;
   choice?: string;
   online?: boolean;
   timing?: { seconds: number; threads?: number };
@@ -87,7 +89,9 @@ interface Outcome {
 }
 
 /** What `infer`, `predict` and `curve` share. */
-interface JobResult extends Labelled, Outcome {}
+interface JobResult extends Labelled, Outcome {
+  input_column?: string | null;
+}
 
 type TreeNode = { production: string; parent: number | null; nodes: number };
 type Trace = { chain: number; category?: string | null; log_likelihood: Maybe[]; nodes: number[] };
@@ -114,10 +118,14 @@ interface Leaf {
   mean?: number;
   low: number;
   high: number;
+  classes?: { rows: number }[];
 }
 
 interface Prediction {
   id: string;
+  /** Only on the page, for the rows of a curve. */
+  trial?: number;
+  input?: string | Maybe;
   observed: string | Maybe;
   predicted?: string | null;
   probability?: Maybe;
@@ -125,7 +133,7 @@ interface Prediction {
   probability_correct?: Maybe;
   mean?: Maybe;
   mcse: Maybe;
-  classes?: { probability: Maybe }[];
+  classes?: { label: string; probability: Maybe; mcse: Maybe }[];
   values?: { value: string; probability: Maybe; mcse: Maybe }[];
   unanswered?: Maybe;
 }
@@ -175,6 +183,7 @@ interface Parameter {
 
 /** What `fit` and `compare` share. */
 interface Study extends Common {
+  by?: string[];
   notes?: string[];
   folds?: { group: string | null; fold: number; unit: string; units: number; responses: number }[];
 }
@@ -189,6 +198,7 @@ interface Goodness {
   rmsd: Maybe;
   held_out: {
     log_likelihood: Maybe;
+    responses: number;
     r2: Maybe;
     rmsd: Maybe;
     difference?: Maybe;
@@ -198,6 +208,7 @@ interface Goodness {
 
 interface Fit extends Goodness {
   group: string | null;
+  condition?: string | null;
   parameters: Parameter[];
   responses: number;
   weights?: { production: string; factor: number; low?: Maybe; high?: Maybe }[];
@@ -249,8 +260,19 @@ interface FittedRun {
   candidates?: { formula: string; probability: Maybe; agreement: Maybe }[];
 }
 
+interface CurvePoint {
+  series: string | null;
+  x: number | string;
+  observed: Maybe;
+  se?: Maybe;
+  predicted: Maybe;
+  low?: Maybe;
+  high?: Maybe;
+}
+
 interface FitResult extends Study {
   fits: Fit[];
+  response_kind?: "trials" | "counts" | "proportions" | null;
   total: (Goodness & { responses: number }) | null;
   classes?: string[];
   population?: Population[];
@@ -278,14 +300,7 @@ interface FitResult extends Study {
     columns: string[];
     r2: Maybe;
     rmsd: Maybe;
-    points: {
-      series: string | null;
-      x: number | string;
-      observed: Maybe;
-      predicted: Maybe;
-      low?: Maybe;
-      high?: Maybe;
-    }[];
+    points: CurvePoint[];
   } | null;
 }
 

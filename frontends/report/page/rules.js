@@ -1,13 +1,16 @@
 // What the posterior says of the rules: the best ones, their trees, and what rules are made of.
-import { GREY, chart, seriesOf } from "./chart.js";
+import { chart, seriesOf } from "./chart.js";
 import { isSearch } from "./convergence.js";
-import { code, folded, note, section, table } from "./dom.js";
+import { code, folded, note, section } from "./dom.js";
 import { figures } from "./figure.js";
-import { count, fixed, percent, shorten, withArrow } from "./format.js";
+import { count, fixed, percent, selection, shorten, withArrow } from "./format.js";
+import { GREY } from "./legend.js";
 import { groupBy, highest, total } from "./lists.js";
+import { table } from "./table.js";
 import { treeFigure } from "./tree.js";
 
 const MOST_BARS = 16;
+const MOST_TREES = 12;
 
 /** @param {Rule[]} rules @returns {HTMLElement} */
 export function ruleTable(rules) {
@@ -37,46 +40,56 @@ function shareTitle(result) {
   return isSearch(result) ? "Share of what was found" : "Posterior probability";
 }
 
-/** @param {InferResult} result @param {Rule[]} rules @returns {HTMLElement | null} */
-function ruleChart(result, rules) {
-  const shown = rules.slice(0, MOST_BARS);
-  return chart({
-    title: "Most probable rules",
-    x: { title: "", categories: shown.map((rule) => rule.formula) },
-    y: { title: shareTitle(result) },
-    sideways: true,
-    overlaid: true,
-    series: groupBy(shown, (rule) => rule.category).map(([category]) =>
-      seriesOf(`for ${category}`, "bars", shown, (rule) =>
-        rule.category === category ? rule.probability : null,
-      ),
-    ),
-  });
-}
-
 /**
  * The best of each category come first.
- * @param {Rule[]} rules @returns {HTMLElement[]}
+ * @param {Rule[]} rules @param {number} most @returns {{rule: Rule, rank: number}[]}
  */
-function ruleTrees(rules) {
+function leadingRules(rules, most) {
   const ranked = groupBy(rules, (rule) => rule.category).flatMap(([, own]) =>
     own.map((rule, rank) => ({ rule, rank })),
   );
-  const drawn = highest(
-    ranked.filter(({ rule }) => rule.tree),
-    ({ rank }) => -rank,
-    12,
-  );
-  return drawn.map(({ rule, rank }) => {
+  return highest(ranked, ({ rank }) => -rank, most);
+}
+
+/** @param {Rule} rule @returns {string} */
+function ruleLabel({ category, formula }) {
+  return category == null ? formula : `for ${category}: ${formula}`;
+}
+
+/** @param {InferResult} result @param {Rule[]} rules @returns {HTMLElement | null} */
+function ruleChart(result, rules) {
+  const leading = new Set(leadingRules(rules, MOST_BARS).map(({ rule }) => rule));
+  const shown = rules.filter((rule) => leading.has(rule));
+  return chart({
+    title: "Most probable rules",
+    subtitle: selection(shown.length, rules.length, "leading"),
+    x: { title: "", categories: shown.map(ruleLabel) },
+    y: { title: shareTitle(result) },
+    sideways: true,
+    series: [seriesOf("", "bars", shown, (rule) => rule.probability)],
+  });
+}
+
+/** @param {Rule[]} rules @returns {HTMLElement[]} */
+function ruleTrees(rules) {
+  return leadingRules(
+    rules.filter(({ tree }) => tree),
+    MOST_TREES,
+  ).map(({ rule, rank }) => {
     const subject = rule.category == null ? "" : ` for ${shorten(rule.category, 24)}`;
     const title = `Tree of rule ${rank + 1}${subject}`;
-    return treeFigure({ title, subtitle: shorten(rule.formula, 100) }, rule.tree ?? []);
+    return treeFigure({ title, subtitle: rule.formula }, rule.tree ?? []);
   });
+}
+
+/** @param {InferResult} result @returns {Rule[] | undefined} */
+export function listedRules(result) {
+  return result.shown_rules ?? result.merged_rules ?? result.rules;
 }
 
 /** @param {InferResult} result @returns {HTMLElement | null} */
 export function bestRules(result) {
-  const rules = result.shown_rules ?? result.merged_rules ?? result.rules;
+  const rules = listedRules(result);
   if (!rules) return null;
   if (rules.length === 0) return section("Best rules", note("No valid rule was found."));
   const posteriors = result.task === "one_vs_rest" ? (result.classes?.length ?? 1) : 1;
@@ -84,7 +97,8 @@ export function bestRules(result) {
   const subject = single
     ? `Rules for ${result.data?.label ?? "label"} = ${result.classes?.[1]}. `
     : "";
-  const mass = result.merged_rules && Math.min(1, total(rules.map((rule) => rule.probability)) / posteriors);
+  const mass =
+    result.merged_rules && Math.min(1, total(rules.map((rule) => rule.probability)) / posteriors);
   const whole = isSearch(result) ? "what was found" : "the posterior";
   const trees = ruleTrees(result.merged_rules ?? rules);
   const contenders = rules[1]?.probability > rules[0].probability / 10 ? 2 : 1;
@@ -103,14 +117,10 @@ export function bestRules(result) {
   );
 }
 
-/** @param {number} shown @param {number} all @param {string} which @returns {string} */
-export function selection(shown, all, which) {
-  return shown < all ? `The ${shown} ${which} of ${count(all)}` : "";
-}
-
 /** @param {InferResult} result @returns {HTMLElement | null} */
 function complexityChart(result) {
   const { complexity = [] } = result;
+  if (complexity.length < 2) return null;
   const categories = complexity.map(({ from, to }) =>
     to == null ? `${from}+` : to > from ? `${from}–${to}` : `${from}`,
   );
@@ -118,13 +128,14 @@ function complexityChart(result) {
     title: "Complexity",
     x: { title: "Mentions of features in a rule", categories },
     y: { title: shareTitle(result) },
-    width: 480,
+    width: Math.max(140, 46 * complexity.length),
     series: [seriesOf("", "bars", complexity, (bin) => bin.probability)],
   });
 }
 
 /** @param {InferResult} result @returns {HTMLElement | null} */
 function featureChart({ feature_weights: all = [] }) {
+  if (all.length < 2) return null;
   const shown = highest(all, (each) => each.weight, MOST_BARS);
   return chart({
     title: "Feature weights",

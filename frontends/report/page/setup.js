@@ -1,6 +1,6 @@
 // What every report has: its warnings, what it left out, how the data were read, and the settings.
 import { element, facts, note, section } from "./dom.js";
-import { brief, count, fixed } from "./format.js";
+import { brief, count, fixed, grammarName } from "./format.js";
 
 /** @param {Common} result @returns {HTMLElement | null} */
 export function warningBox({ warnings = [] }) {
@@ -85,20 +85,57 @@ function settingText(value) {
   return name == null ? inside : `${name}${inside && ` (${inside})`}`;
 }
 
+/**
+ * The settings hold each parameter's value from before it was fitted or swept.
+ * @param {Common & {fits?: Fit[], curves?: Curve[]}} result
+ * @returns {Record<string, string>} What to say in place of those values.
+ */
+function replacedValues({ fits = [], curves }) {
+  const fitted = fits.flatMap(({ parameters }) =>
+    parameters.flatMap(({ name, value, free }) =>
+      free ? [[name, fits.length > 1 ? "fitted" : `${fixed(value)} as fitted`]] : [],
+    ),
+  );
+  const swept = Array.isArray(curves) ? Object.keys(curves[0]?.parameters ?? {}) : [];
+  return Object.fromEntries([...fitted, ...swept.map((name) => [name, "swept"])]);
+}
+
+/**
+ * @param {object | undefined} values @param {Record<string, string>} replaced
+ * @returns {object | undefined}
+ */
+function withReplaced(values, replaced) {
+  const entries = Object.entries(values ?? {}).map(([name, value]) => [
+    name,
+    name === "parameters" ? withReplaced(value, replaced) : (replaced[name] ?? value),
+  ]);
+  return values && Object.fromEntries(entries);
+}
+
 /** @param {Common} result @returns {HTMLElement} */
-export function settingsSection({
-  command,
-  settings = {},
-  choice,
-  online,
-  seed,
-  max_nodes,
-  timing,
-}) {
+export function settingsSection(result) {
+  const { command, settings = {}, choice, online, seed, max_nodes, timing } = result;
   const { grammar, prior, likelihood, ...options } = settings;
+  const replaced = replacedValues(result);
   // Of the several grammars of a comparison, the settings describe only the first.
-  const model = command === "compare" ? {} : { grammar, prior, likelihood };
-  const all = { command, ...model, choice, online, max_nodes, seed, ...options };
+  const model =
+    command === "compare"
+      ? {}
+      : {
+          grammar: grammar && grammarName(grammar),
+          prior: withReplaced(prior, replaced),
+          likelihood: withReplaced(likelihood, replaced),
+        };
+  const all = {
+    command,
+    ...model,
+    learner: result.model,
+    choice,
+    online,
+    max_nodes,
+    seed,
+    ...options,
+  };
   /** @type {import("./dom.js").Fact[]} */
   const entries = Object.entries(all).map(([key, value]) => [
     key.replaceAll("_", " "),

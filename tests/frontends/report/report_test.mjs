@@ -1,26 +1,34 @@
-// Each kind of report, written by the program and opened in a browser.
-// Usage: node report_test.mjs GRAMARYE CHROMIUM
+// Each kind of report, written by the program and opened in each browser.
+// Usage: node report_test.mjs GRAMARYE CHROMIUM [FIREFOX]
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { test } from "node:test";
 
 import {
-  browser,
-  clearDesk,
+  checkMarks,
+  checkPrinted,
+  chromium,
+  closeBrowsers,
+  inChromiumAlone,
   inspect,
-  read,
   report,
-  run,
   saveChart,
+} from "./browsers.mjs";
+import {
+  FIVE_FOUR,
+  MARKUP,
+  QUICK,
+  ROUGH,
+  checkNumbers,
+  clearDesk,
+  read,
+  run,
   succeed,
   write,
   writeTable,
 } from "./desk.mjs";
-
-const MARKUP = "</script><b>";
-const QUICK = "--threads 1 --steps 500 --top 2";
-const ROUGH = "--threads 1 --budget 0.01";
-const FIVE_FOUR = "rr_dnf examples/medin_schaffer_1978.csv";
+import { READING_CASES } from "./reading_cases.mjs";
+import { STUDY_CASES } from "./study_cases.mjs";
 
 async function inferShowsItsResult() {
   const page = await report(
@@ -38,7 +46,7 @@ async function inferShowsItsResult() {
     ],
   );
   const {
-    merged_rules: [best],
+    shown_rules: [best],
     predictions,
     warnings,
   } = page.result;
@@ -47,32 +55,31 @@ async function inferShowsItsResult() {
   assert.ok(warnings.length > 0 && warnings.every((warning) => page.text.includes(warning)));
   assert.match(page.text, /18446744073709551615/);
 
-  // The bars' heights on the screen, against the plot's, are the probabilities.
-  const drawn = await browser.evaluate(
-    (index) => {
-      const figure = document.querySelectorAll("figure")[index];
-      const boxes = (selector) =>
-        [...figure.querySelectorAll(selector)]
-          .map((each) => each.getBoundingClientRect())
-          .sort((a, b) => a.x - b.x);
-      const unit = Math.max(...boxes(".role-axis-domain line").map((box) => box.height));
-      const heights = (kind) =>
-        boxes(`.role-mark.mark-${kind} > *`)
-          .filter((box) => box.width < 50)
-          .map((box) => box.height / unit);
-      return { bars: heights("rect"), errors: heights("rule") };
-    },
-    page.charts.indexOf(page.chart("Predictions")),
+  assert.equal(
+    page.tiles[0],
+    `Best rule (probability ${best.probability.toFixed(3)}): ${best.formula}`,
   );
-  predictions.forEach(({ probability, mcse }, i) => {
-    assert.ok(Math.abs(drawn.bars[i] - probability) < 0.001);
-    const span = Math.min(1, probability + 2 * mcse) - Math.max(0, probability - 2 * mcse);
-    assert.ok(Math.abs(drawn.errors[i] - span) < 0.001);
+  assert.match(page.text, /± gives one standard error/);
+  assert.match(
+    page.chart("Generalisation patterns").subtitle,
+    /A is label = 1, and B is label = 0/,
+  );
+
+  page.table("P(label = 1)").forEach((row, i) => {
+    checkNumbers(row["P(label = 1)"], predictions[i].probability, predictions[i].mcse);
   });
+  const bars = predictions.map(({ probability }, x) => ({ x, low: 0, high: probability }));
+  await checkMarks(page, "Predictions", "rect", bars, 0.003);
+  const errors = predictions.map(({ probability, mcse }) => ({
+    low: Math.max(0, probability - 2 * mcse),
+    high: Math.min(1, probability + 2 * mcse),
+  }));
+  await checkMarks(page, "Predictions", "rule", errors, 0.003);
+  await checkPrinted(page);
   assert.equal(await saveChart(page, "Predictions"), "predictions.svg");
   // The page's policy refuses every connection, even one that would stay inside the browser.
   await assert.rejects(
-    browser.evaluate(() => fetch("data:,")),
+    chromium.evaluate(() => fetch("data:,")),
     /Failed to fetch/,
   );
 }
@@ -168,80 +175,16 @@ async function largeResultsStaySmall() {
     predictions.filter((row) => row.observed === null).map((row) => row.id),
     ["r7", "r5007", "r10007", "r15007"],
   );
-  const listed = await browser.evaluate(() => {
-    const more = document.querySelector(".figures .table button");
-    const holder = more.parentElement;
-    more.click();
-    return holder.querySelectorAll("tbody tr").length;
-  });
-  assert.equal(listed, predictions.length);
+  assert.equal(page.table("P(label = 1)").length, predictions.length);
 }
 
-async function studiesAreDrawn() {
-  const trials = succeed(
-    `simulate ${FIVE_FOUR} --learners 4 --choice sampling --set eta=0.1 ${ROUGH}`,
-  );
-  write("trials.csv", trials.replace(/^1,/gm, `${MARKUP},`));
-
-  const apart = await report(
-    `fit rr_dnf trials.csv --by learner --choice sampling --permutations 9 ${ROUGH}`,
-    [
-      "Log likelihood against response noise",
-      "Fitted eta",
-      "Calibration",
-      "Forms of the likeliest rules",
-    ],
-  );
-  assert.equal(
-    apart.chart("Log likelihood against response noise").marks,
-    4 + 1,
-    "four learners, and chance",
-  );
-  assert.ok(apart.rows.some((row) => row.startsWith(MARKUP)));
-  assert.match(apart.text, /the best of 9 shuffles/);
-
-  const together = await report(
-    `fit rr_dnf trials.csv --concept learner --free weights --folds 2 --curve learner,id --out fit.run ${ROUGH}`,
-    [
-      "Model against people",
-      "Model against people, held out",
-      "Fitted weights of the productions",
-      "Generalisation patterns",
-      "Learning curves of people",
-      "Learning curves of the model",
-    ],
-  );
-  const { r2, held_out: held } = together.result.total;
-  assert.match(
-    together.chart("Model against people").texts.join(),
-    RegExp(`R² = ${r2.toFixed(3)}`),
-  );
-  assert.match(
-    together.chart("Model against people, held out").texts.join(),
-    RegExp(`R² = ${held.r2.toFixed(3)}`),
-  );
-  write("new.csv", trials.replace(/,[^,\n]*$/gm, ""));
-  await report("predict fit.run new.csv", ["Distribution of the predictions"]);
-
-  const population = await report(
-    `fit rr_dnf trials.csv --by learner --between learner --hierarchical --curve id ${ROUGH}`,
-    ["Median of b", "Median of eta", "Learning curve"],
-  );
-  assert.ok(population.rows.some((row) => row.includes(`${MARKUP} less`)));
-  assert.match(population.text, /Largest R-hat/);
-
-  const compared = await report(
-    `compare rr_dnf rr_rulex trials.csv --by learner --folds 2 ${ROUGH}`,
-    [
-      "Evidence",
-      "Held-out fit, against the best model",
-      "Held-out R²",
-      "Groups that each model fits best",
-    ],
-  );
-  assert.ok(
-    ["rr_rulex", "exemplar"].every((name) => compared.chart("Held-out R²").texts.includes(name)),
-  );
+async function oldRunsAreDrawn() {
+  const folder = new URL("../../samples/runs/", import.meta.url);
+  for (const name of fs.readdirSync(folder)) {
+    write("old.run", fs.readFileSync(new URL(name, folder)));
+    succeed("report old.run");
+    assert.ok((await inspect("old.html", [])).charts.length > 0, name);
+  }
 }
 
 async function noRuleIsSaidPlainly() {
@@ -282,8 +225,8 @@ async function searchesClaimNoErrors() {
     [applied, applied.result.predictions],
     [curve, trials],
   ]) {
-    for (const { id, observed, predicted, probability, values } of rows) {
-      const start = `${id}${observed ?? ""}${predicted}${probability.toFixed(3)}`;
+    for (const { id, input, observed, predicted, probability, values } of rows) {
+      const start = `${id}${input ?? ""}${observed ?? ""}${predicted}${probability.toFixed(3)}`;
       const row = page.rows.find((text) => text.includes(start));
       assert.ok(row && values.every(({ value }) => row.includes(value)), start);
     }
@@ -292,24 +235,33 @@ async function searchesClaimNoErrors() {
 
 async function valuesMayBeAbsentOrMarkup() {
   write("words.gram", "likelihood exact_value; input w = text_list(x.w); S -> [w[0]] | [w[1]];");
-  writeTable("words.csv", [["w", "label"], ["[a,a]", "[a]"], [`[${MARKUP},b]`, ""], ["[]", ""]]);
+  writeTable("words.csv", [
+    ["w", "label"],
+    ["[a,a]", "[a]"],
+    [`[${MARKUP},b]`, ""],
+    ["[]", ""],
+  ]);
   const page = await report("infer words.gram words.csv --threads 1", ["Predictions"]);
   assert.ok(page.rows.some((row) => row.includes(`["${MARKUP}"]`) && row.includes('["b"]')));
-  assert.ok(page.rows.some((row) => row.startsWith("3none")));
+  assert.ok(page.rows.some((row) => row.startsWith("3[]none")));
   assert.doesNotMatch(page.text, /search/);
 }
 
 async function leavesAreListed() {
   const rows = Array.from({ length: 40 }, (_, i) => (i % 4 ? ["plain", "no"] : [MARKUP, "yes"]));
   writeTable("leaves.csv", [["kind", "label"], ...rows]);
-  const page = await report("infer rule_list leaves.csv --threads 1 --budget 0.1 --test leaves.csv", [
-    "The lines of the best rule",
-    "Predictions",
-  ]);
+  const page = await report(
+    "infer rule_list leaves.csv --threads 1 --budget 0.1 --test leaves.csv",
+    ["The lines of the best rule", "The rows that each line takes", "Predictions"],
+  );
   for (const { condition, low, high } of page.result.leaves) {
     const interval = `${low.toFixed(3)} to ${high.toFixed(3)}`;
     assert.ok(page.rows.some((row) => row.includes(condition ?? "else") && row.endsWith(interval)));
   }
+  const counts = page.result.leaves.flatMap(({ classes }) =>
+    [1, 0].map((i) => ({ high: classes[i].rows })),
+  );
+  await checkMarks(page, "The rows that each line takes", "rect", counts, 0.1);
   assert.ok(page.text.includes(page.result.trust));
   assert.match(page.text, /AUC 1\.000/);
   assert.ok(page.rows.includes("no300") && page.rows.includes("yes010"), page.rows.join("\n"));
@@ -317,8 +269,6 @@ async function leavesAreListed() {
 
 const ANIMALS = "examples/many_classes/animals.csv";
 const KINDS = [
-  ["infer number_game examples/number_game/one_example.csv --top 2", ["Predictions", "Tree of rule 1"]],
-  [`infer regression examples/regression/points.csv ${QUICK}`, ["Predicted against observed"]],
   [
     `infer examples/many_classes/decision_list.gram ${ANIMALS} ${QUICK} --engine smc`,
     ["Predictions"],
@@ -326,29 +276,32 @@ const KINDS = [
   [`infer rule_list ${ANIMALS} ${QUICK}`, ["The lines of the best rule"]],
   [`infer rule_list examples/regression/points.csv ${QUICK}`, ["The lines of the best rule"]],
   [`infer rr_dnf ${ANIMALS} ${QUICK} --folds 2`, ["Predictions", "Tree of rule 1 for fish"]],
-  [`curve ${FIVE_FOUR} --blocks 3 --sweep b=1,2 ${ROUGH}`, ["Learning curves"]],
   [`curve ${FIVE_FOUR} --whole --sweep b=1,2 ${ROUGH}`, ["Error against b"]],
+  [`curve regression examples/regression/points.csv --threads 1 --budget 0.002`, ["Predictions"]],
   [`reproduce fig4 ${ROUGH}`, ["Complexity", "Feature weights"]],
-  [
-    `curve ${FIVE_FOUR} ${ROUGH}`,
-    ["Each trial, predicted from the earlier ones", "Evidence of the trials so far"],
-  ],
 ];
 
 test("reports", async (t) => {
   try {
     await t.test("infer shows its result", inferShowsItsResult);
-    await t.test("saved runs give the same page", savedRunsGiveTheSamePage);
+    await t.test("saved runs give the same page", () => inChromiumAlone(savedRunsGiveTheSamePage));
     await t.test("bad input is refused, and the old page kept", badInputIsRefused);
     await t.test("users' text stays text", usersTextStaysText);
-    await t.test("large results stay small", largeResultsStaySmall);
-    await t.test("fits and comparisons are drawn", studiesAreDrawn);
+    await t.test("large results stay small", () => inChromiumAlone(largeResultsStaySmall));
+    await t.test("runs that an earlier version saved are drawn", () =>
+      inChromiumAlone(oldRunsAreDrawn),
+    );
     await t.test("a run that finds no rule says so", noRuleIsSaidPlainly);
-    await t.test("searches show their values, and claim no errors", searchesClaimNoErrors);
+    await t.test("searches show their values, and claim no errors", () =>
+      inChromiumAlone(searchesClaimNoErrors),
+    );
     await t.test("values may be absent, or look like markup", valuesMayBeAbsentOrMarkup);
     await t.test("a list of rules has a line for each leaf", leavesAreListed);
-    for (const [line, titles] of KINDS) await t.test(line, () => report(line, titles));
+    for (const [name, check] of [...READING_CASES, ...STUDY_CASES]) await t.test(name, check);
+    for (const [line, titles] of KINDS)
+      await t.test(line, () => inChromiumAlone(() => report(line, titles)));
   } finally {
-    await clearDesk();
+    await closeBrowsers();
+    clearDesk();
   }
 });

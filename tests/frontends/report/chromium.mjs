@@ -18,7 +18,7 @@ const FLAGS = [
 ];
 
 /** One tab. Its profile and downloads go in `folder`. */
-export async function launch(program, folder) {
+export async function launchChromium(program, folder) {
   const sandbox = process.getuid?.() === 0 ? ["--no-sandbox"] : [];
   const child = spawn(
     program,
@@ -56,12 +56,6 @@ export async function launch(program, folder) {
     downloadPath: folder,
     eventsEnabled: true,
   });
-  await tab("Emulation.setDeviceMetricsOverride", {
-    width: 1100,
-    height: 800,
-    deviceScaleFactor: 1,
-    mobile: false,
-  });
 
   let seen = { messages: [], requests: [] };
   events.on("Runtime.consoleAPICalled", ({ args }) =>
@@ -87,8 +81,19 @@ export async function launch(program, folder) {
   }
 
   return {
-    tab,
+    name: "Chromium",
     evaluate,
+    resize: (width) =>
+      tab("Emulation.setDeviceMetricsOverride", {
+        width,
+        height: 800,
+        deviceScaleFactor: 1,
+        mobile: false,
+      }),
+
+    /** Gives a PDF on A4, in base 64. */
+    print: async () =>
+      (await tab("Page.printToPDF", { paperWidth: 8.27, paperHeight: 11.69 })).data,
 
     /** Gives the lists of the page's console messages and requests, which go on growing. */
     async open(file) {
@@ -96,9 +101,6 @@ export async function launch(program, folder) {
       const loaded = once(events, "Page.loadEventFired");
       await tab("Page.navigate", { url: pathToFileURL(file).href });
       await loaded;
-      while (seen.messages.length === 0 && !(await evaluate(() => document.body.dataset.drawn))) {
-        await new Promise((resolve) => setTimeout(resolve, 20));
-      }
       return seen;
     },
 
