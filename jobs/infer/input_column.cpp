@@ -2,6 +2,9 @@
 
 #include <set>
 
+#include "data/list_cells.hpp"
+#include "jobs/problem/list_columns.hpp"
+
 namespace gramarye {
 
 std::optional<Feature> input_column(const Problem& problem, const Derivation& best_rule) {
@@ -16,7 +19,15 @@ std::optional<Feature> input_column(const Problem& problem, const Derivation& be
     for (const ProductionId id : best_rule) add(productions[id]);
   }
   if (columns.size() != 1) return std::nullopt;
-  return problem.data.predicted().objects.features[*columns.begin()];
+  Feature input = problem.data.predicted().objects.features[*columns.begin()];
+  for (const auto& [column, items] : list_columns(problem)) {
+    if (!columns.contains(column)) continue;
+    for (std::string& text : input.texts) {
+      const ListCell cell = parse_list(text, items);
+      if (cell.fault.empty()) text = to_cell(cell.list);
+    }
+  }
+  return input;
 }
 
 }  // namespace gramarye
