@@ -168,6 +168,14 @@ export function groupTitle(result) {
   return capitalised(groupName(result));
 }
 
+/**
+ * Empty text is a value too, so it is shown as a pair of quotes.
+ * @param {string | number} value @returns {string}
+ */
+export function valueText(value) {
+  return String(value) || '""';
+}
+
 /** @param {string} production @returns {string} */
 export function withArrow(production) {
   return production.replace(" -> ", " → ");

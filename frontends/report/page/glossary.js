@@ -37,6 +37,17 @@ const TERMS = [
     /Monte Carlo|sampler's/,
     "How far an estimate would typically move with another seed. A longer run makes it smaller.",
   ],
+  [
+    "Run, cut off",
+    /cut off/,
+    "A run is one way for a rule's random choices to go. One that is too long or too improbable " +
+      "to follow is cut off, and gives no output.",
+  ],
+  [
+    "Factor",
+    /\[factor\]/,
+    "A numbered part of a program. It starts at factor 0, and recurse(1, s) runs factor 1 on s.",
+  ],
   ["Held out", /held.out/i, "Kept from the model while it was fitted, and then used to test it."],
   [
     "b",

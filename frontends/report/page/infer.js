@@ -4,9 +4,11 @@ import { code } from "./dom.js";
 import { brief, count, fixed, scoresText } from "./format.js";
 import { leafSection, leavesText } from "./leaves.js";
 import { groupBy } from "./lists.js";
+import { outputSection } from "./outputs.js";
 import { patternSection } from "./patterns.js";
 import { predictionSection } from "./predictions.js";
 import { bestRules, listedRules, ruleProfile } from "./rules.js";
+import { wordSection } from "./words.js";
 
 const MOST_RULE_TILES = 6;
 
@@ -21,15 +23,21 @@ function noiseText({ learned_noise: means = [] }) {
 }
 
 /**
- * The best rule and its probability; for each class, if each has rules of its own.
+ * The best rule and its probability; for each class or word, if each has rules of its own.
  * @param {InferResult} result @returns {import("./dom.js").Fact[]}
  */
 function bestRuleFacts(result) {
-  const rules = listedRules(result) ?? [];
-  const best = groupBy(rules, (rule) => result.task === "one_vs_rest" && rule.category);
+  const meanings = result.words?.flatMap(({ word, meanings }) =>
+    meanings.slice(0, 1).map((meaning) => ({ ...meaning, category: word })),
+  );
+  const best =
+    meanings ??
+    groupBy(listedRules(result) ?? [], (rule) => result.task === "one_vs_rest" && rule.category).map(
+      ([, [rule]]) => rule,
+    );
   return best
     .slice(0, MOST_RULE_TILES)
-    .map(([, [{ category, probability, formula }]]) => [
+    .map(({ category, probability, formula }) => [
       `Best rule${category == null ? "" : ` for ${category}`} ` +
         (isSearch(result)
           ? `(${fixed(probability)} of what was found)`
@@ -57,7 +65,8 @@ export function inferReport(result) {
       verdictFact(result),
     ],
     sections: [
-      leafSection(result) ?? bestRules(result),
+      leafSection(result) ?? wordSection(result) ?? bestRules(result),
+      outputSection(result),
       predictionSection(result),
       patternSection(result),
       ruleProfile(result),

@@ -1,20 +1,17 @@
 // Predictions row by row, and counted by label.
 import { extentOf } from "./axes.js";
 import { code, element, folded, note } from "./dom.js";
-import { count, fixed, given, measured, withError } from "./format.js";
+import { count, fixed, given, measured, valueText, withError } from "./format.js";
 import { groupBy } from "./lists.js";
-import { probabilityTitle } from "./predictions.js";
+import { isOpen, labelChanceTitle, probabilityTitle } from "./predictions.js";
 import { meanTitle, observedNumber } from "./regression.js";
 import { table } from "./table.js";
 
 const MOST_CONFUSED_CLASSES = 12;
 
-/**
- * Empty text is a value too, so it is shown as a pair of quotes.
- * @param {string | Maybe} value @returns {HTMLElement | null}
- */
-function valueCell(value) {
-  return value == null ? null : code(String(value) || '""');
+/** @param {string | Maybe} value @returns {HTMLElement | null} */
+export function valueCell(value) {
+  return value == null ? null : code(valueText(value));
 }
 
 /** @param {Prediction} row @returns {HTMLElement | null} */
@@ -34,7 +31,8 @@ function otherValues({ values = [] }) {
 export function predictionColumns(result, rows) {
   const [least, most] = extentOf(rows.flatMap((row) => [row.mean, observedNumber(row)]));
   const unanswered = rows.some((row) => Number(row.unanswered) >= 0.0005);
-  const open = result.task === "values";
+  const cut = rows.some((row) => Number(row.cut_off) >= 0.0005);
+  const open = isOpen(result);
   const classes = open ? [] : (result.classes ?? []);
   return [
     { title: "Row", cell: (row) => row.id },
@@ -58,6 +56,12 @@ export function predictionColumns(result, rows) {
       number: true,
       cell: (row) => withError(row.probability, row.mcse),
     },
+    {
+      title: labelChanceTitle(result),
+      number: true,
+      cell: (row) => fixed(row.observed_probability),
+    },
+    { title: "P(cut off)", number: true, cell: (row) => cut && fixed(row.cut_off) },
     { title: "P(no value)", number: true, cell: (row) => unanswered && fixed(row.unanswered) },
     { title: "New label, with noise", number: true, cell: (row) => fixed(row.label_probability) },
     {

@@ -6,7 +6,7 @@ import { isSearch } from "./convergence.js";
 import { note, section } from "./dom.js";
 import { errorCaption } from "./errors.js";
 import { figures } from "./figure.js";
-import { given, sampleText } from "./format.js";
+import { given, sampleText, valueText } from "./format.js";
 import { answerCurves, inputAxis } from "./inputs.js";
 import { GREY } from "./legend.js";
 import { highest, histogram, known } from "./lists.js";
@@ -16,12 +16,27 @@ import { table } from "./table.js";
 
 export const MOST_NAMED_ROWS = 120;
 const MOST_SORTED_ROWS = 300;
+const BINS = 10;
+
+/**
+ * Whether rules give open-ended values, rather than a class or a real number.
+ * @param {Labelled} result @returns {boolean}
+ */
+export function isOpen({ task = "binary" }) {
+  return ["values", "distributions", "referents"].includes(task);
+}
 
 /** @param {Labelled} result @returns {string} */
-export function probabilityTitle({ task, classes, data }) {
+export function probabilityTitle(result) {
+  const { task, classes, data } = result;
   return task === "binary"
     ? `P(${data?.label ?? "label"} = ${classes?.[1]})`
-    : `Probability of the predicted ${task === "values" ? "value" : "class"}`;
+    : `Probability of the predicted ${isOpen(result) ? "value" : "class"}`;
+}
+
+/** @param {Labelled} result @returns {string} */
+export function labelChanceTitle({ task }) {
+  return task === "referents" ? "P(the word can mean the label)" : "P(the label, before noise)";
 }
 
 /** @param {string} name @param {number} style @param {(row: Prediction) => boolean} has */
@@ -89,7 +104,7 @@ function chartOfFewRows(result, rows) {
       ? { title, categories: names }
       : {
           title: `${title} → predicted`,
-          categories: rows.map((row, i) => `${names[i]} → ${row.predicted ?? "none"}`),
+          categories: rows.map((row, i) => `${names[i]} → ${valueText(row.predicted ?? "none")}`),
         },
     y: unitAxis(probabilityTitle(result)),
     overlaid: true,
@@ -119,7 +134,6 @@ function conceptByInput(result, rows) {
 
 /** @param {JobResult} result @param {Prediction[]} rows @returns {(HTMLElement | null)[]} */
 function chartsOfManyRows(result, rows) {
-  const bins = 10;
   const title = probabilityTitle(result);
   const stride = Math.ceil(rows.length / MOST_SORTED_ROWS);
   const sorted = highest(rows, (row) => row.probability ?? -1).filter((_, i) => i % stride === 0);
@@ -129,11 +143,11 @@ function chartsOfManyRows(result, rows) {
       subtitle: sampleText(result, "predictions"),
       x: unitAxis(title),
       y: { title: "Rows", whole: true },
-      step: 1 / bins,
+      step: 1 / BINS,
       series: kindsOfRow(result).flatMap(({ name, style, has }) => {
         const values = known(rows.filter(has).map((row) => row.probability));
         return values.length > 0
-          ? [{ name, style, mark: "bars", points: histogram(values, 0, 1, bins) }]
+          ? [{ name, style, mark: "bars", points: histogram(values, 0, 1, BINS) }]
           : [];
       }),
     }),
@@ -145,6 +159,21 @@ function chartsOfManyRows(result, rows) {
       series: probabilitySeries(result, sorted, "dots"),
     }),
   ];
+}
+
+/**
+ * Where a row has many right answers, the likeliest one says little about its label.
+ * @param {JobResult} result @param {number[]} chances @returns {HTMLElement | null}
+ */
+function labelChances(result, chances) {
+  return chart({
+    title: "How well the labels are predicted",
+    subtitle: sampleText(result, "predictions"),
+    x: unitAxis(labelChanceTitle(result)),
+    y: { title: "Rows", whole: true },
+    step: 1 / BINS,
+    series: [{ name: "", mark: "bars", points: histogram(chances, 0, 1, BINS) }],
+  });
 }
 
 /** @param {InferResult} result @param {Prediction[]} rows @returns {string} */
@@ -163,6 +192,8 @@ function predictionNote(result, rows) {
 /** @param {JobResult} result @param {Prediction[]} rows @returns {(HTMLElement | null)[]} */
 function predictionCharts(result, rows) {
   if (rows.some((row) => row.mean != null)) return chartsOfRealRows(result, rows);
+  const chances = known(rows.map((row) => row.observed_probability));
+  if (chances.length > 0) return [answerCurves(result, rows), labelChances(result, chances)];
   const byInput = conceptByInput(result, rows);
   if (byInput) return [byInput];
   const byRow =
@@ -176,6 +207,8 @@ function predictionCharts(result, rows) {
 export function predictionSection(result) {
   const rows = result.predictions ?? [];
   if (rows.every((row) => (row.probability ?? row.mean ?? row.unanswered) == null)) return null;
+  // Rows with the same inputs all have one prediction, which the outputs show.
+  if (result.outputs?.length && !result.test_data) return null;
   return section(
     "Predictions",
     note(predictionNote(result, rows)),

@@ -57,7 +57,7 @@ interface Common {
 }
 
 interface Labelled extends Common {
-  task?: "binary" | "one_vs_rest" | "classes" | "real" | "values";
+  task?: "binary" | "one_vs_rest" | "classes" | "real" | "values" | "distributions" | "referents";
   classes?: string[];
 }
 
@@ -136,7 +136,12 @@ interface Prediction {
   classes?: { label: string; probability: Maybe; mcse: Maybe }[];
   values?: { value: string; probability: Maybe; mcse: Maybe }[];
   unanswered?: Maybe;
+  observed_probability?: Maybe;
+  cut_off?: Maybe;
 }
+
+type Output = { value: string; probability: number; observed: number };
+type Meaning = { formula: string; probability: number; errors: Maybe };
 
 interface InferResult extends JobResult {
   rules?: Rule[];
@@ -144,6 +149,9 @@ interface InferResult extends JobResult {
   shown_rules?: Rule[];
   leaves?: Leaf[];
   trust?: string;
+  outputs?: Output[];
+  best_program?: { examples: number; cut_off: number; undefined: number };
+  words?: { word: string; examples: number; meanings: Meaning[] }[];
   predictions?: Prediction[];
   learned_noise?: { name: string; value: number; category?: string }[];
   test?: Scores | null;

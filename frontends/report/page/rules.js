@@ -36,7 +36,7 @@ export function thresholdNote({ shown_rules: rules = [] }) {
 }
 
 /** @param {InferResult} result @returns {string} */
-function shareTitle(result) {
+export function shareTitle(result) {
   return isSearch(result) ? "Share of what was found" : "Posterior probability";
 }
 

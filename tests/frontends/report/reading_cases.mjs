@@ -5,6 +5,7 @@ import {
   DESKTOP,
   PHONE,
   checkMarks,
+  checkPrinted,
   inChromiumAlone,
   inEach,
   inspect,
@@ -223,6 +224,44 @@ async function programsShowTheirInputs() {
   );
 }
 
+async function languagesShowTheirOutputs() {
+  write(
+    "coin.gram",
+    `likelihood exact_value(noise = 0.01, values = 9); limits(depth = 4);
+     S -> if flip(0.75) then "" else concat("a", recurse(n)) | "a"; input n = 0;`,
+  );
+  write("coin.csv", 'label,n\n"",6\na,3\naaaaaaa,1\n');
+  const title = "Outputs of the best rule";
+  const page = await report("infer coin.gram coin.csv --repeats n --threads 1", [title]);
+  const { outputs, best_program: best } = page.result;
+  assert.deepEqual(page.chart(title).axes[1].slice(0, 3), ['""', "a", "aa"]);
+  page.table("Output").forEach((row, i) => {
+    checkNumbers(row.Probability, 0.75 * 0.25 ** i);
+    assert.equal(row.Examples, String([6, 3][i] ?? 0));
+  });
+  assert.equal(page.table("Output").length, outputs.length);
+  assert.match(page.text, /9 of the 10 examples/);
+  assert.ok(best.cut_off > 0 && /cut off runs with probability \d/.test(page.text));
+  await saveChart(page, title);
+}
+
+async function lexiconsShowEachWord() {
+  const title = "The best meaning of each word";
+  const page = await report(
+    "infer kinship examples/kinship/heard.csv --relations examples/kinship/family.csv " +
+      "--threads 1 --budget 0.005",
+    [title, "How well the labels are predicted"],
+  );
+  const { words } = page.result;
+  assert.equal(page.chart(title).axes[1].length, words.length);
+  for (const { word, meanings } of words) {
+    const row = page.table("Meaning").find((each) => each.Word === word);
+    assert.equal(row.Meaning, meanings[0].formula);
+    checkNumbers(row.Probability, meanings[0].probability);
+  }
+  await checkPrinted(page);
+}
+
 /** CIE L*, from 0 for black to 100 for white. */
 function lightness(colour) {
   const [red, green, blue] = [1, 3, 5].map(
@@ -255,5 +294,7 @@ export const READING_CASES = [
   ["a curve's evidence is drawn trial by trial", trialsAreFollowed],
   ["sweeps say what they leave out", () => inChromiumAlone(sweepsSayWhatTheyLeaveOut)],
   ["programs show their inputs", () => inChromiumAlone(programsShowTheirInputs)],
+  ["a language shows its outputs", () => inChromiumAlone(languagesShowTheirOutputs)],
+  ["a lexicon shows each word", () => inChromiumAlone(lexiconsShowEachWord)],
   ["the paper's series differ in grey", thePaperSurvivesGrey],
 ];
