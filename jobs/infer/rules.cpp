@@ -86,7 +86,13 @@ std::vector<Rule> best_formulas(const Problem& problem, const Posterior& posteri
     rule.probability += tree.probability;
   }
   rank_rules(rules, wanted);
-  for (Rule& rule : rules) add_other_derivations(problem, posterior, rule);
+  double total = 0;
+  for (Rule& rule : rules) {
+    add_other_derivations(problem, posterior, rule);
+    total += rule.probability;
+  }
+  // Derivations that the run missed were not in its normaliser.
+  for (Rule& rule : rules) rule.probability /= std::max(1.0, total);
   rank_rules(rules, rules.size());
   return rules;
 }

@@ -17,7 +17,19 @@ from measure import (
     search,
     steps,
 )
-from published import counting, kinship, languages, lists, numbers, people, recovery, regression, sets, tables, words
+from published import (
+    counting,
+    kinship,
+    languages,
+    lists,
+    numbers,
+    people,
+    recovery,
+    regression,
+    sets,
+    tables,
+    words,
+)
 
 PERFORMANCE = {
     "steps": steps.run,

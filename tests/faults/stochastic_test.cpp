@@ -276,6 +276,19 @@ TEST_CASE("the preset adds a factor where one cannot do") {
   }
 }
 
+TEST_CASE("derivations that a search missed do not take the shares past 1") {
+  const Json result =
+      run_json({"infer", "formal_languages", "-", "--repeats", "count", "--budget", "0.05"},
+               "label,count\ntwee,19\ntweewee,11\ntweeweewee,6\ntweeweeweewee,2\n"
+               "tweeweeweeweewee,2\n");
+  for (const char* list : {"rules", "merged_rules"}) {
+    double total = 0;
+    for (const Json& rule : result[list]) total += rule["probability"].get<double>();
+    CHECK(total > 0.9);
+    CHECK(total < 1 + 1e-9);
+  }
+}
+
 TEST_CASE("strings that look like numbers or gaps stay strings, or get a warning") {
   const Words infer = {"infer", "formal_languages", "-", "--budget", "0.002"};
   const auto seen = [](const Json& result) {

@@ -30,7 +30,9 @@ def run(bench: Bench) -> None:
                 for _ in range(EXAMPLES_A_WORD * len(words))
             ]
             table = bench.table(("speaker", "word", "label"), examples)
-            done = bench.infer("kinship", table, "--relations", tree, "--test", test, "--seed", seed)
+            done = bench.infer(
+                "kinship", table, "--relations", tree, "--test", test, "--seed", seed
+            )
             learned = {
                 (*pair, referent)
                 for pair, row in zip(pairs, done.result["predictions"], strict=True)

@@ -165,7 +165,7 @@ TEST_CASE("runs saved in format 1 still load and predict what they did") {
       {"binary", "medin_schaffer_1978.csv"},  {"classes", "many_classes/animals.csv"},
       {"leaves", "many_classes/animals.csv"}, {"plugin", "taxonomy/one_dalmatian.csv"},
       {"real", "regression/points.csv"},      {"scenes", "first_order/scenes.csv"},
-      {"values", "lists/reversed.csv"}};
+      {"values", "lists/reversed.csv"},       {"distributions", "languages/nested.csv"}};
   for (const auto& [name, data] : samples) {
     CAPTURE(name);
     const std::string saved = source_file("tests/samples/runs/format1_" + name + ".json");
