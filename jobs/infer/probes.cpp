@@ -9,6 +9,7 @@
 #include "core/random.hpp"
 #include "data/features.hpp"
 #include "data/list_cells.hpp"
+#include "grammar/lexicon.hpp"
 #include "grammar/utf8.hpp"
 #include "grammar/vectors.hpp"
 #include "jobs/problem/list_columns.hpp"
@@ -111,12 +112,22 @@ void add_sequences(Feature& feature, const std::vector<Item>& pool, std::size_t 
   }
 }
 
+bool picks_word(const Grammar& grammar, std::uint32_t column) {
+  bool picks = false;
+  if (!has_words(grammar)) return picks;
+  for_each_term(selector_of(grammar), [&](const Expr& term) {
+    picks = picks || (term.op == Op::column && term.index == column);
+  });
+  return picks;
+}
+
 /// Programs are meant for inputs that the data lack, so columns get more levels: other lists and
 /// texts made of the same items, and the integers around their own.
 Objects with_new_inputs(const Problem& problem) {
   Objects objects = problem.data.rows.objects;
   const auto lists = list_columns(problem);
   for (std::uint32_t i = 0; i < objects.features.size(); ++i) {
+    if (picks_word(problem.grammar, i)) continue;
     Feature& feature = objects.features[i];
     const auto list = std::ranges::find(lists, i, &std::pair<std::uint32_t, Kind>::first);
     std::vector<Value> items;

@@ -7,8 +7,8 @@
 #include "grammar/formula.hpp"
 #include "grammar/lexicon.hpp"
 #include "grammar/vectors.hpp"
+#include "jobs/infer/probes.hpp"
 #include "jobs/predict/saved_posterior.hpp"
-#include "semantics/crossing.hpp"
 #include "semantics/rule_runner.hpp"
 
 namespace gramarye {
@@ -18,43 +18,88 @@ namespace {
 constexpr std::uint64_t kListingWork = 1'000'000'000;
 constexpr std::size_t kFewestLexicons = 200;
 
-class WordLister {
+/// A table, with its objects sorted by the word that each picks.
+class WordRunner {
  public:
-  WordLister(const Problem& problem, const Objects& objects)
-      : problem_(problem),
-        runner_(problem.grammar, *problem.registry, objects, problem.labels.values) {
+  WordRunner(const Problem& problem, const Objects& objects)
+      : grammar_(problem.grammar),
+        runner_(grammar_, *problem.registry, objects, problem.labels.values) {
+    for (std::size_t object = 0; object < runner_.back_end().rows.size(); ++object) {
+      if (const auto word = word_of(object)) objects_[*word].push_back(object);
+    }
+  }
+
+  RuleRunner& runner() { return runner_; }
+
+  [[nodiscard]] std::optional<std::string> word_of(std::size_t object) const {
     const BackEnd& back_end = runner_.back_end();
-    const auto word_of = [&](std::size_t object) -> Word* {
-      const double cell = back_end.word_cells[object];
-      if (std::isnan(cell)) return nullptr;
-      return &word_named(back_end.strings().value_of(cell, selector_of(problem.grammar).type));
-    };
-    for (const Production& root : problem.grammar.productions_of(kStart)) {
-      for (const Value& name : names_in(root)) word_named(name).declared = true;
-    }
-    for (std::size_t object = 0; object < back_end.rows.size(); ++object) {
-      if (Word* word = word_of(object)) word->objects.push_back(object);
-    }
-    for (const Observation& example : problem.data.examples) {
-      if (Word* word = word_of(runner_.object_of(example.row))) word->examples.push_back(example);
-    }
+    const double cell = back_end.word_cells[object];
+    if (std::isnan(cell)) return std::nullopt;
+    return to_cell(back_end.strings().value_of(cell, selector_of(grammar_).type));
   }
 
   std::uint64_t work_of(const Derivation& lexicon) {
     return runner_.work_of(lexicon) + 50 * runner_.back_end().rows.size();
   }
 
+  /// Equal for meanings that agree on all the word's objects. None if it has no object.
+  [[nodiscard]] std::optional<std::uint64_t> hash_meaning(const std::string& word,
+                                                          const Outputs& outputs) const {
+    const auto own = objects_.find(word);
+    if (own == objects_.end()) return std::nullopt;
+    const Strings& strings =
+        outputs.strings != nullptr ? *outputs.strings : runner_.back_end().strings();
+    const Type& type = grammar_.nonterminals[kStart].type;
+    std::uint64_t hash = 0;
+    for (const std::size_t object : own->second) {
+      outputs.for_each_outcome(
+          object, [&](const Outcome& outcome) { hash += hash_of(outcome, strings, type); });
+      hash = mix_hash(hash, object);
+    }
+    return hash;
+  }
+
+ private:
+  const Grammar& grammar_;
+  RuleRunner runner_;
+  std::map<std::string, std::vector<std::size_t>> objects_;
+};
+
+class WordLister {
+ public:
+  /// `data` starts with the rows of the problem's table.
+  WordLister(const Problem& problem, const Objects& data, const std::optional<Objects>& probes)
+      : problem_(problem), data_(problem, data) {
+    if (probes) probes_.emplace(problem, *probes);
+    for (const Production& root : problem.grammar.productions_of(kStart)) {
+      for (const Value& name : names_in(root)) {
+        if (words_.try_emplace(to_cell(name)).second) order_.push_back(to_cell(name));
+      }
+    }
+    for (const Observation& example : problem.data.examples) {
+      const auto name = data_.word_of(data_.runner().object_of(example.row));
+      if (name && words_.contains(*name)) words_[*name].examples.push_back(example);
+    }
+  }
+
+  std::uint64_t work_of(const Derivation& lexicon) {
+    return data_.work_of(lexicon) + (probes_ ? probes_->work_of(lexicon) : 0);
+  }
+
   void add(const Derivation& lexicon, double probability) {
-    const Outputs outputs = runner_.outputs(lexicon);
+    const Outputs outputs = data_.runner().outputs(lexicon);
+    const std::optional<Outputs> probed =
+        probes_ ? std::optional(probes_->runner().outputs(lexicon)) : std::nullopt;
     std::size_t entry = 0;
-    for (const Value& name : names_in(problem_.grammar.productions[lexicon[0]])) {
-      Word& word = word_named(name);
+    for (const Value& value : names_in(problem_.grammar.productions[lexicon[0]])) {
+      const std::string name = to_cell(value);
+      Word& word = words_[name];
+      std::optional<std::uint64_t> hash = data_.hash_meaning(name, outputs);
       // A word that no row has is told apart by its formula alone.
-      const std::uint64_t hash =
-          word.objects.empty()
-              ? std::hash<std::string>()(print_entry(problem_.grammar, lexicon, entry))
-              : hash_meaning(word, outputs);
-      const auto [place, fresh] = word.places.try_emplace(hash, word.meanings.size());
+      if (!hash) hash = std::hash<std::string>()(print_entry(problem_.grammar, lexicon, entry));
+      if (probes_ && probed)
+        hash = mix_hash(*hash, probes_->hash_meaning(name, *probed).value_or(0));
+      const auto [place, fresh] = word.places.try_emplace(*hash, word.meanings.size());
       if (fresh) {
         word.meanings.push_back(
             {print_entry(problem_.grammar, lexicon, entry), 0, count_errors(word, outputs)});
@@ -68,7 +113,6 @@ class WordLister {
     std::vector<WordPosterior> listed;
     for (const std::string& name : order_) {
       Word& word = words_[name];
-      if (!word.declared) continue;
       std::ranges::stable_sort(word.meanings, std::greater(), &WordPosterior::Meaning::probability);
       word.meanings.resize(std::min(top, word.meanings.size()));
       for (auto& meaning : word.meanings) meaning.probability = std::min(1.0, meaning.probability);
@@ -79,46 +123,25 @@ class WordLister {
 
  private:
   struct Word {
-    bool declared = false;
-    std::vector<std::size_t> objects;
     std::vector<Observation> examples;
     std::map<std::uint64_t, std::size_t> places;
     std::vector<WordPosterior::Meaning> meanings;
   };
 
-  Word& word_named(const Value& name) {
-    const auto [entry, fresh] = words_.try_emplace(to_cell(name));
-    if (fresh) order_.push_back(entry->first);
-    return entry->second;
-  }
-
-  [[nodiscard]] std::uint64_t hash_meaning(const Word& word, const Outputs& outputs) const {
-    const Strings& strings =
-        outputs.strings != nullptr ? *outputs.strings : runner_.back_end().strings();
-    const Type& type = problem_.grammar.nonterminals[kStart].type;
-    std::uint64_t hash = 0;
-    for (const std::size_t object : word.objects) {
-      outputs.for_each_outcome(
-          object, [&](const Outcome& outcome) { hash += hash_of(outcome, strings, type); });
-      hash = mix_hash(hash, object);
-    }
-    return hash;
-  }
-
-  [[nodiscard]] std::optional<std::size_t> count_errors(const Word& word,
-                                                        const Outputs& outputs) const {
+  std::optional<std::size_t> count_errors(const Word& word, const Outputs& outputs) {
+    const RuleRunner& runner = data_.runner();
     const OutputKind& kind = *problem_.output;
     if (!kind.is_open() && &kind != &class_output() && &kind != &concept_output())
       return std::nullopt;
     return std::ranges::count_if(word.examples, [&](const Observation& example) {
-      return &kind == &concept_output()
-                 ? outputs.at(runner_.object_of(example.row)) != example.label
-                 : !runner_.allows(kind, outputs, example);
+      return &kind == &concept_output() ? outputs.at(runner.object_of(example.row)) != example.label
+                                        : !runner.allows(kind, outputs, example);
     });
   }
 
   const Problem& problem_;
-  RuleRunner runner_;
+  WordRunner data_;
+  std::optional<WordRunner> probes_;
   std::map<std::string, Word> words_;
   std::vector<std::string> order_;
 };
@@ -128,11 +151,11 @@ class WordLister {
 std::vector<WordPosterior> list_words(const Problem& problem, const Posterior& posterior,
                                       const Derivation& best, std::size_t top) {
   if (!has_words(problem.grammar) || best.empty()) return {};
-  const Objects& data = problem.data.rows.objects;
-  const bool crosses = problem.likelihood.info->scope == Scope::crossed;
-  const Objects crossed =
-      crosses ? cross_columns(problem.grammar, *problem.registry, data) : Objects();
-  WordLister lister(problem, crosses ? crossed : data);
+  const std::optional<Objects> probes = make_probes(problem);
+  // Crossed probes start with the table's rows, so they serve for both.
+  const bool crossed = probes && problem.likelihood.info->scope == Scope::crossed;
+  WordLister lister = crossed ? WordLister(problem, *probes, std::nullopt)
+                              : WordLister(problem, problem.data.rows.objects, probes);
   SavedSample sample = sample_of(posterior);
   thin(sample, std::max<std::size_t>(kFewestLexicons, kListingWork / lister.work_of(best)));
   append(sample.listed, sample.drawn);

@@ -87,9 +87,9 @@ double likelihood_of(const Lexicon& lexicon) {
 
 struct Truth {
   double log_evidence = 0;
-  /// The probabilities that `d` means just `a` by "ma", and that it is "mother" for everyone.
-  double means_a = 0;
-  double means_mother = 0;
+  /// The probabilities that `d` means `a` and `b` by "ma", and that it is "parent" for everyone.
+  double means_both = 0;
+  double means_parent = 0;
 };
 
 Truth truth_of(bool dirichlet) {
@@ -111,14 +111,14 @@ Truth truth_of(bool dirichlet) {
       const auto means = [&](char speaker, const std::set<char>& people) {
         return evaluate(lexicon, lexicon[1], {speaker}, 0) == people;
       };
-      if (!means('d', {'a'})) continue;
-      truth.means_a += mass;
-      if (means('a', {}) && means('b', {}) && means('c', {'a'}) && means('e', {'c'})) {
-        truth.means_mother += mass;
+      if (!means('d', {'a', 'b'})) continue;
+      truth.means_both += mass;
+      if (means('a', {}) && means('b', {}) && means('c', {'a', 'b'}) && means('e', {'c'})) {
+        truth.means_parent += mass;
       }
     }
   }
-  return {std::log(total / priors), truth.means_a / total, truth.means_mother / total};
+  return {std::log(total / priors), truth.means_both / total, truth.means_parent / total};
 }
 
 Words command(const Scratch& scratch, const std::string& table = kTable,
@@ -150,13 +150,13 @@ TEST_CASE("every engine matches the list of lexicons, under both priors") {
       };
       check(result["log_evidence"], "value", truth.log_evidence);
       const Json& asked = result["predictions"][5];
-      CHECK(Json::parse(asked["predicted"].get<std::string>()) == Json::array({"a"}));
-      check(asked, "probability", truth.means_a);
+      CHECK(Json::parse(asked["predicted"].get<std::string>()) == Json::array({"a", "b"}));
+      check(asked, "probability", truth.means_both);
       const Json& ma = result["words"][1];
       CHECK(ma["word"] == "ma");
       CHECK(ma["examples"] == 3);
       CHECK(ma["meanings"][0]["errors"] == 0);
-      CHECK(std::abs(ma["meanings"][0]["probability"].get<double>() - truth.means_mother) <
+      CHECK(std::abs(ma["meanings"][0]["probability"].get<double>() - truth.means_parent) <
             (exact ? 1e-9 : 0.03));
     }
   }

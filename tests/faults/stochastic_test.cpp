@@ -99,8 +99,8 @@ TEST_CASE("inputs with counted outputs give the posterior of a binomial's chance
 TEST_CASE("a program that never ends, or has very many outputs, takes bounded memory") {
   const Scratch scratch;
   const std::vector<std::pair<std::string, double>> cases = {
-      {R"(if flip(0.5) then recurse(s) else recurse(s))", 1},
-      {R"(recurse(concat(concat(s, s), sample(["a", "b"]))))", 1},
+      {R"(if s == "z" then s else if flip(0.5) then recurse(s) else concat("a", recurse(s)))", 1},
+      {R"(if s == "z" then s else recurse(concat(concat(s, s), sample(["a", "b"]))))", 1},
       {R"(if flip(1) then recurse(s) else s)", 1},
       {R"(if length(s) == 60 then s else recurse(concat(s, sample(["a", "b", "c"]))))", 1},
       {R"(if flip(0.01) then s else concat(sample(["a", "b"]), recall(concat(s, "c"))))", 0.8}};
@@ -317,7 +317,7 @@ TEST_CASE("a user's own names win, and misuse is explained") {
 
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"S -> flip(0.5);", "make random choices"},
-      {"likelihood exact_value; S -> k for k in 1..3 if flip(0.5);", "random"},
+      {"likelihood exact_value; S -> k for k in 1..3 if flip(0.5);", "a constant is needed"},
       {"likelihood exact_value; limits(probability = 0); S -> sample([1]);", "from 1e-100 to 1"},
       {"likelihood exact_value; limits(depth = 5000); S -> sample([1]);", "at most 2000"}};
   for (const auto& [grammar, message] : cases) {
