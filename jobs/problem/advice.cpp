@@ -216,6 +216,11 @@ std::string_view leniency_hint(const Problem& problem) {
   if (problem.labels.classes.empty()) {
     return "see to missing cells and divisions by zero: a rule needs a value on each labelled row";
   }
+  if (problem.grammar.stochastic) {
+    return "allow for noise with --set, and see that rules end: a run that the limits cut off "
+           "gives "
+           "no label";
+  }
   return problem.likelihood.info->name == "outlier"
              ? "allow for wrong labels with a finite b, as in --set b=6"
              : "allow for noise in the likelihood's parameters, with --set";

@@ -98,25 +98,24 @@ TEST_CASE("inputs with counted outputs give the posterior of a binomial's chance
 
 TEST_CASE("a program that never ends, or has very many outputs, takes bounded memory") {
   const Scratch scratch;
-  const std::vector<std::pair<std::string, double>> cases = {
-      {R"(if s == "z" then s else if flip(0.5) then recurse(s) else concat("a", recurse(s)))", 1},
-      {R"(if s == "z" then s else recurse(concat(concat(s, s), sample(["a", "b"]))))", 1},
-      {R"(if flip(1) then recurse(s) else s)", 1},
-      {R"(if length(s) == 60 then s else recurse(concat(s, sample(["a", "b", "c"]))))", 1},
-      {R"(if flip(0.01) then s else concat(sample(["a", "b"]), recall(concat(s, "c"))))", 0.8}};
-  for (const auto& [rule, least_cut_off] : cases) {
+  const Words rules = {
+      R"(if flip(0.5) then recurse("b") else concat("a", recurse("b")))",
+      R"(recurse(concat(concat(s, s), sample(["a", "b"]))))", R"(recurse("b"))",
+      R"(if length(s) == 60 then s else recurse(concat(s, sample(["a", "b", "c"]))))",
+      R"(concat(sample(["a", "b"]), recall(concat(s, "c"))))"};
+  for (const std::string& rule : rules) {
     CAPTURE(rule);
-    const Program program(one_program(scratch, rule) + Words{"--json", "--threads", "1"});
+    // It can stop only at the start, so that there is a label that it can give.
+    const std::string whole = R"(if s == "" and flip(0.01) then "a" else )" + rule;
+    const Program program(one_program(scratch, whole) + Words{"--json", "--threads", "1"});
     program.cap(RLIMIT_AS, rlim_t{600} << 20U);
     const Finished finished = program.wait();
     REQUIRE_MESSAGE(finished.status == 0, finished.err);
-    const Json result = Json::parse(finished.out);
-    if (least_cut_off == 1) {
-      CHECK(warns(result, "the limits cut off"));
-    } else {
-      CHECK(result["best_program"]["cut_off"] >= least_cut_off);
-    }
+    const Json lost = Json::parse(finished.out)["best_program"];
+    CHECK(lost["cut_off"].get<double>() + lost["undefined"].get<double>() == closely(0.99));
   }
+  const Finished endless = run(one_program(scratch, "if flip(1) then recurse(s) else s"));
+  CHECK(contains(endless.err, "the limits cut off"));
 }
 
 // A program is the letters of its productions in preorder.

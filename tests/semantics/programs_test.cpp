@@ -187,7 +187,8 @@ TEST_CASE("faults of programs are explained") {
       {"S -> fold(a = 0, y in [x.n]: [a]);", "the first and later values of `fold` differ"},
       {"S -> map(y in [x.n]: [y]);", "cannot hold a list of lists"},
       {"S -> map([1]);", "write `map(y in list: y + 1)`"},
-      {"limits(time = 1); S -> 1;", "the limits are `steps`, `depth` and `length`"},
+      {"limits(time = 1); S -> 1;",
+       "the limits are `steps`, `depth`, `length`, `probability` and `outputs`"},
       {"limits(depth = 0); S -> 1;", "`depth` must be a whole number from 1"},
   };
   for (const auto& fault : faults) {

@@ -8,7 +8,7 @@ import { total } from "./lists.js";
 import { valueCell } from "./prediction_tables.js";
 import { table } from "./table.js";
 
-const MOST_BARS = 16;
+const MOST_OUTPUT_BARS = 16;
 
 /** @param {number} probability @returns {string} */
 function chanceText(probability) {
@@ -28,7 +28,7 @@ function lossText({ outputs = [], best_program: best }) {
 
 /** @param {Output[]} outputs @param {number} examples @returns {HTMLElement | null} */
 function outputChart(outputs, examples) {
-  const shown = outputs.slice(0, MOST_BARS);
+  const shown = outputs.slice(0, MOST_OUTPUT_BARS);
   const seen = seriesOf("share of the examples", "bars", shown, (each) => each.observed / examples);
   return chart({
     title: "Outputs of the best rule",

@@ -7,14 +7,14 @@ import { count, fixed, selection } from "./format.js";
 import { listedRules, ruleTable, shareTitle } from "./rules.js";
 import { table } from "./table.js";
 
-const MOST_BARS = 30;
+const MOST_WORD_BARS = 30;
 const LEAST_LISTED = 0.001;
 
 /** @param {InferResult} result @returns {HTMLElement | null} */
 export function wordSection(result) {
   const words = result.words?.filter(({ meanings }) => meanings.length > 0) ?? [];
   if (words.length === 0) return null;
-  const shown = words.slice(0, MOST_BARS);
+  const shown = words.slice(0, MOST_WORD_BARS);
   const rows = words.flatMap(({ word, examples, meanings }) =>
     meanings
       .filter(({ probability }, rank) => rank === 0 || probability >= LEAST_LISTED)

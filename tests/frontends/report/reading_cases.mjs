@@ -236,7 +236,8 @@ async function languagesShowTheirOutputs() {
   const { outputs, best_program: best } = page.result;
   assert.deepEqual(page.chart(title).axes[1].slice(0, 3), ['""', "a", "aa"]);
   page.table("Output").forEach((row, i) => {
-    checkNumbers(row.Probability, 0.75 * 0.25 ** i);
+    const ratio = row.Probability.replace("−", "-") / (0.75 * 0.25 ** i);
+    assert.ok(Math.abs(ratio - 1) < 0.05, row.Probability);
     assert.equal(row.Examples, String([6, 3][i] ?? 0));
   });
   assert.equal(page.table("Output").length, outputs.length);

@@ -134,8 +134,8 @@ TEST_CASE("a new output kind and likelihood serve infer, curve, CSV, saved runs 
   CHECK(inferred["task"] == "bearing");
   CHECK(inferred["predictions"][2]["bearing"] == Approx(true_bearing(355)));
   const std::string table = scratch.read("rows.csv");
-  CHECK(table.starts_with("id,bearing\n1,"));
-  CHECK(std::stod(table.substr(table.rfind(',') + 1)) == Approx(true_bearing(355)));
+  CHECK(table.starts_with("id,bearing,input\n1,"));
+  CHECK(std::stod(table.substr(table.rfind("\n3,") + 3)) == Approx(true_bearing(355)));
   CHECK(run({"export", saved, "--csv", "predictions=-"}) == table);
 
   const std::string fresh = scratch.write("new.csv", "wind,label\n340,355\n180,\n");
