@@ -31,7 +31,7 @@ function verdict(outcome) {
   if (isSearch(outcome)) return "best rules only";
   if (!converged) return "NOT converged";
   if (stop === "settled") return "predictions settled";
-  return stop === "exact" ? "exact" : "converged";
+  return stop === "exact" ? "no sampling error" : "converged";
 }
 
 /** @param {Outcome} outcome @returns {import("./dom.js").Fact} */
@@ -44,7 +44,7 @@ export function evidenceText({ log_evidence: evidence }) {
   return withError(evidence?.value, evidence?.mcse);
 }
 
-/** @param {Outcome & Common} result @returns {string[][]} */
+/** @param {Outcome & Labelled} result @returns {string[][]} */
 function diagnosticRows({
   diagnostics: found = {},
   largest_mcse,
@@ -53,7 +53,9 @@ function diagnosticRows({
   steps,
   chains,
   settings,
+  task,
 }) {
+  const unit = task === "real" ? ", in standard deviations of the labels" : "";
   const rhat = typeof found.rhat === "string" ? "infinite" : fixed(found.rhat);
   const verdict = found.chains_agree ? "agree" : "DISAGREE";
   const agreement = `The chains ${found.checked === false ? "could not be compared" : verdict}`;
@@ -66,7 +68,7 @@ function diagnosticRows({
     [
       "Largest standard error",
       fixed(found.largest_mcse ?? largest_mcse, 4),
-      `Of any prediction. The tolerance is ${brief(settings?.tolerance)}.`,
+      `Of any prediction${unit}. The tolerance is ${brief(settings?.tolerance)}.`,
     ],
     ["Typical standard error", fixed(found.typical_mcse, 4), "The root mean square of them all."],
     ["R-hat", rhat, `${agreement}. A value above 1.01 means that they explored different rules.`],
@@ -149,9 +151,13 @@ function runTable(runs) {
  */
 function searchSection({ stop, steps, trees, runs }) {
   const opening = "The search gives the best rules that it found, not the whole posterior.";
+  const reason =
+    stop === "tolerance"
+      ? "It stopped when it seemed unlikely to find better ones."
+      : STOPS.get(stop ?? "");
   return section(
     "The search",
-    element("p", "", element("strong", "", opening), " ", STOPS.get(stop ?? "")),
+    element("p", "", element("strong", "", opening), " ", reason),
     facts([
       ["Steps", count(steps)],
       ["Saved trees", count(trees)],
@@ -161,7 +167,7 @@ function searchSection({ stop, steps, trees, runs }) {
 }
 
 /**
- * @param {Outcome & Common & {runs?: Outcome[], traces?: Trace[]}} result
+ * @param {Outcome & Labelled & {runs?: Outcome[], traces?: Trace[]}} result
  * @returns {HTMLElement | null}
  */
 export function convergence(result) {

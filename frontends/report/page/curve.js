@@ -198,7 +198,11 @@ function trialSection(result) {
     table(rows, [
       { title: "Trial", number: true, cell: (row) => count(row.trial) },
       ...predictionColumns(result, rows),
-      { title: "P(right label)", number: true, cell: (row) => fixed(row.probability_correct) },
+      {
+        title: "P(right label)",
+        number: true,
+        cell: (row) => row.observed_probability == null && fixed(row.probability_correct),
+      },
     ]),
   );
 }

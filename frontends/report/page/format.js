@@ -1,6 +1,9 @@
 // Numbers as a reader wants them. An unknown number becomes empty text, which tables and lists of
 // facts leave out.
 
+/** A smaller probability is written as 0.000, and has no bar that could be seen. */
+export const LEAST_VISIBLE = 0.0005;
+
 /** @param {Maybe} value @param {number} digits @returns {string} */
 export function fixed(value, digits = 3) {
   if (value == null) return "";

@@ -2,7 +2,7 @@
 import { chart, seriesOf } from "./chart.js";
 import { note, section } from "./dom.js";
 import { figures } from "./figure.js";
-import { count, fixed, percent, selection, valueText } from "./format.js";
+import { LEAST_VISIBLE, count, fixed, percent, selection, valueText } from "./format.js";
 import { GREY } from "./legend.js";
 import { total } from "./lists.js";
 import { valueCell } from "./prediction_tables.js";
@@ -28,7 +28,9 @@ function lossText({ outputs = [], best_program: best }) {
 
 /** @param {Output[]} outputs @param {number} examples @returns {HTMLElement | null} */
 function outputChart(outputs, examples) {
-  const shown = outputs.slice(0, MOST_OUTPUT_BARS);
+  const shown = outputs
+    .slice(0, MOST_OUTPUT_BARS)
+    .filter(({ probability }, rank) => rank === 0 || probability >= LEAST_VISIBLE);
   const seen = seriesOf("share of the examples", "bars", shown, (each) => each.observed / examples);
   return chart({
     title: "Outputs of the best rule",

@@ -1,7 +1,7 @@
 // Predictions row by row, and counted by label.
 import { extentOf } from "./axes.js";
 import { code, element, folded, note } from "./dom.js";
-import { count, fixed, given, measured, valueText, withError } from "./format.js";
+import { LEAST_VISIBLE, count, fixed, given, measured, valueText, withError } from "./format.js";
 import { groupBy } from "./lists.js";
 import { isOpen, labelChanceTitle, probabilityTitle } from "./predictions.js";
 import { meanTitle, observedNumber } from "./regression.js";
@@ -30,8 +30,8 @@ function otherValues({ values = [] }) {
  */
 export function predictionColumns(result, rows) {
   const [least, most] = extentOf(rows.flatMap((row) => [row.mean, observedNumber(row)]));
-  const unanswered = rows.some((row) => Number(row.unanswered) >= 0.0005);
-  const cut = rows.some((row) => Number(row.cut_off) >= 0.0005);
+  const unanswered = rows.some((row) => Number(row.unanswered) >= LEAST_VISIBLE);
+  const cut = rows.some((row) => Number(row.cut_off) >= LEAST_VISIBLE);
   const open = isOpen(result);
   const classes = open ? [] : (result.classes ?? []);
   return [

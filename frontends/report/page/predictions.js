@@ -193,7 +193,7 @@ function predictionNote(result, rows) {
 function predictionCharts(result, rows) {
   if (rows.some((row) => row.mean != null)) return chartsOfRealRows(result, rows);
   const chances = known(rows.map((row) => row.observed_probability));
-  if (chances.length > 0) return [answerCurves(result, rows), labelChances(result, chances)];
+  if (chances.length > 0) return [labelChances(result, chances)];
   const byInput = conceptByInput(result, rows);
   if (byInput) return [byInput];
   const byRow =

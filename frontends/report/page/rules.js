@@ -3,7 +3,7 @@ import { chart, seriesOf } from "./chart.js";
 import { isSearch } from "./convergence.js";
 import { code, folded, note, section } from "./dom.js";
 import { figures } from "./figure.js";
-import { count, fixed, percent, selection, shorten, withArrow } from "./format.js";
+import { LEAST_VISIBLE, count, fixed, percent, selection, shorten, withArrow } from "./format.js";
 import { GREY } from "./legend.js";
 import { groupBy, highest, total } from "./lists.js";
 import { table } from "./table.js";
@@ -11,6 +11,7 @@ import { treeFigure } from "./tree.js";
 
 const MOST_BARS = 16;
 const MOST_TREES = 12;
+const FEWEST_DRAWN = 4;
 
 /** @param {Rule[]} rules @returns {HTMLElement} */
 export function ruleTable(rules) {
@@ -41,14 +42,18 @@ export function shareTitle(result) {
 }
 
 /**
- * The best of each category come first.
+ * The best of each category come first. After a few, those of no weight are left out.
  * @param {Rule[]} rules @param {number} most @returns {{rule: Rule, rank: number}[]}
  */
 function leadingRules(rules, most) {
   const ranked = groupBy(rules, (rule) => rule.category).flatMap(([, own]) =>
     own.map((rule, rank) => ({ rule, rank })),
   );
-  return highest(ranked, ({ rank }) => -rank, most);
+  return highest(
+    ranked.filter(({ rule, rank }) => rank < FEWEST_DRAWN || rule.probability >= LEAST_VISIBLE),
+    ({ rank }) => -rank,
+    most,
+  );
 }
 
 /** @param {Rule} rule @returns {string} */
@@ -150,7 +155,7 @@ function featureChart({ feature_weights: all = [] }) {
 /** @param {InferResult} result @returns {HTMLElement | null} */
 function productionChart({ productions: all = [], settings }) {
   const most = new Set(highest(all, (each) => each.uses, MOST_BARS));
-  const shown = all.filter((each) => most.has(each));
+  const shown = all.filter((each) => most.has(each) && each.uses >= LEAST_VISIBLE);
   // Fixed weights learn nothing, so what is left to show is how often each is used.
   const learned = settings?.prior?.name === "dirichlet";
   return chart({

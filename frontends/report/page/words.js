@@ -3,12 +3,11 @@ import { unitAxis } from "./axes.js";
 import { chart, seriesOf } from "./chart.js";
 import { code, folded, note, section } from "./dom.js";
 import { figures } from "./figure.js";
-import { count, fixed, selection } from "./format.js";
+import { LEAST_VISIBLE, count, fixed, selection } from "./format.js";
 import { listedRules, ruleTable, shareTitle } from "./rules.js";
 import { table } from "./table.js";
 
 const MOST_WORD_BARS = 30;
-const LEAST_LISTED = 0.001;
 
 /** @param {InferResult} result @returns {HTMLElement | null} */
 export function wordSection(result) {
@@ -17,7 +16,7 @@ export function wordSection(result) {
   const shown = words.slice(0, MOST_WORD_BARS);
   const rows = words.flatMap(({ word, examples, meanings }) =>
     meanings
-      .filter(({ probability }, rank) => rank === 0 || probability >= LEAST_LISTED)
+      .filter(({ probability }, rank) => rank === 0 || probability >= LEAST_VISIBLE)
       .map((meaning) => ({ word, examples, ...meaning })),
   );
   return section(

@@ -79,12 +79,15 @@ def read_languages(bench: Bench) -> dict[str, Language]:
 
 
 def seconds_to_learn(bench: Bench, language: Language, seed: int, most: float) -> float:
-    """A time limit only cuts a run short, so it is raised until the best program is right."""
-    limit = 0.004
+    """By the job's own clock, which leaves out starting the program and reading the table.
+
+    A time limit only cuts a run short, so it is raised until the best program is right.
+    """
+    limit = 0.001
     while limit < most:
-        result, seconds = language.infer(bench, "--seed", seed, "--time-limit", limit)
+        result, _ = language.infer(bench, "--seed", seed, "--time-limit", limit, "--top", 1)
         if language.is_learned(bench, result):
-            return min(seconds, most)
+            return min(float(result["timing"]["seconds"]), most)
         limit *= 1.5
     return most
 

@@ -200,7 +200,7 @@ function checkSearch(page) {
   assert.ok(page.result.warnings.some((warning) => /only the best rules/.test(warning)));
   assert.ok(page.result.warnings.every((warning) => page.text.includes(warning)));
   assert.match(page.text, /best rules only/);
-  assert.doesNotMatch(page.text, /converge|R-hat|along each chain|Posterior (probability|mean)/i);
+  assert.doesNotMatch(page.text, /converge|R-hat|fell below|along each chain|Posterior (probability|mean)/i);
 }
 
 async function searchesClaimNoErrors() {
