@@ -133,6 +133,7 @@ InferResult summarise_runs(const Problem& problem, const InferRequest& request,
   if (const Derivation& best = result.runs[0].best_rule.derivation;
       runs.size() == 1 && !best.empty()) {
     result.words = list_words(problem, runs[0].posterior, best, request.top);
+    warn_of_rare_words(result.words, result.warnings);
     if (problem.grammar.stochastic) {
       result.best_outputs = outputs_of_rule(problem, lister.on_data(), best, result.warnings);
     }

@@ -2,7 +2,10 @@
 
 #include <map>
 
+#include <fmt/format.h>
+
 #include "core/random.hpp"
+#include "data/cells.hpp"
 #include "data/list_cells.hpp"
 #include "grammar/formula.hpp"
 #include "grammar/lexicon.hpp"
@@ -165,6 +168,22 @@ std::vector<WordPosterior> list_words(const Problem& problem, const Posterior& p
   for (const SavedTree& tree : sample.listed)
     lister.add(tree.productions, tree.probability / total);
   return lister.finish(top);
+}
+
+void warn_of_rare_words(std::span<const WordPosterior> words, std::vector<std::string>& warnings) {
+  constexpr std::size_t kMostForSlip = 2;
+  constexpr std::size_t kTimesRarer = 5;
+  if (words.empty()) return;
+  const std::size_t most = std::ranges::max(words, {}, &WordPosterior::examples).examples;
+  std::vector<std::string> rare;
+  for (const WordPosterior& word : words) {
+    if (word.examples > 0 && word.examples <= std::min(kMostForSlip, most / kTimesRarer))
+      rare.push_back(word.word);
+  }
+  if (rare.empty()) return;
+  warnings.push_back(with_hint(
+      fmt::format("only one or two examples give a meaning to {}", list_some(rare)),
+      "each spelling is a word of its own, so correct any slip in letters, case or punctuation"));
 }
 
 }  // namespace gramarye

@@ -25,4 +25,7 @@ struct WordPosterior {
 std::vector<WordPosterior> list_words(const Problem& problem, const Posterior& posterior,
                                       const Derivation& best, std::size_t top);
 
+/// A word with very few examples may be another one misspelled.
+void warn_of_rare_words(std::span<const WordPosterior> words, std::vector<std::string>& warnings);
+
 }  // namespace gramarye

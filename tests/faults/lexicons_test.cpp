@@ -207,6 +207,8 @@ TEST_CASE("slips in the tables are refused with their places") {
   CHECK(contains(refusal(kTable, kFamily + "g,m,z,b\n"), "family.csv:7"));
   CHECK(contains(refusal(kTable, "name,sex,mother\na,f,\n"), "`father`"));
   CHECK(warns(run_json(command(scratch, kTable, kFamily + "g,woman,a,b\n")), "no rule looks for"));
+  CHECK(!warns(run_json(command(scratch)), "one or two examples"));
+  CHECK(warns(run_json(command(scratch, kTable + "c,ma,a\nd,ma,a\nd,Ma,a\n")), "meaning to `Ma`"));
   CHECK(contains(run({"infer", "kinship", scratch.path("heard.csv")}).err, "--relations"));
 }
 
