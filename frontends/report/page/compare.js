@@ -155,7 +155,8 @@ function fitSection(result) {
       },
       ...others,
     ]),
-    note("These scores are of the responses that each model was fitted to, so they flatter it."),
+    ranked.some((model) => model.free_parameters) &&
+      note("These scores are of the responses that each model was fitted to, so they flatter it."),
     table(ranked, [name, ...goodnessColumns(), { title: "Fitted values", cell: freeParameters }]),
   );
 }

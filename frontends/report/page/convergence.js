@@ -9,7 +9,11 @@ import { table } from "./table.js";
 const STOPS = new Map([
   ["exact", "Every tree was enumerated, so there is no sampling error."],
   ["tolerance", "It stopped when every prediction's standard error fell below the tolerance."],
-  ["settled", "It stopped when the predictions had settled. The chains may be on different rules."],
+  [
+    "settled",
+    "It stopped when their typical standard error was under 8 times the tolerance. The chains " +
+      "may be on different rules.",
+  ],
   ["steps", "It ran the steps that were asked for."],
   ["budget", "It used up its budget of work; --budget allows more."],
   ["time_limit", "It stopped at the time limit."],
@@ -44,6 +48,11 @@ export function evidenceText({ log_evidence: evidence }) {
   return withError(evidence?.value, evidence?.mcse);
 }
 
+/** @param {Maybe} error @returns {string} */
+function errorOfAnySize(error) {
+  return Number(error) < 1000 ? fixed(error, 4) : brief(error);
+}
+
 /** @param {Outcome & Labelled} result @returns {string[][]} */
 function diagnosticRows({
   diagnostics: found = {},
@@ -67,10 +76,10 @@ function diagnosticRows({
     ],
     [
       "Largest standard error",
-      fixed(found.largest_mcse ?? largest_mcse, 4),
+      errorOfAnySize(found.largest_mcse ?? largest_mcse),
       `Of any prediction${unit}. The tolerance is ${brief(settings?.tolerance)}.`,
     ],
-    ["Typical standard error", fixed(found.typical_mcse, 4), "The root mean square of them all."],
+    ["Typical standard error", errorOfAnySize(found.typical_mcse), "The root mean square of them all."],
     ["R-hat", rhat, `${agreement}. A value above 1.01 means that they explored different rules.`],
     [
       "Effective sample size",
@@ -139,7 +148,7 @@ function runTable(runs) {
     {
       title: "Largest standard error",
       number: true,
-      cell: (run) => fixed(run.diagnostics?.largest_mcse, 4),
+      cell: (run) => errorOfAnySize(run.diagnostics?.largest_mcse),
     },
     { title: "Verdict", cell: verdict },
   ]);

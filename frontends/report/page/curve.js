@@ -5,7 +5,7 @@ import { convergence, evidenceText, verdictFact } from "./convergence.js";
 import { note, section } from "./dom.js";
 import { errorCaption, errorOf } from "./errors.js";
 import { figures } from "./figure.js";
-import { count, fixed, given, scoresText, withError } from "./format.js";
+import { count, fixed, given, measured, scoresText, withError } from "./format.js";
 import { GREY } from "./legend.js";
 import { evenlySpaced, groupBy, known, total } from "./lists.js";
 import { predictionColumns } from "./prediction_tables.js";
@@ -99,6 +99,7 @@ function curveCharts(result, { points, title, error }) {
 function curveSection(result) {
   if (!result.curves?.length) return null;
   const curves = curvePoints(result);
+  const written = result.classes?.length ? withError : measured;
   return section(
     "Learning curves",
     figures(
@@ -107,7 +108,7 @@ function curveSection(result) {
         { title: "Concept", cell: (point) => point.concept },
         { title: "Parameters", cell: (point) => point.setting },
         { title: curves.title, number: true, cell: (point) => given(point.x) },
-        { title: curves.error, number: true, cell: (point) => withError(point.error, point.mcse) },
+        { title: curves.error, number: true, cell: (point) => written(point.error, point.mcse) },
       ]),
     ),
   );

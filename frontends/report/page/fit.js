@@ -57,12 +57,14 @@ function reweightingText(fits) {
   return `At least ${count(least)} after reweighting to the fitted parameters${median}.`;
 }
 
-/** @param {FitResult} result @returns {HTMLElement} */
+/** @param {FitResult} result @returns {HTMLElement | null} */
 function fitChecks({ fits, permutation: test }) {
+  const rules = reweightingText(fits);
+  if (!rules && !test) return null;
   return section(
     "Checks",
     facts([
-      ["Effective sample size", reweightingText(fits)],
+      ["Effective number of sampled rules", rules],
       [
         "Permutation test",
         test &&
@@ -137,7 +139,7 @@ export function fitReport(result) {
       weightSection(result),
       patternSection(result),
       usedRules(result),
-      fits.length > 0 ? fitChecks(result) : null,
+      fitChecks(result),
     ],
   };
 }

@@ -172,11 +172,12 @@ export function groupTitle(result) {
 }
 
 /**
- * Empty text is a value too, so it is shown as a pair of quotes.
+ * Empty text is a value too, so it is shown as a pair of quotes. Spaces that a browser would drop
+ * or run together get a sign.
  * @param {string | number} value @returns {string}
  */
 export function valueText(value) {
-  return String(value) || '""';
+  return String(value).replace(/^ +| +$| {2,}/g, (run) => "␣".repeat(run.length)) || '""';
 }
 
 /** @param {string} production @returns {string} */

@@ -1,7 +1,7 @@
 // The reports of `infer` and `predict`, which differ only in what their results hold.
 import { convergence, evidenceText, isSearch, verdictFact } from "./convergence.js";
 import { code } from "./dom.js";
-import { brief, count, fixed, scoresText } from "./format.js";
+import { brief, count, fixed, given, scoresText } from "./format.js";
 import { leafSection, leavesText } from "./leaves.js";
 import { groupBy } from "./lists.js";
 import { outputSection } from "./outputs.js";
@@ -22,6 +22,13 @@ function noiseText({ learned_noise: means = [] }) {
     .join(", ");
 }
 
+/** @param {InferResult} result @param {number} probability @returns {string} */
+function shareText(result, probability) {
+  if (isSearch(result)) return `${fixed(probability)} of what was found`;
+  // A rule list's line on trust gives its probability, if the chains agree on that.
+  return result.leaves ? "of those found" : `probability ${fixed(probability)}`;
+}
+
 /**
  * The best rule and its probability; for each class or word, if each has rules of its own.
  * @param {InferResult} result @returns {import("./dom.js").Fact[]}
@@ -35,15 +42,23 @@ function bestRuleFacts(result) {
     groupBy(listedRules(result) ?? [], (rule) => result.task === "one_vs_rest" && rule.category).map(
       ([, [rule]]) => rule,
     );
-  return best
+  /** @type {import("./dom.js").Fact[]} */
+  const shown = best
     .slice(0, MOST_RULE_TILES)
     .map(({ category, probability, formula }) => [
-      `Best rule${category == null ? "" : ` for ${category}`} ` +
-        (isSearch(result)
-          ? `(${fixed(probability)} of what was found)`
-          : `(probability ${fixed(probability)})`),
+      `Best rule${category == null ? "" : ` for ${category}`} (${shareText(result, probability)})`,
       code(result.leaves ? leavesText(result.leaves) : formula),
     ]);
+  const others = best.length - shown.length;
+  return [...shown, [meanings ? "Other words" : "Other classes", others > 0 && `${others} below`]];
+}
+
+/** @param {InferResult} result @returns {string} */
+function cutoffText({ task, classes, settings }) {
+  const cutoff = settings?.cutoff ?? 0.5;
+  return task === "binary" && cutoff !== 0.5
+    ? `${classes?.[1]} is predicted from a probability of ${given(cutoff)}`
+    : "";
 }
 
 /** @param {InferResult} result @returns {Layout} */
@@ -53,6 +68,7 @@ export function inferReport(result) {
     title: result.command === "predict" ? "Predictions from a saved run" : title,
     headlines: [
       ...bestRuleFacts(result),
+      ["Cutoff", cutoffText(result)],
       ["Log evidence", evidenceText(result)],
       ["Learned noise", noiseText(result)],
       ["Test score", scoresText(result.test)],

@@ -24,10 +24,12 @@ export function lookOf({ mark, style = 0 }) {
   if (mark === "bars")
     return { fill: own(FILLS), stroke: "#545c66", shape: "square", dash: DASHES[0] };
   const line = /line|trace|band/.test(mark);
+  // Once the colours run out, shapes are hollow.
+  const hollow = !line && style >= COLOURS.length;
   return {
-    fill: own(COLOURS),
+    fill: hollow ? "#ffffff" : own(COLOURS),
     stroke: own(COLOURS),
-    shape: line ? "M-1.8,0H1.8" : own(SHAPES),
+    shape: line ? "M-1.8,0H1.8" : own(hollow ? [...SHAPES, "triangle-left"] : SHAPES),
     dash: line && mark !== "trace" ? own(DASHES) : DASHES[0],
   };
 }

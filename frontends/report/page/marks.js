@@ -86,6 +86,7 @@ export function seriesMarks(plot, placed) {
     const weight =
       series.mark === "trace" ? { strokeWidth: 0.8, opacity: 0.7 } : { strokeWidth: 1.8 };
     const line = { stroke, strokeDash: dash, strokeJoin: "round", ...weight };
+    const outline = fill === stroke ? {} : { stroke, strokeWidth: 1.2 };
     const span = { x: "x", y: "low", y2: "high" };
     return [
       bars &&
@@ -100,7 +101,7 @@ export function seriesMarks(plot, placed) {
         ? mark("area", `errors${i}`, span, { fill, opacity: 0.18 })
         : mark("rule", `errors${i}`, span, { stroke: bars ? INK : stroke, strokeWidth: 1.3 }),
       /dots|joined/.test(series.mark) &&
-        mark("symbol", points, { x: "x", y: "y" }, { fill, shape, ...dot }),
+        mark("symbol", points, { x: "x", y: "y" }, { fill, shape, ...dot, ...outline }),
     ].flatMap((made) => (made ? [made] : []));
   });
 }

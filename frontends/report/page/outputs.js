@@ -49,7 +49,7 @@ function outputChart(outputs, examples) {
 export function outputSection(result) {
   const { outputs = [], best_program: best } = result;
   if (!best) return null;
-  if (outputs.length === 0) return section("Outputs", note(lossText(result)));
+  if (outputs.length === 0) return section("Runs of the best rule", note(lossText(result)));
   const seen = total(outputs.map(({ observed }) => observed));
   const mass = total(outputs.map(({ probability }) => probability));
   return section(

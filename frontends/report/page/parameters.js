@@ -129,6 +129,7 @@ function groupParameters(result) {
     figures(...free.map((name) => draw(result, name)), noiseChart(result)),
     table(fits, [
       { title: groupTitle(result), cell: (fit) => fit.group },
+      { title: "Condition", cell: (fit) => fit.condition },
       ...free.map((name) => ({
         title: `${name} (95% interval)`,
         number: true,

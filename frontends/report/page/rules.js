@@ -160,7 +160,8 @@ function productionChart({ productions: all = [], settings }) {
   const learned = settings?.prior?.name === "dirichlet";
   return chart({
     title: "Productions",
-    subtitle: selection(shown.length, all.length, "most used"),
+    // The result lists only so many, and does not say how many there are.
+    subtitle: shown.length < all.length ? `The ${shown.length} most used` : "",
     x: { title: "", categories: shown.map((each) => withArrow(each.production)) },
     y: { title: learned ? "Probability" : "Mean uses in a rule" },
     sideways: true,

@@ -117,14 +117,16 @@ export function settingsSection(result) {
   const { command, settings = {}, choice, online, seed, max_nodes, timing } = result;
   const { grammar, prior, likelihood, ...options } = settings;
   const replaced = replacedValues(result);
-  // Of the several grammars of a comparison, the settings describe only the first.
+  // Of the several grammars of a comparison, the settings describe only the first. Some rivals
+  // use no grammar.
   const model =
-    command === "compare"
+    command === "compare" || ["exemplar", "prototype", "alcove"].includes(result.model ?? "")
       ? {}
       : {
           grammar: grammar && grammarName(grammar),
           prior: withReplaced(prior, replaced),
           likelihood: withReplaced(likelihood, replaced),
+          max_nodes,
         };
   const all = {
     command,
@@ -132,7 +134,6 @@ export function settingsSection(result) {
     learner: result.model,
     choice,
     online,
-    max_nodes,
     seed,
     ...options,
   };

@@ -62,6 +62,12 @@ Lines error_table(const CurveResult& result) {
   const bool whole = result.request.unit == CurveUnit::whole;
   const char* unit = result.request.unit == CurveUnit::block ? "block" : "trial";
   const auto shown = std::span(result.curves).first(std::min(result.curves.size(), kMostCurves));
+  // An error in the labels' own units may be of any size.
+  const auto written = [&](double error) {
+    constexpr double kLeastInDecimals = 0.01;
+    const bool small = result.setup.classes.empty() && error > 0 && error < kLeastInDecimals;
+    return small ? fmt::format("{:.2g}", error) : three_or_blank(error);
+  };
   std::size_t longest = 0;
   for (const CurveResult::Series& curve : shown) longest = std::max(longest, curve.points.size());
   const std::size_t stride = (longest + kMostColumns - 1) / kMostColumns;
@@ -75,14 +81,14 @@ Lines error_table(const CurveResult& result) {
   for (const CurveResult::Series& curve : shown) {
     Lines cells = {series_name(result, curve)};
     for (std::size_t at = 0; at < longest && !whole; at += stride) {
-      cells.push_back(at < curve.points.size() ? three_or_blank(curve.points[at].error.value) : "");
+      cells.push_back(at < curve.points.size() ? written(curve.points[at].error.value) : "");
     }
     Estimate mean;
     for (const CurveResult::Point& point : curve.points) {
       mean.value += point.error.value / static_cast<double>(curve.points.size());
       mean.mcse = std::max(mean.mcse, point.error.mcse);
     }
-    cells.insert(cells.end(), {three_or_blank(mean.value), three_or_blank(mean.mcse)});
+    cells.insert(cells.end(), {written(mean.value), written(mean.mcse)});
     grid.add(std::move(cells));
   }
   const bool cut = stride > 1 || shown.size() < result.curves.size();

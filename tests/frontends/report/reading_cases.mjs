@@ -227,10 +227,10 @@ async function programsShowTheirInputs() {
 async function languagesShowTheirOutputs() {
   write(
     "coin.gram",
-    `likelihood exact_value(noise = 0.01, values = 9); limits(depth = 4);
+    `likelihood exact_value(noise = 0.01, values = 9);
      S -> if flip(0.75) then "" else concat("a", recurse(n)) | "a"; input n = 0;`,
   );
-  write("coin.csv", 'label,n\n"",6\na,3\naaaaaaa,1\n');
+  write("coin.csv", 'label,n\n"",6\na,3\nb,1\n');
   const title = "Outputs of the best rule";
   const page = await report("infer coin.gram coin.csv --repeats n --threads 1", [title]);
   const { outputs, best_program: best } = page.result;
@@ -260,7 +260,25 @@ async function lexiconsShowEachWord() {
     assert.equal(row.Meaning, meanings[0].formula);
     checkNumbers(row.Probability, meanings[0].probability);
   }
+  const heard = read("examples/kinship/heard.csv").trim().split("\n").slice(1);
+  assert.deepEqual(
+    page.table("speaker, word").map((row) => `${row["speaker, word"]}, ${row.Label}`),
+    heard.map((line) => line.replaceAll(",", ", ")),
+  );
   await checkPrinted(page);
+}
+
+async function smallErrorsAndSpacesShow() {
+  write("level.gram", "likelihood gaussian(sd = 0.00001); S -> 0.0001;");
+  write("level.csv", "label\n0.00012\n0.00008\n");
+  const curve = await report("curve level.gram level.csv --blocks 2", ["Learning curves"]);
+  assert.equal(curve.table("Mean absolute error")[0]["Mean absolute error"], "0.00002");
+  assert.match(succeed("curve level.gram level.csv --blocks 2"), /2e-05/);
+
+  write("gaps.gram", 'likelihood prefix_noise; S -> sample(["a b", "a  b"]);');
+  write("gaps.csv", "label\na b\n");
+  const gaps = await report("infer gaps.gram gaps.csv", ["Outputs of the best rule"]);
+  assert.deepEqual(gaps.chart("Outputs of the best rule").axes[1], ["a b", "a␣␣b"]);
 }
 
 /** CIE L*, from 0 for black to 100 for white. */
@@ -297,5 +315,6 @@ export const READING_CASES = [
   ["programs show their inputs", () => inChromiumAlone(programsShowTheirInputs)],
   ["a language shows its outputs", () => inChromiumAlone(languagesShowTheirOutputs)],
   ["a lexicon shows each word", () => inChromiumAlone(lexiconsShowEachWord)],
+  ["small errors and runs of spaces show", () => inChromiumAlone(smallErrorsAndSpacesShow)],
   ["the paper's series differ in grey", thePaperSurvivesGrey],
 ];
