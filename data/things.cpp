@@ -25,7 +25,8 @@ Things read_things(const Table& table) {
   std::vector<std::uint32_t> thing_of_row;
   std::map<std::string, std::uint32_t> by_key;
   for (std::size_t row = 0; row < table.rows; ++row) {
-    require_cell(table, row, names, "the column that names the things, which is `id` or else the first,");
+    require_cell(table, row, names,
+                 "the column that names the things, which is `id` or else the first,");
     const std::string& name = table.columns[names].cell(row);
     thing_of_row.push_back(position_of(name));
     by_key.emplace(cell_key(name), thing_of_row.back());

@@ -164,8 +164,8 @@ Expansion expand(const Document& document, const Vocabulary& vocabulary) {
   }
   check_lexicons(grammar);
   infer_types(grammar, free, workspace);
-  find_random_choices(grammar, repeated, workspace);
   grammar.limits = document.limits;
+  find_random_choices(grammar, repeated, workspace);
   if (grammar.limits.steps == 0) {
     grammar.limits.steps = grammar.stochastic ? kStochasticSteps : ProgramLimits().steps;
   }

@@ -4,6 +4,24 @@
 
 namespace gramarye::gram {
 
+namespace {
+
+void warn_of_long_ranges(const Grammar& grammar, Workspace& workspace) {
+  for_each_term(grammar, [&](const Expr& term) {
+    if (term.op != Op::range || term.args[0].op != Op::literal || term.args[1].op != Op::literal ||
+        term.args[1].value.number - term.args[0].value.number < grammar.limits.length) {
+      return;
+    }
+    workspace.warn(term.place,
+                   fmt::format("a list of over {} items is undefined, so nothing can be drawn from "
+                               "this one",
+                               grammar.limits.length),
+                   "raise `length` and `outputs` in the grammar's `limits`");
+  });
+}
+
+}  // namespace
+
 void find_random_choices(Grammar& grammar, std::span<const std::vector<Expr>> repeated,
                          Workspace& workspace) {
   for_each_term(grammar, [&](const Expr& term) {
@@ -11,6 +29,7 @@ void find_random_choices(Grammar& grammar, std::span<const std::vector<Expr>> re
                          (term.op == Op::call && workspace.vocabulary.functions[term.index].random);
   });
   if (!grammar.stochastic) return;
+  warn_of_long_ranges(grammar, workspace);
   std::vector<bool> random(grammar.nonterminals.size());
   const auto may_choose = [&](const Expr& expr, const Production& production) {
     bool found = workspace.is_random(expr);

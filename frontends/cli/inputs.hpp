@@ -35,7 +35,7 @@ struct Inputs {
   [[nodiscard]] std::vector<std::string> files() const;
   [[nodiscard]] GrammarRequest open(const Host& host) const;
   /// None without DATA. `empty_text` is as in ReadOptions.
-  [[nodiscard]] std::optional<Tables> read(const Host& host, bool empty_text = false) const;
+  [[nodiscard]] std::optional<Tables> read(const Host& host, bool empty_text) const;
   /// The grammar, and the tables as it needs them read.
   [[nodiscard]] ProblemRequest request(const Host& host) const;
   /// A further table, in the encoding of DATA.

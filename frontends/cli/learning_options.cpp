@@ -5,6 +5,7 @@
 #include "data/cells.hpp"
 #include "grammar/vectors.hpp"
 #include "jobs/learners/rivals.hpp"
+#include "jobs/problem/strings_of_labels.hpp"
 #include "jobs/results/names.hpp"
 
 namespace gramarye {
@@ -70,7 +71,8 @@ std::vector<ProblemRequest> GrammarsAndData::requests(const Host& host) const {
   std::vector<ProblemRequest> problems = transformed(all, [&](const Inputs& each) {
     return ProblemRequest{each.open(host), std::nullopt, each.columns};
   });
-  const std::optional<Tables> tables = all[0].read(host);
+  const bool empty_text = std::ranges::any_of(problems, reads_empty_text, &ProblemRequest::grammar);
+  const std::optional<Tables> tables = all[0].read(host, empty_text);
   for (ProblemRequest& problem : problems) problem.tables = tables;
   return problems;
 }

@@ -11,16 +11,22 @@
 
 namespace gramarye {
 
+double cut_off_mass(const Outputs& given) {
+  double most = 0;
+  for (const std::vector<Outcome>& outcomes : given.distributions) {
+    most = std::max(most, without_rounding(1 - total_of(outcomes, &Outcome::probability)));
+  }
+  return most;
+}
+
 BestOutputs outputs_of_rule(const Problem& problem, RuleRunner& runner, const Derivation& rule,
                             std::vector<std::string>& warnings) {
   constexpr std::size_t kMostListed = 25;
   constexpr double kNotableMass = 0.001;
   const Outputs given = runner.outputs(rule);
   const std::vector<Observation>& examples = problem.data.examples;
-  BestOutputs best{.examples = examples.size()};
+  BestOutputs best{.examples = examples.size(), .cut_off = cut_off_mass(given)};
   for (const std::vector<Outcome>& outcomes : given.distributions) {
-    best.cut_off =
-        std::max(best.cut_off, without_rounding(1 - total_of(outcomes, &Outcome::probability)));
     for (const auto& [cell, probability] : outcomes) {
       if (std::isnan(cell)) best.undefined = std::max(best.undefined, probability);
     }
@@ -36,7 +42,7 @@ BestOutputs outputs_of_rule(const Problem& problem, RuleRunner& runner, const De
         fmt::format("the limits cut off {} of the best rule's runs, and the rest miss {}, which "
                     "can then be scored only as noise; that favours rules with fewer outputs",
                     percent(best.cut_off), counted(unmet, "example")),
-        "to see whether it matters, raise `outputs` and `steps` in the grammar's `limits`"));
+        kLimitsHint));
   }
   if (given.distributions.size() != 1) return best;
   const Type& type = problem.grammar.nonterminals[kStart].type;

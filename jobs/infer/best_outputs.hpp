@@ -22,6 +22,14 @@ struct BestOutputs {
   double undefined = 0;
 };
 
+inline constexpr std::string_view kLimitsHint =
+    "to see whether it matters, raise `steps`, `outputs` and `depth` in the grammar's `limits`, "
+    "and "
+    "lower `probability`";
+
+/// The probability that a limit cuts a run off, on the row where it is highest.
+double cut_off_mass(const Outputs& given);
+
 /// `runner` is on the data, with the labels' values as its classes. Warns if labels may have been
 /// cut off.
 BestOutputs outputs_of_rule(const Problem& problem, RuleRunner& runner, const Derivation& rule,

@@ -8,6 +8,7 @@
 #include "core/summaries/worst.hpp"
 #include "data/cells.hpp"
 #include "grammar/vectors.hpp"
+#include "jobs/infer/cut_off_rivals.hpp"
 #include "jobs/infer/input_column.hpp"
 #include "jobs/presentation/rule_advice.hpp"
 #include "jobs/problem/advice.hpp"
@@ -136,6 +137,7 @@ InferResult summarise_runs(const Problem& problem, const InferRequest& request,
     warn_of_rare_words(result.words, result.warnings);
     if (problem.grammar.stochastic) {
       result.best_outputs = outputs_of_rule(problem, lister.on_data(), best, result.warnings);
+      warn_of_cut_off_rivals(problem, runs[0], lister.on_data(), result.warnings);
     }
   }
   result.profile = make_profile(problem, runs);

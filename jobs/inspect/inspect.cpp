@@ -7,7 +7,9 @@
 
 #include "core/log_sum.hpp"
 #include "data/cells.hpp"
+#include "data/formatting.hpp"
 #include "grammar/vectors.hpp"
+#include "jobs/infer/best_outputs.hpp"
 #include "jobs/infer/probes.hpp"
 #include "semantics/registry.hpp"
 
@@ -134,7 +136,16 @@ ScoreResult score_formula(Problem problem, const std::string& formula) {
   rule.log_likelihood = is_possible(score) ? score : kLogZero;
   RuleRunner runner(problem.grammar, *problem.registry, objects, problem.labels.values);
   rule.fit = measure_fit(problem, runner, rule.derivation, request);
-  if (const auto rows = undefined_rows(runner, rule.derivation, problem.data.rows)) {
+  result.examples = request.examples.size();
+  if (problem.grammar.stochastic) {
+    constexpr double kNotableMass = 0.001;
+    if (const double lost = cut_off_mass(runner.outputs(rule.derivation)); lost > kNotableMass) {
+      result.warnings.push_back(with_hint(
+          fmt::format("the limits cut off {} of the formula's runs, which then give no label",
+                      percent(lost)),
+          kLimitsHint));
+    }
+  } else if (const auto rows = undefined_rows(runner, rule.derivation, problem.data.rows)) {
     result.warnings.push_back(
         fmt::format("the formula is undefined on {}, where it gives no label", *rows));
   }

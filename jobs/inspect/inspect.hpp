@@ -14,6 +14,8 @@ struct ScoreResult {
   /// It has no probability. Its log likelihood is minus infinity if it makes the data impossible.
   Rule rule;
   double derivations = 1;
+  /// The labelled rows, each counted as often as it is repeated.
+  std::size_t examples = 0;
   /// The formula's thresholds that the table does not give. The prior is that of a grammar which
   /// has them too.
   std::vector<Threshold> added_thresholds;

@@ -217,9 +217,8 @@ std::string_view leniency_hint(const Problem& problem) {
     return "see to missing cells and divisions by zero: a rule needs a value on each labelled row";
   }
   if (problem.grammar.stochastic) {
-    return "allow for noise with --set, and see that rules end: a run that the limits cut off "
-           "gives "
-           "no label";
+    return "raise the grammar's `limits`, or allow for noise with --set: a run that the limits cut "
+           "off gives no label";
   }
   return problem.likelihood.info->name == "outlier"
              ? "allow for wrong labels with a finite b, as in --set b=6"

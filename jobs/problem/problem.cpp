@@ -180,7 +180,10 @@ void Problem::require_classes(std::string_view what) const {
       fmt::format("{} needs two classes or more, and rules that give true or false, or that give "
                   "a class under the likelihood `exact_match`",
                   what),
-      gives_leaves(grammar) ? "those of this grammar give leaves; try `rr_dnf`" : "");
+      gives_leaves(grammar) ? "those of this grammar give leaves; try `rr_dnf`"
+      : grammar.stochastic  ? "those of this grammar make random choices, which only `infer`, "
+                              "`curve` and `predict` can follow"
+                            : "");
 }
 
 void Problem::set_cutoff(std::optional<double> given) {

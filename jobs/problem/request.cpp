@@ -53,7 +53,7 @@ void refuse_examples(const Problem& problem, const PosteriorRequest& request) {
   // An episode's objects are not the table's rows. Numbers may differ between like rows, since
   // their likelihood always allows for noise.
   const bool whole = request.objects == &rows.objects;
-  const auto conflict = whole && !problem.labels.classes.empty()
+  const auto conflict = whole && !problem.labels.classes.empty() && !problem.grammar.stochastic
                             ? find_conflict(rows.objects, request.examples)
                             : std::nullopt;
   const auto name = [&](std::size_t row) {

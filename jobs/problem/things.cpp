@@ -15,19 +15,27 @@
 namespace gramarye {
 namespace {
 
-/// For each column that the grammar reads, the constants that it seeks there.
-std::map<std::string, std::set<std::string>> columns_of_things(const Problem& problem) {
-  std::map<std::string, std::set<std::string>> columns;
+/// What rules look for in a column.
+struct Sought {
+  std::set<std::string> constants;
+  /// Whatever another part of a rule gives, which is nearly always things.
+  bool things = false;
+};
+
+std::map<std::string, Sought> columns_of_things(const Problem& problem) {
+  std::map<std::string, Sought> columns;
   for_each_term(problem.grammar, [&](const Expr& term) {
     const Intrinsic called = intrinsic_of(term, *problem.registry);
     if (called != Intrinsic::cells_of && called != Intrinsic::things_with) return;
     const Expr& cells = term.args[1];
     for (const std::string& column : columns_named(term)) {
-      std::set<std::string>& sought = columns[column];
+      Sought& sought = columns[column];
       if (called == Intrinsic::cells_of) continue;
-      for (const Value& item : cells.value.items) sought.insert(item.text);
+      sought.things = sought.things || cells.op == Op::hole || cells.op == Op::input;
+      for (const Value& item : cells.value.items) sought.constants.insert(item.text);
       for (const Expr& item : cells.args) {
-        if (cells.op == Op::list && item.op == Op::literal) sought.insert(item.value.text);
+        if (cells.op == Op::list && item.op == Op::literal)
+          sought.constants.insert(item.value.text);
       }
     }
   });
@@ -43,8 +51,9 @@ class ThingChecker {
   }
 
   /// A column is either of other things, or of values that the grammar knows.
-  void check_own_column(std::size_t column, const std::set<std::string>& sought,
+  void check_own_column(std::size_t column, const Sought& wanted,
                         std::vector<std::string>& warnings) const {
+    const std::set<std::string>& sought = wanted.constants;
     const Column& cells = table_.columns[column];
     const auto is_thing = [&](const std::string& cell) { return keys_.contains(cell_key(cell)); };
     const bool of_things = std::ranges::any_of(cells.levels, is_thing);
@@ -56,6 +65,14 @@ class ThingChecker {
             place_of_level(table_, column, level),
             fmt::format("no rule looks for {} in the column {}", quote(cell), quote(cells.name)),
             "they look for " + list_some(std::vector(sought.begin(), sought.end()))));
+        return;
+      }
+      if (wanted.things && !of_things) {
+        warnings.push_back(describe(
+            place_of_level(table_, column, level),
+            fmt::format("no cell of the column {} names a row of this table, so it links nothing",
+                        quote(cells.name)),
+            "write them as in the column that names the things: " + list_some(names_)));
         return;
       }
       if (of_things && !is_thing(cell)) {
@@ -106,6 +123,32 @@ void check_rows(const ThingChecker& checker, const Table& table, const Reading& 
     for (std::size_t row = 0; row < table.rows; ++row) {
       require_cell(table, row, column, "with the likelihood `referents`, a column that rules read");
     }
+  }
+}
+
+/// Under the size principle, a value counts among the things that could be said, labelled or not.
+void warn_of_unheard_values(Problem& problem) {
+  if (problem.likelihood.info->scope != Scope::crossed || problem.data.examples.empty()) return;
+  const Objects& objects = problem.data.rows.objects;
+  std::vector<bool> read = columns_read(problem.grammar, objects);
+  for (const std::uint32_t own : thing_columns(problem.grammar, *problem.registry))
+    read[own] = false;
+  for (std::size_t i = 0; i < read.size(); ++i) {
+    if (!read[i]) continue;
+    const Feature& feature = objects.features[i];
+    std::set<std::uint32_t> heard;
+    for (const Observation& example : problem.data.examples)
+      heard.insert(feature.codes[example.row]);
+    const auto unheard = std::ranges::find_if(
+        feature.codes, [&](std::uint32_t code) { return !heard.contains(code); });
+    if (unheard == feature.codes.end()) continue;
+    problem.warnings.push_back(with_hint(
+        fmt::format(
+            "no labelled row has the {} of row {}, and yet it changes the result: "
+            "`referents` counts all that could have been said with it",
+            quote(feature.name),
+            problem.data.rows.name(static_cast<std::size_t>(unheard - feature.codes.begin()))),
+        "to ask about it without that, move the row to --test"));
   }
 }
 
@@ -160,6 +203,7 @@ void attach_things(const std::optional<Table>& table, const Tables& tables, Prob
                                              quote(table->columns[naming_column(*table)].name)));
   data.rows.objects.things = std::make_shared<Things>(std::move(things));
   check_rows(checker, tables.data, data.reading, problem);
+  warn_of_unheard_values(problem);
   if (!data.test) return;
   data.test->objects.things = data.rows.objects.things;
   check_rows(checker, *tables.test, *data.test_reading, problem);

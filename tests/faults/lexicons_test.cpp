@@ -207,7 +207,14 @@ TEST_CASE("slips in the tables are refused with their places") {
   CHECK(contains(refusal(kTable, kFamily + "g,m,z,b\n"), "family.csv:7"));
   CHECK(contains(refusal(kTable, "name,sex,mother\na,f,\n"), "`father`"));
   CHECK(warns(run_json(command(scratch, kTable, kFamily + "g,woman,a,b\n")), "no rule looks for"));
-  CHECK(!warns(run_json(command(scratch)), "one or two examples"));
+  const Json clean = run_json(command(scratch));
+  for (const char* slip : {"one or two examples", "links nothing", "no labelled row has"}) {
+    CHECK(!warns(clean, slip));
+  }
+  CHECK(warns(run_json(command(scratch, kTable + "c,pal,\n")), "has the `word` of row 7"));
+  const std::string strangers =
+      "name,sex,mother,father\na,f,,\nb,m,,\nc,f,A.,b\nd,m,A.,b\ne,f,C.,\n";
+  CHECK(warns(run_json(command(scratch, kTable, strangers)), "links nothing"));
   CHECK(warns(run_json(command(scratch, kTable + "c,ma,a\nd,ma,a\nd,Ma,a\n")), "meaning to `Ma`"));
   CHECK(contains(run({"infer", "kinship", scratch.path("heard.csv")}).err, "--relations"));
 }

@@ -288,6 +288,34 @@ TEST_CASE("derivations that a search missed do not take the shares past 1") {
   }
 }
 
+TEST_CASE("a rule that loses to the limits is not passed over in silence") {
+  const Scratch scratch;
+  const std::string table = scratch.write("sums.csv", "label\n24\n25\n23\n26\n24\n");
+  const auto dice = [&](const std::string& limits) {
+    return scratch.write("dice.gram", "prior fixed; likelihood exact_value; limits(" + limits +
+                                          "); def d = sample(1..6);"
+                                          "N -> d + d + d + d + d + d + d | sample(7..42);");
+  };
+  CHECK(warns(run_json({"infer", dice(""), table}), "may have lost for that alone"));
+  CHECK(warns(run_json({"score", dice(""), table, "d + d + d + d + d + d + d"}), "cut off 100%"));
+  const Json roomy = run_json({"infer", dice("steps = 10000000"), table});
+  CHECK(roomy["warnings"].empty());
+  CHECK(roomy["rules"][0]["probability"] > 0.99);
+  CHECK(contains(roomy["rules"][0]["formula"].get<std::string>(), "+"));
+  CHECK(warns(run_json({"infer", dice("length = 35"), table}), "over 35 items"));
+}
+
+TEST_CASE("compare reads the empty string as infer does") {
+  const Scratch scratch;
+  const std::string start = "likelihood exact_value(noise = 0.1, values = 2); S -> if flip(";
+  const Json result =
+      run_json({"compare", scratch.write("a.gram", start + R"(0.75) then "" else "b";)"),
+                scratch.write("b.gram", start + R"(0.25) then "" else "b";)"),
+                scratch.write("d.csv", "label\n\"\"\n\"\"\nb\n")});
+  CHECK(result["models"][0]["log_evidence"]["value"] ==
+        doctest::Approx(std::log(0.725 * 0.725 * 0.275)));
+}
+
 TEST_CASE("strings that look like numbers or gaps stay strings, or get a warning") {
   const Words infer = {"infer", "formal_languages", "-", "--budget", "0.002"};
   const auto seen = [](const Json& result) {

@@ -45,8 +45,10 @@ std::string to_text(const ScoreResult& result) {
                                   ? fmt::format("{:.3f}", rule.log_likelihood)
                                   : "-inf: the data are impossible under this rule"});
   if (const auto& fit = rule.fit) {
-    grid.add({"Errors", fmt::format("{} of {}", fit->errors,
-                                    counted(result.setup.data.labelled, "labelled row"))});
+    const bool repeats = result.examples != result.setup.data.labelled;
+    grid.add(
+        {"Errors", fmt::format("{} of {}", fit->errors,
+                               counted(result.examples, repeats ? "example" : "labelled row"))});
     if (fit->coverage) grid.add({"Coverage", percent(*fit->coverage)});
     if (fit->precision) grid.add({"Precision", percent(*fit->precision)});
   }

@@ -31,7 +31,9 @@ Lines output_table(const BestOutputs& best) {
                       ? "The limits cut off none of its runs."
                       : fmt::format("The limits cut off runs with probability {}{:.2g} in all.",
                                     bound, best.cut_off));
-  return titled("Outputs of the best rule, before noise", lines);
+  return titled(
+      best.outputs.empty() ? "Runs of the best rule" : "Outputs of the best rule, before noise",
+      lines);
 }
 
 Lines word_table(const InferResult& result) {
