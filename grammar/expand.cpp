@@ -159,6 +159,7 @@ Expansion expand(const Document& document, const Vocabulary& vocabulary) {
   prune(grammar, workspace);
   FreeVariables free = find_free_variables(grammar, workspace);
   std::vector<std::vector<Expr>> repeated;
+  repeated.reserve(grammar.productions.size());
   for (Production& production : grammar.productions) {
     repeated.push_back(inline_definitions(production, free, workspace));
   }

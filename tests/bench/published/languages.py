@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bench import Bench, Result, Row, group_by, show
-
 from published.membership import TESTS
 
 FIRST_SIX = ("An", "ABn", "AnBn", "AnBnCn", "XXR", "Dyck")
