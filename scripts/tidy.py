@@ -25,7 +25,8 @@ TIDY = ["clang-tidy-19", "--quiet", f"--config-file={ROOT / '.clang-tidy'}"]
 # For what is built outside the project: examples/embed, and the fuzzers' entry point.
 OUTSIDE_FLAGS = ["-std=c++20", f"-I{ROOT / 'include'}", "-DFUZZ_TARGET=try_table"]
 # More would save little, and would share the work out less evenly.
-MOST_BYTES = 120_000
+MOST_BYTES = 200_000
+INCLUDED = re.compile(r'^#include "(.*)"', re.M)
 # At the left margin, the name before the first bracket, `=` or base class, unless it is a member's.
 DEFINITION = re.compile(
     r"^(?!namespace|template|TEST_|static_assert)\w[^(\[{=\n]*?[ &*](\w+) ?(?:[(\[{=]|: |final)",
@@ -52,7 +53,7 @@ def sources(compiled: str) -> list[Path]:
     """A unity build compiles a file that only includes the real ones."""
     names = [compiled]
     if Path(compiled).parent.name == "Unity":
-        names = re.findall(r'^#include "(.*)"', Path(compiled).read_text(), re.M)
+        names = INCLUDED.findall(Path(compiled).read_text())
     return [Path(name).resolve() for name in names]
 
 
@@ -68,7 +69,11 @@ def read_files(build: Path, paths: list[Path]) -> list[File]:
             for before, word in zip(["", *words], words, strict=False)
             if word.startswith(("-D", "-I", "-std", "-isystem")) or before == "-isystem"
         ]
-        files.append(File(path, path.read_text(), (*flags, f"-iquote{path.parent}")))
+        text = path.read_text()
+        # Only a file that includes its neighbours need be kept from those of other folders.
+        if any((path.parent / name).exists() for name in INCLUDED.findall(text)):
+            flags.append(f"-iquote{path.parent}")
+        files.append(File(path, text, tuple(flags)))
     return files
 
 
