@@ -39,8 +39,10 @@ Prior::Prior(const Grammar& grammar, const PriorSettings& settings)
     : grammar_(grammar), settings_(settings) {
   check(settings);
   productions_.resize(grammar.productions.size());
-  for (const Production& root : grammar.productions_of(kStart)) {
-    if (has_words(grammar)) words_ = std::max<std::uint32_t>(words_, root.children.size());
+  if (has_words(grammar)) {
+    for (const Production& root : grammar.productions_of(kStart)) {
+      words_ = std::max<std::uint32_t>(words_, root.children.size());
+    }
   }
   if (settings.recursion > 0 && uses(grammar, Op::recurse)) {
     for (const Production& each : grammar.productions) calls_itself_.push_back(calls_itself(each));

@@ -40,7 +40,6 @@ Tree make_tree(const Grammar& grammar, std::span<const ProductionId> derivation)
   return tree;
 }
 
-// It runs for every recorded draw, where filling in place is measurably cheaper than appending.
 void replace_subtree(Tree& tree, std::uint32_t site, TreeView nodes) {
   const std::uint32_t old_size = tree[site].size;
   for_each_ancestor(tree, site,
@@ -49,6 +48,7 @@ void replace_subtree(Tree& tree, std::uint32_t site, TreeView nodes) {
   tree.insert(gap, nodes.begin(), nodes.end());
 }
 
+// It runs for every recorded draw, where filling in place is measurably cheaper than appending.
 Derivation derivation_of(TreeView tree) {
   Derivation derivation(tree.size());
   for (std::size_t at = 0; at < tree.size(); ++at) derivation[at] = tree[at].production;

@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include <fmt/format.h>
 
 #include "grammar/stages.hpp"
@@ -41,7 +43,7 @@ void find_random_choices(Grammar& grammar, std::span<const std::vector<Expr>> re
   };
   const std::vector<std::vector<ProductionId>> users = users_of(grammar);
   std::vector<ProductionId> pending(grammar.productions.size());
-  for (ProductionId p = 0; p < pending.size(); ++p) pending[p] = p;
+  std::iota(pending.begin(), pending.end(), ProductionId{0});
   while (!pending.empty()) {
     const Production& production = grammar.productions[pending.back()];
     pending.pop_back();

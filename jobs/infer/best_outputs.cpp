@@ -22,7 +22,6 @@ double cut_off_mass(const Outputs& given) {
 BestOutputs outputs_of_rule(const Problem& problem, RuleRunner& runner, const Derivation& rule,
                             std::vector<std::string>& warnings) {
   constexpr std::size_t kMostListed = 25;
-  constexpr double kNotableMass = 0.001;
   const Outputs given = runner.outputs(rule);
   const std::vector<Observation>& examples = problem.data.examples;
   BestOutputs best{.examples = examples.size(), .cut_off = cut_off_mass(given)};
@@ -37,7 +36,7 @@ BestOutputs outputs_of_rule(const Problem& problem, RuleRunner& runner, const De
     ++counts[runner.back_end().class_cells[static_cast<std::size_t>(example.label)]];
     unmet += runner.allows(*problem.output, given, example) ? 0 : 1;
   }
-  if (unmet > 0 && best.cut_off > kNotableMass) {
+  if (unmet > 0 && best.cut_off > kNotableCutOff) {
     warnings.push_back(with_hint(
         fmt::format("the limits cut off {} of the best rule's runs, and the rest miss {}, which "
                     "can then be scored only as noise; that favours rules with fewer outputs",

@@ -22,10 +22,11 @@ struct BestOutputs {
   double undefined = 0;
 };
 
+/// A rule that the limits cut off more than this gets a warning.
+inline constexpr double kNotableCutOff = 0.001;
 inline constexpr std::string_view kLimitsHint =
     "to see whether it matters, raise `steps`, `outputs` and `depth` in the grammar's `limits`, "
-    "and "
-    "lower `probability`";
+    "and lower `probability`";
 
 /// The probability that a limit cuts a run off, on the row where it is highest.
 double cut_off_mass(const Outputs& given);

@@ -12,7 +12,7 @@
 
 namespace gramarye {
 
-void warn_of_cut_off_rivals(const Problem& problem, const Run& run, RuleRunner& runner,
+void warn_of_cut_off_rivals(const Problem& problem, const Run& run, const BackEnd& on_data,
                             std::vector<std::string>& warnings) {
   constexpr std::size_t kDraws = 500;
   constexpr double kNotableMass = 0.1;
@@ -27,6 +27,7 @@ void warn_of_cut_off_rivals(const Problem& problem, const Run& run, RuleRunner& 
                              run.model->scoring_evaluator()->ceiling() - kNegligible;
   const auto is_self_call = [&](ProductionId id) { return calls_itself(grammar.productions[id]); };
   std::set<Derivation> seen = {best.derivation};
+  const std::unique_ptr<TreeRunner> runner = on_data.runner();
   std::uint64_t work = 0;
   // Not the run's seed: whether a grammar gets the warning should not be luck.
   for (const Derivation& rival : draw_from_prior(grammar, problem.prior, kDraws, 0).derivations) {
@@ -35,8 +36,8 @@ void warn_of_cut_off_rivals(const Problem& problem, const Run& run, RuleRunner& 
         log_prior(grammar, problem.prior, rival) < least_prior) {
       continue;
     }
-    work += runner.work_of(rival);
-    const double lost = cut_off_mass(runner.outputs(rival));
+    const double lost = cut_off_mass(runner->outputs(make_tree(grammar, rival)));
+    work += runner->take_work();
     if (lost < kNotableMass) continue;
     warnings.push_back(with_hint(
         fmt::format("the limits cut off {} of the runs of {}, so it may have lost for that alone",

@@ -137,7 +137,7 @@ InferResult summarise_runs(const Problem& problem, const InferRequest& request,
     warn_of_rare_words(result.words, result.warnings);
     if (problem.grammar.stochastic) {
       result.best_outputs = outputs_of_rule(problem, lister.on_data(), best, result.warnings);
-      warn_of_cut_off_rivals(problem, runs[0], lister.on_data(), result.warnings);
+      warn_of_cut_off_rivals(problem, runs[0], lister.on_data().back_end(), result.warnings);
     }
   }
   result.profile = make_profile(problem, runs);

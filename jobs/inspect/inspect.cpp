@@ -138,8 +138,7 @@ ScoreResult score_formula(Problem problem, const std::string& formula) {
   rule.fit = measure_fit(problem, runner, rule.derivation, request);
   result.examples = request.examples.size();
   if (problem.grammar.stochastic) {
-    constexpr double kNotableMass = 0.001;
-    if (const double lost = cut_off_mass(runner.outputs(rule.derivation)); lost > kNotableMass) {
+    if (const double lost = cut_off_mass(runner.outputs(rule.derivation)); lost > kNotableCutOff) {
       result.warnings.push_back(with_hint(
           fmt::format("the limits cut off {} of the formula's runs, which then give no label",
                       percent(lost)),

@@ -39,7 +39,8 @@ Interpreted::Interpreted(const Grammar& grammar, const Registry& registry, const
   }
   inputs = transformed(values, [&](const Value& value) { return code.cell_of(value); });
   code.lists.keep();
-  for (std::size_t object = 0; has_words(grammar) && object < rows.size(); ++object) {
+  if (!has_words(grammar)) return;
+  for (std::size_t object = 0; object < rows.size(); ++object) {
     word_cells.push_back(inputs_of(object)[selector_of(grammar).index]);
   }
 }
@@ -64,14 +65,18 @@ double ProgramRunner::cell_on(TreeView tree, std::size_t object) {
              : machine.strings.intern_list(machine.lists.items(cell));
 }
 
+void ProgramRunner::follow_runs(TreeView tree, std::size_t object) {
+  machine.forget_text();
+  for (start_runs(tree, object); runs.deepen();) {
+  }
+}
+
 Outputs ProgramRunner::distributions(TreeView tree) {
   distributions_.resize(cells_.size());
   // The outcomes are copied out, so that the far more texts that led to them can be forgotten.
   outcome_strings_ = Strings(&back_end_.code.strings);
   for (std::size_t object = 0; object < cells_.size(); ++object) {
-    machine.forget_text();
-    for (start_runs(tree, object); runs.deepen();) {
-    }
+    follow_runs(tree, object);
     std::vector<Outcome>& own = distributions_[object];
     own.assign(runs.outcomes().begin(), runs.outcomes().end());
     for (Outcome& outcome : own) {
@@ -109,9 +114,7 @@ std::uint64_t ProgramRunner::fingerprint(TreeView tree) {
   if (words_ && !stochastic) outputs(tree);
   for (std::size_t object = 0; object < cells_.size(); ++object) {
     if (stochastic) {
-      machine.forget_text();
-      for (start_runs(tree, object); runs.deepen();) {
-      }
+      follow_runs(tree, object);
       hash = hash_outcomes(hash, type_);
     } else if (words_) {
       hash = mix_hash(hash, machine.strings.hash_of(cells_[object], type_));

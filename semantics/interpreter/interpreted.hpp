@@ -62,6 +62,8 @@ class ProgramRunner final : public TreeRunner {
  private:
   /// With any list interned.
   double cell_on(TreeView tree, std::size_t object);
+  /// Takes `runs` through all of its passes.
+  void follow_runs(TreeView tree, std::size_t object);
   Outputs distributions(TreeView tree);
 
   const Interpreted& back_end_;
